@@ -1,0 +1,3 @@
+from grokview.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,42 @@
+from argparse import Namespace
+
+from grokview.cli.output import say, say_json, tell, warn
+from grokview.render import phrases
+from grokview.store.browser import Browser
+from grokview.store.clock import rfc3339
+from grokview.store.session import newest_first
+
+
+def run(options: Namespace, store: Browser) -> None:
+    catalog = store.catalog(everywhere=options.all)
+    own = [s for s in catalog.load() if not s.hidden or (options.subagents and s.is_subagent)]
+    foreign, problems = store.foreign.sessions(catalog.project)
+    sessions = sorted(own + foreign, key=newest_first)
+    warn(catalog.warnings + problems)
+    if options.json:
+        say_json(
+            [
+                {
+                    "id": session.id,
+                    "title": session.title,
+                    "cwd": session.cwd,
+                    "updated_at": rfc3339(session.updated_at),
+                    "source": session.source,
+                    "parent_id": session.parent_id,
+                }
+                for session in sessions
+            ]
+        )
+        return
+    for session in sessions:
+        origin = (
+            "subagent" if session.is_subagent else "fork" if session.parent_id else session.source
+        )
+        place = f"  ({' '.join(phrases.short_path(session.cwd).split())})" * options.all
+        say(
+            f"{session.id}  {phrases.age(session.updated_at):>4}  {origin:<8}  {session.title}{place}"
+        )
+    if not sessions and options.all:
+        tell(f"No sessions in {store.places.sessions}. Run grok first, or give --home.")
+    elif not sessions:
+        tell(f"No sessions for {store.project.root}. --all lists every project.")

@@ -1,0 +1,25 @@
+import os
+import sys
+from argparse import Namespace
+
+from grokview.store.browser import Browser
+from grokview.store.errors import UsageError
+
+
+def run(options: Namespace, store: Browser) -> int:
+    session = None if options.session is None else store.find(options.session)
+    prepare_terminal()
+    from grokview.app import GrokView
+
+    app = GrokView(store, session)
+    app.run()
+    return app.return_code or 0
+
+
+def prepare_terminal() -> None:
+    """Call this before Textual is imported, which is when it reads its settings."""
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise UsageError("The browser needs a terminal. In a script, try `grokview list --json`.")
+    # A key is drawn at the next frame, so more frames mean less waiting. None is drawn when idle.
+    os.environ.setdefault("TEXTUAL_FPS", "240")
+    sys.setswitchinterval(0.001)  # so that a job in a thread cannot hold up a key

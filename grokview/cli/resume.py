@@ -1,0 +1,69 @@
+import os
+import shlex
+import sys
+from argparse import Namespace
+
+from grokview.cli.output import say, say_json, tell
+from grokview.store.browser import Browser
+from grokview.store.catalog.programs import environment, locate
+from grokview.store.catalog.resume import (
+    DirectoryGoneError,
+    Intent,
+    Launch,
+    read_intent,
+    resolve,
+    resume_session,
+)
+from grokview.store.errors import UsageError
+
+
+def run(options: Namespace, store: Browser) -> int:
+    intent = read_intent(
+        options.session,
+        most_recent=options.most_recent,
+        fork=options.fork_session,
+        new_id=options.session_id,
+        worktree=options.worktree,
+        sandbox=options.sandbox,
+    )
+    if options.json and not options.print:
+        raise UsageError("--json goes with --print, which starts nothing.")
+    launch = (
+        _pick(store)
+        if intent == Intent("new") and not options.print
+        else _resolve(intent, store, options.print)
+    )
+    if launch is None:
+        return 0
+    if options.json:
+        say_json({"cwd": launch.cwd, "argv": launch.argv})
+    elif options.print:
+        say(f"cd {shlex.quote(launch.cwd)} && {shlex.join(launch.argv)}")
+    else:
+        program = locate(launch.argv[0], store.home)
+        os.chdir(launch.cwd)
+        os.execve(program, launch.argv, environment(store.home))
+    return 0
+
+
+def _pick(store: Browser) -> Launch | None:
+    from grokview.cli.open import prepare_terminal
+
+    prepare_terminal()
+    from grokview.app import GrokView
+
+    return GrokView(store, resuming=True).run()
+
+
+def _resolve(intent: Intent, store: Browser, dry: bool) -> Launch:
+    try:
+        return resolve(intent, store.places.sessions, store.project)
+    except DirectoryGoneError as gone:
+        if dry or not (sys.stdin.isatty() and sys.stderr.isatty()):
+            raise
+        tell(f"The session's directory, {gone.session.cwd}, is not on this machine.")
+        tell(f"Fork it into {store.project.directory}? [y/N]")
+        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+            raise
+        fork = store.fork(gone.session, cwd=store.project.directory, session_id=intent.new_id)
+        return resume_session(fork.session, intent._replace(action="resume", new_id=None))

@@ -1,0 +1,50 @@
+from argparse import Namespace
+
+from grokview.cli.output import progress_line, say, say_json, tell, warn
+from grokview.cli.rewind import file_json, file_line
+from grokview.store.browser import Browser
+from grokview.store.errors import RefusedError
+from grokview.store.travel.rewind import recover_session
+from grokview.store.travel.undo import UndoPlan
+
+
+def run(options: Namespace, store: Browser) -> None:
+    session = store.find(options.session)
+    if options.yes:
+        warn(recover_session(store.places, session))
+    with progress_line("Planning") as progress:
+        plan = store.plan_undo(session, progress=progress)
+    refusal = _refusal(plan, options.keep_changed)
+    applied = options.yes and refusal is None
+    warnings = [*plan.warnings]
+    if applied:
+        warnings += store.undo(plan, keep_changed=options.keep_changed)
+        warnings += [f"{plan.obstacle} That stays as it is."] if plan.obstacle else []
+    if options.json:
+        files = [file_json(file, file.choice_for("keep")) for file in plan.files]
+        facts = {"before": plan.before, "branch": plan.branch, "refusal": refusal}
+        say_json({"applied": applied, "files": files, "warnings": warnings, **facts})
+    else:
+        say(
+            f"{'Undid' if applied else 'Undo'} the rewind to before #{plan.before} (mode: {plan.mode})"
+        )
+        for file in plan.files:
+            say(file_line(file, file.choice_for("keep")))
+        warn(warnings)
+    if options.yes and refusal:
+        raise RefusedError(refusal)
+    if not options.yes and not options.json:
+        tell(refusal or "This was a preview. Add --yes to apply it.")
+
+
+def _refusal(plan: UndoPlan, keep_changed: bool) -> str | None:
+    if plan.refusal is None and (keep_changed or plan.obstacle is None):
+        return None
+    advice = [plan.refusal or f"{plan.obstacle} Nothing newer is overwritten."]
+    if plan.branch is not None:
+        advice.append(
+            f"The old branch can be a fork: grokview fork {plan.session.id} --branch {plan.branch}"
+        )
+    if plan.refusal is None:
+        advice.append("--keep-changed brings back only what has not changed.")
+    return "\n".join(advice)

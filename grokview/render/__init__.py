@@ -1,0 +1,1 @@
+"""Pure functions from sessions to styled lines, Markdown and HTML."""

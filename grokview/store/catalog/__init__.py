@@ -1,0 +1,1 @@
+"""Finding sessions: listing them, naming them, and knowing which are running."""

@@ -1,0 +1,1 @@
+"""`chat_history.jsonl`: what the model is sent, and the rules that shape it."""

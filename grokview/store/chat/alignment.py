@@ -1,0 +1,83 @@
+"""Finds the stretch of a chat history that belongs to each span of the log."""
+
+from bisect import bisect_left
+from collections import defaultdict
+
+from grokview.store.chat.items import Item
+from grokview.store.chat.sources import ChatSource, Opening
+from grokview.store.log.outline import Outline
+from grokview.store.log.spans import Span
+
+_LOOK_BACK = 50  # spans, when text is all there is to go by
+
+
+class Alignment:
+    """Stored indexes repeat and skip, so order and text decide along with them."""
+
+    def __init__(self, source: ChatSource, lineage: list[Span]) -> None:
+        self.source = source
+        self.lineage = lineage
+        self.openings: dict[int, Opening] = {}  # by span position
+        self._ends: dict[int, int | None] = {}  # None is the source's end, which may move
+        self._head_end: int | None = None
+        places: dict[int | None, list[int]] = defaultdict(list)
+        for place, span in enumerate(lineage):
+            if span.is_prompt:
+                places[span.grok_index].append(place)
+        limit = len(lineage)
+        for opening in reversed(source.openings):
+            found = self._match(opening, places, limit)
+            if found is not None:
+                limit, position = found, lineage[found].position
+                self.openings[position], self._ends[position] = opening, self._head_end
+                self._head_end = opening.position
+
+    def _match(
+        self, opening: Opening, places: dict[int | None, list[int]], limit: int
+    ) -> int | None:
+        if opening.prompt_index is not None:
+            numbered = places.get(opening.prompt_index, [])
+            same_number = numbered[: bisect_left(numbered, limit)][::-1]
+            if len(same_number) == 1:
+                return same_number[0]
+            if same_number:
+                return next((at for at in same_number if self._reads(opening, at)), same_number[0])
+        for place in range(limit - 1, max(-1, limit - 1 - _LOOK_BACK), -1):
+            span = self.lineage[place]
+            if opening.is_command:
+                if span.kind != "gap":
+                    return place if span.kind == "command" else None
+            elif span.is_prompt and self._reads(opening, place):
+                return place
+        return None
+
+    def _reads(self, opening: Opening, place: int) -> bool:
+        logged = self.lineage[place].preview
+        return opening.preview.startswith(logged) if logged else not opening.preview
+
+    def head(self) -> list[Item]:
+        """All that precedes the first turn: the system prompt, the preamble, a summary."""
+        return self.source.read(0, self.source.end if self._head_end is None else self._head_end)
+
+    def bounds(self, span: Span) -> tuple[int, int] | None:
+        opening = self.openings.get(span.position)
+        return (opening.position, self._ends[span.position] or self.source.end) if opening else None
+
+    def stretch(self, span: Span) -> list[Item] | None:
+        bounds = self.bounds(span)
+        return self.source.read(*bounds) if bounds else None
+
+    def before(self, span: Span) -> list[Item]:
+        return self.source.read(0, self.openings[span.position].position)
+
+
+def outline_to_use(logged: Outline, chat: ChatSource) -> Outline:
+    """The log's outline or, for a session that has lost its log, one of empty spans."""
+    if logged.provisional or any(span.kind != "gap" for span in logged.spans) or not chat.openings:
+        return logged
+    outline = Outline()
+    for place, opening in enumerate(chat.openings):
+        span = outline.begin(place, "command" if opening.is_command else "prompt")
+        span.stored_index, span.preview = opening.prompt_index, opening.preview
+        span.typed, span.stop_reason = opening.reason is None, "unknown"
+    return outline

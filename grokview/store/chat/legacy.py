@@ -1,0 +1,68 @@
+"""Reads the chat lines of older groks as today's items."""
+
+from grokview.store.disk.values import Json, as_dict, as_dicts, as_str
+
+_SERVER_CALLS = {
+    "web_search_call": "web_search",
+    "custom_tool_call": "x_search",
+    "code_interpreter_call": "code_interpreter",
+}
+
+
+def upgrade(line: Json) -> list[Json]:
+    """The items that a line stands for. Its own comes last, after any inline reasoning."""
+    if "type" not in line and "role" in line:
+        item = _from_role_line(line)
+    elif line.get("type") == "assistant":
+        item = line
+    else:
+        return [line]
+    return [*_inline_reasoning(line), item] if item.get("type") == "assistant" else [item]
+
+
+def _from_role_line(line: Json) -> Json:
+    role, content = line["role"], line.get("content")
+    blocks = [{"type": "text", "text": content}] if isinstance(content, str) else as_dicts(content)
+    if role == "user":
+        return {"type": "user", "content": [_part(block) for block in blocks]}
+    text = "\n".join(as_str(block["text"]) for block in blocks if "text" in block)
+    if role == "tool":
+        call_id = as_str(line.get("tool_call_id"))
+        return {"type": "tool_result", "tool_call_id": call_id, "content": text}
+    item: Json = {"type": role, "content": text}
+    if calls := [_call(call) for call in as_dicts(line.get("tool_calls"))]:
+        item["tool_calls"] = calls
+    if model := line.get("model_id"):
+        item["model_id"] = model
+    return item
+
+
+def _part(block: Json) -> Json:
+    if block.get("type") == "image_url":
+        return {"type": "image", "url": as_str(as_dict(block.get("image_url")).get("url"))}
+    return block
+
+
+def _call(call: Json) -> Json:
+    function = as_dict(call.get("function"))
+    name, arguments = as_str(function.get("name")), as_str(function.get("arguments"))
+    return {"id": as_str(call.get("id")), "name": name, "arguments": arguments}
+
+
+def _inline_reasoning(line: Json) -> list[Json]:
+    if isinstance(line.get("raw_output"), list):
+        found = []
+        for output in as_dicts(line["raw_output"]):
+            if output.get("type") == "reasoning":
+                found.append(output)
+            elif tool := _SERVER_CALLS.get(as_str(output.get("type"))):
+                body = {name: value for name, value in output.items() if name != "type"}
+                found.append({"type": "backend_tool_call", "kind": {"tool_type": tool, **body}})
+        return found
+    inline = as_dict(line.get("reasoning")) or {"text": line.get("reasoning_content")}
+    text, encrypted = as_str(inline.get("text")), as_str(inline.get("encrypted"))
+    if not text and not encrypted:
+        return []
+    summary = [{"type": "summary_text", "text": text}] if text else []
+    item = {"type": "reasoning", "id": as_str(inline.get("id")), "summary": summary}
+    return [{**item, "encrypted_content": encrypted} if encrypted else item]

@@ -1,0 +1,22 @@
+"""grok's `config.toml`."""
+
+import tomllib
+from pathlib import Path
+
+from grokview.store.disk.values import Json, as_dict, decode_text
+
+
+def read_config(home: Path, *table: str) -> tuple[Json, list[str]]:
+    """One table of it, and a warning if the file cannot be read."""
+    path = home / "config.toml"
+    try:
+        found = tomllib.loads(
+            decode_text(path.read_bytes()).replace("\r\n", "\n").replace("\r", "\n")
+        )
+    except (FileNotFoundError, NotADirectoryError):
+        return {}, []
+    except (OSError, ValueError, RecursionError) as error:
+        return {}, [f"Cannot read {path} ({error}), so grok's defaults apply."]
+    for name in table:
+        found = as_dict(found.get(name))
+    return found, []

@@ -1,0 +1,76 @@
+"""Typed views of JSON values. A field of the wrong type reads as absent."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+Json = dict[str, Any]
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
+
+
+def as_dict(value: object) -> Json:
+    return value if isinstance(value, dict) else {}
+
+
+def as_list(value: object) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def as_dicts(value: object) -> list[Json]:
+    return [member for member in as_list(value) if isinstance(member, dict)]
+
+
+def as_str(value: object) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def as_int(value: object) -> int | None:
+    return value if type(value) is int and abs(value) < 1 << 63 else None
+
+
+def as_index(value: object) -> int | None:
+    number = as_int(value)
+    return number if number is not None and number >= 0 else None
+
+
+def encodable(text: str) -> str:
+    """The text with U+FFFD for each lone surrogate, which UTF-8 cannot hold."""
+    return _SURROGATE.sub("\ufffd", text)
+
+
+def decode_text(data: bytes) -> str:
+    """Text as any editor may have saved it: with a BOM, as UTF-16, or with stray bytes."""
+    wide = data.startswith((b"\xff\xfe", b"\xfe\xff"))
+    return data.decode("utf-16" if wide else "utf-8-sig", "replace")
+
+
+def parse_leniently(data: bytes) -> Json | None:
+    """A JSON object, in spite of a BOM, NUL padding, invalid UTF-8 or lone surrogates."""
+    text = decode_text(data.lstrip(b"\0")).strip("\0 \t\r\n")
+    try:
+        value = json.loads(text, strict=False)
+        if _SURROGATE_ESCAPE.search(text):
+            value = json.loads(encodable(json.dumps(value, ensure_ascii=False)))
+    except (ValueError, RecursionError):
+        return None
+    return value if isinstance(value, dict) else None
+
+
+def read_object(path: Path | str) -> Json | None:
+    """A small JSON file, or None if it is missing, unreadable or not an object."""
+    try:
+        with open(path, "rb", buffering=0) as file:
+            return parse_leniently(file.readall())
+    except (OSError, ValueError):
+        return None
+
+
+def encode_line(value: object) -> bytes:
+    return encodable(json.dumps(value, ensure_ascii=False, separators=(",", ":"))).encode() + b"\n"
+
+
+def encode_document(value: object) -> bytes:
+    return encodable(json.dumps(value, ensure_ascii=False, indent=2)).encode()

@@ -1,0 +1,112 @@
+"""Durable, private writes, under the locks that grok honours."""
+
+import contextlib
+import os
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from grokview.store.errors import RefusedError
+
+PRIVATE_FILE = 0o600
+PRIVATE_DIRECTORY = 0o700
+_LOCK_PATIENCE = 10.0
+
+
+def make_private_directory(path: Path) -> None:
+    """Create a directory and its missing parents, each closed to other users."""
+    if not path.is_dir():
+        make_private_directory(path.parent)
+        path.mkdir(PRIVATE_DIRECTORY, exist_ok=True)
+
+
+def sync(descriptor: int) -> None:
+    if sys.platform == "darwin":
+        import fcntl
+
+        # Plain fsync stops at the drive's cache there. Some file systems lack the full one.
+        with contextlib.suppress(OSError):
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return
+    os.fsync(descriptor)
+
+
+def sync_directory(path: Path) -> None:
+    with opened(path, os.O_RDONLY) as descriptor:
+        sync(descriptor)
+
+
+@contextlib.contextmanager
+def opened(path: Path, flags: int, mode: int = PRIVATE_FILE) -> Iterator[int]:
+    descriptor = os.open(path, flags, mode)
+    try:
+        yield descriptor
+    except OSError as error:
+        error.filename = error.filename or str(path)
+        raise
+    finally:
+        os.close(descriptor)
+
+
+def write_all(descriptor: int, data: bytes) -> None:
+    view = memoryview(data)
+    while view:
+        view = view[os.write(descriptor, view) :]
+
+
+def write_new(path: Path, data: bytes | Iterable[bytes], mode: int = PRIVATE_FILE) -> None:
+    """Create and sync a file. It never follows a link or replaces anything."""
+    with opened(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode) as descriptor:
+        for block in [data] if isinstance(data, bytes) else data:
+            write_all(descriptor, block)
+        sync(descriptor)
+
+
+def replace(path: Path, data: bytes | Iterable[bytes]) -> None:
+    """Replace a file whole: a reader sees the old content or the new."""
+    temporary = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
+    try:
+        write_new(temporary, data)
+        os.replace(temporary, path)
+    except BaseException:
+        with contextlib.suppress(OSError):
+            temporary.unlink()
+        raise
+    sync_directory(path.parent)
+
+
+def append(path: Path, lines: bytes) -> None:
+    """Append whole lines, first ending one that a crash left torn. The caller holds the lock."""
+    with opened(path, os.O_RDWR | os.O_CREAT | os.O_APPEND) as descriptor:
+        size = os.fstat(descriptor).st_size
+        if size and os.pread(descriptor, 1, size - 1) != b"\n":
+            lines = b"\n" + lines
+        try:
+            write_all(descriptor, lines)
+            sync(descriptor)
+        except OSError:
+            os.ftruncate(descriptor, size)
+            raise
+    if not size:
+        sync_directory(path.parent)
+
+
+@contextlib.contextmanager
+def locked(path: Path, patience: float = _LOCK_PATIENCE) -> Iterator[None]:
+    """Hold the lock that guards `path`: an exclusive flock on `<path>.lock`."""
+    import fcntl
+
+    deadline = time.monotonic() + patience
+    with opened(path.with_name(f"{path.name}.lock"), os.O_RDWR | os.O_CREAT) as descriptor:
+        while True:
+            try:
+                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            except BlockingIOError:
+                if time.monotonic() >= deadline:
+                    raise RefusedError(
+                        f"Another program is writing {path}. Try again when it has finished."
+                    ) from None
+                time.sleep(0.01)
+        yield

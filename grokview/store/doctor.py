@@ -1,0 +1,175 @@
+"""Finds what is wrong with a session, and mends what can be mended without loss."""
+
+import itertools
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from grokview.store.chat.compactions import checkpoint_path, summary_of, unusable_checkpoint
+from grokview.store.chat.items import Item, encode_items
+from grokview.store.chat.pruning import load_pruning
+from grokview.store.chat.repair import repair_counts
+from grokview.store.clock import rfc3339
+from grokview.store.disk import writing
+from grokview.store.disk.values import as_int, encode_document, read_object
+from grokview.store.errors import RefusedError, StoreError, describe
+from grokview.store.layout import CHAT, LOG, POINTS, SUMMARY
+from grokview.store.log.spans import Checkpoint, Span
+from grokview.store.places import Places
+from grokview.store.session import Session
+from grokview.store.travel.history import history_at, mended_history
+from grokview.store.travel.journal import Journal
+from grokview.store.travel.points import Points
+from grokview.store.travel.records import Records
+from grokview.store.travel.transaction import recover, session_locked
+from grokview.store.writer.compaction import checkpoint_document
+from grokview.store.writer.publishing import minimal_summary
+
+
+@dataclass(frozen=True)
+class Finding:
+    session: Session
+    problem: str
+    repaired: bool = False
+    note: str = ""  # what the repair did, or why there was none
+
+
+_Fault = tuple[str, Callable[[], str] | str]  # a problem, with its repair or why it has none
+
+
+def examine(places: Places, session: Session, running: bool, repair: bool) -> list[Finding]:
+    journal = Journal(places, session)
+    try:
+        findings = [Finding(session, text) for text in filter(None, [journal.interruption()])]
+        findings += [
+            Finding(session, problem, note=remedy if isinstance(remedy, str) else "")
+            for problem, remedy in _faults(places, Records(session), running)
+        ]
+    except (StoreError, OSError) as error:
+        cause = f"Cannot read {describe(error)}." if isinstance(error, OSError) else str(error)
+        return [Finding(session, cause, note="Check its permissions.")]
+    if not repair or all(finding.note for finding in findings):
+        return findings
+    if running:
+        raise RefusedError(f"{session.id} is in use, so it was not repaired. Quit its grok first.")
+    with journal.held():
+        findings = []
+        if report := recover(journal, session.directory):
+            findings.append(
+                Finding(session, "A rewind or an undo was interrupted.", True, " ".join(report))
+            )
+        with session_locked(session.directory):
+            faults = list(_faults(places, Records(session), running))
+            return findings + [_mend(session, *fault) for fault in faults]
+
+
+def _mend(session: Session, problem: str, remedy: Callable[[], str] | str) -> Finding:
+    if isinstance(remedy, str):
+        return Finding(session, problem, note=remedy)
+    try:
+        return Finding(session, problem, True, remedy())
+    except OSError as error:
+        return Finding(session, problem, note=f"Cannot write {describe(error)}.")
+
+
+def _faults(places: Places, records: Records, running: bool) -> Iterator[_Fault]:
+    yield from _log_faults(records, running)
+    for span, checkpoint in records.compactions.all():
+        if records.compactions.compacted(checkpoint) is None:
+            yield (
+                f"{unusable_checkpoint(checkpoint)}.",
+                _checkpoint_remedy(records, span, checkpoint),
+            )
+    yield from _chat_faults(places, records, running)
+    points = Points(records.directory / POINTS, records.outline, records.outline.surviving())
+    if torn := sum(point.is_damaged for point in points.all):
+        sound = (points.line(point) for point in points.all if not point.is_damaged)
+        yield f"{POINTS} has {torn} torn line(s).", lambda: _rewrite(points.path, b"".join(sound))
+    summary = read_object(records.directory / SUMMARY)
+    required = minimal_summary("", "", "", "", "")
+    optional = ("num_chat_messages", "chat_format_version", "last_active_at")
+    unsound = [
+        name
+        for name, value in required.items()
+        if name not in optional and type((summary or {}).get(name)) is not type(value)
+    ]
+    if unsound:
+        state = f"lacks {', '.join(unsound)}" if summary else "is missing, empty or unreadable"
+        yield f"{SUMMARY} {state}.", lambda: _rebuild_summary(records, unsound)
+
+
+def _log_faults(records: Records, running: bool) -> Iterator[_Fault]:
+    index = records.index
+    if not index.path.exists() and records.chat[0].openings:
+        yield f"{LOG} is missing.", "The conversation can still be read and forked."
+    for damage in index.state.damage:
+        yield f"Torn line: {damage.message}", "The log is append-only, and readers skip the line."
+    if index.torn_tail and not running:
+
+        def end_line() -> str:
+            writing.append(index.path, b"")
+            return "The line was ended, so that the next record is whole."
+
+        yield f"The last line of {LOG} is torn.", end_line
+
+
+def _chat_faults(places: Places, records: Records, running: bool) -> Iterator[_Fault]:
+    items, warnings = records.chat[0].items, records.chat[1]
+    path, live = records.directory / CHAT, records.outline.surviving()
+    if not any(item.data for item in items) and live:
+
+        def rebuild() -> str:
+            history = history_at(records, live, None, load_pruning(places.home)[0])
+            return " ".join([_rewrite(path, encode_items(history.items)), *history.losses])
+
+        yield f"{CHAT} is missing or empty.", rebuild
+        return
+    duplicates, dangling = repair_counts(items)
+    problems = [f"{CHAT} has {len(warnings)} torn line(s)."] * bool(warnings)
+    problems += [f"{CHAT} has {duplicates} duplicate result(s)."] * bool(duplicates)
+    if dangling and not running:  # in a running session the call may simply be at work
+        problems.append(f"{CHAT} has {dangling} dangling call(s), with no result.")
+    for problem in problems:
+        yield problem, lambda: _rewrite(path, encode_items(mended_history(records)))
+
+
+def _checkpoint_remedy(
+    records: Records, span: Span, checkpoint: Checkpoint
+) -> Callable[[], str] | str:
+    path = checkpoint_path(records.directory, checkpoint, must_exist=False)
+    if path is None or (as_int((read_object(path) or {}).get("schema_version")) or 1) > 1:
+        return "It is not one that grokview can write."
+    for history in records.histories(checkpoint.offset):
+        head: list[Item] = list(
+            itertools.takewhile(lambda item: item.type in ("system", "user"), history.head())
+        )
+        if summary_of(head):
+            created = rfc3339(checkpoint.time_ms / 1000)
+            document = checkpoint_document(path.stem, (span.turn or 0) + 1, head, created)
+            return lambda: _rewrite(path, encode_document(document))
+    return "No stored history holds its summary. A rewind or a fork sends the turns in its place."
+
+
+def _rebuild_summary(records: Records, unsound: list[str]) -> str:
+    session, path = records.session, records.directory / SUMMARY
+    time = rfc3339(session.updated_at)
+    basic = minimal_summary(session.id, session.cwd, session.title, session.model, time)
+    basic["num_messages"] = records.index.state.line_count
+    basic["num_chat_messages"] = len(records.chat[0].items)
+    kept = {name: value for name, value in (read_object(path) or {}).items() if name not in unsound}
+    return _rewrite(path, encode_document(basic | kept))
+
+
+def _rewrite(path: Path, content: bytes) -> str:
+    original = path.read_bytes() if path.exists() else b""
+    if original == content:
+        return ""
+    note = "It was rebuilt."
+    if original:
+        names = (f"{path.name}.corrupt" + f".{n}" * bool(n) for n in itertools.count())
+        copy = next(copy for copy in map(path.with_name, names) if not copy.exists())
+        writing.replace(copy, original)
+        note = f"The original is kept as {copy.name}."
+    writing.make_private_directory(path.parent)
+    writing.replace(path, content)
+    return note

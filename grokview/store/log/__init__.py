@@ -1,0 +1,1 @@
+"""`updates.jsonl`: the append-only log of what the user saw."""

@@ -1,0 +1,79 @@
+"""Builds one tool call from the lines that patch it."""
+
+from grokview.store.disk.values import Json, as_dict, as_dicts, as_int, as_str
+from grokview.store.entries import Diff, Placement, ToolCall
+from grokview.store.log.results import model_result, text_of_bytes
+
+FINISHED = ("completed", "failed")
+
+
+def patch_call(call: ToolCall, update: Json) -> None:
+    notes = as_dict(update.get("_meta"))
+    title = as_str(update.get("title"))
+    if update.get("sessionUpdate") == "tool_call":
+        call.name = as_str(as_dict(notes.get("x.ai/tool")).get("name")) or title
+        call.arguments = update.get("rawInput")
+        call.by_user = notes.get("bash_mode") is True
+        call.server_item = {} if notes.get("backend") is True else None
+    elif call.arguments is None:
+        call.arguments = update.get("rawInput")
+    call.title = title or call.title
+    call.kind = as_str(update.get("kind")) or call.kind
+    call.status = as_str(update.get("status")) or call.status
+    if places := as_dicts(update.get("locations")):
+        call.paths = [path for place in places if (path := as_str(place.get("path")))]
+    blocks = as_dicts(update.get("content"))
+    if diffs := [_diff(block) for block in blocks if block.get("type") == "diff"]:
+        call.diffs = diffs
+    # Until a call has a status, its content is a description of it, not output.
+    if call.status or "rawOutput" in update:
+        _patch_output(call, blocks, update.get("rawOutput"))
+
+
+def _patch_output(call: ToolCall, blocks: list[Json], raw_output: object) -> None:
+    parts = [as_dict(block.get("content")) for block in blocks]
+    shown = "\n".join(as_str(part.get("text")) for part in parts if part.get("text"))
+    if not shown and raw_output is None and (call.result is not None or not blocks):
+        if call.result is None and call.status in FINISHED:
+            call.result = call.output
+        return
+    raw = as_dict(raw_output)
+    if call.server_item is not None:
+        call.server_item = raw
+        action = as_dict(raw.get("action"))
+        subject = as_str(action.get("query") or action.get("url") or raw.get("input"))
+        call.title = call.title if subject in call.title else f"{call.title} {subject}"
+        call.output = "\n".join(as_str(hit.get("url")) for hit in as_dicts(action.get("sources")))
+        return
+    result, exact = model_result(call, raw, shown or as_str(raw_output))
+    if raw.get("type") == "Bash":
+        call.exit_code = as_int(raw.get("exit_code"))
+        call.output = shown or text_of_bytes(raw.get("output")) or call.output
+    else:
+        call.output = result if raw.get("type") == "GrepSearch" else shown or result
+    if call.status in FINISHED:
+        call.result, call.result_is_exact = result, exact
+        call.result_images = [image_part(part) for part in parts if part.get("type") == "image"]
+
+
+def image_part(block: Json) -> Json:
+    """A log's image block as a chat item holds it."""
+    url = f"data:{as_str(block.get('mimeType'))};base64,{as_str(block.get('data'))}"
+    return {"type": "image", "url": url if block.get("data") else as_str(block.get("uri"))}
+
+
+def _diff(block: Json) -> Diff:
+    notes = as_dict(block.get("_meta"))
+    placements = tuple(
+        Placement(
+            as_int(detail.get("new_line")) or 1,
+            as_str(detail.get("line_prefix")),
+            as_str(detail.get("context_before")),
+            as_str(detail.get("context_after")),
+        )
+        for detail in as_dicts(notes.get("details"))
+    )
+    old, new = as_str(block.get("oldText")), as_str(block.get("newText"))
+    whole = notes.get("wholeFile") is True
+    creates = whole and block.get("oldText") is None
+    return Diff(as_str(block.get("path")), old, new, placements, whole, creates)

@@ -1,0 +1,49 @@
+"""Where grok's store is, and where grokview keeps its own files."""
+
+import os
+from functools import cached_property
+from pathlib import Path
+
+StrPath = str | os.PathLike[str]
+
+
+class Places:
+    def __init__(
+        self,
+        home: StrPath | None = None,
+        cache_dir: StrPath | None = None,
+        state_dir: StrPath | None = None,
+    ) -> None:
+        self.home = _absolute(home or os.environ.get("GROK_HOME") or "~/.grok")
+        self.sessions = self.home / "sessions"
+        self._cache_dir = cache_dir
+        self._state_dir = state_dir
+
+    @cached_property
+    def cache(self) -> Path:
+        """Indexes of this home. They may be deleted at any time."""
+        if self._cache_dir:
+            return _absolute(self._cache_dir)
+        from platformdirs import user_cache_path
+
+        return user_cache_path("grokview", appauthor=False) / fingerprint(self.home)
+
+    @cached_property
+    def state(self) -> Path:
+        """The undo journal and the settings."""
+        if self._state_dir:
+            return _absolute(self._state_dir)
+        from platformdirs import user_state_path
+
+        return user_state_path("grokview", appauthor=False)
+
+
+def fingerprint(path: StrPath) -> str:
+    """A short file name that stands for a path, however that is spelled."""
+    from hashlib import sha256
+
+    return sha256(os.fsencode(os.path.realpath(path))).hexdigest()[:16]
+
+
+def _absolute(path: StrPath) -> Path:
+    return Path(os.path.abspath(os.path.expanduser(path)))

@@ -1,0 +1,111 @@
+"""The search index as its users see it: it opens, heals itself, updates and answers."""
+
+import os
+import sqlite3
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+from grokview.store.disk.sqlite import connect, is_corruption, set_aside
+from grokview.store.disk.stamps import stamp
+from grokview.store.disk.writing import locked
+from grokview.store.errors import StoreError
+from grokview.store.progress import Progress, unreported
+from grokview.store.search.database import FILE_NAME, SCHEMA
+from grokview.store.search.feed import Feed
+from grokview.store.search.query import parse_query
+from grokview.store.search.ranking import Hit, find
+from grokview.store.search.source import Source
+
+_T = TypeVar("_T")
+
+
+class SearchIndex:
+    def __init__(self, cache: Path, sources: list[Source]) -> None:
+        self._sources = sources
+        self._warnings: list[str] = []
+        self.path = cache / FILE_NAME
+        self.was_reset = False  # it was found corrupt, and is empty until the next update
+        try:
+            self._open()
+            if not os.access(self.path, os.W_OK):
+                self.close()
+                raise PermissionError("Permission denied")
+        except (OSError, sqlite3.Error) as error:
+            self._warnings.append(
+                f"Cannot write the cache {cache} ({error}), so the index is built anew each time."
+            )
+            self.path = _temporary_directory() / FILE_NAME
+            self._open()
+
+    def _open(self) -> None:
+        self._database = connect(self.path, SCHEMA)
+        self._inode = self._current_inode()
+
+    def _current_inode(self) -> int:
+        return (stamp(self.path) or (0,))[0]
+
+    @property
+    def warnings(self) -> list[str]:
+        return self._warnings + [text for source in self._sources for text in source.warnings]
+
+    def close(self) -> None:
+        self._database.close()
+
+    def update(self, progress: Progress = unreported, skim_first: bool = False) -> None:
+        self._healing(
+            lambda: Feed(self._database, self.path, self._sources).update(progress, skim_first)
+        )
+        self.was_reset = False
+
+    def find(self, text: str, limit: int) -> list[Hit]:
+        """Answers from what has been indexed so far."""
+        query = parse_query(text)
+        return self._healing(lambda: find(self._database, query, limit))
+
+    def find_current(self, text: str, limit: int, progress: Progress = unreported) -> list[Hit]:
+        self.update(progress)
+        hits = self.find(text, limit)
+        if self.was_reset:
+            self.update(progress)
+            hits = self.find(text, limit)
+        return hits
+
+    def _healing(self, work: Callable[[], _T]) -> _T:
+        try:
+            if self._current_inode() != self._inode:  # deleted, or rebuilt by another grokview
+                self._start_over()
+            try:
+                return work()
+            except (sqlite3.Error, ValueError, TypeError) as error:
+                if isinstance(error, sqlite3.OperationalError) and not _is_damage(error):
+                    raise
+                self._start_over()
+                return work()
+        except sqlite3.Error as error:
+            raise StoreError(
+                f"The search index {self.path} failed: {error}. Free some disk space, or delete it."
+            ) from error
+
+    def _start_over(self) -> None:
+        self.close()
+        if self._current_inode() == self._inode:
+            with locked(self.path):
+                set_aside(self.path)
+            self._warnings.append("The search index was corrupt. It was set aside, and rebuilt.")
+        self.was_reset = True
+        self._open()
+
+
+def _is_damage(error: sqlite3.OperationalError) -> bool:
+    return is_corruption(error) or error.sqlite_errorcode == sqlite3.SQLITE_ERROR
+
+
+def _temporary_directory() -> Path:
+    import atexit
+    import shutil
+    import tempfile
+
+    directory = tempfile.mkdtemp(prefix="grokview-")
+    atexit.register(shutil.rmtree, directory, ignore_errors=True)
+    return Path(directory)

@@ -1,0 +1,70 @@
+"""Chat items as entries."""
+
+import json
+
+from grokview.store.chat.items import UNREADABLE, Item
+from grokview.store.chat.reasons import UNTAGGED, is_injected
+from grokview.store.chat.wrappers import COMMAND_OPENING, is_all_injected, split_query
+from grokview.store.disk.values import Json, as_str, encodable
+from grokview.store.entries import Entry, ToolCall
+
+
+def entries_of_items(items: list[Item]) -> list[Entry]:
+    entries: list[Entry] = []
+    calls: dict[str, ToolCall] = {}
+    last_summary = max((at for at, item in enumerate(items) if item.is_summary), default=-1)
+    for at, item in enumerate(items):
+        if item.type == "user":
+            entries += user_entries(item, repeated=at < last_summary)
+        elif item.type == "assistant":
+            entries += [Entry("assistant", item.text)] if item.text else []
+            for call in map(tool_call, item.calls):
+                calls[call.id] = call
+                entries.append(Entry("tool", tool=call))
+        elif item.type == "tool_result":
+            if item.call_id not in calls:
+                calls[item.call_id] = ToolCall(item.call_id, title="result")
+                entries.append(Entry("tool", tool=calls[item.call_id]))
+            calls[item.call_id].output, calls[item.call_id].status = item.text, "completed"
+        elif item.type == "backend_tool_call":
+            call = ToolCall(item.call_id, title=item.text, status="completed", server_item={})
+            entries.append(Entry("tool", tool=call))
+        elif item.type == "system":
+            entries.append(Entry("system", item.text, synthetic_reason=item.reason))
+        elif item.type == "reasoning":
+            entries += [Entry("reasoning", item.text)] if item.text else []
+        elif item.type != UNREADABLE:
+            text = encodable(json.dumps(item.data, ensure_ascii=False))
+            entries.append(Entry("event", text, label=item.type))
+    return entries
+
+
+def user_entries(item: Item, repeated: bool = False) -> list[Entry]:
+    """What the user typed, apart from whatever grok added to the same item."""
+    text, reason = item.text, item.reason
+    if reason is None and text.startswith(COMMAND_OPENING):
+        reason = "direct_bash"
+    elif reason is None and is_all_injected(text) and not item.images:
+        reason = UNTAGGED
+    if is_injected(reason):
+        return [Entry("user", text, synthetic_reason=reason, images=item.images)]
+    query, injected = split_query(text)
+    if repeated and reason is None:
+        return [Entry("user", query, synthetic_reason=UNTAGGED, label="repeated prompt")]
+    entries = [Entry("user", query, synthetic_reason=reason, images=item.images)]
+    if injected and reason is None:
+        entries.append(Entry("user", injected, synthetic_reason=UNTAGGED, source={"aside": True}))
+    return entries
+
+
+def tool_call(call: Json) -> ToolCall:
+    arguments: object = call.get("arguments")
+    try:
+        arguments = json.loads(encodable(as_str(arguments)))
+    except (ValueError, RecursionError):
+        arguments = as_str(arguments)
+    name = as_str(call.get("name"))
+    values = arguments.values() if isinstance(arguments, dict) else ()
+    subject = encodable(next((value for value in values if isinstance(value, str)), ""))
+    title = f"{name} `{subject[:200]}`" if subject else name
+    return ToolCall(as_str(call.get("id")), name, title, arguments=arguments)

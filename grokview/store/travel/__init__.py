@@ -1,0 +1,1 @@
+"""Time travel: rewind, undo and fork."""

@@ -1,0 +1,214 @@
+"""Forking: a new session from all or part of another, which appears whole or not at all."""
+
+import contextlib
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from grokview.store.catalog.resume import require_unused, require_uuid
+from grokview.store.catalog.running import running_ids
+from grokview.store.catalog.summary import read_session, without_recaps
+from grokview.store.chat.alignment import Alignment
+from grokview.store.chat.items import encode_items
+from grokview.store.chat.pruning import load_pruning
+from grokview.store.chat.sources import ChatFile, ChatList, items_of_line
+from grokview.store.clock import rfc3339
+from grokview.store.disk import writing
+from grokview.store.disk.values import Json, encode_document, read_object
+from grokview.store.errors import UsageError
+from grokview.store.layout import CHAT, LOG, POINTS, SUMMARY
+from grokview.store.log.spans import Span
+from grokview.store.places import Places
+from grokview.store.progress import Progress, between, finish, unreported
+from grokview.store.session import Session
+from grokview.store.travel.fork_files import LogCopy, copy_companions
+from grokview.store.travel.history import history_at
+from grokview.store.travel.journal import Journal, JournalEntry
+from grokview.store.travel.marker import is_present
+from grokview.store.travel.points import Points
+from grokview.store.travel.records import Records, prompt_at
+from grokview.store.travel.workspace import read_content
+from grokview.store.writer.publishing import minimal_summary, new_id, published
+
+_NOT_INHERITED = ("hidden", "request_id", "agent_id", "attempt_id")
+_OF_THE_DIRECTORY = ("prompt_display_cwd", "source_workspace_dir", "git_root_dir", "head_branch")
+
+
+@dataclass(frozen=True)
+class ForkRequest:
+    before: int | None = None
+    branch: int | None = None
+    session_id: str | None = None
+    cwd: str | None = None
+    worktree: bool = False
+
+
+@dataclass(frozen=True)
+class Fork:
+    session: Session
+    prompt_count: int
+    files_are_newer: bool  # turns that the fork leaves out have edited the workspace
+    warnings: tuple[str, ...]
+
+
+@dataclass
+class _Selection:
+    lineage: list[Span]
+    following: Span | None
+    whole: bool
+    since: int  # the offset in the log of the first thing that the fork leaves out
+    saved: JournalEntry | None = None  # the rewind of ours that abandoned the branch
+
+
+def fork_session(
+    places: Places, session: Session, request: ForkRequest, progress: Progress = unreported
+) -> Fork:
+    if request.cwd and request.worktree:
+        raise UsageError("A fork goes into a worktree or into another directory, not both.")
+    session_id = new_id() if request.session_id is None else require_uuid(request.session_id)
+    require_unused(places.sessions, session_id)
+    journal = Journal(places, session)
+    records = Records(session, between(progress, 0, 0.4))
+    running = session.id in running_ids(places.home)
+    part = _select(records, journal, request.before, request.branch, running)
+    warnings = [journal.interruption() or "", *records.index.warnings()]
+    chat = _chat(places, records, part, warnings)
+    cwd = request.cwd or session.cwd
+    fields: Json = {"session_kind": "fork"}
+    with contextlib.ExitStack() as on_failure:
+        if request.worktree:
+            from grokview.store.travel.worktree import new_worktree
+
+            cwd = on_failure.enter_context(
+                new_worktree(places, records, part.lineage, part.since, session_id, warnings)
+            )
+            shown = (read_object(session.directory / SUMMARY) or {}).get("prompt_display_cwd")
+            fields = {
+                "session_kind": "worktree",
+                "prompt_display_cwd": shown or session.cwd,
+                "source_workspace_dir": session.cwd,
+            }
+        elif cwd != session.cwd:
+            chat = _moved(chat, session.cwd, cwd)
+        summary = _summary(places, session, session_id, cwd, part.whole) | fields
+        with published(places.sessions, cwd, session_id) as (draft, destination):
+            _fill(draft, records, part, summary, chat, warnings, between(progress, 0.4, 1))
+    newer = any(s.edits or s.subagents for s in records.outline.spans if s.start >= part.since)
+    return Fork(
+        read_session(str(destination)),
+        sum(span.is_prompt for span in part.lineage),
+        newer and not request.worktree,
+        tuple(filter(None, warnings)),
+    )
+
+
+def _select(
+    records: Records, journal: Journal, before: int | None, branch: int | None, running: bool
+) -> _Selection:
+    outline = records.outline
+    part = _Selection(outline.surviving(), None, branch is None, records.index.size)
+    if branch is not None:
+        if not 0 <= branch < len(outline.branches):
+            last = len(outline.branches) - 1
+            known = f"Choose from 0 to {last}." if outline.branches else "The session has none."
+            raise UsageError(f"There is no abandoned branch {branch}. {known}")
+        abandoned = outline.branches[branch]
+        part.lineage, part.since = outline.lineage(abandoned.spans[-1]), abandoned.offset
+        part.saved = _load_saved(records, journal, abandoned.offset, part.lineage)
+    if before is not None and before != sum(span.is_prompt for span in part.lineage):
+        part.following = prompt_at(part.lineage, before)
+    elif branch is None and running and part.lineage and part.lineage[-1].is_open:
+        part.following = part.lineage[-1]
+    if part.following:
+        part.lineage = outline.lineage(part.following.parent)
+        part.whole, part.since = False, part.following.start
+    return part
+
+
+def _load_saved(
+    records: Records, journal: Journal, marker_offset: int, lineage: list[Span]
+) -> JournalEntry | None:
+    """If the rewind was ours, the journal has the branch's history item for item."""
+    for entry in reversed(journal.entries("applied")):
+        marker, chat = entry.manifest.marker, entry.session_file(CHAT)
+        if entry.manifest.kind == "rewind" and marker and marker.offset == marker_offset and chat:
+            if not is_present(records.index.path, marker):
+                continue
+            lines = (entry.saved(chat) or b"").splitlines(keepends=True)
+            items = [item for line in lines for item in items_of_line(line)]
+            records.saved_histories.append(Alignment(ChatList(items), lineage))
+            return entry
+    return None
+
+
+def _chat(places: Places, records: Records, part: _Selection, warnings: list[str]) -> bytes:
+    if part.whole and (stored := read_content(records.directory / CHAT) or b"").strip():
+        chat = ChatFile(records.directory)
+        finish(chat.scan())
+        warnings += chat.warnings
+        return stored.removeprefix(b"\xef\xbb\xbf").rstrip(b"\r\n") + b"\n"
+    rules, problems = load_pruning(places.home)
+    history = history_at(records, part.lineage, part.following, rules)
+    warnings += [*problems, *records.chat[1], *history.losses]
+    return encode_items(history.items)
+
+
+def _moved(chat: bytes, old_cwd: str, new_cwd: str) -> bytes:
+    old, new = (encode_document(cwd)[1:-1] for cwd in (old_cwd, new_cwd))
+    if len(old) < 2:
+        return chat
+    return re.sub(re.escape(old) + rb"(?![\w-]|\.\w)", lambda _: new, chat)
+
+
+def _fill(
+    draft: Path,
+    records: Records,
+    part: _Selection,
+    summary: Json,
+    chat: bytes,
+    warnings: list[str],
+    progress: Progress,
+) -> None:
+    session_id, lineage = summary["info"]["id"], None if part.whole else part.lineage
+    log = LogCopy(records, session_id, lineage)
+    writing.write_new(draft / LOG, log.blocks(progress))
+    writing.write_new(draft / CHAT, chat)
+    writing.write_new(draft / POINTS, _points(records, part, warnings))
+    copy_companions(records, draft, session_id, lineage)
+    status = {"kind": summary["session_kind"], "source_cwd": records.session.cwd}
+    status |= {"new_cwd": summary["info"]["cwd"]} | ({} if part.whole else {"truncated": True})
+    writing.write_new(draft / "fork_status.json", encode_document(status))
+    counts = {"num_messages": log.line_count, "num_chat_messages": chat.count(b"\n")}
+    writing.write_new(draft / SUMMARY, encode_document(summary | counts))
+    progress(1.0)  # the last chance to cancel
+
+
+def _points(records: Records, part: _Selection, warnings: list[str]) -> Iterator[bytes]:
+    path = records.directory / POINTS
+    if part.saved and (saved := part.saved.session_file(POINTS)) and saved.old:
+        path = part.saved.path / saved.old
+    points = Points(path, records.outline, part.lineage, until=part.since)
+    warnings += points.warnings
+    for point in points.all:
+        if part.whole or point.is_damaged or point.owner:
+            yield points.line(point)
+
+
+def _summary(places: Places, parent: Session, session_id: str, cwd: str, whole: bool) -> Json:
+    inherited = read_object(parent.directory / SUMMARY) or {}
+    dropped = _NOT_INHERITED if cwd == parent.cwd else _NOT_INHERITED + _OF_THE_DIRECTORY
+    inherited = {name: value for name, value in inherited.items() if name not in dropped}
+    now = rfc3339()
+    basic = minimal_summary(session_id, cwd, parent.title, parent.model, now)
+    # A required field of the wrong type would keep grok from resuming the fork.
+    sound = {n: v for n, v in inherited.items() if n not in basic or type(v) is type(basic[n])}
+    return {
+        **basic,
+        **(sound if whole else without_recaps(sound)),
+        **{name: basic[name] for name in ("info", "created_at", "updated_at", "last_active_at")},
+        "parent_session_id": parent.id,
+        "forked_at": now,
+        "next_trace_turn": 0,
+        "grok_home": str(places.home),
+    }

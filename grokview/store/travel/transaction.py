@@ -1,0 +1,241 @@
+"""Writes several files as one: all of them, or, in the end, none.
+
+Every new content is first written beside its file. So a full disk shows before anything has
+been replaced, and what follows, renames and deletions, needs no space.
+"""
+
+import contextlib
+import errno
+import os
+import shutil
+import stat
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from grokview.store.chat.sources import items_of_line
+from grokview.store.disk import writing
+from grokview.store.errors import StalePlanError, StoreError, describe
+from grokview.store.layout import CHAT, LOG, POINTS, SUMMARY
+from grokview.store.travel import marker as markers
+from grokview.store.travel.edits import Content
+from grokview.store.travel.journal import Journal, JournalEntry, Manifest, SavedFile, digest
+from grokview.store.travel.workspace import read_content
+
+
+@dataclass(frozen=True)
+class Write:
+    path: Path
+    name: str
+    in_workspace: bool
+    old: Content
+    new: Content
+    mode: int | None = None  # for a file that does not exist now
+
+
+def session_write(directory: Path, name: str, new: Content) -> Write:
+    path = Path(os.path.realpath(directory)) / name
+    return Write(path, name, False, read_content(path), new, writing.PRIVATE_FILE)
+
+
+@contextlib.contextmanager
+def session_locked(directory: Path) -> Iterator[None]:
+    with contextlib.ExitStack() as locks:
+        for name in (LOG, CHAT, POINTS, SUMMARY):
+            locks.enter_context(writing.locked(directory / name))
+        yield
+
+
+def commit(
+    journal: Journal,
+    manifest: Manifest,
+    writes: list[Write],
+    directory_modes: dict[str, int] | None = None,
+    removable: list[str] | None = None,
+) -> None:
+    """The caller holds the journal and the session's locks.
+
+    Directories that the deletions leave empty go too, or only those in `removable` if given.
+    """
+    writes = [write for write in writes if write.old != write.new]
+    entry = None
+    try:
+        _describe(manifest, writes, removable)
+        entry = journal.begin(manifest, [write.old for write in writes])
+        _carry_out(entry, writes, directory_modes or {})
+    except BaseException as error:
+        left = _settle_after_failure(entry) if entry else []
+        if entry and entry.state == "applied":
+            return
+        if not isinstance(error, OSError):
+            raise
+        outcome = " ".join(left) or "Nothing was changed. Put that right, then try again."
+        raise StoreError(f"Cannot write {describe(error)}. {outcome}") from error
+    with contextlib.suppress(OSError):
+        journal.trim()
+
+
+def _describe(manifest: Manifest, writes: list[Write], removable: list[str] | None) -> None:
+    root = Path(manifest.workspace)
+    for write in writes:
+        mode = None if write.old is None else stat.S_IMODE(write.path.stat().st_mode)
+        # A rename would replace even a file that its owner has made read-only.
+        if mode is not None and not os.access(write.path, os.W_OK):
+            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(write.path))
+        old, new, size = digest(write.old), digest(write.new), len(write.new or b"")
+        manifest.files.append(
+            SavedFile(str(write.path), write.name, write.in_workspace, old, new, size, mode)
+        )
+    in_workspace = [write for write in writes if write.in_workspace]
+    needed = {up for w in in_workspace if w.new is not None for up in w.path.parents}
+    manifest.made_directories = sorted(str(up) for up in needed if not up.exists())
+    gone = {write.path for write in in_workspace if write.new is None}
+    emptied = {up for path in gone for up in path.parents if root in up.parents} - needed
+    for directory in sorted(emptied, reverse=True):
+        if (removable is None or str(directory) in removable) and gone >= set(directory.iterdir()):
+            gone.add(directory)
+            manifest.removed_directories[str(directory)] = stat.S_IMODE(directory.stat().st_mode)
+
+
+def _carry_out(entry: JournalEntry, writes: list[Write], directory_modes: dict[str, int]) -> None:
+    manifest = entry.manifest
+    log = Path(manifest.session) / LOG
+    for directory in manifest.made_directories:
+        _make_directory(directory, directory_modes.get(directory))
+    for write in writes:
+        if write.new is not None:
+            _stage(entry, write.path, write.new, write.mode)
+    for write in writes:  # saving and staging take time, in which an editor may have saved
+        if os.path.realpath(write.path) != str(write.path) or read_content(write.path) != write.old:
+            raise StalePlanError(f"{write.name} has just changed, so nothing was written.")
+    if manifest.marker and manifest.kind == "rewind":
+        writing.append(log, manifest.marker.line.encode())
+    for write in writes:
+        _publish(entry, write.path, exists=write.new is not None)
+    for directory in {str(write.path.parent) for write in writes}:
+        writing.sync_directory(Path(directory))
+    for directory in manifest.removed_directories:
+        with contextlib.suppress(OSError):
+            os.rmdir(directory)
+    if manifest.marker and manifest.kind == "undo":
+        markers.remove(log, manifest.marker)
+    entry.become("applied")
+
+
+def _make_directory(path: str, mode: int | None) -> None:
+    if not os.path.isdir(path) and os.path.realpath(path) == path:
+        os.mkdir(path)
+        if mode is not None:
+            os.chmod(path, mode)
+
+
+def _staged(entry: JournalEntry, path: Path) -> Path:
+    tag = digest(os.fsencode(f"{entry.manifest.created_at}{path}"))
+    return path.with_name(f".grokview-{str(tag)[:12]}.tmp")
+
+
+def _stage(entry: JournalEntry, path: Path, content: bytes, mode: int | None) -> None:
+    staged = _staged(entry, path)
+    exists = path.exists()
+    writing.write_new(staged, content, writing.PRIVATE_FILE if exists or mode else 0o666)
+    if exists:
+        with contextlib.suppress(OSError):  # only root may give a file away
+            os.chown(staged, path.stat().st_uid, path.stat().st_gid)
+        shutil.copystat(path, staged)
+        os.utime(staged)  # so that build tools and editors notice
+    elif mode is not None:
+        os.chmod(staged, mode)
+
+
+def _publish(entry: JournalEntry, path: Path, exists: bool) -> None:
+    if exists:
+        os.replace(_staged(entry, path), path)
+    else:
+        os.unlink(path)
+
+
+def _settle_after_failure(entry: JournalEntry) -> list[str]:
+    try:
+        return _settle(entry)
+    except (OSError, StoreError):
+        return ["Rolling back failed too. Run `grokview doctor --repair` once that is put right."]
+
+
+def recover(journal: Journal, directory: Path) -> list[str]:
+    """Roll back whatever was interrupted, and say what was done. The caller holds the journal."""
+    report = []
+    for entry in reversed(journal.entries("pending")):
+        with session_locked(directory):
+            left = _settle(entry)
+        done = "completed" if entry.state == "applied" else "rolled back"
+        report += [f"An interrupted {entry.manifest.kind} was {done}.", *left]
+    return report
+
+
+def _settle(entry: JournalEntry) -> list[str]:
+    """Returns a sentence for each thing that had to be left as it is."""
+    manifest, marker = entry.manifest, entry.manifest.marker
+    log = Path(manifest.session) / LOG
+    for file in manifest.files:
+        with contextlib.suppress(FileNotFoundError, NotADirectoryError):
+            os.unlink(_staged(entry, Path(file.path)))
+    for copy in log.parent.glob(f".{LOG}.*.tmp"):
+        copy.unlink()
+    if marker and manifest.kind == "undo" and not markers.is_present(log, marker):
+        entry.become("applied")  # taking the marker out is an undo's last step
+        return []
+    left = []
+    moved_on = bool(
+        marker and markers.is_present(log, marker) and markers.has_moved_on(log, marker)
+    )
+    if moved_on:
+        left.append("The conversation has moved on since, and stays as it is.")
+    for directory in reversed(manifest.removed_directories):
+        _make_directory(directory, manifest.removed_directories[directory])
+    for file in manifest.files:
+        if (file.in_workspace or not moved_on) and not _put_back(entry, file):
+            kept_in = entry.path.with_suffix(".failed")
+            saved = f" Its earlier content is in {kept_in / file.old}." if file.old else ""
+            left.append(f"{file.name} has changed since, and stays as it is.{saved}")
+    appended = marker and (markers.is_present(log, marker) or markers.is_half_written(log, marker))
+    if marker and manifest.kind == "rewind" and appended and not moved_on:
+        markers.remove(log, marker)
+    for directory in reversed(manifest.made_directories):
+        with contextlib.suppress(OSError):
+            os.rmdir(directory)
+    if left:
+        entry.become("failed")
+    else:
+        entry.discard()
+    return left
+
+
+def _put_back(entry: JournalEntry, file: SavedFile) -> bool:
+    path = Path(file.path)
+    if os.path.realpath(path) != file.path or (path.exists() and not path.is_file()):
+        return False
+    content = read_content(path)
+    if digest(content) == file.old:
+        return True
+    if digest(content) != file.new and not _was_merely_opened(entry, file, content):
+        return False
+    old = entry.saved(file)
+    if old is not None:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        _stage(entry, path, old, file.old_mode)
+    _publish(entry, path, exists=old is not None)
+    writing.sync_directory(path.parent)
+    return True
+
+
+def _was_merely_opened(entry: JournalEntry, file: SavedFile, content: Content) -> bool:
+    """grok rewrites the chat history on opening a session, though nothing was said."""
+    if file.in_workspace or file.name != CHAT or entry.manifest.kind != "rewind":
+        return False
+    return spoken_items(content) == entry.manifest.spoken_items
+
+
+def spoken_items(chat: Content) -> int:
+    """How many items are prompts, replies or results, rather than grok's own context."""
+    items = (item for line in (chat or b"").splitlines() for item in items_of_line(line))
+    return sum(bool(item.data) and item.type != "system" and not item.reason for item in items)

@@ -1,0 +1,178 @@
+"""Undoing a rewind from the journal. Nothing newer than the rewind is ever overwritten."""
+
+import os
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from grokview.store.catalog.summary import without_recaps
+from grokview.store.clock import rfc3339
+from grokview.store.disk.stamps import Stamp
+from grokview.store.disk.values import as_int, encode_document, parse_leniently
+from grokview.store.errors import RefusedError, StalePlanError, StoreError
+from grokview.store.layout import CHAT, POINTS, SUMMARY
+from grokview.store.places import Places
+from grokview.store.progress import Progress, unreported
+from grokview.store.session import Session
+from grokview.store.travel import marker as markers
+from grokview.store.travel.changes import Choice, FileChange
+from grokview.store.travel.edits import Content
+from grokview.store.travel.guards import Company
+from grokview.store.travel.journal import (
+    VERSION,
+    Journal,
+    JournalEntry,
+    Manifest,
+    SavedFile,
+    digest,
+)
+from grokview.store.travel.records import Records
+from grokview.store.travel.transaction import (
+    Write,
+    commit,
+    recover,
+    session_locked,
+    session_write,
+    spoken_items,
+)
+from grokview.store.travel.workspace import read_content
+
+
+@dataclass(frozen=True)
+class UndoPlan:
+    session: Session
+    before: int  # of the rewind that would be undone
+    mode: str
+    files: tuple[FileChange, ...]  # a conflict has changed again, and is never written
+    moved_on: bool  # the conversation has gone on, so the old one can only come back as a fork
+    branch: int | None  # the one to fork for that
+    warnings: tuple[str, ...]
+    refusal: str | None  # why it cannot be applied at all
+    _entry: JournalEntry = field(repr=False)
+    _stamps: dict[str, Stamp | None] = field(repr=False)
+
+    @property
+    def obstacle(self) -> str | None:
+        """Why it cannot be applied whole."""
+        changed = [file.path for file in self.files if file.reason]
+        if self.moved_on:
+            return "The conversation has moved on since the rewind."
+        return f"Changed again since the rewind: {', '.join(changed)}." if changed else None
+
+
+def plan_undo(places: Places, session: Session, progress: Progress = unreported) -> UndoPlan:
+    journal = Journal(places, session)
+    rewinds = journal.undoable()
+    if not rewinds:
+        raise StoreError(
+            journal.interruption()
+            or "There is no rewind of this session to undo. "
+            "A branch that grok abandoned can be revived by forking it."
+        )
+    entry = rewinds[-1]
+    manifest, marker = entry.manifest, entry.manifest.marker
+    records = Records(session, progress)
+    outline, log = records.index.outline, records.index.path
+    moved_on, branch = False, None
+    if marker:
+        branch = next((b.number for b in outline.branches if b.offset == marker.offset), None)
+        moved_on = (
+            not markers.is_present(log, marker)
+            or markers.has_moved_on(log, marker)
+            or spoken_items(read_content(session.directory / CHAT)) > manifest.spoken_items
+        )
+    company = Company(places, session)
+    mid_turn = bool(outline.live) and outline.spans[outline.live[-1]].is_open
+    files = tuple(_change(entry, file) for file in manifest.files if file.in_workspace)
+    warnings = [journal.interruption(), *(company.warnings() if files else [])]
+    return UndoPlan(
+        session,
+        manifest.before,
+        manifest.mode,
+        tuple(sorted(files, key=lambda file: (file.reason is None, file.path))),
+        moved_on,
+        branch,
+        tuple(filter(None, warnings)),
+        company.refusal(marker is not None and not moved_on, mid_turn),
+        entry,
+        records.stamps,
+    )
+
+
+def _change(entry: JournalEntry, file: SavedFile) -> FileChange:
+    try:
+        if os.path.realpath(file.path) != file.path:
+            raise OSError
+        current = read_content(file.path)
+    except OSError:
+        return FileChange(file.name, "not_a_regular_file", file.path, None, {"keep": None})
+    outcomes: dict[Choice, Content] = {"keep": current}
+    if digest(current) in (file.new, file.old):
+        return FileChange(
+            file.name, None, file.path, current, {**outcomes, "overwrite": entry.saved(file)}
+        )
+    reason = "deleted" if current is None else "created" if file.new is None else "modified"
+    return FileChange(file.name, f"{reason}_externally", file.path, current, outcomes)
+
+
+def apply_undo(places: Places, plan: UndoPlan, keep_changed: bool = False) -> list[str]:
+    """With `keep_changed`, bring back whatever has not changed since, and leave the rest."""
+    if plan.refusal:
+        raise RefusedError(plan.refusal)
+    if plan.obstacle and not keep_changed:
+        raise RefusedError(f"{plan.obstacle} Nothing was written.")
+    journal, directory = Journal(places, plan.session), plan.session.directory
+    with journal.held():
+        report = recover(journal, directory)
+        with session_locked(directory):
+            if plan_undo(places, plan.session) != plan:
+                message = "Something has changed since the preview, so nothing was written."
+                raise StalePlanError(" ".join([*report, message]))
+            entry, rewind = plan._entry, plan._entry.manifest
+            manifest = Manifest(
+                VERSION,
+                "undo",
+                plan.session.path,
+                rewind.workspace,
+                rfc3339(),
+                plan.before,
+                plan.mode,
+            )
+            manifest.undoes = entry.number
+            modes = {file.path: file.old_mode for file in rewind.files}
+            writes = [
+                Write(Path(f.real_path), f.path, True, f.current, old, modes[f.real_path])
+                for f in plan.files
+                for old in [f.outcomes.get("overwrite", f.current)]
+            ]
+            if not plan.moved_on:
+                manifest.marker = rewind.marker
+                writes += [
+                    _session_file(directory, entry, f) for f in rewind.files if not f.in_workspace
+                ]
+            commit(journal, manifest, writes, rewind.removed_directories, rewind.made_directories)
+    return report
+
+
+def _session_file(directory: Path, entry: JournalEntry, file: SavedFile) -> Write:
+    write = session_write(directory, file.name, entry.saved(file))
+    now, old = write.old, write.new
+    if digest(now) == file.new or file.name == CHAT:
+        return write
+    if file.name == SUMMARY:
+        return replace(write, new=_summary_restored(now, old))
+    if file.name == POINTS and now is not None and digest(now[: file.new_size]) == file.new:
+        return replace(write, new=(old or b"") + now[file.new_size :])  # later turns' points stay
+    return replace(write, new=now)
+
+
+def _summary_restored(now: Content, old: Content) -> Content:
+    """grok has rewritten the summary since, so only the fields that the rewind changed go back."""
+    current, earlier = parse_leniently(now or b""), parse_leniently(old or b"")
+    if not current or not earlier:
+        return old
+    recaps = {name: earlier[name] for name in earlier.keys() - without_recaps(earlier).keys()}
+    counts = {
+        "num_messages": max(0, (as_int(current.get("num_messages")) or 0) - 1),
+        "num_chat_messages": earlier.get("num_chat_messages", 0),
+    }
+    return encode_document(current | recaps | counts)

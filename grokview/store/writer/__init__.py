@@ -1,0 +1,1 @@
+"""Recording sessions that grok can resume."""
