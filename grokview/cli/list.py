@@ -33,9 +33,8 @@ def run(options: Namespace, store: Browser) -> None:
             "subagent" if session.is_subagent else "fork" if session.parent_id else session.source
         )
         place = f"  ({' '.join(phrases.short_path(session.cwd).split())})" * options.all
-        say(
-            f"{session.id}  {phrases.age(session.updated_at):>4}  {origin:<8}  {session.title}{place}"
-        )
+        age = phrases.age(session.updated_at)
+        say(f"{session.id}  {age:>4}  {origin:<8}  {session.title}{place}")
     if not sessions and options.all:
         tell(f"No sessions in {store.places.sessions}. Run grok first, or give --home.")
     elif not sessions:

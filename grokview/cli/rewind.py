@@ -29,7 +29,7 @@ def run(options: Namespace, store: Browser) -> None:
     try:
         if options.yes and conflicts and not options.on_conflict and not plan.refusal:
             raise RefusedError(
-                f"{count(len(conflicts), 'file')} conflict, so nothing was written. "
+                f"Found {count(len(conflicts), 'conflicting file')}, so nothing was written. "
                 "Choose --on-conflict keep, merge or overwrite."
             )
         if options.yes:
@@ -42,9 +42,8 @@ def run(options: Namespace, store: Browser) -> None:
         raise
     _report(plan, choices, warnings, applied, options.json)
     if not options.json and not options.yes and not plan.refusal:
-        tell(
-            f"This was a preview. Add --yes{' --on-conflict merge' * bool(conflicts and not options.on_conflict)} to apply it."
-        )
+        policy = " --on-conflict merge" * bool(conflicts and not options.on_conflict)
+        tell(f"This was a preview. Add --yes{policy} to apply it.")
 
 
 def file_json(file: FileChange, choice: Choice) -> Json:

@@ -25,9 +25,8 @@ def run(options: Namespace, store: Browser) -> None:
         facts = {"before": plan.before, "branch": plan.branch, "refusal": refusal}
         say_json({"applied": applied, "files": files, "warnings": warnings, **facts})
     else:
-        say(
-            f"{'Undid' if applied else 'Undo'} the rewind to before #{plan.before} (mode: {plan.mode})"
-        )
+        verb = "Undid" if applied else "Undo"
+        say(f"{verb} the rewind to before #{plan.before} (mode: {plan.mode})")
         for file in plan.files:
             say(file_line(file, file.choice_for("keep")))
         warn(warnings)

@@ -63,7 +63,7 @@ def edit_rows(diff: Diff) -> list[Row]:
 
 
 def content_rows(old: bytes | None, new: bytes | None) -> list[Row]:
-    return diff_rows(*((content or b"").decode(errors="replace") for content in (old, new)))
+    return diff_rows((old or b"").decode(errors="replace"), (new or b"").decode(errors="replace"))
 
 
 def tally(rows: list[Row], palette: Palette) -> Line:

@@ -26,6 +26,11 @@ class Counts(NamedTuple):
     cost_is_partial: bool
 
 
+def _version(session: Session) -> str:
+    log = stamp(f"{session.path}/{LOG}") or stamp(f"{session.path}/{CHAT}")
+    return repr((log, stamp(f"{session.path}/{USAGE}")))
+
+
 class CountCache:
     """Without a cache that can be written it still answers, from memory."""
 
@@ -53,14 +58,13 @@ class CountCache:
         known = self._known[session.path]
         return known[1] if known else None
 
-    def update(self, session: Session) -> Steps:
-        """Count again, if the session has changed."""
+    def is_current(self, session: Session) -> bool:
         self.last_known(session)
         known = self._known[session.path]
-        log = stamp(f"{session.path}/{LOG}") or stamp(f"{session.path}/{CHAT}")
-        now = repr((log, stamp(f"{session.path}/{USAGE}")))
-        if known and known[0] == now:
-            return
+        return known is not None and known[0] == _version(session)
+
+    def update(self, session: Session) -> Steps:
+        known, now = self.last_known(session), _version(session)
         from grokview.store.catalog.usage import session_usage
         from grokview.store.chat.alignment import outline_to_use
         from grokview.store.chat.sources import ChatFile

@@ -140,11 +140,11 @@ class LogIndex:
         if done != self.size:
             self.state.mark.move(self.path, done)
 
-    def warnings(self) -> list[str]:
+    def warnings(self, still_growing: bool = False) -> list[str]:
         found = [damage.message for damage in self.state.damage]
         if len(found) == _MOST_DAMAGE:
             found.append(f"{LOG} may have more damaged lines than these.")
-        if self.torn_tail:
+        if self.torn_tail and not still_growing:
             found.append(f"The last line of {LOG} is half-written, and was skipped.")
         if self.read_error:
             found.append(f"Cannot read {self.read_error}.")

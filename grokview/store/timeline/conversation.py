@@ -11,7 +11,7 @@ from grokview.store.chat.items import Item, user_item
 from grokview.store.chat.sources import ChatFile
 from grokview.store.disk.stamps import stamp
 from grokview.store.entries import Entry
-from grokview.store.layout import CHAT, LOG
+from grokview.store.layout import CHAT, LOG, USAGE
 from grokview.store.log.index import LogIndex
 from grokview.store.log.reader import SpanReader
 from grokview.store.log.spans import Branch, Checkpoint, Span
@@ -82,7 +82,12 @@ class Conversation:
     def refresh(self) -> Steps:
         """Catch up with the files. Until the last step, readers still get the old picture."""
         directory = self.session.directory
-        stamps = stamp(directory / LOG), stamp(directory / CHAT), session_stamp(self.session.path)
+        stamps = (
+            stamp(directory / LOG),
+            stamp(directory / CHAT),
+            session_stamp(self.session.path),
+            stamp(directory / USAGE),
+        )
         if stamps == self._stamps:
             return
         self.gone = stamps[2] is None
@@ -126,6 +131,12 @@ class Conversation:
         live = self.outline.live
         return self.outline.spans[live[-1]].context_tokens if live else None
 
+    @property
+    def usage_stamp(self) -> object:
+        """Changes whenever the session's cost may have."""
+        spans = self.outline.spans
+        return stamp(self.session.directory / USAGE), len(spans), len(spans and spans[-1].usage)
+
     def reason_of(self, span: Span) -> str | None:
         """Why a prompt was sent, as far as is known without reading its turn."""
         opening = self._alignment.openings.get(span.position)
@@ -137,9 +148,9 @@ class Conversation:
             return ["The session has been deleted."]
         if stamp(self.index.path) is None and self.outline.spans:
             found.append(f"{LOG} is missing, so only the chat history is shown.")
-        if not self.outline.provisional and self.outline.spans and not self._chat.end:
+        if self._stamps and self.outline.spans and not self._chat.end:
             found.append(f"{CHAT} is missing or empty, so injected items cannot be shown.")
-        return found + self.index.warnings() + self._chat.warnings
+        return found + self.index.warnings(still_growing=self.running) + self._chat.warnings
 
     def head(self) -> list[Entry]:
         """What precedes the first turn."""
@@ -247,7 +258,7 @@ class Conversation:
             prompt_index=spans[0].turn,
             abandoned=True,
             time_ms=branch.time_ms,
-            key=f"branch{spans[0].start}",
+            key=f"branch{branch.offset}",
             offset=branch.offset,
             source={"number": branch.number, "prompts": len(prompts), "first": spans[0].preview},
         )

@@ -17,6 +17,7 @@ from grokview.store.layout import CHAT
 from grokview.store.log.outline import last_checkpoint
 from grokview.store.log.reader import read_span
 from grokview.store.log.spans import Span
+from grokview.store.progress import Progress, unreported
 from grokview.store.timeline.conversation import Conversation
 from grokview.store.timeline.from_chat import user_entries
 
@@ -37,7 +38,10 @@ class SentItem:
 
 
 class ModelView:
-    def __init__(self, conversation: Conversation, home: Path) -> None:
+    def __init__(
+        self, conversation: Conversation, home: Path, progress: Progress = unreported
+    ) -> None:
+        self._progress = progress
         self._conversation = conversation
         directory = conversation.session.directory
         stored, self.warnings = load_chat(directory / CHAT)
@@ -63,6 +67,7 @@ class ModelView:
         summary_at = max((at for at, item in enumerate(sent) if item.is_summary), default=-1)
         described = []
         for at, (was, item) in enumerate(zip(kept, sent, strict=False)):
+            self._progress(at / len(sent))
             place = bisect_right(starts, at)
             span = spans[place - 1] if place else self._compaction and self._compaction[0]
             reason = None

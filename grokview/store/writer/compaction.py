@@ -104,7 +104,8 @@ def _segment(number: int, items: list[Item], summary: str, created_at: str) -> s
         room -= len(turn.encode(errors="replace"))
         if room < 0:
             omitted = len(items) - position
-            return f"{text}\n[... TRUNCATED at {_LARGEST_SEGMENT} bytes, {omitted} turns omitted ...]\n"
+            note = f"TRUNCATED at {_LARGEST_SEGMENT} bytes, {omitted} turns omitted"
+            return f"{text}\n[... {note} ...]\n"
         text += turn
     return text
 

@@ -77,19 +77,21 @@ class Persistence:
                 self._backlog[0]()
                 del self._backlog[0]
             if self._summary_fields:
-                self._write_summary()
+                patch_summary(self.directory, self._summary_fields)
+                self._summary_fields.clear()
         except Exception as error:
             return error
         return None
 
-    def _write_summary(self) -> None:
-        path = self.directory / SUMMARY
-        with writing.locked(path):
-            summary = read_object(path)
-            if summary is None:
-                raise StoreError(f"{path} is missing or unreadable")
-            writing.replace(path, encode_document(summary | self._summary_fields))
-        self._summary_fields.clear()
+
+def patch_summary(directory: Path, fields: Json) -> None:
+    """Change only these fields, since grok or the user may have changed others."""
+    path = directory / SUMMARY
+    with writing.locked(path):
+        summary = read_object(path)
+        if summary is None:
+            raise StoreError(f"{path} is missing or unreadable")
+        writing.replace(path, encode_document(summary | fields))
 
 
 def quarantine(path: Path) -> None:

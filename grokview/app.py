@@ -1,0 +1,93 @@
+"""Wires the screens to the store."""
+
+from collections.abc import Iterable
+from functools import partial
+from typing import ClassVar
+
+from textual.app import App, SystemCommand
+from textual.binding import Binding, BindingType
+from textual.screen import Screen
+from textual.theme import Theme
+
+from grokview.screens.base import WIDE, BaseScreen, Context
+from grokview.screens.jobs import Jobs
+from grokview.screens.keys import keys_of
+from grokview.screens.picker import PickerScreen
+from grokview.store.browser import Browser
+from grokview.store.catalog.resume import Launch
+from grokview.store.session import Session
+from grokview.store.settings import remember_theme, remembered_theme
+
+THEMES = (
+    Theme(
+        "grokview-dark",
+        primary="#7aa7f7",
+        foreground="#d5d9e2",
+        background="#14161c",
+        surface="#1c1f28",
+        panel="#272b37",
+    ),
+    Theme(
+        "grokview-light",
+        primary="#1f56c4",
+        foreground="#22252c",
+        background="#fbfaf7",
+        surface="#f0eee9",
+        panel="#e4e2db",
+        dark=False,
+    ),
+)
+_NOT_COMMANDS = ("move", "page", "escape", "app.quit")
+
+
+class GrokView(App[Launch]):
+    """Under `resume`, its result is the command that the user picked."""
+
+    TITLE = "grokview"
+    CSS_PATH = "app.tcss"
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (WIDE, "-wide")]  # noqa: RUF012
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c", "quit", "Quit", priority=True)]
+
+    def __init__(
+        self, store: Browser, session: Session | None = None, resuming: bool = False
+    ) -> None:
+        super().__init__()
+        self.context = Context(store, Jobs(self._show_progress), resuming)
+        self._session = session
+        for theme in THEMES:
+            self.register_theme(theme)
+        remembered = remembered_theme(store.places.state)
+        self.theme = remembered if remembered in self.available_themes else THEMES[0].name
+        self._saved_theme = self.theme
+
+    def on_mount(self) -> None:
+        self.theme_changed_signal.subscribe(self, self._remember)
+        if self._session is None:
+            self.push_screen(PickerScreen(self.context))
+            return
+        from grokview.screens.conversation import ConversationScreen
+
+        self.push_screen(ConversationScreen(self.context, self._session), self._back_to_picker)
+
+    def _back_to_picker(self, selected: Session | None) -> None:
+        picker = PickerScreen(self.context)
+        self.push_screen(picker)
+        picker.call_after_refresh(picker.select, selected or self._session)
+
+    def _remember(self, theme: Theme) -> None:
+        if theme.name != self._saved_theme:
+            self._saved_theme = theme.name
+            remember_theme(self.context.store.places.state, theme.name)
+
+    def _show_progress(self) -> None:
+        for screen in self.screen_stack[-1:]:
+            if isinstance(screen, BaseScreen):
+                screen.key_bar.redraw()
+
+    def get_system_commands(self, screen: Screen[object]) -> Iterable[SystemCommand]:
+        for key in keys_of(type(screen)):
+            if not key.action.startswith(_NOT_COMMANDS):
+                run = partial(screen.run_action, key.action)
+                yield SystemCommand(key.description, f"Key: {', '.join(key.keys)}", run)
+        yield SystemCommand("Theme", "Choose a theme; it is remembered", self.search_themes)
+        yield SystemCommand("Quit", "Key: ctrl+c", self.exit)

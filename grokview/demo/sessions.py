@@ -1,0 +1,186 @@
+"""The demo's finished sessions."""
+
+from pathlib import Path
+
+from grokview.demo.agent import Agent, Clock
+from grokview.demo.workspace import COUPONS, make_workspace
+from grokview.store import Session, Store
+from grokview.store.disk.writing import make_private_directory
+from grokview.store.writer.relatives import link_subagent, rename
+
+_CAUSE = """## Cause
+
+`total()` subtracts the discount **without a floor**:
+
+```python
+def total(lines, discount=0):
+    return subtotal(lines) - discount
+```
+
+| cart | coupon | total |
+|---:|---:|---:|
+| $30.00 | $20.00 | $10.00 |
+| $10.00 | $20.00 | **-$10.00** |"""
+_PASSED = "\x1b[32m....                                  [100%]\n4 passed in 0.21s\x1b[0m\n"
+_FAILED = "\x1b[31mFAILED\x1b[0m tests/test_cart.py - assert -10 == 0\n1 failed, 3 passed\n"
+
+
+async def write_sessions(store: Store, home: Path) -> None:
+    shop = home / "shop"
+    make_workspace(shop)
+    await _blog(store, home / "blog")
+    await _importer(store, shop)
+    await _receipts(store, shop)
+    cart = await _cart(store, shop)
+    await _fork_of_cart(store, cart)
+    # The user has since changed two of the files that grok edited: one mergeably, one not.
+    _replace(shop / "shop/cart.py", 'Decimal("0.20")', 'Decimal("0.21")')
+    _replace(shop / "README.md", "Totals are never negative.", "A total is never below zero.")
+
+
+def _replace(path: Path, old: str, new: str) -> None:
+    path.write_text(path.read_text().replace(old, new))
+
+
+async def _cart(store: Store, shop: Path) -> Session:
+    clock = Clock(minutes_ago=26)
+    agent = Agent.begin(store, shop, "Fix negative cart totals", clock)
+    agent.recording.inject("<system-reminder>\nThe working tree is clean.\n</system-reminder>")
+    agent.ask("Checkout shows a negative total when the coupon is bigger than the cart. Why?")
+    agent.read("shop/cart.py", "The total is computed in the cart module. Read that first.")
+    agent.run("pytest -q", _FAILED, exit_code=1)
+    agent.finish(_CAUSE)
+
+    agent.ask("Just raise an error when the coupon is too big")
+    agent.edit(
+        "shop/cart.py",
+        "    return subtotal(lines) - d",
+        "    assert discount <= subtotal(lines)\n    return subtotal(lines) - d",
+    )
+    agent.finish("`total()` now fails on a coupon that is bigger than the cart.")
+    await agent.recording.close()
+    session = agent.recording.session
+    store.rewind(store.plan_rewind(session, before=1))
+
+    agent = Agent(store.continue_recording(session, clock=clock))
+    agent.ask("Run the slow integration suite first")
+    agent.run("make integration", None)
+    agent.finish(stop_reason="cancelled")
+
+    agent.ask("Never mind. Have a subagent look for other rounding mistakes")
+    await _review(store, agent, clock)
+    agent.finish("The review found nothing else: all the arithmetic is in `Decimal`.")
+    agent.compact(
+        "A coupon bigger than the cart makes `total()` in shop/cart.py negative. A review found "
+        "no other rounding mistakes. Nothing has been changed yet."
+    )
+    _fix_cart(agent)
+    await agent.recording.close()
+    return session
+
+
+def _fix_cart(agent: Agent) -> None:
+    agent.ask("Clamp the total at zero, and refuse expired coupons")
+    agent.plan(in_progress=["Clamp the total"], pending=["Check expiry", "Run the tests"])
+    floor = "max(subtotal(lines) - discount, Decimal(0))"
+    agent.edit(
+        "shop/cart.py",
+        "subtotal(lines) - discount",
+        floor,
+        "max() with a Decimal zero keeps the type.",
+    )
+    agent.create("shop/coupons.py", COUPONS)
+    agent.recording.inject("Mention both rules in the README too", "interjection")
+    agent.edit(
+        "README.md", "shop.\n", "shop.\n\nTotals are never negative. Expired coupons are refused.\n"
+    )
+    agent.recording.respond("Both rules are in.")
+    agent.recording.inject("Stop hook feedback:\n- Run the tests first\n", "stop_hook_feedback")
+    agent.edit(
+        "tests/test_cart.py",
+        "== 0\n",
+        "== 0\n\n\ndef test_big_coupon():\n    assert total([], discount=20) == 0\n",
+    )
+    agent.run("pytest -q", _PASSED)
+    agent.run("mkdocs build &", "Started in the background.")
+    agent.finish(
+        "The total never goes below zero, expired coupons are refused, and **4 tests pass**."
+    )
+    agent.ask(
+        "<system-reminder>\nBackground task finished (exit 0)\n</system-reminder>",
+        "task_completed",
+    )
+    agent.finish("The docs are built.\n\n- `shop/cart.py`: the floor\n- `shop/coupons.py`: expiry")
+
+
+async def _review(store: Store, parent: Agent, clock: Clock) -> None:
+    title, verdict = "Review money handling", "No rounding mistakes: every amount is a Decimal."
+    child = Agent.begin(store, Path(parent.recording.session.cwd), title, clock)
+    child.ask("Review shop/ for rounding mistakes. Change nothing.")
+    child.read("shop/cart.py")
+    child.read("shop/receipt.py")
+    child.finish(verdict)
+    await child.recording.close()
+    link_subagent(parent.recording, child.recording.session, title, verdict)
+
+
+async def _fork_of_cart(store: Store, cart: Session) -> None:
+    fork = store.fork(cart, before=1).session
+    rename(fork, "Try store credit instead")
+    agent = Agent(store.continue_recording(fork, clock=Clock(minutes_ago=12)))
+    agent.ask("What if the rest of the coupon became store credit?")
+    agent.finish(
+        "It would need a `credit` column and a rule for refunds:\n\n1. Credit is spent before "
+        "any coupon\n2. A refund returns credit, not cash\n\n"
+        "That is a day's work; a floor is one line."
+    )
+    await agent.recording.close()
+
+
+async def _importer(store: Store, shop: Path) -> None:
+    agent = Agent.begin(store, shop, "Speed up the CSV import", Clock(minutes_ago=190))
+    agent.recording.inject("Goal: import 100,000 rows in under 5 seconds.", "goal_setup")
+    agent.ask("The nightly import takes 40 minutes. Profile it")
+    agent.read("shop/importer.py")
+    profile = "".join(
+        f"{100_000 // n:>8} calls  {2400 / n:>7.1f}s  database.py:{n}\n" for n in range(1, 120)
+    )
+    agent.run("python -m cProfile -s cumtime import.py", profile, thought="One insert a row?")
+    agent.finish("Nearly all the time goes on one `INSERT` and one commit for each row.")
+    agent.ask("Insert in batches")
+    old = '    for row in csv.DictReader(open(path)):\n        database.insert("products", row)'
+    new = '    database.insert_many("products", csv.DictReader(open(path)))'
+    agent.edit("shop/importer.py", old, new)
+    agent.recording.inject(
+        "The database was briefly locked. Try the command again.", "auto_recovery"
+    )
+    agent.finish("Rows now go in as one batch.")
+    agent.ask("The goal is not met yet: no timing has been shown.", "goal_classifier_nudge")
+    agent.run("time python import.py", "real 0m3.8s\n")
+    agent.finish("**3.8 seconds** for 100,000 rows.")
+    for night in range(1, 12):
+        agent.ask("Check last night's import", "scheduler_fired")
+        agent.run(
+            "tail -1 import.log", f"imported {100_000 + 37 * night:,} rows in 3.{night % 10}s\n"
+        )
+        agent.finish("The import was fine.")
+    await agent.recording.close()
+
+
+async def _receipts(store: Store, shop: Path) -> None:
+    agent = Agent.begin(store, shop, "收据上的价格保留两位小数", Clock(minutes_ago=60 * 27))
+    agent.ask("收据上的价格显示成 $3.5，请改成两位小数")
+    agent.edit(
+        "shop/receipt.py", "{amount}", "{amount:.2f}", "formatPrice in the front end does the same."
+    )
+    agent.finish("已修改 `format_price`：现在显示为 $3.50。")
+    await agent.recording.close()
+
+
+async def _blog(store: Store, blog: Path) -> None:
+    make_private_directory(blog)
+    agent = Agent.begin(store, blog, "Draft the release post", Clock(minutes_ago=60 * 24 * 41))
+    agent.ask("Draft a short post about the new coupon rules")
+    agent.create("coupons.md", "# Coupons, simplified\n\nA coupon now covers at most your cart.\n")
+    agent.finish("The draft is in `coupons.md`.")
+    await agent.recording.close()

@@ -1,0 +1,108 @@
+"""The info panel of a session."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from rich.segment import Segment
+
+from grokview.render import phrases
+from grokview.render.entries import BLANK, text_pieces
+from grokview.render.lines import Line, Piece, indented, wrap_text
+from grokview.render.palette import Palette
+from grokview.render.safe import safe_line
+from grokview.store.catalog.usage import Usage
+from grokview.store.session import Session
+from grokview.store.timeline.details import Details
+
+_BARS = "▁▂▃▄▅▆▇█"
+_NAME_WIDTH = 11
+
+
+def fact(name: str, value: str, palette: Palette, name_width: int = _NAME_WIDTH) -> Piece:
+    def draw(width: int) -> list[Line]:
+        lines = wrap_text(safe_line(value), width - name_width)
+        named = [Segment(name.ljust(name_width), palette.accent)]
+        return indented(lines, named, [Segment(" " * name_width)])
+
+    return Piece(value, draw)
+
+
+def section(title: str, palette: Palette) -> list[Piece]:
+    return [BLANK, *text_pieces(title, palette.bold)]
+
+
+def sparkline(values: Sequence[float], width: int) -> str:
+    """Where there are more values than cells, a cell shows the mean of several."""
+    cells = min(len(values), max(1, width))
+    cuts = [len(values) * cell // cells for cell in range(cells + 1)] if cells else []
+    sums = [sum(values[start:end]) / (end - start) for start, end in pairwise(cuts)]
+    highest = max(sums, default=0) or 1
+    return "".join(_BARS[round(max(0, value) / highest * (len(_BARS) - 1))] for value in sums)
+
+
+def session_facts(session: Session, palette: Palette) -> list[Piece]:
+    facts = {
+        "id": session.id,
+        "source": "" if session.source == "grok" else session.source,
+        "directory": phrases.short_path(session.cwd),
+        "updated": phrases.date_time(session.updated_at) if session.updated_at else "",
+        "model": session.model,
+        "branch": session.branch,
+        "sandbox": session.sandbox,
+    }
+    return [fact(name, value, palette) for name, value in facts.items() if value]
+
+
+def details_pieces(details: Details, palette: Palette) -> list[Piece]:
+    session, usage = details.session, details.usage
+    pieces = session_facts(session, palette)
+    for depth, ancestor in enumerate(details.ancestors):
+        relation = "spawned by" if session.is_subagent else "fork of"
+        pieces.append(
+            fact("from" if depth else relation, f"{ancestor.title} ({ancestor.id})", palette)
+        )
+    if session.parent_id and not details.ancestors:
+        pieces.append(fact("fork of", f"{session.parent_id}, which has gone", palette))
+    pieces += [
+        fact("prompts", f"{details.prompts:,}", palette),
+        fact("usage", _totals(usage), palette),
+    ]
+    if details.family_size > 1:
+        members = phrases.count(details.family_size, "session")
+        total = f"{_totals(details.family_usage)}, in {members}, each turn counted once"
+        pieces.append(fact("family", total, palette))
+    if details.todos:
+        pieces += section("Todo list", palette) + text_pieces(details.todos)
+    if details.files_changed:
+        pieces += section(f"Files changed ({len(details.files_changed):,})", palette)
+        rows = (f"{safe_line(path)}  ×{edits}" for path, edits in details.files_changed.items())
+        pieces += text_pieces("\n".join(rows))
+    return pieces + _by_turn(usage, palette) if usage.turns else pieces
+
+
+def _totals(usage: Usage) -> str:
+    if not usage.turns:
+        return "tokens and cost unknown"
+    cost = phrases.cost(usage.cost, usage.cost_is_partial, "cost unknown")
+    tokens = (
+        f"{usage.input_tokens:,} in ({usage.cached_tokens:,} cached), {usage.output_tokens:,} out"
+    )
+    return f"{cost} · {tokens}"
+
+
+def _by_turn(usage: Usage, palette: Palette) -> list[Piece]:
+    costs = [Usage([turn]).cost for turn in usage.turns]
+    known = all(cost is not None for cost in costs)
+    values = [
+        c or 0.0 if known else t.input_tokens for c, t in zip(costs, usage.turns, strict=True)
+    ]
+    rows = [
+        f"{number:>5} {turn.input_tokens:>12,} {turn.output_tokens:>10,} {phrases.cost(cost):>9}"
+        for number, (turn, cost) in enumerate(zip(usage.turns, costs, strict=True), 1)
+    ]
+    return [
+        *section(f"{'Cost' if known else 'Tokens'} by turn, abandoned ones included", palette),
+        Piece("", lambda width: [[Segment(sparkline(values, width), palette.accent)]]),
+        *text_pieces(f"{'turn':>5} {'input':>12} {'output':>10} {'cost':>9}", palette.muted),
+        *text_pieces("\n".join(rows)),
+    ]

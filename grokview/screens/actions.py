@@ -1,0 +1,226 @@
+"""What can be done to a session, the same from the picker and from its timeline."""
+
+from __future__ import annotations
+
+import shlex
+import signal
+import subprocess
+import time
+from functools import partial
+from typing import TYPE_CHECKING, ClassVar
+
+from textual.app import SuspendNotSupported
+from textual.binding import Binding, BindingType
+
+from grokview.render import phrases
+from grokview.render.safe import safe_line
+from grokview.screens.base import BaseScreen
+from grokview.screens.jobs import start_worker
+from grokview.store.errors import StoreError
+from grokview.store.progress import Progress, between
+from grokview.store.session import Session
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from grokview.screens.preview import Outcome
+    from grokview.store.catalog.resume import Launch
+
+
+class SessionScreen(BaseScreen[Session | None]):
+    """Its result is a session for the screen beneath to select."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("c", "continue", "Continue in grok"),
+        Binding("u", "undo", "Undo the last rewind, after a preview"),
+        Binding("i", "details", "Details and cost"),
+        Binding("e", "export", "Export as Markdown or HTML"),
+    ]
+
+    def subject(self) -> Session | None:
+        raise NotImplementedError
+
+    def select(self, session: Session) -> None:
+        """Show a session that has just been made."""
+        raise NotImplementedError
+
+    def own_session(self, verb: str) -> Session | None:
+        session = self.subject()
+        if session is None:
+            self.tell(f"There is no session to {verb}.", "warning")
+        elif session.source != "grok":
+            self.tell(
+                f"grokview cannot {verb} a {session.source} session. c goes on with it.", "warning"
+            )
+        else:
+            return session
+        return None
+
+    async def ask(self, title: str, text: str, answers: dict[str, str]) -> str | None:
+        from grokview.screens.dialog import question
+
+        return await self.app.push_screen_wait(question(self.context, title, text, answers))
+
+    def rewind(self, session: Session, before: int | None) -> None:
+        from grokview.screens.rewind import RewindScreen
+
+        async def preview() -> None:
+            plan = await self.jobs.in_thread(
+                "Planning",
+                lambda progress: self.store.plan_rewind(session, before, progress=progress),
+            )
+            self._after_preview(
+                session, await self.app.push_screen_wait(RewindScreen(self.context, plan))
+            )
+
+        self.attempt(preview, "preview")
+
+    def action_undo(self) -> None:
+        from grokview.screens.undo import UndoScreen
+
+        async def preview(session: Session) -> None:
+            plan = await self.jobs.in_thread(
+                "Planning", lambda progress: self.store.plan_undo(session, progress=progress)
+            )
+            self._after_preview(
+                session, await self.app.push_screen_wait(UndoScreen(self.context, plan))
+            )
+
+        if session := self.own_session("undo a rewind of"):
+            self.attempt(partial(preview, session), "preview")
+
+    def _after_preview(self, session: Session, outcome: Outcome | None) -> None:
+        if outcome and outcome.fork:
+            self.fork(session, before=outcome.before, branch=outcome.branch)
+        elif outcome:
+            self.went_back()
+
+    def went_back(self) -> None:
+        """A rewind or an undo has been applied."""
+
+    def fork(
+        self,
+        session: Session,
+        *,
+        before: int | None = None,
+        branch: int | None = None,
+        worktree: bool = False,
+        cwd: str | None = None,
+    ) -> None:
+        make = partial(self.store.fork, session, before=before, branch=branch, cwd=cwd)
+
+        async def fork() -> None:
+            made = await self.jobs.in_thread(
+                "Forking", lambda progress: make(worktree=worktree, progress=progress)
+            )
+            place = f" into {phrases.short_path(made.session.cwd)}" * bool(worktree or cwd)
+            notes = [
+                f"Forked {phrases.count(made.prompt_count, 'prompt')}{place}. c goes on there."
+            ]
+            notes += [
+                "The files on disk are newer than the fork; F forks them too."
+            ] * made.files_are_newer
+            self.tell("\n".join([*notes, *made.warnings]))
+            if self.is_attached and self.is_active:
+                self.select(made.session)
+
+        start_worker(self.app, partial(self._guarded, fork), "work")  # it outlives this screen
+
+    def action_continue(self) -> None:
+        if session := self.subject():
+            self.attempt(partial(self._hand_over, session), "continue")
+        else:
+            self.tell("There is no session to continue.", "warning")
+
+    async def _hand_over(self, session: Session) -> None:
+        from grokview.store.catalog.programs import locate
+        from grokview.store.catalog.resume import DirectoryGoneError, hand_over
+
+        try:
+            launch = hand_over(session, self.store.home, self.store.project)
+        except DirectoryGoneError:
+            here = self.store.project.directory
+            text = f"{session.cwd} is not on this machine. Fork the session into {here}?"
+            if await self.ask("The directory has gone", text, {"f": "fork"}):
+                self.fork(session, cwd=here)
+            return
+        if launch.argv[0] != "grok":
+            text = f"grok's resume-{session.source} skill is not installed. Run this instead?"
+            if not await self.ask(
+                "Continue", f"{text}\n\n{shlex.join(launch.argv)}", {"c": "run it"}
+            ):
+                return
+        program = locate(launch.argv[0], self.store.home)
+        if self.context.resuming:
+            self.app.exit(launch)
+        elif code := self._run_in_terminal(program, launch):
+            self.tell(f"{launch.argv[0]} ended with exit code {code}.", "warning")
+
+    def _run_in_terminal(self, program: str, launch: Launch) -> int:
+        from grokview.store.catalog.programs import environment
+
+        failure = None
+        on_interrupt = signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is the program's
+        try:
+            with self.app.suspend():
+                try:
+                    variables = environment(self.store.home)
+                    code = subprocess.call(
+                        launch.argv, executable=program, cwd=launch.cwd, env=variables
+                    )
+                except OSError as error:
+                    failure = error  # raised in here, it would leave the terminal suspended
+        except SuspendNotSupported:
+            raise StoreError(f"Run this in {launch.cwd}: {shlex.join(launch.argv)}") from None
+        finally:
+            signal.signal(signal.SIGINT, on_interrupt)
+        if failure:
+            raise StoreError(f"Cannot start {program}: {failure.strerror}.")
+        return code
+
+    def action_details(self) -> None:
+        from grokview.render.details import details_pieces, session_facts
+        from grokview.screens.dialog import Dialog
+        from grokview.store.timeline.details import read_details
+
+        async def show(session: Session) -> None:
+            content = partial(session_facts, session)
+            if session.source == "grok":
+                details = await self.jobs.in_thread("Reading", partial(read_details, session))
+                content = partial(details_pieces, details)
+            await self.app.push_screen(Dialog(self.context, session.title, content))
+
+        if session := self.subject():
+            self.attempt(partial(show, session), "details")
+        else:
+            self.tell("There is no session to describe.", "warning")
+
+    def action_export(self) -> None:
+        async def export(session: Session) -> None:
+            folder = phrases.short_path(str(self.store.places.state / "exports"))
+            text = f"The file goes in {folder}, and its path on the clipboard."
+            if key := await self.ask("Export", text, {"m": "Markdown", "h": "HTML"}):
+                write = partial(self._export, session, "md" if key == "m" else "html")
+                path = str(await self.jobs.in_thread("Exporting", write))
+                self.copy(path, f"the export's path: {safe_line(phrases.short_path(path))}")
+
+        if session := self.own_session("export"):
+            self.attempt(partial(export, session))
+
+    def _export(self, session: Session, file_format: str, progress: Progress) -> Path:
+        from grokview.render.export import exported
+        from grokview.store.disk import writing
+        from grokview.store.timeline.conversation import Conversation
+
+        conversation = Conversation.read(session, self.store.places, between(progress, 0, 0.2))
+        name = f"{session.id}-{time.strftime('%Y%m%d-%H%M%S')}.{file_format}"
+        path = self.store.places.state / "exports" / name
+        writing.make_private_directory(path.parent)
+        writing.replace(path, exported(conversation, file_format, between(progress, 0.2, 1)))
+        return path
+
+    def copy_dropped_prompt(self) -> bool:
+        text, self.context.dropped_prompt = self.context.dropped_prompt, None
+        if text is not None:
+            self.copy(text, "the dropped prompt")
+        return text is not None

@@ -1,0 +1,427 @@
+"""One session's timeline, following it as it grows."""
+
+from __future__ import annotations
+
+import asyncio
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, ClassVar
+
+from rich.segment import Segment
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal
+
+from grokview.render import phrases
+from grokview.render.entries import EntryPainter
+from grokview.render.labels import author_of
+from grokview.render.lines import Line, Piece, spread
+from grokview.render.outline import outline_line
+from grokview.render.palette import Palette
+from grokview.render.safe import safe_line
+from grokview.screens.actions import SessionScreen
+from grokview.screens.base import HELP, MOVEMENT, Context
+from grokview.screens.finding import Finder, literal_pattern
+from grokview.screens.jobs import JobCancelledError, in_slices, start_worker
+from grokview.screens.sections import ConversationSections
+from grokview.screens.watching import DirectoryWatch
+from grokview.store.catalog.listing import relative_of
+from grokview.store.catalog.usage import Usage, session_usage
+from grokview.store.entries import Entry
+from grokview.store.log.spans import Branch, Checkpoint, Span
+from grokview.store.session import Session
+from grokview.store.timeline.conversation import Conversation
+from grokview.widgets.bars import Header, Hint
+from grokview.widgets.flow import Place
+from grokview.widgets.rows import RowList
+from grokview.widgets.timeline import Timeline
+
+if TYPE_CHECKING:
+    from textual.widgets import Input
+
+    from grokview.store.search.ranking import Hit
+
+_Mark = tuple[int, Span | Branch | Checkpoint]  # with its section
+
+
+class ConversationScreen(SessionScreen):
+    CSS_PATH = "conversation.tcss"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter,space", "fold", "Fold or unfold; open a subagent"),
+        Binding("left_square_bracket", "prompt(-1)", "Previous prompt"),
+        Binding("right_square_bracket", "prompt(1)", "Next prompt"),
+        Binding("r", "rewind", "Rewind to before this prompt, after a preview"),
+        Binding("f", "fork", "Fork through this turn, or revive this branch"),
+        Binding("F", "fork(True)", "The same, with the files, in a git worktree"),
+        Binding("slash", "find", "Find"),
+        Binding("n", "find_next(1)", "Next match"),
+        Binding("N", "find_next(-1)", "Previous match"),
+        Binding("s", "toggle_synthetic", "Show or hide synthetic items"),
+        Binding("t", "toggle_thoughts", "Show or hide thoughts"),
+        Binding("v", "model_view", "The model's view"),
+        Binding("ctrl+y", "copy", "Copy this item, or a prompt just dropped"),
+        *MOVEMENT,
+        Binding("q", "app.quit", "Quit"),
+    ]
+    HINTS: ClassVar[Sequence[Hint]] = (
+        Hint("[/]", "prompt", "prompt(-1)"),
+        Hint("space", "fold", "fold"),
+        Hint("r", "rewind", "rewind"),
+        Hint("f", "fork", "fork"),
+        Hint("c", "continue", "continue"),
+        Hint("/", "find", "find"),
+        Hint("esc", "back", "back"),
+        Hint("v", "model's view", "model_view"),
+        Hint("u", "undo", "undo"),
+        Hint("i", "details", "details"),
+        HELP,
+    )
+
+    def __init__(
+        self, context: Context, session: Session, hit: tuple[Hit, str] | None = None
+    ) -> None:
+        super().__init__(context)
+        self._hit = hit
+        self._watch: DirectoryWatch | None = None
+        self.conversation = Conversation.glimpse(session)
+        self.sections = ConversationSections(self.conversation, self._read_later)
+        self._usage = Usage([])
+        self._usage_of: object = None
+        self._marked: object = None
+        self._reading: set[int] = set()
+        self._fully_read = asyncio.Event()
+        self.timeline = Timeline(
+            self.sections, self._paint_entry, self.sections.is_open, "timeline"
+        )
+        self.outline: RowList[_Mark] = RowList(self._paint_mark, "outline")
+        self.header = Header(self._paint_header, "header")
+        self._finder = Finder(self.timeline, self.sections)
+
+    def compose(self) -> ComposeResult:
+        yield self.header
+        with Horizontal(id="body"):
+            yield self.outline
+            yield self.timeline
+        yield self.key_bar
+
+    def on_mount(self) -> None:
+        self._mark_outline()
+        self.call_after_refresh(self._start_following)
+
+    def _start_following(self) -> None:
+        start_worker(self, self._follow, "background")
+        self.keep_doing(self._look_around, every=2)
+
+    def on_unmount(self) -> None:
+        if self._watch:
+            self._watch.close()
+
+    async def _follow(self) -> None:
+        conversation = self.conversation
+        try:
+            with self.jobs.track("Reading") as job:
+                await in_slices(conversation.refresh(), job.report)
+        except JobCancelledError:
+            self.action_back()
+            return
+        self._show_changes()
+        self._fully_read.set()
+        if self._hit:
+            await self._open_at(*self._hit)
+        self._watch = DirectoryWatch(conversation.session.directory)
+        while True:
+            await self._watch.changed()
+            seen = conversation.revision
+            await in_slices(conversation.refresh())
+            if conversation.revision != seen:
+                self._show_changes()
+
+    async def _look_around(self) -> None:
+        conversation = self.conversation
+        before = conversation.running, conversation.warnings()
+        await asyncio.to_thread(conversation.look_around, self.store.places)
+        if (conversation.running, conversation.warnings()) != before:
+            self._show_changes()
+
+    def _read_later(self, span: Span) -> None:
+        async def read() -> None:
+            try:
+                with self.jobs.track("Reading", can_cancel=False) as job:
+                    await in_slices(self.conversation.reader(span).read(), job.report)
+            finally:
+                self._reading.discard(span.start)
+            self._show_changes()
+
+        if span.start not in self._reading:
+            self._reading.add(span.start)
+            self.attempt(read)
+
+    def _show_changes(self) -> None:
+        conversation = self.conversation
+        self.sections.update()
+        if not conversation.outline.provisional and conversation.usage_stamp != self._usage_of:
+            self._usage_of = conversation.usage_stamp
+            self._usage = session_usage(conversation.session.directory, conversation.outline)
+        self.timeline.redraw()
+        self._mark_outline()
+
+    def _mark_outline(self) -> None:
+        if self._marked is not self.sections.parts:
+            self._marked = self.sections.parts
+            marks: list[_Mark] = []
+            for section, part in enumerate(self.sections.parts):
+                if isinstance(part, Branch):
+                    marks.append((section, part))
+                elif part is not None and part.branch is None:
+                    marks += [(section, part)] * part.is_prompt
+                    marks += [(section, checkpoint) for checkpoint in part.checkpoints]
+            self.outline.rows = marks
+        cursor, marks_now = self.timeline.cursor, self.outline.rows
+        at = bisect_right(marks_now, cursor.section if cursor else 0, key=lambda mark: mark[0]) - 1
+        while at > 0 and isinstance(marks_now[at][1], Checkpoint):
+            at -= 1
+        self.outline.select(at)
+        self.header.redraw()
+
+    async def _open_at(self, hit: Hit, query: str) -> None:
+        from grokview.store.search.query import parse_query
+        from grokview.store.search.snippets import pattern_of
+
+        if hit.field == "title":
+            return
+        self.timeline.pattern = pattern_of(parse_query(query).terms)
+        for section, part in enumerate(self.sections.parts):
+            if not isinstance(part, Span):
+                continue
+            unlogged = hit.position < 0 and part.turn == hit.prompt_index
+            if unlogged or part.start <= hit.position < part.end:
+                await in_slices(self.conversation.reader(part).read())
+                self._finder.show_hit(section, hit.position)
+                return
+
+    def _paint_entry(self, entry: Entry, is_open: bool, palette: Palette) -> list[Piece]:
+        author = author_of(self.conversation.session.is_subagent)
+        return EntryPainter(palette, author)(entry, is_open)
+
+    def _paint_mark(self, mark: _Mark, palette: Palette, width: int) -> list[Line]:
+        part = mark[1]
+        reason = self.conversation.reason_of(part) if isinstance(part, Span) else None
+        return [outline_line(part, reason, palette, width)]
+
+    def _paint_header(self, palette: Palette, width: int, _height: int) -> list[Line]:
+        conversation, session = self.conversation, self.conversation.session
+        facts = safe_line(
+            " · ".join(filter(None, [phrases.short_path(session.cwd), session.model]))
+        )
+        kind = "subagent " if session.is_subagent else "fork " if session.parent_id else ""
+        left = [
+            Segment(f" {kind}", palette.accent),
+            Segment(safe_line(session.title), palette.bold),
+        ]
+        figures = [f"{phrases.tokens(conversation.context_tokens or 0)} context"] * bool(
+            conversation.context_tokens
+        )
+        if self._usage_of is not None:
+            figures.append(
+                phrases.cost(self._usage.cost, self._usage.cost_is_partial, "cost unknown")
+            )
+        live = "● live  " if self.timeline.following else "● live, G follows  "
+        right = [
+            Segment(live * conversation.running, palette.good),
+            Segment(" · ".join(figures) + " ", palette.muted),
+        ]
+        return [spread([*left, Segment(f" · {facts}", palette.muted)], right, width)]
+
+    def hints(self) -> Sequence[Hint]:
+        if self.focused:
+            return [Hint("enter", "find"), Hint("esc", "cancel", "back")]
+        finding = [Hint("n/N", "next, previous match", "find_next(1)")] * bool(
+            self.timeline.pattern
+        )
+        return [*finding, *self.HINTS]
+
+    def subject(self) -> Session:
+        return self.conversation.session
+
+    def select(self, session: Session) -> None:
+        self.attempt(partial(self._switch_to, session))
+
+    async def _switch_to(self, session: Session) -> None:
+        """The fork's timeline covers this one, and leaving it leaves both."""
+        screen = ConversationScreen(self.context, session)
+        self.dismiss(await self.app.push_screen_wait(screen) or session)
+
+    def went_back(self) -> None:
+        self.timeline.following = True
+        if self._watch:
+            self._watch.wake()
+
+    def on_timeline_moved(self) -> None:
+        self.context.dropped_prompt = None
+        self._mark_outline()
+
+    def on_timeline_activated(self) -> None:
+        self.action_fold()
+
+    def on_row_list_moved(self) -> None:
+        if (mark := self.outline.selected) and (
+            place := self.timeline.flow.nearest(Place(mark[0], 0))
+        ):
+            offsets = [entry.offset for entry in self.sections.entries(place.section)]
+            if isinstance(mark[1], Checkpoint) and mark[1].offset in offsets:
+                place = place._replace(entry=offsets.index(mark[1].offset))
+            self.timeline.go_to(place, at_top=True)
+
+    def action_move(self, step: int) -> None:
+        self.timeline.move(step)
+
+    def action_page(self, pages: int) -> None:
+        self.timeline.turn_page(pages)
+
+    def action_first(self) -> None:
+        self._when_read(self.timeline.go_to_start)
+
+    def action_last(self) -> None:
+        self.timeline.go_to_end()
+
+    def action_prompt(self, step: int) -> None:
+        cursor, flow = self.timeline.cursor, self.timeline.flow
+        places = flow.entries_from(cursor, step) if cursor else iter(())
+        if place := next((place for place in places if flow.entry(place).starts_turn), None):
+            self.timeline.go_to(place, at_top=True)
+        elif step > 0:
+            self.timeline.go_to_end()
+        else:
+            self.timeline.go_to_start()
+
+    def action_fold(self) -> None:
+        entry = self.timeline.selected
+        if entry is None or entry.kind in ("interruption", "warning", "notice"):
+            self.tell("There is nothing here to fold.")
+        elif entry.kind != "subagent":
+            self.timeline.hold()
+            self.sections.toggle(entry)
+            if cursor := self.timeline.cursor:
+                self.timeline.go_to(cursor)
+        elif child := relative_of(self.subject(), entry.subagent_id):
+            self.app.push_screen(ConversationScreen(self.context, child))
+        else:
+            self.tell("The subagent's session is not on disk.", "warning")
+
+    def action_toggle_synthetic(self) -> None:
+        self.sections.show_synthetic ^= True
+        self._show_changes()
+        self.tell(f"Synthetic items are {'shown' if self.sections.show_synthetic else 'hidden'}.")
+
+    def action_toggle_thoughts(self) -> None:
+        self.sections.show_thoughts ^= True
+        self._show_changes()
+        self.tell(f"Thoughts are {'shown' if self.sections.show_thoughts else 'hidden'}.")
+
+    def _when_read(self, then: Callable[[], None]) -> None:
+        """Prompt numbers are provisional until the whole log has been scanned."""
+
+        async def wait() -> None:
+            await self._fully_read.wait()
+            then()
+
+        if self._fully_read.is_set():
+            then()
+        else:
+            self.attempt(wait)
+
+    def _part_at_cursor(self) -> Span | Branch | None:
+        """Above the first turn that is the first, and below the last, the last."""
+        cursor, prompts = self.timeline.cursor, self.conversation.outline.prompts()
+        part = self.sections.parts[cursor.section] if cursor else None
+        if part is None and prompts:
+            return prompts[-1] if cursor and cursor.section else prompts[0]
+        return part
+
+    def action_rewind(self) -> None:
+        self._when_read(self._rewind_here)
+
+    def _rewind_here(self) -> None:
+        part = self._part_at_cursor()
+        if isinstance(part, Branch) and part is self.conversation.blocks[-1]:
+            self.rewind(self.subject(), None)  # where the cursor is after a rewind
+        elif isinstance(part, Branch) or (part and part.branch is not None):
+            self.tell("This branch has been rewound already. f revives it as a fork.", "warning")
+        else:
+            self.rewind(self.subject(), (part.turn if part else None) or 0)
+
+    def action_fork(self, worktree: bool = False) -> None:
+        self._when_read(partial(self._fork_here, worktree))
+
+    def _fork_here(self, worktree: bool) -> None:
+        part, before, branch = self._part_at_cursor(), None, None
+        if isinstance(part, Branch):
+            branch = part.number
+        elif part:
+            before, branch = 0 if part.turn is None else part.turn + 1, part.branch
+        self.fork(self.subject(), before=before, branch=branch, worktree=worktree)
+
+    def action_model_view(self) -> None:
+        from grokview.screens.model_view import ModelViewScreen
+        from grokview.store.timeline.model_view import ModelView
+
+        async def show() -> None:
+            await self._fully_read.wait()
+            view = await self.jobs.in_thread(
+                "Reading", lambda progress: ModelView(self.conversation, self.store.home, progress)
+            )
+            await self.app.push_screen(ModelViewScreen(self.context, self.subject(), view))
+
+        self.attempt(show, "model view")
+
+    def action_copy(self) -> None:
+        if not self.copy_dropped_prompt() and (entry := self.timeline.selected):
+            self.copy(entry.full_text(), "this item")
+
+    async def action_find(self) -> None:
+        from grokview.screens.entry_field import EntryField
+
+        if not self.query("#field"):
+            await self.mount(EntryField("find in this conversation"), before=self.key_bar)
+        field = self.query_one(EntryField)
+        field.value = ""
+        self.add_class("finding")
+        self.set_focus(field)
+        self.key_bar.redraw()
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        if self.focused:
+            self.timeline.pattern = literal_pattern(event.value)
+            self.timeline.redraw()
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        self._close_field(literal_pattern(event.value))
+        if self.timeline.pattern:
+            self.action_find_next(1, fresh=True)
+
+    def _close_field(self, pattern: re.Pattern[str] | None) -> None:
+        self.set_focus(None)
+        self.remove_class("finding")
+        self.timeline.pattern = pattern
+        self.redraw()
+
+    def action_find_next(self, step: int, fresh: bool = False) -> None:
+        async def find() -> None:
+            await self._fully_read.wait()
+            with self.jobs.track("Finding") as job:
+                await in_slices(self._finder.find(step, fresh), job.report)
+            if self._finder.outcome == "nothing":
+                self.tell("No match in this conversation.", "warning")
+
+        if self.timeline.pattern:
+            self.attempt(find, "find")
+        else:
+            self.tell("Press / first, and type what to find.")
+
+    def action_back(self) -> None:
+        if self.focused or (self.timeline.pattern and not self._hit):
+            self._close_field(None)
+        else:
+            super().action_back()

@@ -1,0 +1,59 @@
+"""What the picker lists when nothing is being searched for."""
+
+import asyncio
+
+from grokview.render.sessions import SessionRow, family_rows
+from grokview.screens.jobs import in_slices
+from grokview.store.browser import Browser
+from grokview.store.catalog.families import families
+from grokview.store.session import Session
+
+_FIRST_SCREEN = 80
+
+
+class Listing:
+    def __init__(self, store: Browser, everywhere: bool) -> None:
+        self._store = store
+        self.everywhere = everywhere
+        self.catalog = store.catalog(everywhere)
+        self.catalog.glance(_FIRST_SCREEN)
+        self.is_complete = False
+        self._foreign: list[Session] = []
+        self._foreign_warnings: list[str] = []
+        self._toggled: set[tuple[str, str, bool]] = set()
+        self._built_from: object = None
+        self._rows: list[SessionRow] = []
+        self.sessions: list[Session] = []
+
+    @property
+    def warnings(self) -> list[str]:
+        return self.catalog.warnings + self._foreign_warnings
+
+    def rows(self) -> list[SessionRow]:
+        """The same list for as long as nothing has changed."""
+        state = self.catalog.revision, self._foreign, frozenset(self._toggled)
+        if state != self._built_from:
+            self._built_from = state
+            own = (s for s in self.catalog.sessions() if not s.hidden or s.is_subagent)
+            self.sessions = [*own, *self._foreign]
+            # Until all are read, a subagent's parent may simply not have been reached yet.
+            listed = [s for s in self.sessions if self.is_complete or not s.is_subagent]
+            self._rows = family_rows(families(listed), self._toggled)
+        return self._rows
+
+    def toggle(self, row: SessionRow) -> None:
+        self._toggled ^= {row.key}
+
+    def unfold_around(self, session: Session) -> None:
+        self._toggled -= {
+            key for key in self._toggled if key[1] == session.parent_id and not key[2]
+        }
+
+    async def refresh(self) -> None:
+        await in_slices(self.catalog.refresh())
+        if not self.is_complete:
+            self.is_complete, self._built_from = True, None
+
+    async def refresh_foreign(self) -> None:
+        found = await asyncio.to_thread(self._store.foreign.sessions, self.catalog.project)
+        self._foreign, self._foreign_warnings = found

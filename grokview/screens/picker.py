@@ -1,0 +1,344 @@
+"""The first screen: every session, with a preview, and search."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING, ClassVar
+
+from rich.segment import Segment
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Container
+
+from grokview.render import phrases
+from grokview.render.lines import Line, indented, spread, wrap_text
+from grokview.render.palette import Palette
+from grokview.render.safe import safe, safe_line
+from grokview.render.sessions import SessionRow, preview_lines, session_lines
+from grokview.screens.actions import SessionScreen
+from grokview.screens.base import HELP, MOVEMENT, Context
+from grokview.screens.jobs import in_slices
+from grokview.screens.listing import Listing
+from grokview.store.catalog.counts import CountCache
+from grokview.store.session import Session
+from grokview.widgets.bars import Header, Hint, Panel
+from grokview.widgets.rows import RowList
+
+if TYPE_CHECKING:
+    from textual.widgets import Input
+
+    from grokview.screens.picker_search import PickerSearch
+    from grokview.store.timeline.glance import Exchange
+
+_PREVIEW_DELAY = 0.06  # a held key passes over rows without reading them
+
+
+class PickerScreen(SessionScreen):
+    CSS_PATH = "picker.tcss"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "open", "Open the session"),
+        Binding("slash", "search", "Search everything that was said"),
+        Binding("r", "rewind", "Rewind the last typed prompt, after a preview"),
+        Binding("f", "fork", "Fork the whole session"),
+        Binding("F", "fork(True)", "Fork it into a git worktree"),
+        Binding("a", "scope", "This project, or all"),
+        Binding("space", "fold", "Fold or unfold a family"),
+        Binding("ctrl+r", "remote", "Add remote results to a search"),
+        Binding("ctrl+y", "copy", "Copy the session's id, or a prompt just dropped"),
+        *MOVEMENT,
+        Binding("q", "back", "Clear the search, or quit"),
+    ]
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.listing = Listing(self.store, everywhere=False)
+        self._scope_is_chosen = False
+        if not self.listing.rows():
+            self.listing = Listing(self.store, everywhere=True)
+        self.list: RowList[SessionRow] = RowList(self._paint_row, "sessions")
+        self.list.when_empty = self._paint_nothing
+        self.list.rows = self.listing.rows()
+        self.search: PickerSearch | None = None
+        self._counts = CountCache(self.store.places.cache)
+        self._in_use: frozenset[str] = frozenset()
+        self._previewed: tuple[Session, list[Exchange]] | None = None
+        self._warned: set[str] = set()
+        self._counting: dict[str, asyncio.Task[None]] = {}
+        self._touched = False  # until then, the cursor stays at the top as rows arrive
+
+    def compose(self) -> ComposeResult:
+        yield Header(self._paint_header, "header")
+        yield Panel(self._paint_search_hint, "search-hint")
+        with Container(id="body"):
+            yield self.list
+            yield Panel(self._paint_preview, "preview")
+        yield self.key_bar
+
+    def hints(self) -> Sequence[Hint]:
+        opening = Hint("enter", "resume" if self.context.resuming else "open", "open")
+        if self.focused:
+            remote, done = Hint("ctrl+r", "add remote", "remote"), Hint("tab", "to the list")
+            return [opening, Hint("↑↓", "move"), done, remote, Hint("esc", "clear", "back")]
+        return [
+            opening,
+            Hint("c", "continue", "continue"),
+            Hint("r", "rewind", "rewind"),
+            Hint("f", "fork", "fork"),
+            Hint("/", "search", "search"),
+            Hint("a", "this project" if self.listing.everywhere else "all", "scope"),
+            Hint("i", "details", "details"),
+            Hint("u", "undo", "undo"),
+            Hint("q", "quit", "back"),
+            HELP,
+        ]
+
+    def on_mount(self) -> None:
+        self.call_after_refresh(self._start_watching)
+
+    def _start_watching(self) -> None:
+        self.keep_doing(self._refresh, every=1)
+        self.keep_doing(self._refresh_running, every=2)
+        self.keep_doing(self._refresh_foreign, every=15)
+
+    def on_unmount(self) -> None:
+        for task in self._counting.values():
+            task.cancel()
+        self._counts.close()
+        if self.search:
+            self.search.close()
+
+    def on_screen_resume(self) -> None:
+        if self.listing.is_complete:
+            self.attempt(self._refresh, "refresh")
+
+    async def _refresh(self) -> None:
+        first = not self.listing.is_complete
+        await self.listing.refresh()
+        self.show_rows()
+        self._touched |= first
+
+    async def _refresh_running(self) -> None:
+        from grokview.store.catalog.running import running_ids
+
+        self._in_use = await asyncio.to_thread(running_ids, self.store.home)
+        self.list.redraw()
+
+    async def _refresh_foreign(self) -> None:
+        if self.listing.everywhere and not self._scope_is_chosen:
+            self._scope_is_chosen = True
+            found = await asyncio.to_thread(self.store.foreign.sessions, self.store.project)
+            if found[0]:  # the project has sessions after all, though of another tool
+                self.listing = Listing(self.store, everywhere=False)
+        await self.listing.refresh_foreign()
+        self.show_rows()
+
+    def show_rows(self, select: Session | None = None, from_top: bool = False) -> None:
+        found = self.search.rows() if self.search else None
+        rows, old = self.listing.rows() if found is None else found, self.list.selected
+        if rows is not self.list.rows or select:
+            key = SessionRow(select).key if select else old.key if old else None
+            stay = select or (self._touched and not from_top)
+            same = (at for at, row in enumerate(rows) if row.key == key)
+            self.list.row_height = 1 if found is None else 2
+            self.list.show(rows, next(same, self.list.cursor) if stay else 0)
+        self.warn_once(self.listing.warnings)
+        self.redraw()
+        self.attempt(self._fill_in, "fill")
+
+    def warn_once(self, warnings: list[str]) -> None:
+        for warning in [text for text in warnings if text not in self._warned][:3]:
+            self.tell(warning, "warning")
+        self._warned.update(warnings)
+
+    async def _fill_in(self) -> None:
+        """The preview, and the counts of the rows on screen."""
+        await asyncio.sleep(_PREVIEW_DELAY)
+        session = self.subject()
+        if session and session.source == "grok" and session != (self._previewed or [None])[0]:
+            from grokview.store.timeline.glance import last_exchanges
+
+            self._previewed = session, await asyncio.to_thread(last_exchanges, session)
+            self.query_one("#preview", Panel).redraw()
+        for row in self.list.visible_rows():
+            if row.session.source == "grok" and not self._counts.is_current(row.session):
+                await asyncio.shield(self._count(row.session))
+                self.list.redraw()
+
+    def _count(self, session: Session) -> asyncio.Future[None]:
+        """One scan a session, which a move of the cursor does not start again."""
+        if session.path not in self._counting:
+            task = asyncio.create_task(in_slices(self._counts.update(session)))
+            task.add_done_callback(lambda _: self._counting.pop(session.path))
+            self._counting[session.path] = task
+        return self._counting[session.path]
+
+    def _paint_header(self, palette: Palette, width: int, _height: int) -> list[Line]:
+        scope = safe_line(phrases.short_path(self.store.project.root))
+        total = phrases.count(sum(not s.is_subagent for s in self.listing.sessions), "session")
+        total = total if self.listing.is_complete else "reading…"
+        if self.search and self.search.text:
+            scope, total = "searching all projects", self.search.status()
+        elif self.listing.everywhere:
+            scope = "all projects"
+        left = [Segment(" grokview ", palette.accent + palette.bold), Segment(f" {scope}")]
+        return [spread(left, [Segment(f"{total} ", palette.muted)], width)]
+
+    def _paint_search_hint(self, palette: Palette, _width: int, _height: int) -> list[Line]:
+        return [
+            [
+                Segment(" / ", palette.accent),
+                Segment("search titles and everything said", palette.muted),
+            ]
+        ]
+
+    def _paint_row(self, row: SessionRow, palette: Palette, width: int) -> list[Line]:
+        counts = self._counts.last_known(row.session) if row.session.source == "grok" else None
+        return session_lines(row, counts, row.session.id in self._in_use, palette, width)
+
+    def _paint_preview(self, palette: Palette, width: int, height: int) -> list[Line]:
+        session = self.subject()
+        if session is None:
+            return []
+        known = self._previewed and self._previewed[0].path == session.path
+        exchanges = self._previewed[1] if self._previewed and known else []
+        return indented(
+            preview_lines(session, exchanges, palette, width - 2, height), [Segment(" ")]
+        )
+
+    def _paint_nothing(self, palette: Palette, width: int) -> list[Line]:
+        if self.search and self.search.text:
+            text = "Nothing matches. Try fewer words, or the start of one."
+        elif not self.listing.everywhere:
+            text = f"No sessions for {self.store.project.root}.\n\nPress a for all projects."
+        else:
+            text = (
+                f"No sessions in {self.store.places.sessions}.\n\nRun grok, and its session "
+                "appears here. If its home is elsewhere, set GROK_HOME or give --home DIR.\n\n"
+                "To look around first: grokview --demo"
+            )
+        return [[], *indented(wrap_text(safe(text), width - 4, palette.muted), [Segment("  ")])]
+
+    def subject(self) -> Session | None:
+        row = self.list.selected
+        return row.session if row else None
+
+    def select(self, session: Session | None) -> None:
+        if session is None:
+            return
+        if self.search:
+            self.search.clear()
+        if not self.listing.everywhere and not self.store.project.contains(session.cwd):
+            self.action_scope()
+        self.listing.catalog.recheck(session.path)
+        self.listing.unfold_around(session)
+        self._touched = True
+        self.show_rows(select=session)
+
+    def on_row_list_moved(self) -> None:
+        self._touched, self.context.dropped_prompt = True, None
+        self.query_one("#preview", Panel).redraw()
+        self.attempt(self._fill_in, "fill")
+
+    def on_row_list_activated(self) -> None:
+        self.action_open()
+
+    async def on_click(self, event: events.Click) -> None:
+        if event.widget and event.widget.id == "search-hint":
+            await self.action_search()
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        if self.search:
+            self.search.change(event.value)
+
+    def on_input_submitted(self) -> None:
+        if self.search:
+            self.attempt(partial(self.search.when_answered, self.action_open), "submit")
+
+    def on_key(self, event: events.Key) -> None:
+        if event.key == "tab" and self.focused:
+            event.stop()
+            self.set_focus(None)
+
+    def on_descendant_focus(self) -> None:
+        self.key_bar.redraw()
+
+    def on_descendant_blur(self) -> None:
+        self.key_bar.redraw()
+
+    def action_move(self, rows: int) -> None:
+        self.list.move(rows)
+
+    def action_page(self, pages: int) -> None:
+        self.list.turn_page(pages)
+
+    def action_first(self) -> None:
+        self.list.jump_to_share(0)
+
+    def action_last(self) -> None:
+        self.list.jump_to_share(1)
+
+    def action_open(self) -> None:
+        row = self.list.selected
+        if row and row.is_group:
+            self.action_fold()
+        elif row and self.context.resuming:
+            self.action_continue()
+        elif row and (session := self.own_session("open")):
+            from grokview.screens.conversation import ConversationScreen
+
+            self.set_focus(None)
+            hit = (row.hit, self.search.text) if row.hit and self.search else None
+            self.app.push_screen(ConversationScreen(self.context, session, hit), self.select)
+        elif row is None:
+            self.tell("There is no session to open.", "warning")
+
+    def action_fold(self) -> None:
+        row = self.list.selected
+        if row and row.children:
+            self.listing.toggle(row)
+            self.show_rows()
+        else:
+            self.tell("This row has no forks or subagents to fold.")
+
+    def action_scope(self) -> None:
+        self._scope_is_chosen = True
+        self.listing = Listing(self.store, not self.listing.everywhere)
+        self.show_rows()
+        self.attempt(self._refresh, "refresh")
+        self.attempt(self._refresh_foreign, "foreign")
+
+    async def action_search(self) -> None:
+        from grokview.screens.picker_search import PickerSearch
+
+        self._touched = True
+        self.search = self.search or PickerSearch(self)
+        await self.search.begin()
+
+    def action_remote(self) -> None:
+        if self.search and self.search.text:
+            self.attempt(self.search.add_remote, "remote")
+        else:
+            self.tell("Press / and type a search first. ctrl+r then asks grok for remote results.")
+
+    def action_rewind(self) -> None:
+        if session := self.own_session("rewind"):
+            self.rewind(session, None)
+
+    def action_fork(self, worktree: bool = False) -> None:
+        if session := self.own_session("fork"):
+            self.fork(session, worktree=worktree)
+
+    def action_copy(self) -> None:
+        if not self.copy_dropped_prompt() and (session := self.subject()):
+            self.copy(session.id, "the session's id")
+
+    def action_back(self) -> None:
+        if self.search and self.has_class("searching"):
+            session = self.subject()
+            self.search.clear()
+            self.show_rows(select=session)
+        else:
+            self.app.exit()

@@ -1,0 +1,118 @@
+"""The picker while something is being searched for."""
+
+import asyncio
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from grokview.render import phrases
+from grokview.render.sessions import SessionRow
+from grokview.screens.entry_field import EntryField
+from grokview.screens.searching import MOST_HITS, Searcher
+from grokview.store.errors import StoreError
+from grokview.store.search.ranking import Hit
+from grokview.store.search.remote import after_local, remote_hits
+
+if TYPE_CHECKING:
+    from grokview.screens.picker import PickerScreen
+
+
+class PickerSearch:
+    def __init__(self, screen: "PickerScreen") -> None:
+        self.text = ""
+        self._screen = screen
+        self._searcher = Searcher(screen.store)
+        self._field = EntryField('words, "a phrase", project: file: tool: source: since:')
+        self._local: list[Hit] = []
+        self._remote: list[Hit] = []
+        self._rows: list[SessionRow] | None = None
+        self._answered = asyncio.Event()
+        self._answered.set()
+        self._indexing = self._asking_grok = False
+
+    def rows(self) -> list[SessionRow] | None:
+        return self._rows if self.text else None
+
+    def status(self) -> str:
+        share, found = self._searcher.share, len(self._rows or ())
+        parts = [f"indexing {share or 0:.0%}"] * self._indexing + [
+            "asking grok…"
+        ] * self._asking_grok
+        best = "the best " * (len(self._local) >= MOST_HITS)
+        return " · ".join([*parts, best + phrases.count(found, "session")])
+
+    async def begin(self) -> None:
+        screen = self._screen
+        if not self._indexing:
+            screen.attempt(self._index, "index")
+        if not self._field.is_attached:
+            await screen.mount(self._field, after="#search-hint")
+        screen.add_class("searching")
+        screen.set_focus(self._field)
+
+    def clear(self) -> None:
+        """This stops the indexing too. The next search takes it up again."""
+        screen = self._screen
+        self.text, self._field.value, self._rows = "", "", None
+        screen.set_focus(None)
+        screen.remove_class("searching")
+        for group in ("index", "find", "remote"):
+            screen.workers.cancel_group(screen, group)
+
+    def close(self) -> None:
+        self._searcher.close()
+
+    def change(self, text: str) -> None:
+        if text.strip() != self.text:
+            self.text, self._remote = text.strip(), []
+            self._answered.clear()
+            self._screen.workers.cancel_group(self._screen, "remote")
+            self._screen.attempt(partial(self._find, from_top=True), "find")
+
+    async def when_answered(self, then: Callable[[], None]) -> None:
+        await self._answered.wait()
+        then()
+
+    async def _index(self) -> None:
+        def ask_again() -> None:
+            if self.text and self._answered.is_set():
+                self._screen.attempt(self._find, "find")
+
+        self._indexing = True
+        try:
+            await self._searcher.update(ask_again)
+        finally:
+            self._indexing = False
+        await self._answered.wait()
+        ask_again()
+
+    async def _find(self, from_top: bool = False) -> None:
+        screen, text = self._screen, self.text
+        try:
+            self._local = await self._searcher.find(text, screen.listing.sessions) if text else []
+        finally:
+            if text == self.text:
+                self._answered.set()
+        screen.warn_once(self._searcher.warnings)
+        if self._searcher.take_reset():
+            screen.attempt(self._index, "index")
+        self._show(from_top or not screen.list.cursor)
+
+    async def add_remote(self) -> None:
+        screen = self._screen
+        self._asking_grok = True
+        screen.redraw()
+        try:
+            self._remote = await asyncio.to_thread(remote_hits, screen.store.home, self.text, 20)
+            if not self._remote:
+                screen.tell("grok found nothing remote.")
+        except StoreError as error:
+            screen.tell(str(error), "warning")
+        finally:
+            self._asking_grok = False
+        self._show(from_top=False)
+
+    def _show(self, from_top: bool) -> None:
+        hits = after_local(self._local, self._remote)
+        self._rows = [SessionRow(hit.session, hit=hit) for hit in hits]
+        self._screen.show_rows(from_top=from_top)

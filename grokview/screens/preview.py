@@ -1,0 +1,164 @@
+"""What the previews of a rewind and of an undo share: remarks, the files, and a diff."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import ClassVar, NamedTuple
+
+from rich.segment import Segment
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Container
+
+from grokview.render.changes import change_pieces, change_rows, file_line
+from grokview.render.diff import Row
+from grokview.render.lines import Line, Piece, indented, wrap_text
+from grokview.render.palette import Palette
+from grokview.screens.base import WIDE, BaseScreen, Context
+from grokview.store.travel.changes import Choice, FileChange
+from grokview.widgets.bars import Header, Panel
+from grokview.widgets.pager import Pager
+from grokview.widgets.rows import RowList
+
+_LARGEST_TALLIED = 200_000  # bytes; a larger file is compared only when it is selected
+
+
+class Outcome(NamedTuple):
+    """The plan was applied, or the user wants a fork instead."""
+
+    fork: bool = False
+    before: int | None = None
+    branch: int | None = None
+
+
+class PreviewScreen(BaseScreen[Outcome | None]):
+    CSS_PATH = "preview.tcss"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("down,j", "move(1)", "Next file"),
+        Binding("up,k", "move(-1)", "Previous file"),
+        Binding("g,home", "jump(0)", "First file"),
+        Binding("G,end", "jump(1)", "Last file"),
+        Binding("pagedown", "page(1)", "Scroll the diff down"),
+        Binding("pageup", "page(-1)", "Scroll the diff up"),
+        Binding("i", "remarks", "Every prompt, command and warning in full"),
+        Binding("q", "back", "Cancel"),
+    ]
+    UNDOING: ClassVar[bool] = False
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.choices: dict[str, Choice] = {}
+        self.busy = False  # writing, or making a new plan; keys wait for neither
+        self.files: RowList[FileChange] = RowList(self._paint_file, "files")
+        self.files.when_empty = self._paint_no_files
+        self._diff = Pager(lambda _palette: [], "diff")
+        self._remarks = Panel(self._paint_remarks, "remarks")
+        self._rows: dict[tuple[str, Choice], list[Row]] = {}
+
+    def header_line(self, palette: Palette, width: int) -> Line:
+        raise NotImplementedError
+
+    def remarks(self, palette: Palette, in_full: bool) -> list[Piece]:
+        raise NotImplementedError
+
+    def no_files(self) -> str:
+        raise NotImplementedError
+
+    def compose(self) -> ComposeResult:
+        yield Header(lambda palette, width, _: [self.header_line(palette, width)], "header")
+        yield self._remarks
+        with Container(id="body"):
+            yield Panel(self._paint_tally, "tally")
+            yield self.files
+            yield self._diff
+        yield self.key_bar
+
+    def show_files(self, files: Sequence[FileChange], choices: dict[str, Choice]) -> None:
+        selected, self.choices, self._rows = self.files.selected, choices, {}
+        paths = [file.path for file in files]
+        self.files.show(
+            files, paths.index(selected.path) if selected and selected.path in paths else 0
+        )
+        self.on_resize()
+        self.show_choice()
+
+    def on_resize(self) -> None:
+        width, height = self.app.size
+        wanted = len(self._remark_lines(self._remarks.palette, width))
+        self._remarks.styles.height = min(wanted, max(4, height // 3))
+        self.files.styles.height = (
+            max(1, min(len(self.files.rows), height // 4)) if width < WIDE else "1fr"
+        )
+
+    def show_choice(self) -> None:
+        file = self.files.selected
+        if file is None:
+            self._diff.show(lambda _palette: [])
+        else:
+            choice = self.choices[file.path]
+            self._diff.show(
+                partial(change_pieces, file, choice, self._diff_rows(file), self.UNDOING)
+            )
+        self.redraw()
+
+    def _diff_rows(self, file: FileChange) -> list[Row]:
+        key = file.path, self.choices[file.path]
+        if key not in self._rows:
+            self._rows[key] = change_rows(file, key[1])
+        return self._rows[key]
+
+    def _remark_lines(self, palette: Palette, width: int) -> list[Line]:
+        lines = [line for piece in self.remarks(palette, False) for line in piece.draw(width - 2)]
+        return indented(lines, [Segment(" ")])
+
+    def _paint_remarks(self, palette: Palette, width: int, height: int) -> list[Line]:
+        lines = self._remark_lines(palette, width)
+        more = [Segment(" … i shows the rest", palette.caution)]
+        return lines if len(lines) <= height else [*lines[: height - 1], more]
+
+    def _paint_tally(self, palette: Palette, width: int, _height: int) -> list[Line]:
+        conflicts = sum(file.reason is not None for file in self.files.rows)
+        line = [Segment("─ ", palette.faint)]
+        line += [Segment(f"Conflicts ({conflicts}) ", palette.caution + palette.bold)] * bool(
+            conflicts
+        )
+        line.append(Segment(f"Clean ({len(self.files.rows) - conflicts}) ", palette.good))
+        line = line if self.files.rows else []
+        return [Segment.adjust_line_length([*line, Segment("─" * width, palette.faint)], width)]
+
+    def _paint_file(self, file: FileChange, palette: Palette, width: int) -> list[Line]:
+        small = all(len(content or b"") < _LARGEST_TALLIED for content in file.outcomes.values())
+        rows = self._diff_rows(file) if small and not file.reason else []
+        return [file_line(file, self.choices[file.path], rows, palette, width)]
+
+    def _paint_no_files(self, palette: Palette, width: int) -> list[Line]:
+        return wrap_text(f" {self.no_files()}", width, palette.muted)
+
+    def on_row_list_moved(self) -> None:
+        self.show_choice()
+
+    def action_move(self, rows: int) -> None:
+        self.files.move(rows)
+
+    def action_jump(self, share: float) -> None:
+        self.files.jump_to_share(share)
+
+    def action_page(self, pages: int) -> None:
+        self._diff.turn_page(pages)
+
+    def action_remarks(self) -> None:
+        from grokview.screens.dialog import Dialog
+
+        self.app.push_screen(Dialog(self.context, "In full", partial(self.remarks, in_full=True)))
+
+    async def write(self, label: str, work: Callable[[], list[str]]) -> list[str]:
+        """All or nothing, so it cannot be cancelled or left half-way."""
+        self.add_class("writing")
+        try:
+            return await self.jobs.in_thread(label, lambda _progress: work(), can_cancel=False)
+        finally:
+            self.remove_class("writing")
+            self.busy = False
+
+    def action_back(self) -> None:
+        if not self.has_class("writing"):
+            self.dismiss(None)

@@ -1,0 +1,212 @@
+"""The preview of a rewind. Only `y` writes anything."""
+
+from collections.abc import Sequence
+from typing import ClassVar, get_args
+
+from rich.segment import Segment
+from textual import events
+from textual.binding import Binding, BindingType
+
+from grokview.render import phrases
+from grokview.render.entries import heading, text_pieces
+from grokview.render.lines import Line, Piece, spread, width_of
+from grokview.render.palette import Palette
+from grokview.render.safe import safe_line
+from grokview.screens.base import HELP, Context
+from grokview.screens.preview import Outcome, PreviewScreen
+from grokview.store.errors import StalePlanError
+from grokview.store.travel.changes import REASONS, Choice
+from grokview.store.travel.rewind import Mode, RewindPlan
+from grokview.widgets.bars import Hint
+
+_MODES: tuple[Mode, ...] = get_args(Mode)
+_PROMPTS_SHOWN = 3
+
+
+class RewindScreen(PreviewScreen):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("y", "confirm", "Apply the rewind"),
+        Binding("1", "mode('all')", "Rewind the conversation and the files"),
+        Binding("2", "mode('conversation')", "Rewind the conversation only"),
+        Binding("3", "mode('files')", "Rewind the files only"),
+        Binding("left_square_bracket", "target(-1)", "Go one prompt further back"),
+        Binding("right_square_bracket", "target(1)", "Go one prompt less far"),
+        Binding("space,enter", "leave", "Leave the file as it is, or take it back in"),
+        Binding("m", "choose('merge')", "Merge: take out grok's changes and keep yours"),
+        Binding("o", "choose('overwrite')", "Overwrite the file, your changes included"),
+        Binding("f", "fork", "Fork before this prompt instead"),
+    ]
+    HINTS: ClassVar[Sequence[Hint]] = (
+        Hint("y", "confirm", "confirm"),
+        Hint("esc", "cancel", "back"),
+        Hint("[/]", "target", "target(-1)"),
+        Hint("space", "leave", "leave"),
+        Hint("m", "merge", "choose('merge')"),
+        Hint("o", "overwrite", "choose('overwrite')"),
+        Hint("f", "fork instead", "fork"),
+        HELP,
+    )
+
+    def __init__(self, context: Context, plan: RewindPlan) -> None:
+        super().__init__(context)
+        self.plan = plan
+        self._wanted = plan.before, plan.mode
+
+    def on_mount(self) -> None:
+        self.show_files(self.plan.files, self.plan.choices("merge"))
+
+    def _mode_labels(self, palette: Palette) -> Line:
+        return [
+            Segment(f" {key} (•) {mode} ", palette.selected + palette.bold)
+            if mode == self.plan.mode
+            else Segment(f" {key} ( ) {mode} ", palette.muted)
+            for key, mode in enumerate(_MODES, 1)
+        ]
+
+    def header_line(self, palette: Palette, width: int) -> Line:
+        left = [
+            Segment(f" Rewind to before #{self.plan.before} ", palette.bold),
+            Segment(safe_line(self.plan.session.title), palette.muted),
+        ]
+        return spread(left, self._mode_labels(palette), width)
+
+    def on_click(self, event: events.Click) -> None:
+        labels = self._mode_labels(self.files.palette)
+        start = self.size.width - width_of(labels)
+        for mode, label in zip(_MODES, labels, strict=True):
+            if event.screen_y == 0 and start <= event.screen_x < start + len(label.text):
+                self.action_mode(mode)
+            start += len(label.text)
+
+    def remarks(self, palette: Palette, in_full: bool) -> list[Piece]:
+        plan = self.plan
+        pieces = text_pieces(plan.refusal or "", palette.bad + palette.bold)
+        prompts = phrases.count(len(plan.prompts), "prompt")
+        verb = (
+            f"Keeps the conversation, and takes back the edits of {prompts}"
+            if plan.mode == "files"
+            else f"Drops {prompts}"
+        )
+        listed = [
+            (f"#{n} ", safe_line(text))
+            for n, text in enumerate(
+                plan.prompts[: None if in_full else _PROMPTS_SHOWN], plan.before
+            )
+        ]
+        rest = f", from #{plan.before} to #{plan.before + len(plan.prompts) - 1}" * (
+            len(listed) < len(plan.prompts)
+        )
+        pieces += text_pieces(f"{verb}{rest}:")
+        pieces += [
+            heading([Segment(f"  {number}", palette.accent), Segment(text)])
+            for number, text in listed
+        ]
+        ran = f"Ran {phrases.count(len(plan.commands), 'command')}, whose effects stay: "
+        if plan.commands and in_full:
+            pieces += text_pieces(ran, palette.caution)
+            pieces += text_pieces("\n".join(f"  $ {command}" for command in plan.commands))
+        elif plan.commands:
+            commands = safe_line("; ".join(plan.commands[:20]))
+            pieces.append(heading([Segment(ran, palette.caution), Segment(commands)]))
+        warnings = plan.warnings if in_full else plan.warnings[:20]
+        return pieces + text_pieces("\n".join(f"! {text}" for text in warnings), palette.caution)
+
+    def no_files(self) -> str:
+        return (
+            "Every file stays as it is."
+            if self.plan.mode == "conversation"
+            else "No file goes back."
+        )
+
+    def action_mode(self, mode: Mode) -> None:
+        self._replan(self._wanted[0], mode)
+
+    def action_target(self, step: int) -> None:
+        before = self._wanted[0] + step
+        if 0 <= before < self.plan.before + len(self.plan.prompts):
+            self._replan(before, self._wanted[1])
+        else:
+            self.tell(f"That is the {'last' if step > 0 else 'first'} prompt.")
+
+    def _replan(self, before: int, mode: Mode) -> None:
+        async def replan() -> None:
+            old, wanted = self.plan, self._wanted
+            try:
+                self.plan = await self.jobs.in_thread(
+                    "Planning",
+                    lambda progress: self.store.plan_rewind(
+                        old.session, before, mode, progress=progress
+                    ),
+                )
+            finally:
+                if wanted is self._wanted:
+                    self.busy, self._wanted = False, (self.plan.before, self.plan.mode)
+            # A choice holds only for a file that is just as it was when the user made it.
+            kept = {
+                file.path: self.choices[file.path] for file in self.plan.files if file in old.files
+            }
+            self.show_files(self.plan.files, self.plan.choices("merge") | kept)
+
+        if not self.has_class("writing"):
+            self.busy, self._wanted = True, (before, mode)
+            self.attempt(replan, "plan")
+
+    def on_row_list_activated(self) -> None:
+        self.action_leave()
+
+    def action_leave(self) -> None:
+        file = self.files.selected
+        if file and self.choices[file.path] != "keep":
+            self.action_choose("keep")
+        elif file and file.reason and "merge" not in file.outcomes and "overwrite" in file.outcomes:
+            self.tell("It cannot be merged. o overwrites it, your changes included.", "warning")
+        else:
+            self.action_choose("merge")
+
+    def action_choose(self, choice: Choice) -> None:
+        file = self.files.selected
+        if file is None:
+            self.tell("There is no file to choose for.")
+            return
+        choice = "overwrite" if choice == "merge" and not file.reason else choice
+        if choice in file.outcomes:
+            self.choices[file.path] = choice
+            self.show_choice()
+        elif "overwrite" in file.outcomes:
+            self.tell(
+                "Your changes and grok's cannot be told apart, so it cannot be merged.", "warning"
+            )
+        else:
+            self.tell(f"It has to stay as it is: {REASONS[file.reason or '']}.", "warning")
+
+    def action_fork(self) -> None:
+        if not self.busy:
+            self.dismiss(Outcome(fork=True, before=self.plan.before))
+
+    def action_confirm(self) -> None:
+        if self.busy:
+            self.tell("The preview is not ready. Press y when you have seen it.", "warning")
+        elif self.plan.refusal:
+            self.tell(f"{self.plan.refusal} (f forks.)", "error")
+            self._replan(*self._wanted)  # the cause may have gone
+        else:
+            self.busy = True
+            self.attempt(self._apply)
+
+    async def _apply(self) -> None:
+        plan, choices = self.plan, dict(self.choices)
+        try:
+            notes = await self.write("Rewinding", lambda: self.store.rewind(plan, choices))
+        except StalePlanError as error:
+            self.tell(f"{error} This is the new preview.", "warning")
+            self._replan(plan.before, plan.mode)
+            return
+        left = [path for path, choice in choices.items() if choice == "keep"]
+        done = f"Rewound {'the files ' * (plan.mode == 'files')}to before #{plan.before}."
+        notes = [f"{done} u undoes it.", *notes]
+        notes += [f"Left as they are: {safe_line(', '.join(left), 200)}."] * bool(left)
+        if plan.mode != "files":
+            notes.append(f"ctrl+y copies the dropped prompt: {safe_line(plan.prompt, 120)}")
+            self.context.dropped_prompt = plan.prompt
+        self.tell("\n".join(notes), seconds=12)
+        self.dismiss(Outcome())

@@ -1,0 +1,130 @@
+"""The base of every widget here: it makes one screenful of lines, and repaints what changed."""
+
+from rich.segment import Segment
+from rich.style import Style
+from textual import events
+from textual.app import App
+from textual.geometry import Region, Size
+from textual.strip import Strip
+from textual.widget import Widget
+
+from grokview.render.lines import Line, fit, styled
+from grokview.render.palette import Palette, palette_for
+
+WHEEL_ROWS = 3
+_PLAIN_COLOURS = {True: ("#e0e0e0", "#121212"), False: ("#1f1f1f", "#f5f5f5")}
+
+
+def palette_of(app: App[object]) -> Palette:
+    dark = app.current_theme.dark
+    named = (app.theme_variables.get(name, "")[:7] for name in ("foreground", "background"))
+    pairs = zip(named, _PLAIN_COLOURS[dark], strict=True)
+    foreground, background = (own if own.startswith("#") else plain for own, plain in pairs)
+    return palette_for(dark, foreground, background)
+
+
+class Canvas(Widget):
+    ALLOW_SELECT = False
+
+    def __init__(self, id: str | None = None) -> None:
+        super().__init__(id=id)
+        self._frame: list[Line] = []
+        self._strips: dict[int, Strip] = {}
+        self._drawn_for: tuple[Size, Palette] | None = None
+
+    @property
+    def palette(self) -> Palette:
+        return palette_of(self.app)
+
+    def draw(self, width: int, height: int) -> list[Line]:
+        raise NotImplementedError
+
+    def redraw(self) -> None:
+        if not self.is_attached or not self.size.area:
+            return
+        old, was_for = self._frame, self._drawn_for
+        self._make_frame()
+        if was_for != self._drawn_for:
+            self.refresh()
+            return
+        changed = [y for y, line in enumerate(self._frame) if line != old[y]]
+        for y in changed:
+            self._strips.pop(y, None)
+        if changed:
+            self.refresh(*(Region(0, y, self.size.width, 1) for y in changed))
+
+    def _make_frame(self) -> None:
+        size, drawn_for = self.size, (self.size, self.palette)
+        if drawn_for != self._drawn_for:
+            self._strips.clear()
+        self._drawn_for = drawn_for
+        lines = self.draw(size.width, size.height)[: size.height]
+        self._frame = lines + [[]] * (size.height - len(lines))
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        if self._drawn_for != (self.size, self.palette):  # a paint can precede the resize event
+            self._make_frame()
+        return super().render_lines(crop)
+
+    def render_line(self, y: int) -> Strip:
+        if y not in self._strips:
+            line, width = self._frame[y] if y < len(self._frame) else [], self.size.width
+            self._strips[y] = Strip(styled(fit(line, width), self.base_style()), width)
+        return self._strips[y]
+
+    def base_style(self) -> Style:
+        return self.palette.base
+
+
+class ScrollingCanvas(Canvas):
+    """With the mouse wheel, and a scrollbar in the last column."""
+
+    def scroll_rows(self, rows: int) -> None:
+        raise NotImplementedError
+
+    def jump_to_share(self, share: float) -> None:
+        raise NotImplementedError
+
+    def clicked(self, x: int, y: int, times: int) -> None:
+        raise NotImplementedError
+
+    def with_scrollbar(self, lines: list[Line], start: float, share: float) -> list[Line]:
+        """`start` and `share` are the parts of the whole above and on the screen."""
+        width, height = self.size
+        if share >= 1:
+            return lines
+        length = max(1, round(share * height))
+        first = round(min(1.0, start / (1 - share)) * (height - length))
+        thumb = Segment("▐", self.palette.faint)
+        lines = lines + [[]] * (height - len(lines))
+        return [
+            [*fit(line, width - 1), thumb] if first <= y < first + length else line
+            for y, line in enumerate(lines)
+        ]
+
+    def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
+        event.stop()
+        self.scroll_rows(WHEEL_ROWS)
+
+    def on_mouse_scroll_up(self, event: events.MouseScrollUp) -> None:
+        event.stop()
+        self.scroll_rows(-WHEEL_ROWS)
+
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        at = event.get_content_offset(self)
+        if at and at.x == self.size.width - 1:
+            self.capture_mouse()
+            self.jump_to_share(at.y / max(1, self.size.height - 1))
+
+    def on_mouse_move(self, event: events.MouseMove) -> None:
+        if self.app.mouse_captured is self:
+            y = event.get_content_offset_capture(self).y
+            self.jump_to_share(min(1.0, max(0.0, y / max(1, self.size.height - 1))))
+
+    def on_mouse_up(self) -> None:
+        self.release_mouse()
+
+    def on_click(self, event: events.Click) -> None:
+        at = event.get_content_offset(self)
+        if at and at.x < self.size.width - 1:
+            self.clicked(at.x, at.y, event.chain)

@@ -1,0 +1,87 @@
+"""A list of any length, whose rows all have one height."""
+
+from collections.abc import Callable, Sequence
+from typing import Generic, TypeVar
+
+from rich.segment import Segment
+from textual.message import Message
+
+from grokview.render.lines import Line, fit, styled
+from grokview.render.palette import Palette
+from grokview.widgets.canvas import ScrollingCanvas
+
+T = TypeVar("T")
+
+
+class RowList(ScrollingCanvas, Generic[T]):
+    class Moved(Message):
+        """The user moved the cursor."""
+
+    class Activated(Message):
+        """The user clicked twice on a row."""
+
+    def __init__(self, paint: Callable[[T, Palette, int], list[Line]], id: str) -> None:
+        super().__init__(id)
+        self._paint = paint
+        self.rows: Sequence[T] = ()
+        self.row_height = 1
+        self.cursor = 0
+        self.when_empty: Callable[[Palette, int], list[Line]] = lambda _palette, _width: []
+        self._top = 0
+
+    @property
+    def selected(self) -> T | None:
+        return self.rows[self.cursor] if self.rows else None
+
+    @property
+    def page(self) -> int:
+        return max(1, self.size.height // self.row_height)
+
+    def visible_rows(self) -> Sequence[T]:
+        return self.rows[self._top : self._top + self.page]
+
+    def show(self, rows: Sequence[T], cursor: int) -> None:
+        """The cursor keeps its line on the screen, if it can."""
+        self._top += cursor - self.cursor
+        self.rows = rows
+        self.select(cursor)
+
+    def select(self, cursor: int) -> None:
+        self.cursor = max(0, min(cursor, len(self.rows) - 1))
+        self.redraw()
+
+    def move(self, rows: int) -> None:
+        self.select(self.cursor + rows)
+        self.post_message(self.Moved())
+
+    def turn_page(self, pages: int) -> None:
+        self.scroll_rows(pages * self.page)
+
+    def scroll_rows(self, rows: int) -> None:
+        self._top += rows
+        self.move(rows)
+
+    def jump_to_share(self, share: float) -> None:
+        self.move(round(share * (len(self.rows) - 1)) - self.cursor)
+
+    def clicked(self, x: int, y: int, times: int) -> None:
+        row = self._top + y // self.row_height
+        if row < len(self.rows):
+            self.move(row - self.cursor)
+            if times == 2:
+                self.post_message(self.Activated())
+
+    def draw(self, width: int, height: int) -> list[Line]:
+        palette, page, count = self.palette, self.page, len(self.rows)
+        if not count:
+            return self.when_empty(palette, width)
+        self._top = max(0, self.cursor - page + 1, min(self._top, self.cursor, count - page))
+        lines = []
+        for number, row in enumerate(self.visible_rows(), self._top):
+            for line in self._paint(row, palette, width - 2):
+                if number == self.cursor:
+                    marked = [Segment("▌", palette.accent), *line]
+                    lines.append(styled(fit(marked, width - 1), palette.selected))
+                else:
+                    lines.append([Segment(" "), *line])
+        return self.with_scrollbar(lines, self._top / count, page / count)
