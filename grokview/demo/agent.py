@@ -45,7 +45,6 @@ class Agent:
     def _call(self, tool: str, thought: str, **arguments: object) -> Call:
         call = Call.of(tool, **arguments)
         self._tokens += 1_300
-        self.recording.chat.report_tokens(self._tokens)
         self.recording.respond(thought=thought, calls=[call])
         return call
 

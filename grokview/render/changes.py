@@ -10,17 +10,23 @@ from grokview.render.safe import safe_line
 from grokview.store.travel.changes import REASONS, Choice, FileChange
 
 _EFFECTS = {
-    "keep": "Left as it is: nothing is written.",
-    "merge": "Merged: grok's changes come out, and yours stay.",
-    "overwrite": "Overwritten: your changes go too. u brings them back.",
-    "restore": "Restored.",
-    "delete": "Deleted, since it did not exist then.",
+    "keep": "It will be left as it is.",
+    "merge": "It will be merged: grok's changes come out, and yours stay.",
+    "overwrite": "It will be overwritten: your changes go too. u brings them back.",
+    "restore": "It will be restored.",
+    "delete": "It will be deleted, since it did not exist then.",
 }
 _CHANGED_AGAIN = "it has changed again since the rewind"
 
 
 def change_rows(file: FileChange, choice: Choice) -> list[Row]:
-    return content_rows(file.current, file.outcomes[choice])
+    """For a file that is left, what the gentlest other choice would write."""
+    return content_rows(file.current, file.outcomes[_compared(file, choice)])
+
+
+def _compared(file: FileChange, choice: Choice) -> Choice:
+    others: tuple[Choice, ...] = ("merge", "overwrite") if choice == "keep" else ()
+    return next((other for other in others if other in file.outcomes), choice)
 
 
 def file_line(
@@ -28,7 +34,7 @@ def file_line(
 ) -> Line:
     action = "leave as is" if choice == "keep" else file.action(choice)
     tone = {"leave as is": palette.muted, "overwrite": palette.bad}.get(action, palette.good)
-    detail = tally(rows, palette) if rows else []
+    detail = tally(rows, palette) if rows and choice != "keep" else []
     if file.reason:
         detail = [Segment(file.reason, palette.caution)]
     right = [*(fit(detail, 23) if width >= 50 else []), Segment(f"{action:<11}", tone)]
@@ -48,7 +54,7 @@ def change_pieces(
     pieces = text_pieces(f"{safe_line(file.path)}: {why}.", tone)
     effect = _EFFECTS[file.action(choice)]
     if file.reason and choice == "overwrite" and file.outcomes[choice] is None:
-        effect = "Deleted, with your changes. u brings them back."
+        effect = "It will be deleted, with your changes. u brings them back."
     keys = [
         f"{name[0]} {name}s"
         for name in ("merge", "overwrite")
@@ -57,6 +63,11 @@ def change_pieces(
     if file.reason and keys:
         effect += f" ({', '.join(keys)})"
     pieces += text_pieces(effect, palette.muted)
-    if any(b"\0" in (content or b"") for content in (file.current, file.outcomes[choice])):
+    if (compared := _compared(file, choice)) != choice:
+        pieces += [
+            BLANK,
+            *text_pieces(f"To {file.action(compared)} it would do this:", palette.caution),
+        ]
+    if any(b"\0" in (content or b"") for content in (file.current, file.outcomes[compared])):
         return [*pieces, BLANK, *text_pieces("A binary file.", palette.muted)]
     return [*pieces, BLANK, *diff_pieces(rows, palette)]

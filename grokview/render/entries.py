@@ -13,7 +13,7 @@ from grokview.render.diff import diff_pieces, edit_rows, tally
 from grokview.render.labels import label_of, tag_of, tool_mark, tool_outcome, tool_title
 from grokview.render.lines import Line, Piece, chunks, indented, spread, width_of, wrap
 from grokview.render.palette import Palette
-from grokview.render.safe import safe, safe_line
+from grokview.render.safe import safe, safe_line, safe_output
 from grokview.store.chat.reasons import is_injected
 from grokview.store.chat.wrappers import without_outer_tags
 from grokview.store.entries import Entry, ToolCall, byte_size
@@ -75,7 +75,7 @@ def fold_mark(is_open: bool, palette: Palette) -> Segment:
 
 
 def glimpse(text: str, is_open: bool, palette: Palette) -> Segment:
-    words = without_outer_tags(text) or text
+    words = safe_output(without_outer_tags(text) or text[:400])
     return Segment("" if is_open else f"  {safe_line(words, 400)}", palette.muted)
 
 
@@ -91,7 +91,7 @@ class EntryPainter:
         pieces = self._pieces(entry, is_open)
         if entry.abandoned and entry.kind != "branch":
             pieces = inset(pieces, [Segment("┆ ", self.palette.muted)])
-        elif entry.starts_turn or entry.kind in ("compaction", "branch"):
+        elif entry.starts_turn or entry.kind in ("compaction", "branch", "assistant"):
             pieces.insert(0, BLANK)
         return pieces
 

@@ -122,7 +122,7 @@ def preview_lines(
     turns: list[Line] = []
     room = height - len(lines)
     for exchange in reversed(exchanges):
-        turn = _exchange_lines(exchange, palette, width, most=max(2, min(9, room - 1)))
+        turn = _exchange_lines(exchange, palette, width, most=max(2, min(9, room - (height > 8))))
         turn = [[], *turn] if height > 8 else turn
         if turns and len(turns) + len(turn) > room:
             break

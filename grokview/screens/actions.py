@@ -69,6 +69,7 @@ class SessionScreen(BaseScreen[Session | None]):
                 "Planning",
                 lambda progress: self.store.plan_rewind(session, before, progress=progress),
             )
+            self.app.clear_notifications()
             self._after_preview(
                 session, await self.app.push_screen_wait(RewindScreen(self.context, plan))
             )
@@ -82,6 +83,7 @@ class SessionScreen(BaseScreen[Session | None]):
             plan = await self.jobs.in_thread(
                 "Planning", lambda progress: self.store.plan_undo(session, progress=progress)
             )
+            self.app.clear_notifications()
             self._after_preview(
                 session, await self.app.push_screen_wait(UndoScreen(self.context, plan))
             )

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import asyncio
-import re
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, ClassVar
 
 from rich.segment import Segment
+from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
@@ -36,11 +36,10 @@ from grokview.store.timeline.conversation import Conversation
 from grokview.widgets.bars import Header, Hint
 from grokview.widgets.flow import Place
 from grokview.widgets.rows import RowList
+from grokview.widgets.search_field import SearchField
 from grokview.widgets.timeline import Timeline
 
 if TYPE_CHECKING:
-    from textual.widgets import Input
-
     from grokview.store.search.ranking import Hit
 
 _Mark = tuple[int, Span | Branch | Checkpoint]  # with its section
@@ -97,6 +96,7 @@ class ConversationScreen(SessionScreen):
         )
         self.outline: RowList[_Mark] = RowList(self._paint_mark, "outline")
         self.header = Header(self._paint_header, "header")
+        self.field = SearchField("", "find in this conversation")
         self._finder = Finder(self.timeline, self.sections)
 
     def compose(self) -> ComposeResult:
@@ -104,6 +104,7 @@ class ConversationScreen(SessionScreen):
         with Horizontal(id="body"):
             yield self.outline
             yield self.timeline
+        yield self.field
         yield self.key_bar
 
     def on_mount(self) -> None:
@@ -235,7 +236,7 @@ class ConversationScreen(SessionScreen):
         return [spread([*left, Segment(f" · {facts}", palette.muted)], right, width)]
 
     def hints(self) -> Sequence[Hint]:
-        if self.focused:
+        if self.field.is_editing:
             return [Hint("enter", "find"), Hint("esc", "cancel", "back")]
         finding = [Hint("n/N", "next, previous match", "find_next(1)")] * bool(
             self.timeline.pattern
@@ -380,31 +381,33 @@ class ConversationScreen(SessionScreen):
         if not self.copy_dropped_prompt() and (entry := self.timeline.selected):
             self.copy(entry.full_text(), "this item")
 
-    async def action_find(self) -> None:
-        from grokview.screens.entry_field import EntryField
+    def action_find(self) -> None:
+        self.field.begin()
 
-        if not self.query("#field"):
-            await self.mount(EntryField("find in this conversation"), before=self.key_bar)
-        field = self.query_one(EntryField)
-        field.value = ""
+    def on_key(self, event: events.Key) -> None:
+        self.field.take_key(event)
+
+    def on_paste(self, event: events.Paste) -> None:
+        self.field.paste(event.text)
+
+    def on_search_field_began(self) -> None:
         self.add_class("finding")
-        self.set_focus(field)
         self.key_bar.redraw()
 
-    def on_input_changed(self, event: Input.Changed) -> None:
-        if self.focused:
-            self.timeline.pattern = literal_pattern(event.value)
+    def on_search_field_changed(self) -> None:
+        if self.field.is_editing:
+            self.timeline.pattern = literal_pattern(self.field.text)
             self.timeline.redraw()
 
-    def on_input_submitted(self, event: Input.Submitted) -> None:
-        self._close_field(literal_pattern(event.value))
+    def on_search_field_ended(self, event: SearchField.Ended) -> None:
+        self._end_finding("" if event.key == "escape" else event.text)
         if self.timeline.pattern:
             self.action_find_next(1, fresh=True)
 
-    def _close_field(self, pattern: re.Pattern[str] | None) -> None:
-        self.set_focus(None)
+    def _end_finding(self, text: str) -> None:
+        self.field.clear()
         self.remove_class("finding")
-        self.timeline.pattern = pattern
+        self.timeline.pattern = literal_pattern(text)
         self.redraw()
 
     def action_find_next(self, step: int, fresh: bool = False) -> None:
@@ -421,7 +424,7 @@ class ConversationScreen(SessionScreen):
             self.tell("Press / first, and type what to find.")
 
     def action_back(self) -> None:
-        if self.focused or (self.timeline.pattern and not self._hit):
-            self._close_field(None)
+        if self.field.is_editing or (self.timeline.pattern and not self._hit):
+            self._end_finding("")
         else:
             super().action_back()

@@ -26,10 +26,9 @@ from grokview.store.catalog.counts import CountCache
 from grokview.store.session import Session
 from grokview.widgets.bars import Header, Hint, Panel
 from grokview.widgets.rows import RowList
+from grokview.widgets.search_field import SearchField
 
 if TYPE_CHECKING:
-    from textual.widgets import Input
-
     from grokview.screens.picker_search import PickerSearch
     from grokview.store.timeline.glance import Exchange
 
@@ -61,6 +60,10 @@ class PickerScreen(SessionScreen):
         self.list: RowList[SessionRow] = RowList(self._paint_row, "sessions")
         self.list.when_empty = self._paint_nothing
         self.list.rows = self.listing.rows()
+        self.field = SearchField(
+            "search titles and everything said",
+            'words, "a phrase", project: file: tool: source: since:',
+        )
         self.search: PickerSearch | None = None
         self._counts = CountCache(self.store.places.cache)
         self._in_use: frozenset[str] = frozenset()
@@ -71,7 +74,7 @@ class PickerScreen(SessionScreen):
 
     def compose(self) -> ComposeResult:
         yield Header(self._paint_header, "header")
-        yield Panel(self._paint_search_hint, "search-hint")
+        yield self.field
         with Container(id="body"):
             yield self.list
             yield Panel(self._paint_preview, "preview")
@@ -79,7 +82,7 @@ class PickerScreen(SessionScreen):
 
     def hints(self) -> Sequence[Hint]:
         opening = Hint("enter", "resume" if self.context.resuming else "open", "open")
-        if self.focused:
+        if self.field.is_editing:
             remote, done = Hint("ctrl+r", "add remote", "remote"), Hint("tab", "to the list")
             return [opening, Hint("↑↓", "move"), done, remote, Hint("esc", "clear", "back")]
         return [
@@ -186,14 +189,6 @@ class PickerScreen(SessionScreen):
         left = [Segment(" grokview ", palette.accent + palette.bold), Segment(f" {scope}")]
         return [spread(left, [Segment(f"{total} ", palette.muted)], width)]
 
-    def _paint_search_hint(self, palette: Palette, _width: int, _height: int) -> list[Line]:
-        return [
-            [
-                Segment(" / ", palette.accent),
-                Segment("search titles and everything said", palette.muted),
-            ]
-        ]
-
     def _paint_row(self, row: SessionRow, palette: Palette, width: int) -> list[Line]:
         counts = self._counts.last_known(row.session) if row.session.source == "grok" else None
         return session_lines(row, counts, row.session.id in self._in_use, palette, width)
@@ -228,8 +223,7 @@ class PickerScreen(SessionScreen):
     def select(self, session: Session | None) -> None:
         if session is None:
             return
-        if self.search:
-            self.search.clear()
+        self._clear_search()
         if not self.listing.everywhere and not self.store.project.contains(session.cwd):
             self.action_scope()
         self.listing.catalog.recheck(session.path)
@@ -245,28 +239,30 @@ class PickerScreen(SessionScreen):
     def on_row_list_activated(self) -> None:
         self.action_open()
 
-    async def on_click(self, event: events.Click) -> None:
-        if event.widget and event.widget.id == "search-hint":
-            await self.action_search()
-
-    def on_input_changed(self, event: Input.Changed) -> None:
-        if self.search:
-            self.search.change(event.value)
-
-    def on_input_submitted(self) -> None:
-        if self.search:
-            self.attempt(partial(self.search.when_answered, self.action_open), "submit")
-
     def on_key(self, event: events.Key) -> None:
-        if event.key == "tab" and self.focused:
-            event.stop()
-            self.set_focus(None)
+        self.field.take_key(event)
 
-    def on_descendant_focus(self) -> None:
+    def on_paste(self, event: events.Paste) -> None:
+        self.field.paste(event.text)
+
+    def on_search_field_began(self) -> None:
+        from grokview.screens.picker_search import PickerSearch
+
+        self._touched = True
+        self.search = self.search or PickerSearch(self)
+        self.search.begin()
         self.key_bar.redraw()
 
-    def on_descendant_blur(self) -> None:
+    def on_search_field_changed(self) -> None:
+        if self.search:
+            self.search.change(self.field.text)
+
+    def on_search_field_ended(self, event: SearchField.Ended) -> None:
         self.key_bar.redraw()
+        if event.key == "escape":
+            self._clear_search()
+        elif event.key == "enter" and self.search:
+            self.attempt(partial(self.search.when_answered, self.action_open), "submit")
 
     def action_move(self, rows: int) -> None:
         self.list.move(rows)
@@ -289,7 +285,6 @@ class PickerScreen(SessionScreen):
         elif row and (session := self.own_session("open")):
             from grokview.screens.conversation import ConversationScreen
 
-            self.set_focus(None)
             hit = (row.hit, self.search.text) if row.hit and self.search else None
             self.app.push_screen(ConversationScreen(self.context, session, hit), self.select)
         elif row is None:
@@ -310,12 +305,8 @@ class PickerScreen(SessionScreen):
         self.attempt(self._refresh, "refresh")
         self.attempt(self._refresh_foreign, "foreign")
 
-    async def action_search(self) -> None:
-        from grokview.screens.picker_search import PickerSearch
-
-        self._touched = True
-        self.search = self.search or PickerSearch(self)
-        await self.search.begin()
+    def action_search(self) -> None:
+        self.field.begin()
 
     def action_remote(self) -> None:
         if self.search and self.search.text:
@@ -336,9 +327,14 @@ class PickerScreen(SessionScreen):
             self.copy(session.id, "the session's id")
 
     def action_back(self) -> None:
-        if self.search and self.has_class("searching"):
-            session = self.subject()
-            self.search.clear()
-            self.show_rows(select=session)
+        if self.field.text or self.field.is_editing:
+            self._clear_search()
         else:
             self.app.exit()
+
+    def _clear_search(self) -> None:
+        session = self.subject()
+        self.field.clear()
+        if self.search:
+            self.search.clear()
+        self.show_rows(select=session)

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from grokview.render import phrases
 from grokview.render.sessions import SessionRow
-from grokview.screens.entry_field import EntryField
 from grokview.screens.searching import MOST_HITS, Searcher
 from grokview.store.errors import StoreError
 from grokview.store.search.ranking import Hit
@@ -22,7 +21,6 @@ class PickerSearch:
         self.text = ""
         self._screen = screen
         self._searcher = Searcher(screen.store)
-        self._field = EntryField('words, "a phrase", project: file: tool: source: since:')
         self._local: list[Hit] = []
         self._remote: list[Hit] = []
         self._rows: list[SessionRow] | None = None
@@ -41,21 +39,15 @@ class PickerSearch:
         best = "the best " * (len(self._local) >= MOST_HITS)
         return " · ".join([*parts, best + phrases.count(found, "session")])
 
-    async def begin(self) -> None:
-        screen = self._screen
+    def begin(self) -> None:
         if not self._indexing:
-            screen.attempt(self._index, "index")
-        if not self._field.is_attached:
-            await screen.mount(self._field, after="#search-hint")
-        screen.add_class("searching")
-        screen.set_focus(self._field)
+            self._screen.attempt(self._index, "index")
 
     def clear(self) -> None:
         """This stops the indexing too. The next search takes it up again."""
         screen = self._screen
-        self.text, self._field.value, self._rows = "", "", None
-        screen.set_focus(None)
-        screen.remove_class("searching")
+        self.text, self._rows = "", None
+        self._answered.set()
         for group in ("index", "find", "remote"):
             screen.workers.cancel_group(screen, group)
 

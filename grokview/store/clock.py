@@ -3,7 +3,7 @@
 import time
 from datetime import UTC, datetime
 
-_YEAR_9000 = 221_845_392_000
+LATEST_TIME = 221_845_392_000  # the year 9000; no calendar here can show much more
 
 
 def now_ms() -> int:
@@ -21,11 +21,7 @@ def parse_time(value: object) -> float | None:
         return None
     try:
         moment = datetime.fromisoformat(value.strip())
-        return plausible((moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp())
+        seconds = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
     except (ValueError, OverflowError):
         return None
-
-
-def plausible(seconds: float) -> float | None:
-    """The time, unless no calendar could show it."""
-    return seconds if 0 <= seconds < _YEAR_9000 else None
+    return seconds if 0 <= seconds < LATEST_TIME else None

@@ -1,10 +1,9 @@
 """What a conversation is made of, once its files have been read and joined."""
 
-import json
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from grokview.store.disk.values import Json, as_dict, as_str
+from grokview.store.disk.values import Json, as_dict, as_json_text, as_str
 
 
 class Image(NamedTuple):
@@ -75,7 +74,7 @@ class ToolCall:
     def arguments_text(self) -> str:
         if isinstance(self.arguments, str):
             return self.arguments
-        return json.dumps({} if self.arguments is None else self.arguments, ensure_ascii=False)
+        return as_json_text({} if self.arguments is None else self.arguments)
 
 
 @dataclass(slots=True, eq=False)

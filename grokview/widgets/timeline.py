@@ -126,11 +126,10 @@ class Timeline(ScrollingCanvas):
         """Put the cursor on an entry, and scroll as little as shows it."""
         flow, reach = self.flow, max(0, self.size.height - 1)
         top = self._settled_top(self.size.height or 1)
-        if at_top or top is None or place < top:
+        if place.piece or place.row:
+            top = top if top and place in self._on_screen else flow.moved(place, -(reach // 3))
+        elif at_top or top is None or place < top:
             top = place
-        elif place.piece or place.row:
-            if place not in self._on_screen:
-                top = flow.moved(place, -(reach // 3))
         else:
             bottom = flow.moved(place, reach)
             if bottom.start == place:

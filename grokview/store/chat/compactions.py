@@ -120,20 +120,19 @@ class Compactions:
             if path not in self._requests:
                 if len(self._requests) >= _KEPT_IN_MEMORY:
                     del self._requests[next(iter(self._requests))]
-                self._requests[path] = self._load_request(path, span)
+                self._requests[path] = self._load_request(path, span, checkpoint)
             if request := self._requests[path]:
                 found.append(request)
         return sorted(found, key=lambda request: -request.source.end)
 
-    def _load_request(self, path: Path, span: Span) -> Alignment | None:
+    def _load_request(self, path: Path, span: Span, checkpoint: Checkpoint) -> Alignment | None:
         data = read_object(path) or {}
         items = items_of_values(as_list(data.get("chat_history")))[:-1]  # less the request itself
         made_ms = int((parse_time(data.get("created_at")) or 0) * 1000)
         lineage = self._outline.lineage(span.position)
         # A request that failed can be older than a rewind, and so be of another branch.
         if not items or any(
-            branch.time_ms > made_ms and branch.offset < span.start
-            for branch in self._outline.branches
+            made_ms < branch.time_ms <= checkpoint.time_ms for branch in self._outline.branches
         ):
             return None
         return Alignment(ChatList(items), [kept for kept in lineage if kept.time_ms <= made_ms])

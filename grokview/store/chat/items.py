@@ -55,7 +55,8 @@ class Item:
 
     @property
     def is_summary(self) -> bool:
-        return self.reason == "compaction_meta" and self.text.startswith(SUMMARY_OPENING)
+        tagged = self.data.get("synthetic_reason") == "compaction_meta"
+        return tagged and self.text.startswith(SUMMARY_OPENING)
 
     def with_content(self, content: object) -> "Item":
         return Item({**self.data, "content": content})

@@ -2,6 +2,7 @@
 
 from grokview.store.disk.values import Json, as_dict, as_dicts, as_str
 
+_INLINE_KEYS = frozenset({"raw_output", "reasoning", "reasoning_content"})
 _SERVER_CALLS = {
     "web_search_call": "web_search",
     "custom_tool_call": "x_search",
@@ -13,7 +14,7 @@ def upgrade(line: Json) -> list[Json]:
     """The items that a line stands for. Its own comes last, after any inline reasoning."""
     if "type" not in line and "role" in line:
         item = _from_role_line(line)
-    elif line.get("type") == "assistant":
+    elif line.get("type") == "assistant" and not _INLINE_KEYS.isdisjoint(line):
         item = line
     else:
         return [line]

@@ -142,6 +142,19 @@ def damage_message(offset: int, line: bytes | None) -> str:
     return f"The line at byte {offset} of {CHAT} {fault(line)}, and was skipped."
 
 
+def damage_in(chat: bytes) -> list[str]:
+    """The warnings about a history, without the cost of loading it."""
+    found, offset = [], 0
+    for line in chat.split(b"\n"):
+        try:
+            _skim(line)
+        except DECODE_ERRORS:
+            if not is_blank(line) and not parse(line):
+                found.append(damage_message(offset, line))
+        offset += len(line) + 1
+    return found
+
+
 def items_of_line(line: bytes | None) -> list[Item]:
     """A damaged line becomes an item without data, so that a rewrite still carries it."""
     data = parse(line)
@@ -149,6 +162,8 @@ def items_of_line(line: bytes | None) -> list[Item]:
         return [] if is_blank(line) else [Item({}, whole_line(line) if line else b"")]
     assert line is not None
     *inline, own = upgrade(data)
+    if not inline:
+        return [Item(own, whole_line(line))]
     return [*(Item(part, b"") for part in inline), Item(own, whole_line(line))]
 
 

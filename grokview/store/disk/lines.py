@@ -11,8 +11,9 @@ import msgspec
 from grokview.store.disk.values import Json, parse_leniently
 
 LONGEST_LINE = 128 << 20
-DEEPEST_NESTING = 256
+_SURE_NESTING = 500  # levels; somewhere beyond, Python's recursion limit stops the decoders
 _BLOCK = 1 << 20
+_BUFFER = 1 << 17
 _BOM = b"\xef\xbb\xbf"
 
 Line = tuple[int, int, bytes | None]  # start, end, bytes; None for a line past the limit
@@ -23,7 +24,8 @@ _decode = msgspec.json.Decoder(dict).decode
 
 def read_lines(path: Path, start: int = 0, end: int | None = None) -> Iterator[Line]:
     """The lines that begin in `start:end`, each with its newline if it has one."""
-    with open(path, "rb", buffering=1 << 17) as file:
+    buffering = _BUFFER if end is None else min(_BUFFER, max(512, end - start))
+    with open(path, "rb", buffering=buffering) as file:
         file.seek(start)
         while end is None or start < end:
             line: bytes | None = file.readline(_BLOCK)
@@ -65,27 +67,11 @@ def parse(line: bytes | None) -> Json | None:
     """The object on a line, or None if it is damaged beyond mending."""
     if line is None:
         return None
-    value: Json | None
     try:
-        value = _decode(line)
+        value: Json = _decode(line)
     except DECODE_ERRORS:
-        value = parse_leniently(line)
-    return None if value is None or _too_deep(value) else value
-
-
-def _too_deep(value: Json) -> bool:
-    level: list[object] = [value]
-    for _ in range(DEEPEST_NESTING):
-        below: list[object] = []
-        for node in level:
-            if type(node) is dict:
-                below += [member for member in node.values() if type(member) in (dict, list)]
-            elif type(node) is list and node and type(node[0]) is not int:  # not a byte list
-                below += node
-        if not below:
-            return False
-        level = below
-    return True
+        return parse_leniently(line)
+    return value
 
 
 def fault(line: bytes | None) -> str:
@@ -95,8 +81,8 @@ def fault(line: bytes | None) -> str:
     if not line.strip(b"\0 \r\n"):
         return "holds only NUL bytes"
     brackets = line.count(b"[") + line.count(b"{")
-    if brackets > DEEPEST_NESTING and brackets * 64 > len(line):
-        return f"is not JSON nested within {DEEPEST_NESTING} levels"
+    if brackets > _SURE_NESTING and brackets * 64 > len(line):
+        return "is nested too deeply, or is not a record"
     return "is not a readable record"
 
 

@@ -5,9 +5,10 @@ import re
 from pathlib import Path
 from typing import Any
 
+from grokview.store.errors import StoreError
+
 Json = dict[str, Any]
 
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
@@ -20,7 +21,9 @@ def as_list(value: object) -> list[Any]:
 
 
 def as_dicts(value: object) -> list[Json]:
-    return [member for member in as_list(value) if isinstance(member, dict)]
+    if not isinstance(value, list):
+        return []
+    return [member for member in value if isinstance(member, dict)]
 
 
 def as_str(value: object) -> str:
@@ -38,7 +41,7 @@ def as_index(value: object) -> int | None:
 
 def encodable(text: str) -> str:
     """The text with U+FFFD for each lone surrogate, which UTF-8 cannot hold."""
-    return _SURROGATE.sub("\ufffd", text)
+    return text if text.isascii() else re.sub("[\ud800-\udfff]", "\ufffd", text)
 
 
 def decode_text(data: bytes) -> str:
@@ -68,9 +71,24 @@ def read_object(path: Path | str) -> Json | None:
         return None
 
 
+def as_json_text(value: object) -> str:
+    """For people to read."""
+    try:
+        return json.dumps(value, ensure_ascii=False)
+    except RecursionError:
+        return "(nested too deeply to show)"
+
+
 def encode_line(value: object) -> bytes:
-    return encodable(json.dumps(value, ensure_ascii=False, separators=(",", ":"))).encode() + b"\n"
+    return _encoded(value, separators=(",", ":")) + b"\n"
 
 
 def encode_document(value: object) -> bytes:
-    return encodable(json.dumps(value, ensure_ascii=False, indent=2)).encode()
+    return _encoded(value, indent=2)
+
+
+def _encoded(value: object, **layout: Any) -> bytes:
+    try:
+        return encodable(json.dumps(value, ensure_ascii=False, **layout)).encode()
+    except RecursionError:
+        raise StoreError("A record is nested too deeply to write. Remove it first.") from None

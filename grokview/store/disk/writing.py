@@ -12,6 +12,7 @@ from grokview.store.errors import RefusedError
 PRIVATE_FILE = 0o600
 PRIVATE_DIRECTORY = 0o700
 _LOCK_PATIENCE = 10.0
+_WRITE_BEHIND = 1 << 22
 
 
 def make_private_directory(path: Path) -> None:
@@ -58,8 +59,14 @@ def write_all(descriptor: int, data: bytes) -> None:
 def write_new(path: Path, data: bytes | Iterable[bytes], mode: int = PRIVATE_FILE) -> None:
     """Create and sync a file. It never follows a link or replaces anything."""
     with opened(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode) as descriptor:
+        written = flushing = 0
         for block in [data] if isinstance(data, bytes) else data:
             write_all(descriptor, block)
+            written += len(block)
+            if written - flushing > _WRITE_BEHIND and sys.platform == "linux":
+                # This starts the disk on what is written so far, so that the sync has less to do.
+                os.posix_fadvise(descriptor, flushing, written - flushing, os.POSIX_FADV_DONTNEED)
+                flushing = written
         sync(descriptor)
 
 

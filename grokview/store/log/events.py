@@ -1,8 +1,6 @@
 """Entries for the log's lesser kinds, known and unknown."""
 
-import json
-
-from grokview.store.disk.values import Json, as_dict, as_dicts, as_str
+from grokview.store.disk.values import Json, as_dict, as_dicts, as_json_text, as_str
 from grokview.store.entries import Entry
 from grokview.store.log.records import Record
 
@@ -72,6 +70,6 @@ def _event_text(update: Json) -> str:
     if len(fields) == 1 and isinstance(only := next(iter(fields.values())), str):
         return only
     return "\n".join(
-        f"{name}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
+        f"{name}: {value if isinstance(value, str) else as_json_text(value)}"
         for name, value in fields.items()
     )

@@ -30,7 +30,7 @@ class SpanReader:
         self.entries: list[Entry] = []
         self._log, self._span = log, span
         self._read_to = start
-        self._calls: dict[str, Entry] = {}
+        self.calls: dict[str, Entry] = {}
         self._chunks: dict[Entry, list[str]] = {}
         self._run: tuple[Entry, object] | None = None
         self._order: dict[Entry, tuple[int, int]] = {}  # of the entries that may have overtaken
@@ -165,10 +165,10 @@ class SpanReader:
 
     def _tool_line(self, offset: int, record: Record) -> None:
         call_id = as_str(record.update.get("toolCallId"))
-        entry = self._calls.get(call_id)
+        entry = self.calls.get(call_id)
         if entry is None or (record.kind == "tool_call" and entry.source.get("declared")):
             entry = self._add(Entry("tool", tool=ToolCall(call_id)), offset, record)
-            self._calls[call_id] = entry
+            self.calls[call_id] = entry
         assert entry.tool
         if record.kind == "tool_call":
             entry.source["declared"] = True

@@ -2,10 +2,11 @@
 
 from typing import NamedTuple
 
-from grokview.store.clock import now_ms, plausible
+from grokview.store.clock import LATEST_TIME, now_ms
 from grokview.store.disk.lines import parse
-from grokview.store.disk.values import Json, as_dict, as_int, as_str, encode_line
+from grokview.store.disk.values import Json, as_int, encode_line
 
+_LATEST_MS = LATEST_TIME * 1000
 PROTOCOL_KINDS = frozenset(
     {
         "user_message_chunk",
@@ -29,14 +30,19 @@ def read_record(line: bytes | None) -> Record | None:
     value = parse(line)
     if value is None:
         return None
-    params = as_dict(value.get("params")) or value  # old lines have no envelope
-    update = as_dict(params.get("update"))
-    kind = as_str(update.get("sessionUpdate"))
-    if not kind:
+    params = value.get("params", value)  # old lines have no envelope
+    try:
+        update, meta = params["update"], params.get("_meta")
+        kind = update["sessionUpdate"]
+    except (KeyError, TypeError):
         return None
-    meta = as_dict(params.get("_meta"))
-    time_ms = as_int(meta.get("agentTimestampMs")) or (as_int(value.get("timestamp")) or 0) * 1000
-    return Record(kind, update, meta, time_ms if plausible(time_ms / 1000) else 0)
+    if not kind or type(kind) is not str:
+        return None
+    meta = meta if type(meta) is dict else {}
+    time_ms = meta.get("agentTimestampMs")
+    if type(time_ms) is not int or not time_ms:
+        time_ms = (as_int(value.get("timestamp")) or 0) * 1000
+    return Record(kind, update, meta, time_ms if 0 < time_ms < _LATEST_MS else 0)
 
 
 def encode_record(session_id: str, update: Json, meta: Json | None = None) -> bytes:

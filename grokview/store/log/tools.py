@@ -8,9 +8,9 @@ FINISHED = ("completed", "failed")
 
 
 def patch_call(call: ToolCall, update: Json) -> None:
-    notes = as_dict(update.get("_meta"))
     title = as_str(update.get("title"))
     if update.get("sessionUpdate") == "tool_call":
+        notes = as_dict(update.get("_meta"))
         call.name = as_str(as_dict(notes.get("x.ai/tool")).get("name")) or title
         call.arguments = update.get("rawInput")
         call.by_user = notes.get("bash_mode") is True
@@ -20,8 +20,10 @@ def patch_call(call: ToolCall, update: Json) -> None:
     call.title = title or call.title
     call.kind = as_str(update.get("kind")) or call.kind
     call.status = as_str(update.get("status")) or call.status
-    if places := as_dicts(update.get("locations")):
+    if "locations" in update and (places := as_dicts(update["locations"])):
         call.paths = [path for place in places if (path := as_str(place.get("path")))]
+    if not call.status and "content" not in update and "rawOutput" not in update:
+        return
     blocks = as_dicts(update.get("content"))
     if diffs := [_diff(block) for block in blocks if block.get("type") == "diff"]:
         call.diffs = diffs

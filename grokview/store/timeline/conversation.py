@@ -193,15 +193,15 @@ class Conversation:
             if not self.gone:
                 finish(loaded.reader.read())
             if (stretch_at := (chat_at[0], self._alignment.bounds(span))) != loaded.stretch_at:
-                loaded.stretch_at, loaded.stretch = stretch_at, self._stretch(span)
+                loaded.stretch_at, loaded.stretch = stretch_at, self._stretch(span, loaded.reader)
             loaded.joined_at = state
             loaded.entries = self._joined(span, loaded, may_go_on=is_last and self.running)
         return loaded.entries
 
-    def _stretch(self, span: Span) -> list[Entry]:
+    def _stretch(self, span: Span, reader: SpanReader) -> list[Entry]:
         for history in self._histories(span.epoch):
             if items := history.stretch(span):
-                return entries_of_items(items)
+                return entries_of_items(items, () if span.checkpoints else reader.calls)
         return []
 
     def _joined(self, span: Span, loaded: _Loaded, may_go_on: bool) -> list[Entry]:

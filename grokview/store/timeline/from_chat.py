@@ -1,41 +1,45 @@
 """Chat items as entries."""
 
 import json
+from collections.abc import Container
 
 from grokview.store.chat.items import UNREADABLE, Item
 from grokview.store.chat.reasons import UNTAGGED, is_injected
 from grokview.store.chat.wrappers import COMMAND_OPENING, is_all_injected, split_query
-from grokview.store.disk.values import Json, as_str, encodable
+from grokview.store.disk.values import Json, as_json_text, as_str, encodable
 from grokview.store.entries import Entry, ToolCall
 
 
-def entries_of_items(items: list[Item]) -> list[Entry]:
+def entries_of_items(items: list[Item], logged_calls: Container[str] = ()) -> list[Entry]:
+    """Of a call that the log has too, only the id is needed, to find its place."""
     entries: list[Entry] = []
     calls: dict[str, ToolCall] = {}
     last_summary = max((at for at, item in enumerate(items) if item.is_summary), default=-1)
     for at, item in enumerate(items):
-        if item.type == "user":
+        kind = item.type
+        if kind == "user":
             entries += user_entries(item, repeated=at < last_summary)
-        elif item.type == "assistant":
+        elif kind == "assistant":
             entries += [Entry("assistant", item.text)] if item.text else []
-            for call in map(tool_call, item.calls):
+            for stored in item.calls:
+                call_id = as_str(stored.get("id"))
+                call = ToolCall(call_id) if call_id in logged_calls else tool_call(stored)
                 calls[call.id] = call
                 entries.append(Entry("tool", tool=call))
-        elif item.type == "tool_result":
-            if item.call_id not in calls:
-                calls[item.call_id] = ToolCall(item.call_id, title="result")
-                entries.append(Entry("tool", tool=calls[item.call_id]))
-            calls[item.call_id].output, calls[item.call_id].status = item.text, "completed"
-        elif item.type == "backend_tool_call":
+        elif kind == "tool_result":
+            if (answered := calls.get(item.call_id)) is None:
+                answered = ToolCall(item.call_id, title="result")
+                entries.append(Entry("tool", tool=answered))
+            answered.output, answered.status = item.text, "completed"
+        elif kind == "backend_tool_call":
             call = ToolCall(item.call_id, title=item.text, status="completed", server_item={})
             entries.append(Entry("tool", tool=call))
-        elif item.type == "system":
+        elif kind == "system":
             entries.append(Entry("system", item.text, synthetic_reason=item.reason))
-        elif item.type == "reasoning":
+        elif kind == "reasoning":
             entries += [Entry("reasoning", item.text)] if item.text else []
-        elif item.type != UNREADABLE:
-            text = encodable(json.dumps(item.data, ensure_ascii=False))
-            entries.append(Entry("event", text, label=item.type))
+        elif kind != UNREADABLE:
+            entries.append(Entry("event", as_json_text(item.data), label=item.type))
     return entries
 
 

@@ -12,7 +12,7 @@ from grokview.store.catalog.summary import read_session, without_recaps
 from grokview.store.chat.alignment import Alignment
 from grokview.store.chat.items import encode_items
 from grokview.store.chat.pruning import load_pruning
-from grokview.store.chat.sources import ChatFile, ChatList, items_of_line
+from grokview.store.chat.sources import ChatList, damage_in, items_of_line
 from grokview.store.clock import rfc3339
 from grokview.store.disk import writing
 from grokview.store.disk.values import Json, encode_document, read_object
@@ -20,7 +20,7 @@ from grokview.store.errors import UsageError
 from grokview.store.layout import CHAT, LOG, POINTS, SUMMARY
 from grokview.store.log.spans import Span
 from grokview.store.places import Places
-from grokview.store.progress import Progress, between, finish, unreported
+from grokview.store.progress import Progress, between, unreported
 from grokview.store.session import Session
 from grokview.store.travel.fork_files import LogCopy, copy_companions
 from grokview.store.travel.history import history_at
@@ -144,9 +144,7 @@ def _load_saved(
 
 def _chat(places: Places, records: Records, part: _Selection, warnings: list[str]) -> bytes:
     if part.whole and (stored := read_content(records.directory / CHAT) or b"").strip():
-        chat = ChatFile(records.directory)
-        finish(chat.scan())
-        warnings += chat.warnings
+        warnings += damage_in(stored)
         return stored.removeprefix(b"\xef\xbb\xbf").rstrip(b"\r\n") + b"\n"
     rules, problems = load_pruning(places.home)
     history = history_at(records, part.lineage, part.following, rules)
@@ -190,9 +188,7 @@ def _points(records: Records, part: _Selection, warnings: list[str]) -> Iterator
         path = part.saved.path / saved.old
     points = Points(path, records.outline, part.lineage, until=part.since)
     warnings += points.warnings
-    for point in points.all:
-        if part.whole or point.is_damaged or point.owner:
-            yield points.line(point)
+    return points.lines([p for p in points.all if part.whole or p.is_damaged or p.owner])
 
 
 def _summary(places: Places, parent: Session, session_id: str, cwd: str, whole: bool) -> Json:

@@ -35,7 +35,7 @@ class Company:
 
     def warnings(self) -> list[str]:
         return [
-            f"Another session is running in this workspace: {other.title} ({other.id})."
+            f"Another session is running in this workspace: {other.title}."
             for other in self.neighbours
         ]
 

@@ -22,11 +22,13 @@ _CONVERSATION = frozenset(
 )
 
 
-def new_marker(log: Path, session_id: str, target: int) -> Marker:
+def new_marker(log: Path, session_id: str, target: int, time: float) -> Marker:
     size = log.stat().st_size if log.exists() else 0
     torn = bool(size) and read_range(log, size - 1, size) != b"\n"
     update = {"sessionUpdate": "rewind_marker", "target_prompt_index": target}
-    line = encode_record(session_id, {**update, "created_at": rfc3339()})
+    line = encode_record(
+        session_id, {**update, "created_at": rfc3339(time)}, {"agentTimestampMs": int(time * 1000)}
+    )
     return Marker(size + torn, line.decode(), torn)
 
 

@@ -109,8 +109,8 @@ class Points:
         """Stored numbers repeat, within a branch and across branches, so time decides."""
         candidates = self._by_index.get(index)
         pool = candidates or self._every_prompt
-        begun = [span for span in pool if span.time_ms <= created_ms + 1]
-        span = begun[-1] if begun else next((s for s in candidates or [] if s.branch is None), None)
+        begun = (span for span in reversed(pool) if span.time_ms <= created_ms + 1)
+        span = next(begun, None) or next((s for s in candidates or [] if s.branch is None), None)
         if span is None or (self._until is not None and span.start >= self._until):
             return None
         place = bisect_right(self._starts, span.start)
@@ -118,6 +118,17 @@ class Points:
 
     def line(self, point: Point) -> bytes:
         return whole_line(read_range(self.path, point.start, point.end))
+
+    def lines(self, points: list[Point]) -> Iterator[bytes]:
+        """Those points' lines, several at a time."""
+        run: list[Point] = []
+        for point in [*points, None]:
+            if run and (
+                not point or point.start != run[-1].end or point.end - run[0].start > 1 << 20
+            ):
+                yield whole_line(read_range(self.path, run[0].start, run[-1].end))
+                run = []
+            run += [point] if point else []
 
     def steps(self, point: Point) -> list[Step]:
         return _steps_of(parse(self.line(point)) or {}, point.owner.key if point.owner else "")

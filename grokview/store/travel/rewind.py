@@ -1,7 +1,8 @@
 """Rewinding: an immutable plan, and applying exactly that plan."""
 
 import os
-from collections.abc import Mapping
+import time
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, get_args
@@ -135,7 +136,12 @@ def _disagreement(records: Records, cut: Span, before: int) -> str | None:
     )
 
 
-def apply_rewind(places: Places, plan: RewindPlan, choices: Mapping[str, Choice]) -> list[str]:
+def apply_rewind(
+    places: Places,
+    plan: RewindPlan,
+    choices: Mapping[str, Choice],
+    clock: Callable[[], float] = time.time,
+) -> list[str]:
     """Apply a plan, unless anything that it read has changed. Returns what else was done."""
     if plan.refusal:
         raise RefusedError(plan.refusal)
@@ -148,11 +154,17 @@ def apply_rewind(places: Places, plan: RewindPlan, choices: Mapping[str, Choice]
         report = recover(journal, directory)
         with session_locked(directory):
             _check_unchanged(plan, report)
-            workspace = plan._basis.files.workspace.root
+            workspace, now = plan._basis.files.workspace.root, clock()
             manifest = Manifest(
-                VERSION, "rewind", plan.session.path, workspace, rfc3339(), plan.before, plan.mode
+                VERSION,
+                "rewind",
+                plan.session.path,
+                workspace,
+                rfc3339(now),
+                plan.before,
+                plan.mode,
             )
-            writes = _file_writes(plan, choices) + _conversation_writes(plan, manifest)
+            writes = _file_writes(plan, choices) + _conversation_writes(plan, manifest, now)
             if manifest.marker or any(write.old != write.new for write in writes):
                 commit(journal, manifest, writes)
     return report
@@ -211,11 +223,11 @@ def _file_writes(plan: RewindPlan, choices: Mapping[str, Choice]) -> list[Write]
     return writes
 
 
-def _conversation_writes(plan: RewindPlan, manifest: Manifest) -> list[Write]:
+def _conversation_writes(plan: RewindPlan, manifest: Manifest, now: float) -> list[Write]:
     basis, directory = plan._basis, plan.session.directory
     if basis.history is None:
         return []
-    manifest.marker = new_marker(directory / LOG, plan.session.id, basis.cut.markers_before)
+    manifest.marker = new_marker(directory / LOG, plan.session.id, basis.cut.markers_before, now)
     chat = encode_items(basis.history.items)
     manifest.spoken_items = spoken_items(chat)
     writes = [session_write(directory, CHAT, chat)]

@@ -1,4 +1,4 @@
-"""A session's place among the others: its title, and whose subagent it is."""
+"""Ties a subagent's session to its parent's."""
 
 from grokview.store.clock import rfc3339
 from grokview.store.disk import writing
@@ -6,10 +6,6 @@ from grokview.store.disk.values import encode_document
 from grokview.store.session import Session
 from grokview.store.writer.persistence import patch_summary
 from grokview.store.writer.recording import Recording
-
-
-def rename(session: Session, title: str) -> None:
-    patch_summary(session.directory, {"generated_title": title, "title_is_manual": True})
 
 
 def link_subagent(parent: Recording, child: Session, description: str, output: str) -> None:

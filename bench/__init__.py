@@ -1,0 +1,1 @@
+"""`make bench`: grokview against its peers, on generated stores."""

@@ -1,0 +1,97 @@
+"""One very long session."""
+
+import contextlib
+import json
+import os
+import shutil
+import time
+
+from bench.harness import compared, medians
+
+
+def peak_memory(terminal):
+    """In MB, the program's children included."""
+    total = 0
+    for process in terminal.processes():
+        with open(f"/proc/{process.pid}/status") as status:
+            total += sum(int(line.split()[1]) for line in status if line.startswith("VmHWM"))
+    return total * 1024 / 1e6
+
+
+@contextlib.contextmanager
+def restored(subject):
+    """grok rewrites a session merely by opening it, and forks add sessions."""
+    folder, spare = subject.session.folder, subject.home / "spare"
+    shutil.rmtree(spare, ignore_errors=True)
+    shutil.copytree(folder, spare)
+    os.sync()
+    try:
+        yield
+    finally:
+        for session in folder.parent.glob("*/"):
+            shutil.rmtree(session)
+        spare.rename(folder)
+
+
+class Big:
+    def __init__(self, subject, terminal):
+        self.subject, self.terminal, self.id = subject, terminal, subject.session.id
+        self.memory = {}
+
+    def open(self):
+        self.subject.forget()
+        began = self.subject.open(self.terminal, "open", self.id)
+        elapsed = self.terminal.wait_for("replymark0") - began
+        self.terminal.press("g")  # it reaches the top once the whole log is indexed
+        self.terminal.wait_for("system prompt")
+        self.memory["grokview"] = peak_memory(self.terminal)
+        self.terminal.stop()
+        return elapsed
+
+    def open_in_grok(self):
+        subject = self.subject
+        with restored(subject):
+            argv = [subject.rig.binary, "--resume", self.id]
+            began = self.terminal.start(argv, subject.session.cwd, subject.env)
+            elapsed = self.terminal.wait_for("replymark0") - began
+            self.memory["grok"] = peak_memory(self.terminal)
+            self.terminal.stop()
+        return elapsed
+
+    def fork(self):
+        os.sync()
+        elapsed = self.subject.grokview("fork", self.id, "--json")
+        shutil.rmtree(self.subject.session.folder.with_name(json.loads(self.subject.output)["id"]))
+        return elapsed
+
+    def fork_in_grok(self):
+        """The request alone, to an agent that is already running."""
+        with restored(self.subject), self.subject.rig.agent() as agent:
+            began = time.perf_counter()
+            agent.fork(self.id, self.subject.session.cwd)
+            return time.perf_counter() - began
+
+    def preview(self):
+        self.subject.forget()
+        before = str(self.subject.turns - 1)
+        return self.subject.grokview("rewind", self.id, "--before", before, expect="restore")
+
+    def export(self):
+        return self.subject.grokview("export", self.id, expect="replymark0")
+
+    def export_in_grok(self):
+        return self.subject.run(self.subject.rig.binary, "export", self.id, expect="replymark0")
+
+    def against_grok(self, runs):
+        with self.subject.rig:
+            opened, loaded, preview = medians(runs, self.open, self.open_in_grok, self.preview)
+            compared(
+                "Open, cold, until the last reply shows", opened, "`grok --resume`", loaded, 0.2
+            )
+            memory = self.memory["grokview"], "grok", self.memory["grok"]
+            compared("Peak memory, open and fully indexed", *memory, 0.4, "MB")
+            compared("Rewind preview, cold", preview, "`grok --resume`", loaded, 0.3)
+            ours, theirs = medians(runs, self.fork, self.fork_in_grok)
+            compared("Fork", ours, "grok's fork request", theirs, 0.75)
+            ours, theirs = medians(runs, self.export, self.export_in_grok)
+            compared("Export as Markdown", ours, "`grok export`", theirs, 0.25)

@@ -1,0 +1,226 @@
+"""Writes large stores in grok's format, the same for the same arguments.
+
+Line shapes follow sessions that grok recorded; the text is cut from Python's standard library.
+The last turn of session S has `promptmarkS`, `outputmarkS` and `replymarkS` in it.
+"""
+
+import json
+import random
+import re
+import shutil
+import sysconfig
+import uuid
+from datetime import UTC, datetime
+from pathlib import Path
+from urllib.parse import quote
+
+_MODULES = sorted(Path(sysconfig.get_path("stdlib")).glob("*.py"))
+SOURCE = "".join(path.read_text("utf-8") for path in _MODULES)
+PROSE = " ".join(re.findall(r"(?m)^\s*# ([A-Za-z][A-Za-z ,.']+)$", SOURCE))
+_EPOCH = 1_780_000_000
+_OWN = "_x.ai/session/update"
+_COMPACT_EVERY, _REWIND_EVERY, _REWOUND_TURNS = 250, 110, 3
+
+
+def line_of(value):
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":")) + "\n"
+
+
+def text(value):
+    return {"type": "text", "text": value}
+
+
+def update_line(session, kind, /, method="session/update", meta=None, **fields):
+    params = {
+        "sessionId": session,
+        "update": {"sessionUpdate": kind, **fields},
+        "_meta": meta or {},
+    }
+    seconds = params["_meta"].get("agentTimestampMs", 0) // 1000
+    return line_of({"timestamp": seconds, "method": method, "params": params})
+
+
+def _user(words, **fields):
+    return {"type": "user", "content": [text(words)], **fields}
+
+
+class SessionWriter:
+    def __init__(self, home, number, turns):
+        self.number, self.turns = number, turns
+        self.random = random.Random(f"{number}/{turns}")
+        self.start, self.count, self.prompt_id = _EPOCH + number * 900, 0, ""
+        bits = self.start * 1000 << 80 | 0x7 << 76 | 0b10 << 62 | self.random.getrandbits(62)
+        self.id = str(uuid.UUID(int=bits))
+        self.cwd = home / f"project{number % 20}"
+        self.folder = home / ".grok/sessions" / quote(str(self.cwd), safe="") / self.id
+        self.user_info = f"<user_info>\nWorkspace Path: {self.cwd}\n</user_info>"
+        self.chat = [
+            {"type": "system", "content": "You are a coding agent."},
+            _user(self.user_info),
+        ]
+        self.points = []
+
+    def write(self, eventful=False):
+        """An eventful session has compactions and rewind markers."""
+        self.folder.mkdir(parents=True)
+        self.cwd.mkdir(exist_ok=True)
+        with open(self.folder / "updates.jsonl", "w", encoding="utf-8") as self.log:
+            for turn in range(self.turns):
+                if eventful and turn and turn % _COMPACT_EVERY == 0:
+                    self._compact(turn)
+                if eventful and turn % _REWIND_EVERY == _REWIND_EVERY - 1:
+                    self._abandon_a_branch(turn)
+                self._turn(turn, edits=True)
+        for name, rows in (("chat_history.jsonl", self.chat), ("rewind_points.jsonl", self.points)):
+            (self.folder / name).write_text("".join(map(line_of, rows)), "utf-8")
+        title = " ".join(self._cut(PROSE, 200).split()[1:7]).capitalize() or "Untitled"
+        summary = {
+            "info": {"id": self.id, "cwd": str(self.cwd)},
+            "session_summary": title,
+            "generated_title": title,
+            "created_at": self._time(0),
+            "updated_at": self._time(self.count),
+            "last_active_at": self._time(self.count),
+            "num_messages": self.count,
+            "num_chat_messages": len(self.chat),
+            "current_model_id": "grok-4.5",
+            "chat_format_version": 1,
+            "sandbox_profile": "off",
+        }
+        (self.folder / "summary.json").write_text(json.dumps(summary, indent=2), "utf-8")
+
+    def _cut(self, source, typical):
+        at = self.random.randrange(len(source) - 50_000)
+        return source[at : at + min(50_000, 20 + int(self.random.expovariate(1 / typical)))].strip()
+
+    def _time(self, offset):
+        return datetime.fromtimestamp(self.start + offset, UTC).isoformat()
+
+    def _update(self, kind, /, method="session/update", **fields):
+        self.count += 1
+        meta = {
+            "totalTokens": 20_000,
+            "eventId": f"{self.id}-{self.count}",
+            "promptId": self.prompt_id,
+            "agentTimestampMs": (self.start + self.count) * 1000,
+            "turnStartMs": self.start * 1000,
+        }
+        self.log.write(update_line(self.id, kind, method, meta, **fields))
+
+    def _tool(self, turn, name, kind, arguments, content, raw, result):
+        call = f"call_{self.random.getrandbits(64):016x}"
+        meta = {"x.ai/tool": {"version": 1, "name": name, "kind": kind, "namespace": "grok_build"}}
+        known = {"toolCallId": call, "rawInput": arguments, "_meta": meta}
+        title = f"{kind.title()} `{next(iter(arguments.values()))}`"
+        self._update("tool_call", title=name, **known)
+        self._update("tool_call_update", kind=kind, title=title, **known)
+        self._update(
+            "tool_call_update",
+            toolCallId=call,
+            status="completed",
+            content=[content],
+            rawOutput=raw,
+        )
+        calls = [{"id": call, "name": name, "arguments": json.dumps(arguments)}]
+        kept = result if self.turns - turn <= 10 else "[Tool result omitted — too old]"
+        self.chat.append({"type": "assistant", "content": "", "tool_calls": calls})
+        self.chat.append({"type": "tool_result", "tool_call_id": call, "content": kept})
+
+    def _turn(self, turn, edits):
+        cut, last = self._cut, turn == self.turns - 1
+        self.prompt_id = str(uuid.UUID(int=self.random.getrandbits(128), version=4))
+        prompt = f"promptmark{self.number} " * last + cut(PROSE, 200)
+        flags = {"modelId": "grok-4.5", "promptIndex": turn}
+        self._update("user_message_chunk", content=text(prompt), _meta=flags)
+        self.chat.append(_user(f"<user_query>\n{prompt}\n</user_query>", prompt_index=turn))
+        self._update("agent_thought_chunk", content=text(cut(PROSE, 400)))
+        for _ in range(2):
+            path, code = f"src/module{self.random.randrange(200)}.py", cut(SOURCE, 2500)
+            read = {"content": code, "content_concise": code, "absolute_path": f"{self.cwd}/{path}"}
+            raw = {"type": "ReadFile", "FileContent": {**read, "offset": None, "raw_output": code}}
+            shown = {"type": "content", "content": text(code)}
+            self._tool(turn, "read_file", "read", {"target_file": path}, shown, raw, code)
+        if edits:
+            self._edit(turn)
+        output = cut(PROSE, 600) + f" outputmark{self.number}" * last
+        result = f"exit: 0\n{output}"
+        raw = {
+            "type": "Bash",
+            "output": list(output.encode()),
+            "output_for_prompt": result,
+            "exit_code": 0,
+        }
+        arguments = {"command": "pytest -q", "description": "Run the tests"}
+        shown = {"type": "content", "content": text(output)}
+        self._tool(turn, "run_terminal_command", "execute", arguments, shown, raw, result)
+        reply = f"## Result\n\n{cut(PROSE, 500)}\n\n```python\n{cut(SOURCE, 300)}\n```"
+        reply += f"\n\nreplymark{self.number}" * last
+        self._update("agent_message_chunk", content=text(reply))
+        self.chat.append({"type": "assistant", "content": reply})
+        usage = {"inputTokens": 60_000, "outputTokens": 900, "totalTokens": 60_900}
+        usage |= {"cachedReadTokens": 40_000, "modelCalls": 5, "costUsdTicks": 900_000_000}
+        self._update(
+            "turn_completed", _OWN, prompt_id=self.prompt_id, stop_reason="end_turn", usage=usage
+        )
+
+    def _edit(self, turn):
+        old, new = self._cut(SOURCE, 200), self._cut(SOURCE, 300)
+        name = f"session{self.number}_{turn % 50}.py"
+        path, done = self.cwd / name, f"The file {name} has been updated successfully."
+        arguments = {"file_path": name, "old_string": old, "new_string": new}
+        diff = {"type": "diff", "path": str(path), "oldText": old, "newText": new}
+        raw = {"type": "SearchReplace", "EditsApplied": {"tool_output_for_prompt": done}}
+        self._tool(turn, "search_replace", "edit", arguments, diff, raw, done)
+        before, now = path.read_text("utf-8") if path.exists() else None, self._time(self.count)
+        path.write_text(new, "utf-8")
+        was, became = (
+            {name: {"path": name, "content": c, "captured_at": now}} for c in (before, new)
+        )
+        self.points.append(
+            {
+                "prompt_index": turn,
+                "created_at": now,
+                "file_snapshots": was,
+                "after_snapshots": became,
+            }
+        )
+
+    def _abandon_a_branch(self, turn):
+        kept = len(self.chat)
+        for later in range(turn, min(self.turns - 1, turn + _REWOUND_TURNS)):
+            self._turn(later, edits=False)
+        del self.chat[kept:]
+        self._update(
+            "rewind_marker", _OWN, target_prompt_index=turn, created_at=self._time(self.count)
+        )
+
+    def _compact(self, turn):
+        summary = f"This session is being continued.\n\nSummary:\n{self._cut(PROSE, 3000)}"
+        tagged = [
+            _user(words, synthetic_reason="compaction_meta") for words in (self.user_info, summary)
+        ]
+        self.chat = [self.chat[0], *tagged]
+        name = str(uuid.UUID(int=self.random.getrandbits(128), version=4))
+        record = {"checkpoint_id": name, "prompt_index_at_compaction": turn}
+        record |= {"schema_version": 1, "created_at": self._time(self.count)}
+        path = self.folder / "compaction_checkpoints" / f"{name}.json"
+        path.parent.mkdir(exist_ok=True)
+        history = {"compacted_history": self.chat, "original_user_info": self.user_info}
+        path.write_text(line_of({**record, **history, "reread_file_paths": []}), "utf-8")
+        self._update(
+            "compaction_checkpoint",
+            _OWN,
+            checkpoint_file=f"{path.parent.name}/{path.name}",
+            **record,
+        )
+
+
+def make_store(home, sessions, turns, eventful=False):
+    """Returns the newest session. A store that is already there is used again."""
+    if not (home / "complete").exists():
+        print(f"Writing {home} …", flush=True)
+        shutil.rmtree(home, ignore_errors=True)
+        for number in range(sessions):
+            SessionWriter(home, number, turns).write(eventful)
+        (home / "complete").touch()
+    return SessionWriter(home, sessions - 1, turns)

@@ -1,0 +1,125 @@
+"""How soon the screen answers: to keys, to appended lines, and under very large items."""
+
+import itertools
+import statistics
+import time
+
+from bench.big import restored
+from bench.data import PROSE, SOURCE, text, update_line
+from bench.harness import bounded
+
+_PAUSE = 0.04  # between keys, about as fast as a held key repeats
+_BODY = slice(2, -1)  # not the header, the search field or the progress line
+_WORDS = ("import", "socket", "decimal", "buffer", "thread", "encoding", "parser", "header")
+
+
+def _times(terminal, keys):
+    times = []
+    for key in keys:
+        time.sleep(_PAUSE)
+        times.append(terminal.time_key(key, _BODY))
+    return times
+
+
+def _append(subject, kind, /, **fields):
+    line = update_line(subject.session.id, kind, **fields).encode()
+    with open(subject.session.folder / "updates.jsonl", "ab", buffering=0) as log:
+        log.write(line)
+    return time.perf_counter()
+
+
+def _open(subject, terminal, indexed=True):
+    subject.open(terminal, "open", subject.session.id)
+    terminal.wait_for("replymark0")
+    if indexed:
+        terminal.wait_for("$")  # the cost shows once the whole log is indexed
+        time.sleep(1)
+
+
+def timeline_keys(subject, terminal):
+    _open(subject, terminal)
+    bounded("Move, median", statistics.median(_times(terminal, "k" * 60 + "j" * 30)), 0.016)
+    folds = _times(terminal, ["k", "Space", "Space"] * 20)
+    bounded("Fold, median", statistics.median(folds[1::3] + folds[2::3]), 0.016)
+    bounded("Page, median", statistics.median(_times(terminal, ["PageUp"] * 60)), 0.033)
+
+
+def keys_while_indexing(subject, terminal):
+    """Only keys that were answered before the index was complete count."""
+    for name, key, most in (("Move", "k", 0.032), ("Page", "PageUp", 0.066)):
+        times = []
+        while len(times) < 20:
+            _open(subject, terminal, indexed=False)
+            for _ in range(10):
+                elapsed = terminal.time_key(key, _BODY)
+                if "$" in terminal.screen().partition("\n")[0]:
+                    break
+                times.append(elapsed)
+                time.sleep(_PAUSE)
+        bounded(f"{name} while the log is indexed, median", statistics.median(times), most)
+
+
+def following(subject, terminal):
+    with restored(subject):
+        _open(subject, terminal)
+        process = terminal.processes()[0]
+        process.cpu_percent()
+        time.sleep(20)
+        bounded("Idle, following a session, share of a core", process.cpu_percent(), 2, "%")
+        times = []
+        for number in range(100):
+            time.sleep(0.1)
+            kind = "agent_message_chunk" if number % 10 else "user_message_chunk"
+            flags = {} if number % 10 else {"promptIndex": subject.turns + number // 10}
+            began = _append(subject, kind, content=text(f"livemark{number}x "), _meta=flags)
+            times.append(terminal.wait_for(f"livemark{number}x") - began)
+        terminal.stop()
+    bounded("A line appended, until on screen, p95", statistics.quantiles(times, n=20)[-1], 0.1)
+
+
+def large_items(subject, terminal):
+    """The longest wait for any key, while each item arrives, unfolds and is paged through."""
+    reply = (f"{PROSE[:3000]}\n\n```python\n{SOURCE[:3000]}\n```\n\n" * 900)[:5_000_000]
+    lines = [f"line {number}\n" for number in range(5000)]
+    changed = "".join(line.upper() if n % 2 else line for n, line in enumerate(lines))
+    diff = {"type": "diff", "path": "a.txt", "oldText": "".join(lines), "newText": changed}
+    output = {"type": "content", "content": text("".join(map(str, range(200_000)))[:1_000_000])}
+    call = {"status": "completed", "title": "large"}
+    items = {
+        "a 5 MB reply": ("agent_message_chunk", {"content": text(reply)}),
+        "a 1 MB line": ("tool_call", {**call, "toolCallId": "line", "content": [output]}),
+        "a diff of 5,000 lines": ("tool_call", {**call, "toolCallId": "diff", "content": [diff]}),
+    }
+    for name, (kind, fields) in items.items():
+        with restored(subject):
+            _open(subject, terminal)
+            _times(terminal, "kk")
+            _append(subject, kind, **fields)
+            times = [terminal.time_key(key, _BODY) for key in "kj" * 40]
+            times += _times(terminal, ["G", "Space", "Space"] + ["Space"] * (kind == "tool_call"))
+            times += _times(terminal, ["G"] + ["PageUp"] * 20)
+            terminal.stop()
+        bounded(f"Longest wait for a key, with {name}", max(times), 0.1)
+
+
+def search_keys(subject, terminal):
+    """Until the results change, which every one of these keys makes them do."""
+    subject.forget()
+    subject.open(terminal, cwd=subject.home)
+    terminal.wait_for("project19")
+    terminal.press("/", "promptmark0")
+    terminal.wait_for("#7 prompt promptmark0")
+    times = {True: [], False: []}
+    for word in itertools.cycle(_WORDS):
+        terminal.press("C-u", word[0])
+        terminal.wait_for(f"   {word[0]}\n")
+        time.sleep(0.2)
+        for letter in word[1:]:
+            time.sleep(0.1)
+            indexing = "indexing" in terminal.screen().partition("\n")[0]
+            times[indexing].append(terminal.time_key(letter, _BODY))
+        if len(times[False]) > 60:
+            break
+    terminal.stop()
+    bounded("A search keystroke, median", statistics.median(times[False]), 0.05)
+    bounded("The same while indexing, median", statistics.median(times[True]), 0.1)
