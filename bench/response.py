@@ -95,7 +95,7 @@ def large_items(subject, terminal):
             _open(subject, terminal)
             _times(terminal, "kk")
             _append(subject, kind, **fields)
-            times = [terminal.time_key(key, _BODY) for key in "kj" * 40]
+            times = [terminal.time_key(key, _BODY) for key in "k" * 80]
             times += _times(terminal, ["G", "Space", "Space"] + ["Space"] * (kind == "tool_call"))
             times += _times(terminal, ["G"] + ["PageUp"] * 20)
             terminal.stop()
@@ -112,7 +112,7 @@ def search_keys(subject, terminal):
     times = {True: [], False: []}
     for word in itertools.cycle(_WORDS):
         terminal.press("C-u", word[0])
-        terminal.wait_for(f"   {word[0]}\n")
+        terminal.wait_for(f" / {word[0]}\n")
         time.sleep(0.2)
         for letter in word[1:]:
             time.sleep(0.1)

@@ -33,6 +33,8 @@ def main(argv: list[str] | None = None) -> int:
     except OSError as error:
         tell(f"{describe(error)}. Put that right, then try again.")
         return 1
+    finally:
+        gc.freeze()  # nothing is left that a last collection, at exit, need visit
     return code
 
 

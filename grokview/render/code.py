@@ -1,5 +1,6 @@
 """Highlighted source code, and command output in its own colours."""
 
+import re
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -67,7 +68,7 @@ def highlight(code: str, language: str, palette: Palette) -> list[Segment]:
 def terminal_output(text: str, palette: Palette) -> list[Segment]:
     """Text colours and bold are honoured. Nothing else is, so no text can hide."""
     segments, style, at = [], Style.null(), 0
-    for escape in ESCAPE_SEQUENCE.finditer(text):
+    for escape in re.finditer(ESCAPE_SEQUENCE, text):
         segments.append(Segment(safe_output(text[at : escape.start()]), style))
         at = escape.end()
         if escape[0][1] == "[" and escape[0][-1] == "m":

@@ -9,6 +9,7 @@ from grokview.render import phrases
 from grokview.render.labels import author_of, label_of, tool_mark, tool_outcome
 from grokview.render.safe import safe, safe_line, safe_output
 from grokview.store.entries import Entry, ToolCall
+from grokview.store.session import Session
 from grokview.store.timeline.conversation import Conversation
 
 if TYPE_CHECKING:
@@ -20,12 +21,16 @@ _WEB_LINK = re.compile(r"https?://|mailto:|[^:]*$", re.IGNORECASE)
 _END = "end of the text"
 
 
-def document(conversation: Conversation, entries: Iterable[Entry]) -> Iterator[str]:
+def title_page(conversation: Conversation) -> str:
     session = conversation.session
     facts = session.id, session.cwd, session.model, phrases.date_time(session.updated_at)
-    yield f"# {_inline(session.title)}\n\n{' · '.join(_inline(f) for f in facts if f)}\n\n"
-    for warning in conversation.warnings():
-        yield f"**warning** {_inline(warning)}\n\n"
+    warnings = "".join(f"**warning** {_inline(text)}\n\n" for text in conversation.warnings())
+    return (
+        f"# {_inline(session.title)}\n\n{' · '.join(_inline(f) for f in facts if f)}\n\n{warnings}"
+    )
+
+
+def body(entries: Iterable[Entry], session: Session) -> Iterator[str]:
     author = author_of(session.is_subagent)
     for entry in entries:
         label = _inline(label_of(entry, author))
@@ -65,8 +70,8 @@ def _fenced(text: str, language: str = "") -> str:
     if not text:
         return ""
     longest = max(map(len, re.findall("```+", text))) if "```" in text else 2
-    fence, body = "`" * (longest + 1), text.rstrip("\n")
-    return f"{fence}{language}\n{body}\n{fence}\n\n"
+    fence, code = "`" * (longest + 1), text.rstrip("\n")
+    return f"{fence}{language}\n{code}\n{fence}\n\n"
 
 
 def _prose(text: str) -> str:

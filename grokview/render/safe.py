@@ -2,12 +2,11 @@
 
 import re
 
-_CONTROL = re.compile(
-    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
-)
+# Not compiled until needed, since the quickest commands seldom need them.
+_CONTROL = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
 _ASCII_CONTROLS = bytes([*range(9), *range(11, 32), 127])
 # Bounded, so that an unterminated sequence cannot swallow the text after it.
-ESCAPE_SEQUENCE = re.compile(
+ESCAPE_SEQUENCE = (
     r"\x1b\[[0-?]{0,64}[ -/]{0,4}[@-~]|\x1b\][^\x07\x1b\n]{0,4096}(?:\x07|\x1b\\)|\x1b[()][0-B]"
 )
 
@@ -23,7 +22,7 @@ def safe(text: str) -> str:
     """The text with every control character, bidi controls included, made visible and inert."""
     if text.isascii() and len(text.encode().translate(None, _ASCII_CONTROLS)) == len(text):
         return text  # the usual case, told ten times sooner
-    return _CONTROL.sub(_visible, text.replace("\r\n", "\n") if "\r" in text else text)
+    return re.sub(_CONTROL, _visible, text.replace("\r\n", "\n") if "\r" in text else text)
 
 
 def safe_line(text: str, longest: int = 1000) -> str:
@@ -33,5 +32,5 @@ def safe_line(text: str, longest: int = 1000) -> str:
 def safe_output(text: str) -> str:
     """A command's output, less its colours and cursor moves, which would only be noise."""
     if "\x1b" in text:
-        text = ESCAPE_SEQUENCE.sub("", text)
+        text = re.sub(ESCAPE_SEQUENCE, "", text)
     return safe(text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text)

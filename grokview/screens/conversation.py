@@ -167,6 +167,7 @@ class ConversationScreen(SessionScreen):
             self._usage = session_usage(conversation.session.directory, conversation.outline)
         self.timeline.redraw()
         self._mark_outline()
+        self.outline.redraw()
 
     def _mark_outline(self) -> None:
         if self._marked is not self.sections.parts:
@@ -183,7 +184,8 @@ class ConversationScreen(SessionScreen):
         at = bisect_right(marks_now, cursor.section if cursor else 0, key=lambda mark: mark[0]) - 1
         while at > 0 and isinstance(marks_now[at][1], Checkpoint):
             at -= 1
-        self.outline.select(at)
+        if at != self.outline.cursor:
+            self.outline.select(at)
         self.header.redraw()
 
     async def _open_at(self, hit: Hit, query: str) -> None:

@@ -67,7 +67,8 @@ class ConversationSections:
         part = self.parts[section]
         if isinstance(part, Span) and self.conversation.reader(part).unread_bytes() > _READ_AT_ONCE:
             self._read_later(part)
-            return [Entry("notice", "Reading a long turn…", part.turn, key=str(part.start))]
+            notice = Entry("notice", "Reading a long turn…", part.turn, key=str(part.start))
+            return self.conversation.entries_so_far(part) or [notice]
         return self.everything_in(section)
 
     def everything_in(self, section: int) -> list[Entry]:

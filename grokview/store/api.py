@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from grokview.store.catalog.listing import Catalog
-from grokview.store.catalog.lookup import find_session
 from grokview.store.catalog.project import Project, current_project
 from grokview.store.errors import StoreError, UsageError, describe
 from grokview.store.foreign.stores import ForeignStores
@@ -70,6 +69,8 @@ class Store:
 
     def find(self, reference: str) -> Session:
         """By id, by a unique prefix of one, or by title."""
+        from grokview.store.catalog.lookup import find_session
+
         return find_session(self._places.sessions, reference, current_project())
 
     @_explained()

@@ -1,6 +1,7 @@
 """Where grok's store is, and where grokview keeps its own files."""
 
 import os
+import sys
 from functools import cached_property
 from pathlib import Path
 
@@ -24,9 +25,9 @@ class Places:
         """Indexes of this home. They may be deleted at any time."""
         if self._cache_dir:
             return _absolute(self._cache_dir)
-        from platformdirs import user_cache_path
+        from zlib import crc32  # two homes that shared a folder would only slow each other
 
-        return user_cache_path("grokview", appauthor=False) / fingerprint(self.home)
+        return _cache_root() / f"{crc32(os.fsencode(self.home)):08x}"
 
     @cached_property
     def state(self) -> Path:
@@ -36,6 +37,14 @@ class Places:
         from platformdirs import user_state_path
 
         return user_state_path("grokview", appauthor=False)
+
+
+def _cache_root() -> Path:
+    if sys.platform == "linux":  # importing platformdirs would be a tenth of a whole search
+        return _absolute(os.environ.get("XDG_CACHE_HOME", "").strip() or "~/.cache") / "grokview"
+    from platformdirs import user_cache_path
+
+    return user_cache_path("grokview", appauthor=False)
 
 
 def fingerprint(path: StrPath) -> str:

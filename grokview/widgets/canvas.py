@@ -12,6 +12,7 @@ from grokview.render.lines import Line, fit, styled
 from grokview.render.palette import Palette, palette_for
 
 WHEEL_ROWS = 3
+_CACHED_STRIPS = 600
 _PLAIN_COLOURS = {True: ("#e0e0e0", "#121212"), False: ("#1f1f1f", "#f5f5f5")}
 
 
@@ -29,7 +30,7 @@ class Canvas(Widget):
     def __init__(self, id: str | None = None) -> None:
         super().__init__(id=id)
         self._frame: list[Line] = []
-        self._strips: dict[int, Strip] = {}
+        self._strips: dict[tuple[Segment, ...], Strip] = {}  # by content, so scrolling reuses them
         self._drawn_for: tuple[Size, Palette] | None = None
 
     @property
@@ -48,14 +49,12 @@ class Canvas(Widget):
             self.refresh()
             return
         changed = [y for y, line in enumerate(self._frame) if line != old[y]]
-        for y in changed:
-            self._strips.pop(y, None)
         if changed:
             self.refresh(*(Region(0, y, self.size.width, 1) for y in changed))
 
     def _make_frame(self) -> None:
         size, drawn_for = self.size, (self.size, self.palette)
-        if drawn_for != self._drawn_for:
+        if drawn_for != self._drawn_for or len(self._strips) > _CACHED_STRIPS:
             self._strips.clear()
         self._drawn_for = drawn_for
         lines = self.draw(size.width, size.height)[: size.height]
@@ -64,13 +63,18 @@ class Canvas(Widget):
     def render_lines(self, crop: Region) -> list[Strip]:
         if self._drawn_for != (self.size, self.palette):  # a paint can precede the resize event
             self._make_frame()
-        return super().render_lines(crop)
+        if self.styles.gutter.totals != (0, 0) or self.app.no_color:
+            return super().render_lines(crop)
+        # With no border to add and no colour to take out, Textual's pass would only cost time.
+        return [self.render_line(y).crop(crop.x, crop.right) for y in crop.line_range]
 
     def render_line(self, y: int) -> Strip:
-        if y not in self._strips:
-            line, width = self._frame[y] if y < len(self._frame) else [], self.size.width
-            self._strips[y] = Strip(styled(fit(line, width), self.base_style()), width)
-        return self._strips[y]
+        line = self._frame[y] if y < len(self._frame) else []
+        strip = self._strips.get(key := tuple(line))
+        if strip is None:
+            width = self.size.width
+            strip = self._strips[key] = Strip(styled(fit(line, width), self.base_style()), width)
+        return strip
 
     def base_style(self) -> Style:
         return self.palette.base

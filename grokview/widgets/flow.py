@@ -110,6 +110,13 @@ class Flow:
         place = place._replace(piece=len(self.pieces(place)) - 1)
         return place._replace(row=len(self.lines(place)) - 1)
 
+    def is_edge(self, place: Place, step: int) -> bool:
+        """Whether this is the very last (or first) row."""
+        if step > 0 and place.piece + 1 < len(self.pieces(place)):
+            return False
+        own_edge = self.end_of(place) if step > 0 else place.start
+        return place == own_edge and next(self.entries_from(place, step), None) is None
+
     def _neighbour(self, place: Place, step: int) -> Place | None:
         """The nearest row of the next (or previous) piece."""
         found: Place | None = Place(place.section, place.entry, place.piece + step)

@@ -110,8 +110,7 @@ class Timeline(ScrollingCanvas):
         return Place(place.section, place.entry, int(len(pieces) > 1 and pieces[0] is BLANK))
 
     def _extent(self, top: Place, bottom: Place) -> tuple[float, float]:
-        at_start = self.flow.moved(top, -1) == top
-        at_end = self.following or self.flow.moved(bottom, 1) == bottom
+        at_start, at_end = self.flow.is_edge(top, -1), self.flow.is_edge(bottom, 1)
         start = 0.0 if at_start else self._share(top)
         length = min(0.95, max(0.001, (1.0 if at_end else self._share(bottom)) - start))
         return (0.0, 1.0) if at_start and at_end else (1.0 if at_end else start, length)
@@ -173,7 +172,7 @@ class Timeline(ScrollingCanvas):
             return
         top = flow.moved(top, rows)
         bottom = flow.moved(top, height - 1)
-        if rows > 0 and flow.moved(bottom, 1) == bottom:
+        if rows > 0 and flow.is_edge(bottom, 1):
             self.go_to_end()
         else:
             self._settle(top, min(max(cursor, top.start), bottom.start), following=False)

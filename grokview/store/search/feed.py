@@ -1,7 +1,6 @@
 """Brings the index up to date with its sources."""
 
 import contextlib
-import math
 import os
 import sqlite3
 import time
@@ -75,7 +74,7 @@ class Feed:
     @contextlib.contextmanager
     def _writing(self, progress: Progress) -> Iterator[None]:
         progress(0.0)
-        with locked(self._path.with_suffix(".feed"), patience=math.inf), self._database:
+        with locked(self._path.with_suffix(".feed"), patience=float("inf")), self._database:
             self._database.execute("BEGIN IMMEDIATE")
             self._committed = time.monotonic()
             yield

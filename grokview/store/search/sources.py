@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from grokview.store.catalog.listing import Catalog
-from grokview.store.catalog.summary import read_session, session_stamp
+from grokview.store.catalog.summary import read_session
 from grokview.store.disk.stamps import stamp
 from grokview.store.foreign.stores import ForeignStores
-from grokview.store.layout import CHAT, LOG
+from grokview.store.layout import CHAT, LOG, SUMMARY
 from grokview.store.search.source import Batch, Document
 from grokview.store.session import Session
 
@@ -20,9 +20,10 @@ class GrokSource:
     def versions(self) -> dict[str, str]:
         found = {}
         for path in self._catalog.directories():
-            if summary := session_stamp(path):
-                log = stamp(f"{path}/{LOG}")
-                found[path] = f"{summary}{log}{'' if log and log[1] else stamp(f'{path}/{CHAT}')}"
+            summary, log = stamp(f"{path}/{SUMMARY}"), stamp(f"{path}/{LOG}")
+            chat = None if log and log[1] else stamp(f"{path}/{CHAT}")
+            if summary or log or chat:
+                found[path] = str(hash((summary or 0, log or 0, chat or 0)))
         self.warnings = self._catalog.warnings
         return found
 

@@ -26,6 +26,7 @@ Block = Span | Branch
 
 _TAIL_BYTES = 1 << 19
 _CACHED_SPANS = 48
+_WHOLE = slice(None)
 
 
 @dataclass
@@ -183,6 +184,10 @@ class Conversation:
         self._loaded.move_to_end(span.position)
         return loaded
 
+    def entries_so_far(self, span: Span) -> list[Entry]:
+        """Without reading any more of it."""
+        return self._load(span).entries
+
     def entries(self, span: Span) -> list[Entry]:
         """The same list for as long as nothing in it has changed."""
         loaded = self._load(span)
@@ -263,11 +268,13 @@ class Conversation:
             source={"number": branch.number, "prompts": len(prompts), "first": spans[0].preview},
         )
 
-    def everything(self, progress: Progress = unreported) -> Iterator[Entry]:
+    def everything(self, progress: Progress = unreported, part: slice = _WHOLE) -> Iterator[Entry]:
         """Every entry in reading order, abandoned branches included, in bounded memory."""
-        yield from self.head()
-        for done, block in enumerate(self.blocks):
-            progress(done / len(self.blocks))
+        if not part.start:
+            yield from self.head()
+        blocks = self.blocks[part]
+        for done, block in enumerate(blocks):
+            progress(done / len(blocks))
             if isinstance(block, Span):
                 yield from self.entries(block)
                 continue

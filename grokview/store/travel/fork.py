@@ -22,9 +22,10 @@ from grokview.store.log.spans import Span
 from grokview.store.places import Places
 from grokview.store.progress import Progress, between, unreported
 from grokview.store.session import Session
-from grokview.store.travel.fork_files import LogCopy, copy_companions
+from grokview.store.travel.fork_files import copy_companions
 from grokview.store.travel.history import history_at
 from grokview.store.travel.journal import Journal, JournalEntry
+from grokview.store.travel.log_copy import LogCopy
 from grokview.store.travel.marker import is_present
 from grokview.store.travel.points import Points
 from grokview.store.travel.records import Records, prompt_at

@@ -1,18 +1,15 @@
-"""Copies a session's log, and the files that go with it, into a fork."""
+"""Copies the lesser files of a session into its fork."""
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
 from pathlib import Path
 
 from grokview.store.catalog.usage import ended_ms, usage_document
 from grokview.store.chat.compactions import checkpoint_path, read_segment
 from grokview.store.disk import writing
-from grokview.store.disk.lines import read_lines, whole_line
-from grokview.store.disk.values import as_dicts, encode_document, encode_line, read_object
+from grokview.store.disk.values import as_dicts, encode_document, read_object
 from grokview.store.layout import SEGMENTS, USAGE
-from grokview.store.log.spans import Range, Span
-from grokview.store.progress import Progress
+from grokview.store.log.spans import Span
 from grokview.store.travel.records import Records
 from grokview.store.travel.settled import SETTLED
 
@@ -20,66 +17,6 @@ _COMPANIONS = (
     *("plan.json", "plan_mode.json", "signals.json", "tool_state.json"),
     *("announcement_state.json", "system_prompt.txt", SETTLED),
 )
-_SESSION_ID = re.compile(rb'("sessionId"\s*:\s*")[^"\\]*')
-_BLOCK = 1 << 20
-
-
-class LogCopy:
-    """The log under a new id: all of it, or one lineage. Damaged lines go along as they are."""
-
-    def __init__(self, records: Records, session_id: str, lineage: list[Span] | None) -> None:
-        self.line_count = 0
-        self._index = records.index
-        self._id = session_id.encode()
-        self._old_field = b'"sessionId":' + encode_line(records.session.id).rstrip()
-        self._ranges = [(0, records.index.size)] if lineage is None else _ranges_of(lineage)
-        self._filtered = set(records.index.state.not_inherited)
-
-    def blocks(self, progress: Progress) -> Iterator[bytes]:
-        total = max(1, sum(end - start for start, end in self._ranges))
-        new_field = b'"sessionId":"' + self._id + b'"'
-        block: list[bytes] = []
-        done, flush_at = 0, _BLOCK
-        for first, last in self._ranges:
-            for start, end, line in read_lines(self._index.path, first, last) if last else ():
-                done += end - start
-                if start in self._filtered or (line is not None and line.isspace()):
-                    continue
-                self.line_count += 1
-                if line is None:
-                    yield b"".join(block)
-                    block.clear()
-                    yield from self._raw(start, end)
-                    continue
-                renamed = line.replace(self._old_field, new_field, 1)
-                if renamed is line or line[0] != 123 or line[-1] != 10:
-                    renamed = whole_line(_SESSION_ID.sub(rb"\g<1>" + self._id, line, 1))
-                block.append(renamed)
-                if done >= flush_at:
-                    flush_at = done + _BLOCK
-                    progress(done / total)
-                    yield b"".join(block)
-                    block.clear()
-        yield b"".join(block)
-
-    def _raw(self, start: int, end: int) -> Iterator[bytes]:
-        with open(self._index.path, "rb") as file:
-            file.seek(start)
-            while block := file.read(min(_BLOCK, end - file.tell())):
-                yield block
-
-
-def _ranges_of(lineage: list[Span]) -> list[Range]:
-    ranges: list[Range] = []
-    for span in lineage:
-        if ranges and ranges[-1][1] == span.start:
-            ranges[-1] = ranges[-1][0], span.end
-        elif span.end > span.start:
-            ranges.append((span.start, span.end))
-    # Results that came in late lie in the next span, which the fork may not have.
-    if lineage:
-        ranges += [late for span in lineage for late in span.late if late[0] >= lineage[-1].end]
-    return ranges
 
 
 def copy_companions(
