@@ -2,8 +2,10 @@
 
 from collections.abc import Callable
 
-from grokview.store.chat.items import UNREADABLE, Item, result_item
+from grokview.store.chat.items import TYPES, Item, result_item
 from grokview.store.disk.values import Json, as_str
+
+_ENDS_A_RUN = frozenset(TYPES) - {"tool_result"}
 
 Filler = Callable[[Json], Item]  # makes the result of a call that has none
 
@@ -24,7 +26,9 @@ def halted(cause: str) -> Filler:
     return fill
 
 
-def repair(items: list[Item], fill: Filler = cancelled) -> list[Item]:
+def repair(items: list[Item], fill: _ENDS_A_RUN = frozenset(TYPES) - {"tool_result"}
+
+Filler = cancelled) -> list[Item]:
     """The history without duplicate results or dangling calls. Sound items are the same objects."""
     repaired: list[Item] = []
     at = 0
@@ -36,11 +40,11 @@ def repair(items: list[Item], fill: Filler = cancelled) -> list[Item]:
             continue
         first = at
         # grok never sees a line that it cannot read, so such a line does not end a run.
-        while at < len(items) and items[at].type in ("tool_result", UNREADABLE):
+        while at < len(items) and items[at].type not in _ENDS_A_RUN:
             at += 1
         run = items[first:at]
-        last = {result.call_id: result for result in run if result.data}
-        repaired += [kept for kept in run if not kept.data or last[kept.call_id] is kept]
+        last = {result.call_id: result for result in run if result.type == "tool_result"}
+        repaired += [kept for kept in run if kept.type != "tool_result" or last[kept.call_id] is kept]
         repaired += [fill(call) for call in item.calls if as_str(call.get("id")) not in last]
     return repaired
 

@@ -109,7 +109,7 @@ class Points:
         """Stored numbers repeat, within a branch and across branches, so time decides."""
         candidates = self._by_index.get(index)
         pool = candidates or self._every_prompt
-        begun = (span for span in reversed(pool) if span.time_ms <= created_ms + 1)
+        begun = (span for span in reversed(pool) if 0 < span.time_ms <= created_ms + 1)
         span = next(begun, None) or next((s for s in candidates or [] if s.branch is None), None)
         if span is None or (self._until is not None and span.start >= self._until):
             return None

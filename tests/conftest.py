@@ -1,0 +1,74 @@
+import json
+import os
+import time
+from typing import NamedTuple
+
+import pytest
+
+from grokview.cli import main
+from grokview.store import Store
+from tests.cases import unpack
+from tests.support import Handmade
+
+_OUTSIDE = ("XDG_", "GROK_", "CLAUDE_", "CODEX_", "GIT_", "TEXTUAL", "NO_COLOR")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """Every test has a home of its own, and starts in it."""
+    folder = tmp_path.resolve() / "home"
+    folder.mkdir()
+    for name in list(os.environ):
+        if name.startswith(_OUTSIDE) and name != "GROK_BIN":
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(folder))
+    monkeypatch.setenv("TZ", "UTC")
+    monkeypatch.setenv("PATH", f"{folder}/bin:/usr/bin:/bin")  # never the user's own grok
+    time.tzset()
+    monkeypatch.chdir(folder)
+    return folder
+
+
+@pytest.fixture
+def store():
+    return Store()
+
+
+@pytest.fixture
+def case(home):
+    return lambda name, move=True: unpack(name, home, move)
+
+
+@pytest.fixture
+def workspace(home):
+    (home / "work").mkdir()
+    return home / "work"
+
+
+@pytest.fixture
+def made(workspace):
+    return Handmade(workspace)
+
+
+class Result(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def cli(capsys):
+    def run(*arguments, code=0):
+        try:
+            returned = main([str(argument) for argument in arguments])
+        except SystemExit as stop:
+            returned = stop.code
+        result = Result(returned, *capsys.readouterr())
+        assert result.code == code, result
+        return result
+
+    return run

@@ -1,0 +1,119 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+from grokview import __version__
+from grokview.render import export
+from tests.support import tree
+
+
+def run(*arguments, **options):
+    return subprocess.run([sys.executable, *arguments], text=True, **({"capture_output": True} | options))
+
+
+def test_version_help_and_completion(cli):
+    assert cli("--version").out == f"grokview {__version__}\n"
+    assert "examples:" in cli("--help").out
+    assert "grokview rewind 01a2abe3" in cli("rewind", "--help").out
+    for shell in ("bash", "zsh", "fish"):
+        assert "on-conflict" in cli("completion", shell).out
+
+
+def test_list(case, cli, monkeypatch):
+    everyday, forked = case("everyday"), case("forked")
+    assert "--all" in cli("list").err
+    assert len(cli("list", "--all", "--json").json) == 4
+    monkeypatch.chdir(everyday.cwd)
+    rows = cli("list", "--subagents", "--json").json
+    assert [row["parent_id"] for row in rows] == [None, everyday.id]
+    assert rows[0] == {
+        "id": everyday.id,
+        "title": "Fix negative cart totals",
+        "cwd": str(everyday.cwd),
+        "updated_at": "2026-12-25T06:29:06.687968Z",
+        "source": "grok",
+        "parent_id": None,
+    }
+    monkeypatch.chdir(forked.cwd)
+    assert [row["parent_id"] for row in cli("list", "--json").json][1:] == [forked.id, None]
+
+
+def test_the_home_can_be_given_three_ways(case, cli, home, monkeypatch):
+    recorded = case("crashed")
+    moved = (home / ".grok").rename(home / "elsewhere")
+    assert "No session" in cli("show", recorded.id, code=1).err
+    cli("--home", moved, "show", recorded.id)
+    cli("show", recorded.id, "--home", moved)
+    monkeypatch.setenv("GROK_HOME", str(moved))
+    cli("show", recorded.id)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["rewind", "ID"], "--before"),
+        (["rewind", "ID", "--before", "-1"], "whole number"),
+        (["rewind", "ID", "--before", "2"], "Choose from 0 to 1"),
+        (["show", " "], "blank"),
+        (["open", "ID"], "needs a terminal"),
+        (["--demo", "list"], "without a command"),
+        (["resume", "ID", "--json"], "--print"),
+    ],
+)
+def test_misuse(arguments, cause, case, cli):
+    recorded = case("crashed")
+    assert cause in cli(*(recorded.id if word == "ID" else word for word in arguments), code=2).err
+
+
+def test_a_closed_pipe_is_quiet(case):
+    reading, writing = os.pipe()
+    os.close(reading)
+    arguments = "-m", "grokview", "show", case("pruned").id
+    done = run(*arguments, capture_output=False, stdout=writing, stderr=subprocess.PIPE)
+    os.close(writing)
+    assert (done.returncode, done.stderr) == (141, "")
+
+
+def test_ctrl_c_is_quiet(cli, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("grokview.cli.list.run", interrupt)
+    assert cli("list", code=130).err == ""
+
+
+@pytest.mark.parametrize("arguments", [["list", "--all"], ["search", "step"]])
+def test_the_quick_commands_load_no_heavy_package(arguments, case, cli):
+    case("pruned")
+    cli(*arguments)
+    code = f"import sys; from grokview.cli import main; main({arguments}); print(*sys.modules)"
+    assert not {"pydantic", "textual", "rich", "msgspec"} & set(run("-c", code).stdout.split())
+
+
+def test_nothing_unix_only_is_imported_at_start():
+    loaded = run("-c", "import sys, grokview.cli, grokview.store.travel.rewind; print(*sys.modules)")
+    assert "grokview.store.disk.writing" in loaded.stdout
+    assert not {"fcntl", "termios", "pwd", "resource"} & set(loaded.stdout.split())
+
+
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_an_export_in_two_halves_is_the_same(case, cli, monkeypatch):
+    recorded = case("rewound")
+    whole = cli("export", recorded.id).out
+    monkeypatch.setattr(export, "_WORTH_TWO_PROCESSES", 0)
+    monkeypatch.setattr(export.threading, "active_count", lambda: 1)
+    assert cli("export", recorded.id).out == whole
+
+
+def test_a_kept_demo_touches_nothing_else(cli, home, monkeypatch):
+    demo = home.parent / "demo"
+    monkeypatch.setenv("GROK_HOME", str(home / "own"))
+    cli("--demo", "--home", demo)
+    assert tree(home) == {}
+    assert cli("doctor", "--home", demo, "--json").json == []
+    items = cli("show", "Fix negative cart totals", "--home", demo, "--json").json["items"]
+    assert {"compaction", "branch", "subagent", "todo", "interruption"} <= {item["kind"] for item in items}
+    assert len({item["synthetic_reason"] for item in items}) >= 8
+    assert "not empty" in cli("--demo", "--home", demo, code=2).err

@@ -1,0 +1,59 @@
+import json
+
+import pytest
+
+from tests.support import append, held_open, read_jsonl, tree
+
+
+def problems(cli, *arguments, code=0):
+    return [(f["problem"], f["repaired"]) for f in cli("doctor", *arguments, "--json", code=code).json]
+
+
+def test_a_sound_store_has_no_problems(case, cli):
+    for name in ("everyday", "compacted", "rewound", "forked"):
+        case(name)
+    assert problems(cli) == []
+
+
+def test_a_dangling_call(case, cli):
+    recorded = case("crashed")
+    original = recorded.chat.read_bytes()
+    problem = "chat_history.jsonl has 1 dangling call(s), with no result."
+    assert problems(cli, recorded.id) == [(problem, False)]
+    with held_open(recorded.directory):
+        assert problems(cli) == []
+        assert problems(cli, recorded.id, "--repair", code=3) == []
+    assert problems(cli, "--repair") == [(problem, True)]
+    assert problems(cli) == []
+    assert recorded.chat.with_suffix(".jsonl.corrupt").read_bytes() == original
+
+
+def test_torn_lines(case, cli):
+    recorded = case("compacted")
+    sound = {path: path.read_bytes() for path in (recorded.chat, recorded.points, recorded.log)}
+    for path in sound:
+        append(path, b'{"torn')
+    before = tree(recorded.directory)
+    assert len(problems(cli)) == 3
+    with held_open(recorded.directory):
+        problems(cli, "--repair", code=3)
+    assert tree(recorded.directory) == before
+    assert [repaired for _, repaired in problems(cli, "--repair")] == [True] * 3
+    for path in (recorded.chat, recorded.points):
+        assert path.read_bytes() == sound[path]
+        assert path.with_suffix(".jsonl.corrupt").read_bytes() == sound[path] + b'{"torn'
+    assert recorded.log.read_bytes() == sound[recorded.log] + b'{"torn\n'
+
+
+@pytest.mark.parametrize("pattern", ["chat_history.jsonl", "summary.json", "compaction_checkpoints/3789*"])
+def test_a_missing_file_is_rebuilt(pattern, case, cli):
+    recorded = case("compacted")
+    spoken = [item["content"] for item in read_jsonl(recorded.chat) if item["type"] in ("assistant", "tool_result")]
+    (path,) = recorded.directory.glob(pattern)
+    path.unlink()
+    ((problem, repaired),) = problems(cli, "--repair")
+    assert "missing" in problem
+    assert repaired
+    assert problems(cli) == []
+    assert [i["content"] for i in read_jsonl(recorded.chat) if i["type"] in ("assistant", "tool_result")] == spoken
+    assert json.loads((recorded.directory / "summary.json").read_text())["info"]["cwd"] == str(recorded.cwd)
