@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from functools import partial
 from typing import ClassVar
 
+from textual import events
 from textual.app import App, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
@@ -68,6 +69,11 @@ class GrokView(App[Launch]):
         from grokview.screens.conversation import ConversationScreen
 
         self.push_screen(ConversationScreen(self.context, self._session), self._back_to_picker)
+
+    async def on_event(self, event: events.Event) -> None:
+        screen = self.screen if self.screen_stack else None
+        if not (isinstance(screen, BaseScreen) and screen.takes(event)):
+            await super().on_event(event)
 
     def _back_to_picker(self, selected: Session | None) -> None:
         picker = PickerScreen(self.context)

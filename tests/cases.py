@@ -59,7 +59,9 @@ def unpack(name, home, move=True):
     files = {group / path.relative_to(recorded): moved(path.read_bytes()) for path in sources}
     workspace = facts["workspace"] if move else {}
     for path, file in workspace.items():
-        files[cwd / path] = file["text"].encode() if "text" in file else base64.b64decode(file["base64"])
+        files[cwd / path] = (
+            file["text"].encode() if "text" in file else base64.b64decode(file["base64"])
+        )
     for target, data in files.items():
         target.parent.mkdir(parents=True, exist_ok=True)
         target.write_bytes(data)
@@ -74,7 +76,9 @@ def trials(first):
     return [
         (name, before)
         for name in NAMES
-        for before in map(int, json.loads((RECORDINGS / name / "case.json").read_text())["model_saw"])
+        for before in map(
+            int, json.loads((RECORDINGS / name / "case.json").read_text())["model_saw"]
+        )
         if before >= first
     ]
 
@@ -117,7 +121,11 @@ def as_request(chat_items):
     """Chat items in the shape in which grok sends them."""
     for item in chat_items:
         if item["type"] == "tool_result":
-            yield {"type": "function_call_output", "call_id": item["tool_call_id"], "output": item["content"]}
+            yield {
+                "type": "function_call_output",
+                "call_id": item["tool_call_id"],
+                "output": item["content"],
+            }
         elif item["type"] == "backend_tool_call":
             yield {"type": "web_search_call", "id": item["kind"]["id"]}
         elif item["type"] == "reasoning":
@@ -131,4 +139,8 @@ def as_request(chat_items):
 def recoverable(lines, directory):
     """A recorded request, less the reasoning items that no file of the session still holds."""
     stored = b"".join(path.read_bytes() for path in directory.rglob("*.json*"))
-    return [line for line in lines if not line.startswith("reasoning ") or line.split()[1].encode() in stored]
+    return [
+        line
+        for line in lines
+        if not line.startswith("reasoning ") or line.split()[1].encode() in stored
+    ]

@@ -41,7 +41,9 @@ def tree(*roots):
 
 def git(directory, *arguments):
     identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
-    done = subprocess.run(["git", *identity, *arguments], cwd=directory, capture_output=True, check=True)
+    done = subprocess.run(
+        ["git", *identity, *arguments], cwd=directory, capture_output=True, check=True
+    )
     return done.stdout.decode()
 
 
@@ -85,7 +87,10 @@ class Handmade:
         self.cwd, self.id, self.time = Path(cwd), str(uuid.uuid4()), 1_790_000_000
         self.directory = Store().home / "sessions" / group_name(str(cwd)) / self.id
         self.directory.mkdir(parents=True)
-        self.log, self.chat = self.directory / "updates.jsonl", self.directory / "chat_history.jsonl"
+        self.log, self.chat = (
+            self.directory / "updates.jsonl",
+            self.directory / "chat_history.jsonl",
+        )
         self.points = self.directory / "rewind_points.jsonl"
         self.prompts = self.calls = 0
         times = dict.fromkeys(("created_at", "updated_at"), rfc3339(self.time))
@@ -161,19 +166,30 @@ class Handmade:
         context = "".join(f"{line}\n" for line in above[-3:])
         detail = {"new_line": len(above) + 1, "line_prefix": prefix, "context_before": context}
         diff = {"type": "diff", "path": str(path), "oldText": old, "newText": new}
-        self.call("search_replace", {}, content=[{**diff, "_meta": {"details": [detail]}}], **fields)
-        path.write_bytes(text.replace(old, new, 1).replace("\n", "\r\n" if "\r\n" in raw else "\n").encode())
+        self.call(
+            "search_replace", {}, content=[{**diff, "_meta": {"details": [detail]}}], **fields
+        )
+        path.write_bytes(
+            text.replace(old, new, 1).replace("\n", "\r\n" if "\r\n" in raw else "\n").encode()
+        )
 
     def point(self, index=None, **files):
         """Each file is given as its content before and after."""
         self.time += 1
         now = rfc3339(self.time)
         before, after = (
-            {name: {"path": name, "content": pair[side], "captured_at": now} for name, pair in files.items()}
+            {
+                name: {"path": name, "content": pair[side], "captured_at": now}
+                for name, pair in files.items()
+            }
             for side in (0, 1)
         )
         point = {"prompt_index": self.prompts - 1 if index is None else index, "created_at": now}
-        append(self.points, json.dumps(point | {"file_snapshots": before, "after_snapshots": after}).encode() + b"\n")
+        append(
+            self.points,
+            json.dumps(point | {"file_snapshots": before, "after_snapshots": after}).encode()
+            + b"\n",
+        )
 
 
 IMAGE = {"type": "image", "mimeType": "image/png", "data": "A" * 4000}

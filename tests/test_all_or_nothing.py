@@ -164,7 +164,9 @@ def test_the_journal_is_bounded(case, store, monkeypatch, home):
     monkeypatch.setattr(journal, "MOST_ENTRIES", 3)
     for before in range(15, 9, -1):
         store.rewind(store.plan_rewind(session, before))
-    assert sorted(path.name for path in home.rglob("*.applied")) == [f"00000{n}.applied" for n in (4, 5, 6)]
+    assert sorted(path.name for path in home.rglob("*.applied")) == [
+        f"00000{n}.applied" for n in (4, 5, 6)
+    ]
     monkeypatch.setattr(journal, "MOST_BYTES", 1)
     store.rewind(store.plan_rewind(session, 9))
     assert [path.name for path in home.rglob("*.applied")] == ["000007.applied"]

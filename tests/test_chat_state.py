@@ -40,7 +40,11 @@ def results(items):
 def turns(count, text="ok", injected=0):
     items = [SystemItem(content="System"), user("<user_info></user_info>")]
     for number in range(count):
-        items += [user(f"p{number}", prompt_index=number), calling(f"c{number}"), result(f"c{number}", text)]
+        items += [
+            user(f"p{number}", prompt_index=number),
+            calling(f"c{number}"),
+            result(f"c{number}", text),
+        ]
         items += [user("note", synthetic_reason="system_reminder")] * injected
     return items
 
@@ -106,7 +110,11 @@ def test_pruning_follows_groks_config(encoding, home):
 
 
 async def test_a_snapshot_round_trips_with_fields_that_we_do_not_know():
-    items = [*turns(2), BackendToolCallItem(kind={"tool_type": "x_search"}), ReasoningItem(id="r", novel=None)]
+    items = [
+        *turns(2),
+        BackendToolCallItem(kind={"tool_type": "x_search"}),
+        ReasoningItem(id="r", novel=None),
+    ]
     async with await pushed(items) as chat, ChatState() as other:
         snapshot = await chat.snapshot()
         other.restore(Snapshot.model_validate_json(snapshot.model_dump_json()))
@@ -116,7 +124,10 @@ async def test_a_snapshot_round_trips_with_fields_that_we_do_not_know():
 
 
 def test_an_older_snapshot_loads_and_credentials_are_dropped():
-    old = {"conversation": [{"type": "system", "content": "x"}], "credentials": {"api_key": "secret"}}
+    old = {
+        "conversation": [{"type": "system", "content": "x"}],
+        "credentials": {"api_key": "secret"},
+    }
     snapshot = Snapshot.model_validate_json(json.dumps(old))
     assert snapshot.prompt_index == 0
     assert "secret" not in snapshot.model_dump_json()
@@ -137,10 +148,29 @@ async def test_truncation_counts_prompts_and_not_injected_items():
     ("data", "tokens"),
     [
         ({"type": "system", "content": "界" * 4}, 3),
-        ({"type": "user", "content": [{"type": "text", "text": "abcd"}, {"type": "image", "url": "u"}]}, 766),
-        ({"type": "assistant", "content": "ab", "tool_calls": [{"name": "free", "arguments": "{}"}]}, 1),
+        (
+            {
+                "type": "user",
+                "content": [{"type": "text", "text": "abcd"}, {"type": "image", "url": "u"}],
+            },
+            766,
+        ),
+        (
+            {
+                "type": "assistant",
+                "content": "ab",
+                "tool_calls": [{"name": "free", "arguments": "{}"}],
+            },
+            1,
+        ),
         ({"type": "reasoning", "summary": [{"text": "abcd"}], "encrypted_content": "abcd"}, 2),
-        ({"type": "backend_tool_call", "kind": {"tool_type": "web_search", "action": {"query": "abc"}}}, 8),
+        (
+            {
+                "type": "backend_tool_call",
+                "kind": {"tool_type": "web_search", "action": {"query": "abc"}},
+            },
+            8,
+        ),
     ],
 )
 def test_token_estimates(data, tokens):

@@ -10,7 +10,9 @@ from tests.support import tree
 
 
 def run(*arguments, **options):
-    return subprocess.run([sys.executable, *arguments], text=True, **({"capture_output": True} | options))
+    return subprocess.run(
+        [sys.executable, *arguments], text=True, **({"capture_output": True} | options)
+    )
 
 
 def test_version_help_and_completion(cli):
@@ -93,7 +95,9 @@ def test_the_quick_commands_load_no_heavy_package(arguments, case, cli):
 
 
 def test_nothing_unix_only_is_imported_at_start():
-    loaded = run("-c", "import sys, grokview.cli, grokview.store.travel.rewind; print(*sys.modules)")
+    loaded = run(
+        "-c", "import sys, grokview.cli, grokview.store.travel.rewind; print(*sys.modules)"
+    )
     assert "grokview.store.disk.writing" in loaded.stdout
     assert not {"fcntl", "termios", "pwd", "resource"} & set(loaded.stdout.split())
 
@@ -114,6 +118,8 @@ def test_a_kept_demo_touches_nothing_else(cli, home, monkeypatch):
     assert tree(home) == {}
     assert cli("doctor", "--home", demo, "--json").json == []
     items = cli("show", "Fix negative cart totals", "--home", demo, "--json").json["items"]
-    assert {"compaction", "branch", "subagent", "todo", "interruption"} <= {item["kind"] for item in items}
+    assert {"compaction", "branch", "subagent", "todo", "interruption"} <= {
+        item["kind"] for item in items
+    }
     assert len({item["synthetic_reason"] for item in items}) >= 8
     assert "not empty" in cli("--demo", "--home", demo, code=2).err

@@ -6,7 +6,9 @@ from tests.support import append, held_open, read_jsonl, tree
 
 
 def problems(cli, *arguments, code=0):
-    return [(f["problem"], f["repaired"]) for f in cli("doctor", *arguments, "--json", code=code).json]
+    return [
+        (f["problem"], f["repaired"]) for f in cli("doctor", *arguments, "--json", code=code).json
+    ]
 
 
 def test_a_sound_store_has_no_problems(case, cli):
@@ -33,9 +35,9 @@ def test_torn_lines(case, cli):
     sound = {path: path.read_bytes() for path in (recorded.chat, recorded.points, recorded.log)}
     for path in sound:
         append(path, b'{"torn')
-    before = tree(recorded.directory)
     assert len(problems(cli)) == 3
     with held_open(recorded.directory):
+        before = tree(recorded.directory)
         problems(cli, "--repair", code=3)
     assert tree(recorded.directory) == before
     assert [repaired for _, repaired in problems(cli, "--repair")] == [True] * 3
@@ -45,15 +47,56 @@ def test_torn_lines(case, cli):
     assert recorded.log.read_bytes() == sound[recorded.log] + b'{"torn\n'
 
 
-@pytest.mark.parametrize("pattern", ["chat_history.jsonl", "summary.json", "compaction_checkpoints/3789*"])
+@pytest.mark.parametrize(
+    "pattern", ["chat_history.jsonl", "summary.json", "compaction_checkpoints/3789*"]
+)
 def test_a_missing_file_is_rebuilt(pattern, case, cli):
     recorded = case("compacted")
-    spoken = [item["content"] for item in read_jsonl(recorded.chat) if item["type"] in ("assistant", "tool_result")]
+    spoken = [
+        item["content"]
+        for item in read_jsonl(recorded.chat)
+        if item["type"] in ("assistant", "tool_result")
+    ]
     (path,) = recorded.directory.glob(pattern)
     path.unlink()
     ((problem, repaired),) = problems(cli, "--repair")
     assert "missing" in problem
     assert repaired
     assert problems(cli) == []
-    assert [i["content"] for i in read_jsonl(recorded.chat) if i["type"] in ("assistant", "tool_result")] == spoken
-    assert json.loads((recorded.directory / "summary.json").read_text())["info"]["cwd"] == str(recorded.cwd)
+    assert [
+        i["content"] for i in read_jsonl(recorded.chat) if i["type"] in ("assistant", "tool_result")
+    ] == spoken
+    assert json.loads((recorded.directory / "summary.json").read_text())["info"]["cwd"] == str(
+        recorded.cwd
+    )
+
+
+def spoken(recorded):
+    items = read_jsonl(recorded.chat)
+    return [(i["type"], i["content"]) for i in items if i["type"] != "reasoning"]
+
+
+@pytest.mark.parametrize("damage", ["a call", "a prompt", "mid-turn", "whole turns"])
+def test_what_a_damaged_history_lost_comes_back_from_the_log(damage, case, cli):
+    recorded = case("conflicts")
+    expected, lines = spoken(recorded), recorded.chat.read_bytes().splitlines(keepends=True)
+    prompt = next(at for at, line in enumerate(lines) if b'"prompt_index":1' in line)
+    at = prompt + (damage in ("a call", "mid-turn"))
+    rest = [] if damage in ("mid-turn", "whole turns") else [b"\n", *lines[at + 1 :]]
+    recorded.chat.write_bytes(
+        b"".join([*lines[:at], lines[at][:30] * (damage != "whole turns"), *rest])
+    )
+    assert {repaired for _, repaired in problems(cli, "--repair")} == {True}
+    assert spoken(recorded) == expected
+    assert problems(cli) == []
+
+
+def test_utf16_is_named_and_converted(case, cli):
+    recorded = case("everyday")
+    clean = cli("show", recorded.id, "--json").json
+    for path in (recorded.log, recorded.chat, recorded.points):
+        path.write_bytes(path.read_text().encode("utf-16"))
+    assert all("UTF-16" in text for text in cli("show", recorded.id, "--json").json["warnings"])
+    assert "UTF-16" in cli("fork", recorded.id, code=1).err
+    assert [repaired for _, repaired in problems(cli, "--repair")] == [True] * 3
+    assert cli("show", recorded.id, "--json").json == clean

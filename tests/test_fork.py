@@ -52,7 +52,9 @@ def test_a_fork_can_be_rewound(case, store):
 def test_a_fork_that_grok_made_is_rewound_from_its_log(case, store):
     case("forked")
     plan = store.plan_rewind(store.find("Renamed by hand"), 0)
-    assert {"notes/0.md": None, "notes/1.md": None}.items() <= {f.path: f.reason for f in plan.files}.items()
+    assert {"notes/0.md": None, "notes/1.md": None}.items() <= {
+        f.path: f.reason for f in plan.files
+    }.items()
 
 
 def test_goal_lines_stay_behind_and_ids_in_calls_are_untouched(made, store):
@@ -71,7 +73,11 @@ def test_a_branch_that_grok_abandoned_is_revived(branch, last, case, store):
     transcript = store.read(store.fork(recorded.session, branch=branch).session)
     assert not any(entry.abandoned for entry in transcript.entries)
     assert [e.text for e in transcript.entries if e.starts_turn][-1].startswith(last)
-    results = [i for i in read_jsonl(transcript.session.directory / "chat_history.jsonl") if i["type"] == "tool_result"]
+    results = [
+        i
+        for i in read_jsonl(transcript.session.directory / "chat_history.jsonl")
+        if i["type"] == "tool_result"
+    ]
     assert len(results) == 3 * transcript.prompt_count
 
 
@@ -128,7 +134,11 @@ async def test_a_worktree_has_the_files_of_that_time(store, workspace):
     checkout = git(workspace, "status", "--short"), (workspace / "edited").read_text()
     fork = store.fork(recording.session, before=1, worktree=True)
     root = Path(fork.session.cwd)
-    files = {str(p.relative_to(root)): p.read_text() for p in root.rglob("*") if p.is_file() and p.name != ".git"}
+    files = {
+        str(p.relative_to(root)): p.read_text()
+        for p in root.rglob("*")
+        if p.is_file() and p.name != ".git"
+    }
     assert files == {
         **dict.fromkeys(("committed", "dirty_after"), "start"),
         **dict.fromkeys(("dirty_before", "untracked_before"), "mine"),
@@ -142,3 +152,38 @@ async def test_a_worktree_has_the_files_of_that_time(store, workspace):
 
 def test_a_worktree_needs_a_repository(case, cli):
     assert "not in a git repository" in cli("fork", case("compacted").id, "--worktree", code=1).err
+
+
+@pytest.mark.parametrize("later", ["stash", "files rewind", "own edit"])
+async def test_what_happened_later_does_not_change_a_worktree(later, store, workspace):
+    (workspace / "a").write_text("start")
+    commit_everything(workspace)
+    async with store.record(workspace) as recording:
+        recording.prompt("Edit")
+        edit(recording, "a", "grok")
+        edit(recording, "new", "grok")
+        recording.end_turn()
+        recording.prompt("Talk")
+        recording.end_turn()
+        time.sleep(0.05)
+        if later == "own edit":
+            (workspace / "a").write_text("mine")
+            recording.prompt("Edit again")
+            edit(recording, "a", "mine and grok's")
+    if later == "stash":
+        git(workspace, "stash", "-u")
+    elif later == "files rewind":
+        store.rewind(store.plan_rewind(recording.session, 0, "files"))
+    root = Path(store.fork(recording.session, before=1, worktree=True).session.cwd)
+    assert [(root / name).read_text() for name in ("a", "new")] == ["grok", "grok"]
+
+
+def test_a_worktree_fork_rewinds_its_subagents_edits_there(case, store):
+    recorded = case("delegated")
+    commit_everything(recorded.cwd)
+    fork = store.fork(recorded.session, worktree=True).session
+    store.rewind(store.plan_rewind(fork, 1))
+    assert [Path(root, "by_subagent.py").read_text() for root in (fork.cwd, recorded.cwd)] == [
+        "y = 1\n",
+        "y = 2\n",
+    ]

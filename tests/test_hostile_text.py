@@ -19,7 +19,14 @@ def hostile(home):
 
 
 def test_no_command_prints_a_control_character(hostile, cli):
-    commands = [["show"], ["show", "--model-view"], ["rewind", "--before", 0], ["fork"], ["doctor"], ["resume", "--print"]]
+    commands = [
+        ["show"],
+        ["show", "--model-view"],
+        ["rewind", "--before", 0],
+        ["fork"],
+        ["doctor"],
+        ["resume", "--print"],
+    ]
     runs = [cli(*command, hostile.id, *json) for command in commands for json in ([], ["--json"])]
     runs += [cli("list", "--all"), cli("search", "payload"), cli("show", "\x1b]0;x\x07", code=1)]
     runs += [cli("export", hostile.id, "--format", name) for name in ("md", "html")]
@@ -50,7 +57,9 @@ def rendered(markdown):
 
 def assert_inert(page):
     assert not page.tags & {"script", "img", "iframe", "b", "link"}
-    assert not [pair for pair in page.attributes if pair[0].startswith("on") or "javascript:" in str(pair[1])]
+    assert not [name for name, _ in page.attributes if name.startswith("on")]
+    assert "javascript:" not in str([value for name, value in page.attributes if name == "href"])
+    assert not LIVE.search(page.text)
 
 
 def test_both_exports_keep_session_text_as_text(hostile, cli):
@@ -63,8 +72,24 @@ def test_both_exports_keep_session_text_as_text(hostile, cli):
 
 def test_no_markdown_escapes_from_its_place():
     chance = random.Random(1)
-    parts = ["```", "````", "~~~", "`", "\n", "\n", "\n\n", " ", "    ", "> ", "- ", "\\", "|", "|-|\n", "a"]
-    parts += ["<b>", "![x](y)", "[x](javascript:y)", "[x]: javascript:y", "[x]", "<!--"]
+    parts = [
+        "```",
+        "````",
+        "~~~",
+        "`",
+        "\n",
+        "\n",
+        "\n\n",
+        " ",
+        "    ",
+        "> ",
+        "- ",
+        "\\",
+        "|",
+        "|-|\n",
+        "a",
+    ]
+    parts += ["<b>", "![x](y)", "[x](javascript:y)", "[x]: javascript:y", "[x]", "<!--", "&#x202e;"]
     for _ in range(3000):
         text = "".join(chance.choices(parts, k=chance.randrange(1, 12)))
         page = rendered(_prose(text) + "```\n<script>\n```\n\n*last*")

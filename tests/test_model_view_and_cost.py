@@ -47,7 +47,10 @@ def test_the_log_gives_the_totals_that_grok_stored(name, case):
     stored = json.loads((directory / "usage.json").read_text())["session"]
     (directory / "usage.json").unlink()
     usage = session_usage(directory, LogIndex.of(directory).outline)
-    assert (usage.input_tokens, usage.cost) == (stored["inputTokens"], stored["costUsdTicks"] / 10**10)
+    assert (usage.input_tokens, usage.cost) == (
+        stored["inputTokens"],
+        stored["costUsdTicks"] / 10**10,
+    )
 
 
 def test_inherited_turns_and_subagents_count_once(case, store):

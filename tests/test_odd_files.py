@@ -29,7 +29,9 @@ HARMLESS = {
     "crlf": lambda data: data.replace(b"\n", b"\r\n"),
     "blank lines": lambda data: b"\n" + data.replace(b"\n", b"\n \n\n"),
     "no last newline": lambda data: data.rstrip(b"\n"),
-    "sorted keys and spaces": each_line(lambda row: json.dumps(row, sort_keys=True, separators=(" , ", " : "))),
+    "sorted keys and spaces": each_line(
+        lambda row: json.dumps(row, sort_keys=True, separators=(" , ", " : "))
+    ),
     "newer fields": each_line(lambda row: json.dumps({"novel": {"type": "user"}, **row})),
     "no envelope": each_line(lambda row: json.dumps(row.get("params", row))),
     "padding of NULs": lambda data: data.replace(b"\n{", b"\n\0\0{", 3),
@@ -107,7 +109,11 @@ def test_prompts_without_an_index_among_legacy_lines(case, cli):
         if item.pop("prompt_index", None) == 1:
             chat[at] = {"role": "user", "content": item["content"][0]["text"]}
         elif item["type"] == "tool_result" and at % 2:
-            chat[at] = {"role": "tool", "content": item["content"], "tool_call_id": item["tool_call_id"]}
+            chat[at] = {
+                "role": "tool",
+                "content": item["content"],
+                "tool_call_id": item["tool_call_id"],
+            }
     write_jsonl(recorded.log, log)
     write_jsonl(recorded.chat, chat)
     assert cli("show", recorded.id, "--json").json == clean
@@ -130,7 +136,13 @@ def test_a_legacy_history_with_no_log(made, cli):
         ],
     )
     shown = cli("show", made.id, "--json").json
-    assert [item["text"] for item in shown["items"]] == ["System", "First", "Hm", "read_file `a`\ntext", "Second"]
+    assert [item["text"] for item in shown["items"]] == [
+        "System",
+        "First",
+        "Hm",
+        "read_file `a`\ntext",
+        "Second",
+    ]
     assert (shown["prompt_count"], len(shown["warnings"])) == (2, 1)
     assert cli("search", "second", "--json").json[0]["prompt_index"] == 1
     assert "Fork instead" in cli("rewind", made.id, "--before", 1, "--yes", code=3).err
@@ -193,7 +205,9 @@ def test_a_corrupt_checkpoint_is_said_and_worked_around(case, cli):
     assert "checkpoint" in cli("show", recorded.id, "--json").json["warnings"][0]
     result = cli("rewind", recorded.id, "--before", 4, "--yes", "--json").json
     assert "in place of their summary" in " ".join(result["warnings"])
-    assert [item["prompt_index"] for item in read_jsonl(recorded.chat) if "prompt_index" in item] == [0, 1, 2, 3]
+    assert [
+        item["prompt_index"] for item in read_jsonl(recorded.chat) if "prompt_index" in item
+    ] == [0, 1, 2, 3]
 
 
 def test_a_parent_that_is_gone_and_a_cycle_of_parents(workspace, store):
@@ -219,7 +233,22 @@ def test_an_unreadable_directory_costs_a_warning(case, cli, monkeypatch):
     assert "Permission denied" in result.err
 
 
-ODD_VALUES = [None, True, -1, 2**70, 1.5, "", "text", "\ud800", "../x", [], [1], [{}], {}, {"a": []}]
+ODD_VALUES = [
+    None,
+    True,
+    -1,
+    2**70,
+    1.5,
+    "",
+    "text",
+    "\ud800",
+    "../x",
+    [],
+    [1],
+    [{}],
+    {},
+    {"a": []},
+]
 
 
 def mutated(value, chance):
@@ -233,16 +262,26 @@ def mutated(value, chance):
 @pytest.mark.parametrize("seed", range(24))
 def test_no_damage_makes_a_command_crash(seed, case, capsys):
     chance = random.Random(seed)
-    recorded = case(chance.choice(["everyday", "rewound-past-compaction", "delegated", "conflicts"]))
+    recorded = case(
+        chance.choice(["everyday", "rewound-past-compaction", "delegated", "conflicts"])
+    )
     for path in sorted(recorded.directory.parent.rglob("*.json*")):
         rows = [json.dumps(mutated(row, chance)).encode() for row in read_jsonl(path)]
         for _ in range(chance.randrange(3) if rows else 0):
             at = chance.randrange(len(rows))
-            rows[at] = chance.choice([rows[at][: chance.randrange(99)], chance.randbytes(40), chance.choice(rows)])
+            rows[at] = chance.choice(
+                [rows[at][: chance.randrange(99)], chance.randbytes(40), chance.choice(rows)]
+            )
         path.write_bytes(b"\n".join(rows))
     append(recorded.log, chance.choice([b"\n", b""]))
     before = ["--before", str(chance.randrange(2))]
-    readers = [["show"], ["show", "--json"], ["show", "--model-view"], ["export"], ["export", "--format", "html"]]
+    readers = [
+        ["show"],
+        ["show", "--json"],
+        ["show", "--model-view"],
+        ["export"],
+        ["export", "--format", "html"],
+    ]
     writers = [["fork"], ["fork", *before], ["doctor", "--repair"]]
     assert [main([*command, recorded.id]) for command in readers + writers] == [0] * 8
     assert main(["search", "the"]) == main(["list", "--all"]) == 0
@@ -251,3 +290,17 @@ def test_no_damage_makes_a_command_crash(seed, case, capsys):
         assert all(width_of(line) <= 60 for piece in pieces for line in piece.draw(60))
     if main(["rewind", recorded.id, *before, "--yes", "--on-conflict", "merge"]) == 0:
         assert main(["undo", recorded.id, "--yes"]) == 0
+
+
+@pytest.mark.parametrize(
+    ("damage", "said"),
+    [
+        (lambda log: b"".join(log.splitlines(keepends=True)[:30]), "lacks 7 prompt(s)"),
+        (lambda log: log.replace(b'"promptIndex":3', b'"promptIndex":"3"'), "is no number"),
+    ],
+)
+def test_prompts_that_the_log_has_lost_are_never_dropped_in_silence(damage, said, case, cli):
+    recorded = case("everyday")
+    recorded.log.write_bytes(damage(recorded.log.read_bytes()))
+    for command in (["show"], ["doctor"], ["rewind", "--before", 1], ["fork", "--before", 1]):
+        assert said in cli(*command, recorded.id, "--json").out

@@ -41,17 +41,27 @@ def database(path, schema, *rows):
         connection.execute("PRAGMA journal_mode = WAL")
         connection.execute(f"CREATE TABLE {schema}")
         for row in rows:
-            connection.execute(f"INSERT INTO {schema.partition('(')[0]} VALUES ({','.join('?' * len(row))})", row)
+            connection.execute(
+                f"INSERT INTO {schema.partition('(')[0]} VALUES ({','.join('?' * len(row))})", row
+            )
 
 
 def rollout(home, source="cli", packed=False):
     meta = {"type": "session_meta", "payload": {"id": ID, "cwd": str(home), "source": source}}
     messages = [
-        {"payload": {"type": "message", "role": "user", "content": [{"type": "input_text", "text": text}]}}
+        {
+            "payload": {
+                "type": "message",
+                "role": "user",
+                "content": [{"type": "input_text", "text": text}],
+            }
+        }
         for text in ("<environment_context>x", "From the rollout")
     ]
     data = "".join(json.dumps(line) + "\n" for line in (meta, *messages)).encode()
-    path = home / f".codex/sessions/2026/01/02/rollout-2026-01-02T03-04-05-{ID}.jsonl{'.zst' * packed}"
+    path = (
+        home / f".codex/sessions/2026/01/02/rollout-2026-01-02T03-04-05-{ID}.jsonl{'.zst' * packed}"
+    )
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(zstandard.compress(data) if packed else data)
     return path
@@ -60,8 +70,23 @@ def rollout(home, source="cli", packed=False):
 @pytest.mark.parametrize(
     ("lines", "title"),
     [
-        ([said("Prompt"), {"aiTitle": "Made"}, {"customTitle": "Old"}, {"customTitle": " My\n title"}], "My title"),
-        ([said("Meta", isMeta=True), said("<local-command>x"), said([{"type": "text", "text": "Real"}])], "Real"),
+        (
+            [
+                said("Prompt"),
+                {"aiTitle": "Made"},
+                {"customTitle": "Old"},
+                {"customTitle": " My\n title"},
+            ],
+            "My title",
+        ),
+        (
+            [
+                said("Meta", isMeta=True),
+                said("<local-command>x"),
+                said([{"type": "text", "text": "Real"}]),
+            ],
+            "Real",
+        ),
         ([said("<command-name>/init</command-name>")], "/init"),
         ([said("<bash-input>ls</bash-input>")], "! ls"),
         ([said("x" * 300)], "x" * 199 + "…"),
@@ -82,7 +107,9 @@ def test_the_newest_fifty_within_thirty_days_of_this_project(home, cli, workspac
     assert len(listed(cli, "--all", "--foreign-days", 40, "--foreign-limit", 99)) == 54
 
 
-@pytest.mark.parametrize(("options", "found"), [({}, 1), ({"packed": True}, 1), ({"source": "exec"}, 0)])
+@pytest.mark.parametrize(
+    ("options", "found"), [({}, 1), ({"packed": True}, 1), ({"source": "exec"}, 0)]
+)
 def test_codex_rollouts(options, found, home, cli):
     rollout(home, **options)
     assert listed(cli) == [("codex", "From the rollout")] * found
@@ -92,13 +119,20 @@ def test_codexs_database_and_both_cursors_are_read_and_left_alone(home, cli):
     now = int(time.time())
     columns = "threads(id, rollout_path, source, cwd, archived, updated_at, title)"
     row = ID, str(rollout(home)), "vscode", str(home)
-    database(home / ".codex/state_5.sqlite", columns, (*row, 0, now - 20, "Thread"), (*row, 1, now, "Archived"))
+    database(
+        home / ".codex/state_5.sqlite",
+        columns,
+        (*row, 0, now - 20, "Thread"),
+        (*row, 1, now, "Archived"),
+    )
     chat = json.dumps({"name": "Desktop", "workspaceIdentifier": {"uri": {"fsPath": str(home)}}})
     columns = "composerHeaders(composerId, lastUpdatedAt, value, isArchived, isSubagent)"
     rows = ("a", (now - 10) * 1000, chat, 0, None), ("b", now * 1000, chat, 0, 1)
     database(home / ".config/Cursor/User/globalStorage/state.vscdb", columns, *rows)
     folder = home / ".cursor/chats" / hashlib.md5(bytes(home)).hexdigest() / ID
-    database(folder / "store.db", "meta(key, value)", ("0", json.dumps({"name": "CLI"}).encode().hex()))
+    database(
+        folder / "store.db", "meta(key, value)", ("0", json.dumps({"name": "CLI"}).encode().hex())
+    )
     before = tree(home)
     assert listed(cli) == [("cursor", "CLI"), ("cursor", "Desktop"), ("codex", "Thread")]
     assert tree(home) == before
@@ -116,7 +150,11 @@ def test_an_unreadable_store_costs_one_warning(home, cli):
 
 @pytest.mark.parametrize(
     ("source", "own"),
-    [("claude", ["claude", "--resume"]), ("codex", ["codex", "resume"]), ("cursor", ["cursor-agent", "--resume"])],
+    [
+        ("claude", ["claude", "--resume"]),
+        ("codex", ["codex", "resume"]),
+        ("cursor", ["cursor-agent", "--resume"]),
+    ],
 )
 def test_handing_over(source, own, home):
     session, project = Session(ID, "Title", str(home), "", 0, source), Project("/")
@@ -127,3 +165,9 @@ def test_handing_over(source, own, home):
     for hostile in ("--yolo", "a b", "a;b", ""):
         with pytest.raises(StoreError, match="not a safe id"):
             hand_over(session._replace(id=hostile), home, project)
+
+
+def test_an_id_from_the_list_can_be_resumed_but_not_shown(home, cli):
+    rollout(home)
+    assert cli("resume", ID, "--print", "--json").json["argv"] == ["codex", "resume", ID]
+    assert f"grokview resume {ID}" in cli("show", ID, code=2).err

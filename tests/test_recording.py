@@ -24,13 +24,23 @@ async def test_the_chat_is_pruned_and_the_log_is_whole(store, workspace):
             recording.end_turn(input_tokens=10, cost=0.5)
     directory = recording.session.directory
     chat = read_jsonl(directory / "chat_history.jsonl")
-    assert [i["content"] for i in chat if i["type"] == "tool_result"] == [PLACEHOLDER, "text 1", "text 2", "text 3"]
+    assert [i["content"] for i in chat if i["type"] == "tool_result"] == [
+        PLACEHOLDER,
+        "text 1",
+        "text 2",
+        "text 3",
+    ]
     entries = store.read(store.find("Recorded")).entries
     assert [e.tool.output for e in entries if e.tool] == [f"text {n}" for n in range(4)]
     assert [e.text for e in entries if e.kind == "assistant"] == ["Done."] * 4
     summary = json.loads((directory / "summary.json").read_text())
-    assert (summary["num_messages"], summary["num_chat_messages"]) == (len(read_jsonl(directory / "updates.jsonl")), len(chat))
-    assert json.loads((directory / "usage.json").read_text())["session"]["costUsdTicks"] == 2 * 10**10
+    assert (summary["num_messages"], summary["num_chat_messages"]) == (
+        len(read_jsonl(directory / "updates.jsonl")),
+        len(chat),
+    )
+    assert (
+        json.loads((directory / "usage.json").read_text())["session"]["costUsdTicks"] == 2 * 10**10
+    )
     assert uuid.UUID(recording.session.id).version == 7
 
 
@@ -62,7 +72,11 @@ async def test_a_failed_write_surfaces_at_flush_and_is_not_lost(store, workspace
             recording.respond("Done.")
             with pytest.raises(StoreError, match="No space left"):
                 await recording.flush()
-    assert [e.text for e in store.read(recording.session).entries][2:] == ["First", "Done.", "cancelled"]
+    assert [e.text for e in store.read(recording.session).entries][2:] == [
+        "First",
+        "Done.",
+        "cancelled",
+    ]
 
 
 async def test_a_writer_quarantines_a_damaged_history_once(case, store):

@@ -12,7 +12,10 @@ from tests.support import read_jsonl, tree
 
 # Where grok loses something, and what grokview finds there instead. None is a clean file.
 BETTER_THAN_GROK = {
-    **{("conflicts", n): {"between.py": "edited_between_prompts", "latin1.txt": "lossy_snapshot"} for n in (0, 1)},
+    **{
+        ("conflicts", n): {"between.py": "edited_between_prompts", "latin1.txt": "lossy_snapshot"}
+        for n in (0, 1)
+    },
     **{("crashed", n): {"log.txt": None} for n in (0, 1)},
     **{("delegated", n): {"by_subagent.py": None, "new.py": None} for n in (0, 1)},
 }
@@ -35,7 +38,9 @@ def test_prompts_and_conflicts_agree_with_grok(name, case, cli):
 
 def sent_next(directory, prompt):
     items = [*load_chat(directory / "chat_history.jsonl")[0], user_item("Next")]
-    return outline(as_request(item.data for item in prune_retained(items, prompt + 1, Pruning())))[:-1]
+    return outline(as_request(item.data for item in prune_retained(items, prompt + 1, Pruning())))[
+        :-1
+    ]
 
 
 @pytest.mark.parametrize(("name", "before"), trials(0))
@@ -56,7 +61,9 @@ def test_the_log_alone_gives_back_every_call_result_and_message(name, case, cli)
     recorded.chat.write_text("".join(json.dumps(item) + "\n" for item in stored[:2]))
     count = len(recorded.facts["grok_says"])
     fork = cli("fork", recorded.id, "--before", count - 1, "--json").json
-    expected = [x for x in recorded.facts["model_saw"][str(count - 1)] if not x.startswith("reasoning")]
+    expected = [
+        x for x in recorded.facts["model_saw"][str(count - 1)] if not x.startswith("reasoning")
+    ]
     assert sent_next(recorded.directory.with_name(fork["id"]), count - 1) == expected
     assert "Only the log still holds" in " ".join(fork["warnings"])
 

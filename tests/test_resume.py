@@ -47,7 +47,14 @@ def test_targets(home, workspace, cli):
     Handmade(workspace, "Fix the cart", updated_at="2026-12-03T00:00:00Z")
     for reference in (older.id, older.id.upper(), older.id[:9], " fix the cart "):
         assert argv(cli, reference) == ["grok", "--resume", older.id]
-    assert argv(cli, "-c", "--fork-session", "-s", NEW) == ["grok", "--resume", newer.id, "--fork-session", "--session-id", NEW]
+    assert argv(cli, "-c", "--fork-session", "-s", NEW) == [
+        "grok",
+        "--resume",
+        newer.id,
+        "--fork-session",
+        "--session-id",
+        NEW,
+    ]
     assert argv(cli, "-s", NEW, "--worktree") == ["grok", "--session-id", NEW, "--worktree"]
     assert "already" in cli("resume", "-s", older.id, "--print", code=1).err
     Handmade(home, NEW)
@@ -90,7 +97,9 @@ def test_a_directory_that_has_gone(home, cli):
 
 def test_grok_starts_in_the_sessions_directory(made, home, cli, monkeypatch):
     fake_program(home / "bin", "grok", 'echo "$PWD $GROK_HOME $*"')
-    done = subprocess.run([sys.executable, "-m", "grokview", "resume", made.id], capture_output=True)
+    done = subprocess.run(
+        [sys.executable, "-m", "grokview", "resume", made.id], capture_output=True
+    )
     assert done.stdout.decode() == f"{made.cwd} {home}/.grok --resume {made.id}\n"
     monkeypatch.setenv("PATH", "")
     assert "grok is not on your PATH" in cli("resume", made.id, code=1).err

@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 
 import pytest
 
@@ -12,7 +13,9 @@ from tests.support import IMAGE, Handmade, edit, held_open, patch_json, read_jso
 
 
 def rewind(cli, session, before, *options, code=0):
-    return cli("rewind", session.id, "--before", before, "--yes", "--json", *options, code=code).json
+    return cli(
+        "rewind", session.id, "--before", before, "--yes", "--json", *options, code=code
+    ).json
 
 
 def reasons(store, session, before):
@@ -30,7 +33,10 @@ def test_merge_takes_out_groks_changes_and_keeps_the_users(case, cli):
     assert (cwd / "edited.py").read_text() == text["edited.py"].replace("line two", "line 2")
     between = text["between.py"].replace("row two", "row 2").replace("row five", "row 5")
     assert (cwd / "between.py").read_text() == between
-    assert [(cwd / name).read_text() for name in ("latin1.txt", "scratch.txt")] == [text["latin1.txt"], text["scratch.txt"]]
+    assert [(cwd / name).read_text() for name in ("latin1.txt", "scratch.txt")] == [
+        text["latin1.txt"],
+        text["scratch.txt"],
+    ]
     assert not (cwd / "pkg").exists()
     assert not (cwd / "removed.py").exists()
     assert "Left as they are: latin1.txt, removed.py, scratch.txt." in result["warnings"]
@@ -76,7 +82,10 @@ def test_a_killed_turns_edit_is_reversed_from_the_log(case, cli):
 def test_subagents_edits_go_back_once(case, cli, store):
     recorded = case("delegated")
     rewind(cli, recorded, 1, "--mode", "files")
-    assert {path.name: path.read_text() for path in recorded.cwd.iterdir()} == {"both.py": "x = 1\n", "by_subagent.py": "y = 1\n"}
+    assert {path.name: path.read_text() for path in recorded.cwd.iterdir()} == {
+        "both.py": "x = 1\n",
+        "by_subagent.py": "y = 1\n",
+    }
     assert reasons(store, recorded, 0) == {}
 
 
@@ -94,7 +103,10 @@ def test_files_left_by_a_files_rewind_can_follow_later(before, case, cli):
     log, chat = recorded.log.read_bytes(), recorded.chat.read_bytes()
     rewind(cli, recorded, before, "--mode", "files", "--on-conflict", "keep")
     later = rewind(cli, recorded, before, "--mode", "files", "--on-conflict", "merge")
-    assert [f["path"] for f in later["files"] if f["action"] != "keep"] == ["between.py", "edited.py"]
+    assert [f["path"] for f in later["files"] if f["action"] != "keep"] == [
+        "between.py",
+        "edited.py",
+    ]
     assert (recorded.log.read_bytes(), recorded.chat.read_bytes()) == (log, chat)
 
 
@@ -176,7 +188,9 @@ def test_links_stay_links_and_nothing_outside_is_written(made, cli, home):
     for name, target in (("link", "target"), ("escape", outside / "secret"), ("door", outside)):
         (made.cwd / name).symlink_to(target)
     made.turn("Edit")
-    changes = dict.fromkeys(("link", "escape", "../outside/other", f"{outside}/third", "door/fourth"), ("old", "new"))
+    changes = dict.fromkeys(
+        ("link", "escape", "../outside/other", f"{outside}/third", "door/fourth"), ("old", "new")
+    )
     made.point(**changes)
     before = tree(outside)
     files = rewind(cli, made, 0, "--on-conflict", "overwrite")["files"]
@@ -193,7 +207,9 @@ def test_a_change_after_the_preview_writes_nothing(changed, case, store, home):
         (recorded.cwd / "notes").rename(home / "notes")
         (recorded.cwd / "notes").symlink_to(home / "notes")
     else:
-        path = {"file": recorded.cwd / "log.txt", "log": recorded.log, "chat": recorded.chat}[changed]
+        path = {"file": recorded.cwd / "log.txt", "log": recorded.log, "chat": recorded.chat}[
+            changed
+        ]
         path.write_bytes(path.read_bytes() + b"\n")
     before = tree(recorded.cwd, home / ".grok", home / "notes")
     with pytest.raises(StalePlanError):
@@ -217,7 +233,9 @@ def test_a_held_session_allows_only_its_files_between_turns(case, cli):
 @pytest.mark.parametrize(("pid", "code"), [(os.getpid(), 3), (2**22 + 5, 0)], ids=["alive", "dead"])
 def test_the_list_of_active_sessions_counts_only_live_processes(pid, code, case, cli, store):
     recorded = case("compacted")
-    (store.home / "active_sessions.json").write_text(json.dumps([{"session_id": recorded.id, "pid": pid}]))
+    (store.home / "active_sessions.json").write_text(
+        json.dumps([{"session_id": recorded.id, "pid": pid}])
+    )
     assert rewind(cli, recorded, 7, code=code)["applied"] is not bool(code)
 
 
@@ -233,12 +251,18 @@ def test_running_sessions_are_checked_again_at_confirm(case, store):
 
 
 def test_repeated_stored_numbers_do_not_move_the_cut(made, cli):
-    for number, (block, index) in enumerate([("p0", 0), (IMAGE, 1), ("p2", 2), ("p3", 2), ("p4", 3)]):
+    for number, (block, index) in enumerate(
+        [("p0", 0), (IMAGE, 1), ("p2", 2), ("p3", 2), ("p4", 3)]
+    ):
         made.turn(block, reply=f"r{number}", index=index)
         made.point(f=(str(number), str(number + 1)))
     (made.cwd / "f").write_text("5")
     rewind(cli, made, 3)
-    assert [item["content"] for item in read_jsonl(made.chat) if item["type"] == "assistant"] == ["r0", "r1", "r2"]
+    assert [item["content"] for item in read_jsonl(made.chat) if item["type"] == "assistant"] == [
+        "r0",
+        "r1",
+        "r2",
+    ]
     assert (made.cwd / "f").read_text() == "3"
 
 
@@ -252,7 +276,9 @@ def test_where_no_marker_makes_grok_agree_a_fork_is_offered(made, cli):
     assert texts[2:] == ["! ls", "p0", "Done."]
 
 
-@pytest.mark.parametrize(("cwd", "why"), [("C:\\Users\\dev\\shop", "Windows"), ("/nowhere/shop", "another machine")])
+@pytest.mark.parametrize(
+    ("cwd", "why"), [("C:\\Users\\dev\\shop", "Windows"), ("/nowhere/shop", "another machine")]
+)
 def test_a_session_from_elsewhere_says_why_its_files_cannot_go_back(cwd, why, cli):
     made = Handmade(cwd)
     made.turn("Edit")
@@ -276,3 +302,86 @@ async def test_a_subagents_subagent(store, workspace):
     assert [file.reason for file in plan.files] == [None] * 4
     store.rewind(plan)
     assert list(workspace.iterdir()) == []
+
+
+TWO_FUNCTIONS = "def f():\n    return 1\n\ndef g():\n    return 2\n"
+
+
+@pytest.mark.parametrize(
+    ("start", "old", "new", "then", "expected"),
+    [
+        (TWO_FUNCTIONS, "return 1", "return 2", TWO_FUNCTIONS, {}),
+        (
+            TWO_FUNCTIONS,
+            "return 1",
+            "return 2",
+            TWO_FUNCTIONS.replace("1", "3"),
+            {"f": "no_snapshot"},
+        ),
+        ("A=1\n", "A=1", "A=10", "A=1000\n", {"f": "no_snapshot"}),
+        ("caf\ufffd\na\n", "a\n", "b\n", "caf\ufffd\nb\n", {"f": "lossy_snapshot"}),
+    ],
+)
+def test_a_lookalike_of_groks_edit_is_never_reversed(start, old, new, then, expected, made, store):
+    (made.cwd / "f").write_text(start)
+    made.prompt("Edit")
+    made.replace("f", old, new)
+    made.end("cancelled")
+    (made.cwd / "f").write_text(then)
+    assert reasons(store, made, 0) == expected
+
+
+@pytest.mark.parametrize("fold_first", [False, True])
+@pytest.mark.parametrize(
+    ("command", "reason"),
+    [
+        ("pytest f.py 2>&1", "edited_between_prompts"),
+        ("echo mine >> f.py", None),
+        ("ruff format", None),
+    ],
+)
+def test_a_change_during_a_turn_is_the_users_unless_a_command_made_it(
+    command, reason, fold_first, made, store
+):
+    path = made.cwd / "f.py"
+    path.write_text("1\n2\n3\n")
+    made.turn("Talk")
+    made.prompt("Edit")
+    began = rfc3339(made.time)
+    made.replace("f.py", "1", "one")
+    made.call("run_terminal_command", {"command": command})
+    path.write_text("one\n2\n3\nmine\n")
+    made.end()
+    made.point(**{"f.py": ("1\n2\n3\n", path.read_text())})
+    (point,) = read_jsonl(made.points)
+    point["file_snapshots"]["f.py"]["captured_at"] = began
+    made.points.write_text(json.dumps(point) + "\n")
+    if fold_first:
+        store.rewind(store.plan_rewind(made.session, 1, "conversation"))
+    (file,) = store.plan_rewind(made.session, 0).files
+    assert file.reason == reason
+    assert file.outcomes[file.choice_for("merge")] == b"1\n2\n3\n" + b"mine\n" * bool(reason)
+
+
+async def test_a_background_subagent_is_cut_where_the_prompt_fell(store, workspace):
+    async with store.record(workspace) as parent, store.record(workspace) as child:
+        for number, recording in enumerate((parent, child)):
+            recording.prompt(f"Work {number}")
+        link_subagent(parent, child.session, "Help", "")
+        for number in range(2):
+            time.sleep(0.02)
+            edit(child, "f", f"edit {number}")
+            time.sleep(0.02)
+            parent.end_turn()
+            parent.prompt("Go on")
+    for before, expected in ((1, ["edit 0"]), (0, [])):
+        plan = store.plan_rewind(parent.session, before)
+        assert [file.reason for file in plan.files] == [None]
+        store.rewind(plan)
+        assert [path.read_text() for path in workspace.iterdir()] == expected
+
+
+def test_hard_links_are_mentioned(case, store):
+    recorded = case("crashed")
+    os.link(recorded.cwd / "log.txt", recorded.cwd / "twin")
+    assert "hard links" in store.plan_rewind(recorded.session, 1).warnings[0]

@@ -28,7 +28,11 @@ def titles(store, query):
         ("everyday", "截图", 2),
         ("everyday", '"1 passed"', 1),
         ("everyday", "Mention expir", 4),
-        ("everyday", "valid file:coupons.py tool:write project:shop source:grok since:2020-01-01", 2),
+        (
+            "everyday",
+            "valid file:coupons.py tool:write project:shop source:grok since:2020-01-01",
+            2,
+        ),
         ("compacted", '"Thought of step 1"', 1),
         ("everyday", "01a2abe3-70a3", None),
     ],
@@ -41,14 +45,38 @@ def test_what_is_found_and_where(name, query, prompt, case, cli):
 
 @pytest.mark.parametrize(
     "query",
-    ["stand-in", "user_query", "Workspace Path OS", '"total negative"', "cart tool:nosuch", "cart file:nosuch", "cart project:etl", "cart source:codex", "cart since:2999-01-01"],
+    [
+        "stand-in",
+        "user_query",
+        "Workspace Path OS",
+        '"total negative"',
+        "cart tool:nosuch",
+        "cart file:nosuch",
+        "cart project:etl",
+        "cart source:codex",
+        "cart since:2999-01-01",
+    ],
 )
 def test_what_is_not_found(query, case, store):
     case("everyday")
     assert titles(store, query) == []
 
 
-@pytest.mark.parametrize("query", ["parse", "header", "http", "parseHTTPHeader", "parsehttpheader", "parse_http", "retry", "maxRetry", "カート", "cafe"])
+@pytest.mark.parametrize(
+    "query",
+    [
+        "parse",
+        "header",
+        "http",
+        "parseHTTPHeader",
+        "parsehttpheader",
+        "parse_http",
+        "retry",
+        "maxRetry",
+        "カート",
+        "cafe",
+    ],
+)
 def test_parts_of_names_and_words(query, made, store):
     made.turn("Why", reply="parseHTTPHeader() reads max_retry_count. ショッピングカートの合計 café")
     (hit,) = store.search(query)
@@ -92,8 +120,12 @@ def test_only_appended_bytes_are_read_again(made, store, monkeypatch):
     made.update("tool_call", toolCallId="c", title="run", rawInput={"command": "aardvark"})
     store.search("x")
     indexed, read, real = made.log.stat().st_size, [], reader.read_lines
-    monkeypatch.setattr(reader, "read_lines", lambda path, *span: read.append(span) or real(path, *span))
-    made.update("tool_call_update", toolCallId="c", status="completed", rawOutput={"text": "badger"})
+    monkeypatch.setattr(
+        reader, "read_lines", lambda path, *span: read.append(span) or real(path, *span)
+    )
+    made.update(
+        "tool_call_update", toolCallId="c", status="completed", rawOutput={"text": "badger"}
+    )
     made.update("agent_message_chunk", content={"text": "hippo"})
     store.search("x")
     made.update("agent_message_chunk", content={"text": "potamus"})
@@ -105,8 +137,19 @@ def test_only_appended_bytes_are_read_again(made, store, monkeypatch):
 def test_no_query_is_a_syntax_error(case, store):
     case("everyday")
     chance = random.Random(7)
-    parts = [*"\"'*()-+:^{}\\ \0\u0301界é\udcff", "AND", "NEAR", "NOT", "cart", "since:", "tool:", "since:9999y"]
-    answers = [store.search("".join(chance.choices(parts, k=chance.randrange(8)))) for _ in range(300)]
+    parts = [
+        *"\"'*()-+:^{}\\ \0\u0301界é\udcff",
+        "AND",
+        "NEAR",
+        "NOT",
+        "cart",
+        "since:",
+        "tool:",
+        "since:9999y",
+    ]
+    answers = [
+        store.search("".join(chance.choices(parts, k=chance.randrange(8)))) for _ in range(300)
+    ]
     assert any(answers)
     assert not all(answers)
 
@@ -153,12 +196,15 @@ def test_any_source_can_feed_the_index(home):
             yield Batch([Document("1", "reply", "about zebras")], 1.0)
 
     with contextlib.closing(SearchIndex(home / "cache", [Notes()])) as index:
-        assert [hit.snippet for hit in index.find_current("zebra source:notes", 5)] == ["about zebras"]
+        assert [hit.snippet for hit in index.find_current("zebra source:notes", 5)] == [
+            "about zebras"
+        ]
 
 
 def test_remote_rows_follow_ours_without_duplicates(case, cli, home):
     recorded = case("everyday")
-    rows = f"{recorded.id} (remote)  Dec 02\n  Same\n  x\nabc-1 (remote)  Dec 02\n  Far\n  two\nlines\n\nTotal: 2"
+    rows = f"{recorded.id} (remote)  Dec 02\n  Same\n  x\n"
+    rows += "abc-1 (remote)  Dec 02\n  Far\n  two\nlines\n\nTotal: 2"
     fake_program(home / "bin", "grok", f'echo "$@" > {home}/asked; cat <<END\n{rows}\nEND')
     hits = cli("search", "--remote", "--json", "--", "-coupon project:shop").json
     assert [(hit["id"], hit["remote"]) for hit in hits] == [(recorded.id, False), ("abc-1", True)]

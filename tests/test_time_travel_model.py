@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import pytest
 
-from grokview.store import Call, RefusedError
+from grokview.store import Call
 from tests.support import edit, read_jsonl, tree
 
 FILES = ("a.txt", "b.txt", "sub/c.txt")
@@ -113,27 +113,42 @@ class Run:
 
     def check_session(self, session, model):
         entries = self.store.read(session).entries
-        assert [e.text for e in entries if e.starts_turn and not e.abandoned] == [t.text for t in model.turns]
+        assert [e.text for e in entries if e.starts_turn and not e.abandoned] == [
+            t.text for t in model.turns
+        ]
         items = read_jsonl(session.directory / "chat_history.jsonl")
         summary, prompts = model.context()
         said = [item["content"][0]["text"] for item in items if item["type"] == "user"]
-        assert [text.rpartition("\n")[2] for text in said if "Summary:" in text] == [summary] * bool(summary)
+        assert [text.rpartition("\n")[2] for text in said if "Summary:" in text] == [
+            summary
+        ] * bool(summary)
         thoughts = [item["summary"][0]["text"] for item in items if item["type"] == "reasoning"]
         assert thoughts == [f"thought of {text}" for text in prompts]
         texts = [item["content"] for item in items if item["type"] in ("assistant", "tool_result")]
-        assert [text for text in texts if text.startswith("reply")] == [f"reply to {p}" for p in prompts]
+        assert [text for text in texts if text.startswith("reply")] == [
+            f"reply to {p}" for p in prompts
+        ]
         assert all(f"result of {text}" in texts for text in prompts[-10:])
 
     def check(self):
         self.check_session(self.session, self.model)
-        assert {n: (self.workspace / n).read_text() for n in FILES} == {n: self.content(n) for n in FILES}
+        assert {n: (self.workspace / n).read_text() for n in FILES} == {
+            n: self.content(n) for n in FILES
+        }
 
 
 @pytest.mark.parametrize("seed", range(25))
 async def test_random_histories(seed, store, workspace):
     run = Run(store, workspace, seed)
     await run.start()
-    steps = [run.prompt] * 5 + [run.user_edit, run.compact, run.rewind, run.rewind, run.undo, run.fork]
+    steps = [run.prompt] * 5 + [
+        run.user_edit,
+        run.compact,
+        run.rewind,
+        run.rewind,
+        run.undo,
+        run.fork,
+    ]
     for _ in range(30):
         await run.random.choice(steps)()
         run.check()

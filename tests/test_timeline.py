@@ -9,7 +9,9 @@ REASONS = [reason for family in FAMILIES.values() for reason in family if reason
 
 
 def typed(entries):
-    return [e.text for e in entries if e.kind == "user" and not e.synthetic_reason and not e.abandoned]
+    return [
+        e.text for e in entries if e.kind == "user" and not e.synthetic_reason and not e.abandoned
+    ]
 
 
 @pytest.mark.parametrize("name", ["everyday", "everyday-1.0.5"])
@@ -45,14 +47,31 @@ def test_a_compaction_shows_its_summary_and_all_before_it(case, store):
 
 def test_abandoned_branches_are_marked_and_numbered(case, store):
     entries = store.read(case("rewound").session).entries
-    assert [e.text for e in entries if e.kind == "branch"] == ["abandoned branch 0", "abandoned branch 1"]
-    assert [text[:7] for text in typed(entries)] == ["Step 0:", "Step 1:", "Step 2b", "Step 3c", "Step 4c"]
+    assert [e.text for e in entries if e.kind == "branch"] == [
+        "abandoned branch 0",
+        "abandoned branch 1",
+    ]
+    assert [text[:7] for text in typed(entries)] == [
+        "Step 0:",
+        "Step 1:",
+        "Step 2b",
+        "Step 3c",
+        "Step 4c",
+    ]
 
 
 def test_a_line_that_overtook_another_is_put_back(case, store):
     entries = [e for e in store.read(case("stop-hook").session).entries if e.prompt_index == 0]
     order = [e.synthetic_reason or e.kind for e in entries]
-    assert order == ["user", "assistant", "event", "event", "stop_hook_feedback", "tool", "assistant"]
+    assert order == [
+        "user",
+        "assistant",
+        "event",
+        "event",
+        "stop_hook_feedback",
+        "tool",
+        "assistant",
+    ]
 
 
 @pytest.mark.parametrize("reason", [*REASONS, "from_a_newer_grok"])
@@ -63,11 +82,16 @@ def test_every_reason_is_kept_within_a_turn_and_at_its_start(reason, made, store
     made.end()
     made.update("user_message_chunk", content={"text": "Opening"}, _meta={"promptIndex": 1})
     made.user("Opening", synthetic_reason=reason, prompt_index=1)
-    users = [(e.text, e.synthetic_reason) for e in store.read(made.session).entries if e.kind == "user"]
+    users = [
+        (e.text, e.synthetic_reason) for e in store.read(made.session).entries if e.kind == "user"
+    ]
     assert users[1:] == [("Typed", None), ("Within", reason), ("Opening", reason)]
 
 
-@pytest.mark.parametrize(("stored", "shown"), [("human", None), ("primary", None), ("parent_agent_message", "agent_message")])
+@pytest.mark.parametrize(
+    ("stored", "shown"),
+    [("human", None), ("primary", None), ("parent_agent_message", "agent_message")],
+)
 def test_aliases_of_reasons(stored, shown, made, store):
     made.update("user_message_chunk", content={"text": "Hello"}, _meta={"promptIndex": 0})
     made.user("Hello", synthetic_reason=stored, prompt_index=0)
@@ -76,7 +100,11 @@ def test_aliases_of_reasons(stored, shown, made, store):
 
 @pytest.mark.parametrize(
     "text",
-    ["<system-reminder>\nBe brief.\n</system-reminder>", "<git_status>clean</git_status>", "__auto_continue__"],
+    [
+        "<system-reminder>\nBe brief.\n</system-reminder>",
+        "<git_status>clean</git_status>",
+        "__auto_continue__",
+    ],
 )
 def test_untagged_injected_text_never_looks_typed(text, made, store):
     made.prompt("Typed")
@@ -95,8 +123,16 @@ def test_only_prompts_are_numbered(made, store):
     made.turn("a", IMAGE, "b", index=1)
     transcript = store.read(made.session)
     assert transcript.prompt_count == 3
-    users = [(e.text, e.prompt_index, e.synthetic_reason) for e in transcript.entries if e.kind == "user"]
-    assert users[1:] == [("! ls", None, "direct_bash"), ("First", 0, None), ("/compact", 0, None), ("", 1, None), ("a b", 2, None)]
+    users = [
+        (e.text, e.prompt_index, e.synthetic_reason) for e in transcript.entries if e.kind == "user"
+    ]
+    assert users[1:] == [
+        ("! ls", None, "direct_bash"),
+        ("First", 0, None),
+        ("/compact", 0, None),
+        ("", 1, None),
+        ("a b", 2, None),
+    ]
 
 
 def test_a_marker_past_the_end_abandons_nothing(made, store):
@@ -109,7 +145,9 @@ def test_a_result_that_comes_after_the_next_prompt_joins_its_call(made, store):
     made.prompt("First")
     made.update("tool_call", toolCallId="slow", title="wait")
     made.turn("Second")
-    made.update("tool_call_update", toolCallId="slow", status="completed", rawOutput={"text": "late"})
+    made.update(
+        "tool_call_update", toolCallId="slow", status="completed", rawOutput={"text": "late"}
+    )
     calls = [(e.prompt_index, e.tool.output) for e in store.read(made.session).entries if e.tool]
     assert calls == [(0, "late")]
 

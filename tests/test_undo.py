@@ -28,7 +28,11 @@ def test_several_rewinds_come_back_byte_for_byte(case, cli):
 
 def test_what_grok_added_by_opening_the_session_stays(case, cli):
     recorded = case("compacted")
-    log, chat, summary = recorded.log.read_bytes(), recorded.chat.read_bytes(), recorded.directory / "summary.json"
+    log, chat, summary = (
+        recorded.log.read_bytes(),
+        recorded.chat.read_bytes(),
+        recorded.directory / "summary.json",
+    )
     rewind(cli, recorded, 4)
     append(recorded.log, line_of("background_tasks"))
     write_jsonl(recorded.chat, read_jsonl(recorded.chat))
@@ -37,7 +41,10 @@ def test_what_grok_added_by_opening_the_session_stays(case, cli):
     assert recorded.log.read_bytes() == log + line_of("background_tasks")
     assert recorded.chat.read_bytes() == chat
     kept = json.loads(summary.read_text())
-    assert (kept["generated_title"], kept["num_messages"]) == ("Renamed", len(read_jsonl(recorded.log)))
+    assert (kept["generated_title"], kept["num_messages"]) == (
+        "Renamed",
+        len(read_jsonl(recorded.log)),
+    )
 
 
 def test_a_torn_last_line_comes_back_torn(case, cli):
@@ -54,11 +61,18 @@ def test_once_the_conversation_has_moved_on_the_branch_is_offered(case, cli):
     recorded = case("compacted")
     chat = read_jsonl(recorded.chat)
     rewind(cli, recorded, 1)
-    append(recorded.log, line_of("user_message_chunk", content={"text": "On"}, _meta={"promptIndex": 1}))
+    append(
+        recorded.log,
+        line_of("user_message_chunk", content={"text": "On"}, _meta={"promptIndex": 1}),
+    )
     before = tree(recorded.cwd, recorded.directory)
-    assert f"grokview fork {recorded.id} --branch 0" in cli("undo", recorded.id, "--yes", code=3).err
+    assert (
+        f"grokview fork {recorded.id} --branch 0" in cli("undo", recorded.id, "--yes", code=3).err
+    )
     assert tree(recorded.cwd, recorded.directory) == before
-    fork = recorded.directory.with_name(cli("fork", recorded.id, "--branch", 0, "--json").json["id"])
+    fork = recorded.directory.with_name(
+        cli("fork", recorded.id, "--branch", 0, "--json").json["id"]
+    )
     assert read_jsonl(fork / "chat_history.jsonl") == chat
     assert len(read_jsonl(fork / "rewind_points.jsonl")) == 8
 
@@ -93,3 +107,17 @@ def test_a_journal_from_a_newer_grokview_is_left_alone(case, cli, home):
     assert json.loads(manifest.read_text())["version"] == 1
     patch_json(manifest, version=2)
     assert "newer grokview" in cli("undo", recorded.id, "--yes", code=1).err
+
+
+def test_files_that_a_partial_undo_brought_back_can_be_rewound_again(case, cli):
+    recorded = case("compacted")
+    rewind(cli, recorded, 7)
+    append(
+        recorded.log,
+        line_of("user_message_chunk", content={"text": "On"}, _meta={"promptIndex": 7}),
+    )
+    cli("undo", recorded.id, "--yes", "--keep-changed")
+    files = cli("rewind", recorded.id, "--before", 6, "--json").json["files"]
+    assert [(f["path"], f["status"]) for f in files] == [
+        (p, "clean") for p in ("log.txt", "notes/6.md", "notes/7.md")
+    ]

@@ -39,8 +39,10 @@ def main(argv: list[str] | None = None) -> int:
 
 
 def _run(argv: list[str] | None) -> int:
-    for stream in (sys.stdout, sys.stderr):
-        if reconfigure := getattr(stream, "reconfigure", None):
+    for name in ("stdout", "stderr"):
+        if (stream := getattr(sys, name)) is None:  # it was closed before the start
+            setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
+        elif reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(errors="replace")  # the locale may not be UTF-8
     options = parse_arguments(argv)
     places = Places(options.home)

@@ -1,5 +1,6 @@
 import contextlib
 import os
+import signal
 import sys
 import tempfile
 from argparse import Namespace
@@ -24,6 +25,8 @@ def run(options: Namespace, store: Browser) -> int:
         prepare_terminal()
         from grokview.demo import run_demo
 
+        for number in (signal.SIGHUP, signal.SIGTERM):  # so that the temporary home still goes
+            signal.signal(number, signal.default_int_handler)
         with contextlib.ExitStack() as cleanup:
             home = kept or cleanup.enter_context(tempfile.TemporaryDirectory(prefix="grokview-"))
             code = run_demo(Path(os.path.realpath(home)))

@@ -32,10 +32,12 @@ def run(options: Namespace, store: Browser) -> None:
         origin = (
             "subagent" if session.is_subagent else "fork" if session.parent_id else session.source
         )
-        place = f"  ({' '.join(phrases.short_path(session.cwd).split())})" * options.all
+        place = f"  ({' '.join(phrases.short_path(session.cwd).split())})" * bool(
+            options.all and session.cwd
+        )
         age = phrases.age(session.updated_at)
         say(f"{session.id}  {age:>4}  {origin:<8}  {session.title}{place}")
-    if not sessions and options.all:
+    if not sessions and (options.all or not store.places.sessions.is_dir()):
         tell(f"No sessions in {store.places.sessions}. Run grok first, or give --home.")
     elif not sessions:
         tell(f"No sessions for {store.project.root}. --all lists every project.")

@@ -18,7 +18,7 @@ def run(options: Namespace, store: Browser) -> int:
 
 def prepare_terminal() -> None:
     """Call this before Textual is imported, which is when it reads its settings."""
-    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+    if not all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr)):
         raise UsageError("The browser needs a terminal. In a script, try `grokview list --json`.")
     # A key is drawn at the next frame, so more frames mean less waiting. None is drawn when idle.
     os.environ.setdefault("TEXTUAL_FPS", "240")

@@ -10,11 +10,12 @@ from grokview.store.catalog.resume import (
     DirectoryGoneError,
     Intent,
     Launch,
+    hand_over,
     read_intent,
     resolve,
     resume_session,
 )
-from grokview.store.errors import UsageError
+from grokview.store.errors import StoreError, UsageError
 
 
 def run(options: Namespace, store: Browser) -> int:
@@ -67,3 +68,8 @@ def _resolve(intent: Intent, store: Browser, dry: bool) -> Launch:
             raise
         fork = store.fork(gone.session, cwd=store.project.directory, session_id=intent.new_id)
         return resume_session(fork.session, intent._replace(action="resume", new_id=None))
+    except StoreError:
+        foreign = store.find_foreign(intent.target or "")
+        if foreign is None or intent != Intent("resume", intent.target):
+            raise
+        return hand_over(foreign, store.home, store.project)

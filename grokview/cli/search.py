@@ -7,6 +7,7 @@ from grokview.render import phrases
 from grokview.render.safe import safe, safe_line
 from grokview.store.browser import Browser
 from grokview.store.errors import StoreError
+from grokview.store.search.query import why_nothing
 from grokview.store.search.ranking import Hit
 
 
@@ -29,8 +30,8 @@ def run(options: Namespace, store: Browser) -> None:
         _print([] if options.json else hits[shown:])
     if options.json:
         say_json([_as_json(hit) for hit in hits])
-    elif not hits:
-        tell("Nothing matches. Try fewer words, or the start of one.")
+    elif not hits and options.limit:
+        tell(why_nothing(query))
 
 
 def _as_json(hit: Hit) -> dict[str, object]:

@@ -193,7 +193,8 @@ class EntryPainter:
             label,
             glimpse(entry.source["first"], is_open, palette),
         ]
-        return [heading(left, [Segment("f revives", palette.muted)])]
+        hint = [Segment("f revives", palette.muted)]
+        return [Piece(label.text, lambda width: [spread(left, hint * (width > 70), width)])]
 
     def _remark(self, entry: Entry) -> list[Piece]:
         palette = self.palette

@@ -15,7 +15,7 @@ from grokview.store.timeline.conversation import Conversation
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
-_RISKY = re.compile(r"<|!\[|\]\(|\]:")
+_RISKY = re.compile(r"<|!\[|\]\(|\]:|&#?\w+;")
 _SPECIAL = re.compile(r"[\\`*\[\]#|~!]")
 _WEB_LINK = re.compile(r"https?://|mailto:|[^:]*$", re.IGNORECASE)
 _END = "end of the text"
@@ -90,7 +90,10 @@ def _prose(text: str) -> str:
 
 def _defused(line: str) -> str:
     pieces = re.split(r"(`[^`]+`)", line)  # code spans stay; the result is checked again
-    pieces[::2] = [piece.replace("<", "&lt;").replace("[", "&#91;") for piece in pieces[::2]]
+    pieces[::2] = [
+        piece.replace("&", "&amp;").replace("<", "&lt;").replace("[", "&#91;")
+        for piece in pieces[::2]
+    ]
     return "".join(pieces)
 
 
@@ -121,5 +124,6 @@ def _inspect(text: str) -> tuple[set[int], bool]:
     harmless = tokens[-1].type == "paragraph_close" and not found.get("references")
     for token in (inner for outer in tokens for inner in (outer, *(outer.children or ()))):
         harmless &= token.type not in ("html_block", "html_inline", "image")
+        harmless &= safe(token.content) == token.content  # an entity can spell a bidi control
         harmless &= bool(_WEB_LINK.match(str(token.attrs.get("href", ""))))
     return {number for start, end in code for number in range(start, end)}, harmless

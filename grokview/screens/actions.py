@@ -10,12 +10,13 @@ from functools import partial
 from typing import TYPE_CHECKING, ClassVar
 
 from textual.app import SuspendNotSupported
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 
 from grokview.render import phrases
 from grokview.render.safe import safe_line
 from grokview.screens.base import BaseScreen
 from grokview.screens.jobs import start_worker
+from grokview.screens.keys import bind
 from grokview.store.errors import StoreError
 from grokview.store.progress import Progress, between
 from grokview.store.session import Session
@@ -31,10 +32,10 @@ class SessionScreen(BaseScreen[Session | None]):
     """Its result is a session for the screen beneath to select."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("c", "continue", "Continue in grok"),
-        Binding("u", "undo", "Undo the last rewind, after a preview"),
-        Binding("i", "details", "Details and cost"),
-        Binding("e", "export", "Export as Markdown or HTML"),
+        bind("c", "continue", "Continue in grok"),
+        bind("u", "undo", "Undo the last rewind, after a preview"),
+        bind("i", "details", "Details and cost"),
+        bind("e", "export", "Export as Markdown or HTML"),
     ]
 
     def subject(self) -> Session | None:
@@ -52,6 +53,8 @@ class SessionScreen(BaseScreen[Session | None]):
             self.tell(
                 f"grokview cannot {verb} a {session.source} session. c goes on with it.", "warning"
             )
+        elif not session.directory.is_dir():
+            self.tell("The session has been deleted.", "warning")
         else:
             return session
         return None
@@ -198,16 +201,24 @@ class SessionScreen(BaseScreen[Session | None]):
             self.tell("There is no session to describe.", "warning")
 
     def action_export(self) -> None:
-        async def export(session: Session) -> None:
-            folder = phrases.short_path(str(self.store.places.state / "exports"))
-            text = f"The file goes in {folder}, and its path on the clipboard."
-            if key := await self.ask("Export", text, {"m": "Markdown", "h": "HTML"}):
-                write = partial(self._export, session, "md" if key == "m" else "html")
-                path = str(await self.jobs.in_thread("Exporting", write))
-                self.copy(path, f"the export's path: {safe_line(phrases.short_path(path))}")
+        from grokview.screens.dialog import question
+
+        async def export(session: Session, file_format: str) -> None:
+            path = str(
+                await self.jobs.in_thread("Exporting", partial(self._export, session, file_format))
+            )
+            self.copy(path, f"the export's path: {safe_line(phrases.short_path(path))}")
+
+        def chosen(key: str | None) -> None:
+            if key and session:
+                self.attempt(partial(export, session, "md" if key == "m" else "html"))
 
         if session := self.own_session("export"):
-            self.attempt(partial(export, session))
+            folder = phrases.short_path(str(self.store.places.state / "exports"))
+            text = f"The file goes in {folder}, and its path on the clipboard."
+            self.app.push_screen(
+                question(self.context, "Export", text, {"m": "Markdown", "h": "HTML"}), chosen
+            )
 
     def _export(self, session: Session, file_format: str, progress: Progress) -> Path:
         from grokview.render.export import exported

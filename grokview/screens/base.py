@@ -9,11 +9,13 @@ from dataclasses import dataclass
 from functools import partial
 from typing import ClassVar, Literal, TypeVar
 
-from textual.binding import Binding, BindingType
+from textual import events
+from textual.binding import BindingType
 from textual.screen import Screen
 
 from grokview.render.safe import safe
 from grokview.screens.jobs import JobCancelledError, Jobs, Work, start_worker
+from grokview.screens.keys import bind
 from grokview.store.browser import Browser
 from grokview.store.errors import StoreError, describe
 from grokview.widgets.bars import Hint, KeyBar
@@ -25,12 +27,12 @@ Severity = Literal["information", "warning", "error"]
 WIDE = 110  # columns, from which panes lie side by side
 
 MOVEMENT: list[BindingType] = [
-    Binding("down,j", "move(1)", "Move down"),
-    Binding("up,k", "move(-1)", "Move up"),
-    Binding("pagedown", "page(1)", "Page down"),
-    Binding("pageup", "page(-1)", "Page up"),
-    Binding("g,home", "first", "Go to the top"),
-    Binding("G,end", "last", "Go to the bottom"),
+    bind("down,j", "move(1)", "Move down"),
+    bind("up,k", "move(-1)", "Move up"),
+    bind("pagedown", "page(1)", "Page down"),
+    bind("pageup", "page(-1)", "Page up"),
+    bind("g,home", "first", "Go to the top"),
+    bind("G,end", "last", "Go to the bottom"),
 ]
 HELP = Hint("?", "help", "help")
 
@@ -46,8 +48,8 @@ class Context:
 class BaseScreen(Screen[_Result]):
     AUTO_FOCUS = ""
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("question_mark", "help", "Help", key_display="?"),
-        Binding("escape", "escape", "Cancel slow work, or go back"),
+        bind("question_mark", "help", "Help"),
+        bind("escape", "escape", "Cancel slow work, or go back"),
     ]
     HINTS: ClassVar[Sequence[Hint]] = ()
 
@@ -59,11 +61,16 @@ class BaseScreen(Screen[_Result]):
     def hints(self) -> Sequence[Hint]:
         return self.HINTS
 
+    def takes(self, event: events.Event) -> bool:
+        """A first look at each key, ahead of the bindings, for text that is being typed."""
+        return False
+
     def redraw(self) -> None:
         for canvas in self.query(Canvas):
             canvas.redraw()
 
     def tell(self, text: str, severity: Severity = "information", seconds: float = 0) -> None:
+        self.app.clear_notifications()  # a pile of them would bury a small screen
         timeout = seconds or min(15, 3 + len(text) / 25)
         self.app.notify(safe(text[:1500]), severity=severity, timeout=timeout, markup=False)
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, ClassVar
 from rich.segment import Segment
 from textual import events
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.containers import Horizontal
 
 from grokview.render import phrases
@@ -25,6 +25,7 @@ from grokview.screens.actions import SessionScreen
 from grokview.screens.base import HELP, MOVEMENT, Context
 from grokview.screens.finding import Finder, literal_pattern
 from grokview.screens.jobs import JobCancelledError, in_slices, start_worker
+from grokview.screens.keys import bind
 from grokview.screens.sections import ConversationSections
 from grokview.screens.watching import DirectoryWatch
 from grokview.store.catalog.listing import relative_of
@@ -48,21 +49,21 @@ _Mark = tuple[int, Span | Branch | Checkpoint]  # with its section
 class ConversationScreen(SessionScreen):
     CSS_PATH = "conversation.tcss"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter,space", "fold", "Fold or unfold; open a subagent"),
-        Binding("left_square_bracket", "prompt(-1)", "Previous prompt"),
-        Binding("right_square_bracket", "prompt(1)", "Next prompt"),
-        Binding("r", "rewind", "Rewind to before this prompt, after a preview"),
-        Binding("f", "fork", "Fork through this turn, or revive this branch"),
-        Binding("F", "fork(True)", "The same, with the files, in a git worktree"),
-        Binding("slash", "find", "Find"),
-        Binding("n", "find_next(1)", "Next match"),
-        Binding("N", "find_next(-1)", "Previous match"),
-        Binding("s", "toggle_synthetic", "Show or hide synthetic items"),
-        Binding("t", "toggle_thoughts", "Show or hide thoughts"),
-        Binding("v", "model_view", "The model's view"),
-        Binding("ctrl+y", "copy", "Copy this item, or a prompt just dropped"),
+        bind("enter,space", "fold", "Fold or unfold; open a subagent"),
+        bind("left_square_bracket", "prompt(-1)", "Previous prompt"),
+        bind("right_square_bracket", "prompt(1)", "Next prompt"),
+        bind("r", "rewind", "Rewind to before this prompt, after a preview"),
+        bind("f", "fork", "Fork through this turn, or revive this branch"),
+        bind("F", "fork(True)", "The same, with the files, in a git worktree"),
+        bind("slash", "find", "Find"),
+        bind("n", "find_next(1)", "Next match"),
+        bind("N", "find_next(-1)", "Previous match"),
+        bind("s", "toggle_synthetic", "Show or hide synthetic items"),
+        bind("t", "toggle_thoughts", "Show or hide thoughts"),
+        bind("v", "model_view", "The model's view"),
+        bind("ctrl+y", "copy", "Copy this item, or a prompt just dropped"),
         *MOVEMENT,
-        Binding("q", "app.quit", "Quit"),
+        bind("q", "app.quit", "Quit"),
     ]
     HINTS: ClassVar[Sequence[Hint]] = (
         Hint("[/]", "prompt", "prompt(-1)"),
@@ -362,8 +363,8 @@ class ConversationScreen(SessionScreen):
         part, before, branch = self._part_at_cursor(), None, None
         if isinstance(part, Branch):
             branch = part.number
-        elif part:
-            before, branch = 0 if part.turn is None else part.turn + 1, part.branch
+        elif part and part.turn is not None:
+            before, branch = part.turn + 1, part.branch
         self.fork(self.subject(), before=before, branch=branch, worktree=worktree)
 
     def action_model_view(self) -> None:
@@ -377,7 +378,8 @@ class ConversationScreen(SessionScreen):
             )
             await self.app.push_screen(ModelViewScreen(self.context, self.subject(), view))
 
-        self.attempt(show, "model view")
+        if self.own_session("show"):
+            self.attempt(show, "model view")
 
     def action_copy(self) -> None:
         if not self.copy_dropped_prompt() and (entry := self.timeline.selected):
@@ -386,11 +388,8 @@ class ConversationScreen(SessionScreen):
     def action_find(self) -> None:
         self.field.begin()
 
-    def on_key(self, event: events.Key) -> None:
-        self.field.take_key(event)
-
-    def on_paste(self, event: events.Paste) -> None:
-        self.field.paste(event.text)
+    def takes(self, event: events.Event) -> bool:
+        return self.field.takes(event)
 
     def on_search_field_began(self) -> None:
         self.add_class("finding")
@@ -419,6 +418,8 @@ class ConversationScreen(SessionScreen):
                 await in_slices(self._finder.find(step, fresh), job.report)
             if self._finder.outcome == "nothing":
                 self.tell("No match in this conversation.", "warning")
+            elif self._finder.outcome == "wrapped" and not fresh:
+                self.tell(f"Went on from the {'top' if step > 0 else 'end'}.", seconds=2)
 
         if self.timeline.pattern:
             self.attempt(find, "find")

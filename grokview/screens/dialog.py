@@ -6,21 +6,25 @@ from typing import ClassVar
 from rich.segment import Segment
 from textual import events
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.containers import Vertical
 
 from grokview.render.entries import text_pieces
 from grokview.render.safe import safe_line
 from grokview.screens.base import MOVEMENT, BaseScreen, Context
+from grokview.screens.keys import bind
 from grokview.widgets.bars import Header, Hint
 from grokview.widgets.pager import Content, Pager
+
+_WIDEST = 92
+_FRAME_ROWS = 6
 
 
 class Dialog(BaseScreen[str | None]):
     """Its result is the key of the answer, or None."""
 
     CSS_PATH = "dialog.tcss"
-    BINDINGS: ClassVar[list[BindingType]] = [*MOVEMENT, Binding("q", "back", "Close")]
+    BINDINGS: ClassVar[list[BindingType]] = [*MOVEMENT, bind("q", "back", "Close")]
 
     def __init__(
         self, context: Context, title: str, content: Content, answers: dict[str, str] | None = None
@@ -28,7 +32,7 @@ class Dialog(BaseScreen[str | None]):
         super().__init__(context)
         self._heading, self._answers = title, answers or {}
         self._pager = Pager(content, "text")
-        self.set_class(bool(answers), "question")
+        self._content = content
 
     def compose(self) -> ComposeResult:
         title = f" {safe_line(self._heading)}"
@@ -44,10 +48,19 @@ class Dialog(BaseScreen[str | None]):
         close = Hint("esc", "cancel" if answers else "close", "back")
         return [*(answers or [Hint("j/k", "scroll")]), close]
 
-    def on_key(self, event: events.Key) -> None:
-        if event.key in self._answers:
-            event.stop()
+    def takes(self, event: events.Event) -> bool:
+        if isinstance(event, events.Key) and event.key in self._answers:
             self.action_answer(event.key)
+            return True
+        return False
+
+    def on_resize(self) -> None:
+        """As tall as its text, up to the screen's height."""
+        width, height = self.app.size
+        pieces = self._content(self._pager.palette)[:height]
+        rows = sum(len(piece.draw(min(_WIDEST, width - 4) - 5)) for piece in pieces)
+        self.query_one("#box").styles.height = min(height - 2, rows + _FRAME_ROWS)
+        self.query_one("#box").styles.width = min(_WIDEST, width - 4)
 
     def on_click(self, event: events.Click) -> None:
         if event.widget is self:

@@ -14,6 +14,11 @@ _NAMES = {
 }
 
 
+def bind(keys: str, action: str, description: str) -> Binding:
+    """With priority, a key has acted before the next is looked at, however fast they come."""
+    return Binding(keys, action, description, priority=True)
+
+
 class Key(NamedTuple):
     keys: list[str]
     description: str

@@ -17,7 +17,7 @@ class Listing:
         self.everywhere = everywhere
         self.catalog = store.catalog(everywhere)
         self.catalog.glance(_FIRST_SCREEN)
-        self.is_complete = False
+        self.is_complete = self.has_foreign = False
         self._foreign: list[Session] = []
         self._foreign_warnings: list[str] = []
         self._toggled: set[tuple[str, str, bool]] = set()
@@ -57,3 +57,4 @@ class Listing:
     async def refresh_foreign(self) -> None:
         found = await asyncio.to_thread(self._store.foreign.sessions, self.catalog.project)
         self._foreign, self._foreign_warnings = found
+        self.has_foreign = True

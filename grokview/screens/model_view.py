@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from rich.segment import Segment
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 
 from grokview.render import phrases
 from grokview.render.lines import Line, Piece, spread
@@ -13,6 +13,7 @@ from grokview.render.model_view import fill_bar, sent_pieces
 from grokview.render.palette import Palette
 from grokview.render.safe import safe_line
 from grokview.screens.base import HELP, MOVEMENT, BaseScreen, Context
+from grokview.screens.keys import bind
 from grokview.store.entries import Entry
 from grokview.store.session import Session
 from grokview.store.timeline.model_view import ModelView
@@ -41,13 +42,11 @@ class _Items:
 class ModelViewScreen(BaseScreen[None]):
     CSS_PATH = "model_view.tcss"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding(
-            "enter,space", "fold", "Unfold: a pruned result in full, a summary with its segment"
-        ),
-        Binding("ctrl+y", "copy", "Copy this item"),
+        bind("enter,space", "fold", "Unfold: a pruned result in full, a summary with its segment"),
+        bind("ctrl+y", "copy", "Copy this item"),
         *MOVEMENT,
-        Binding("v", "back", "Back to the timeline"),
-        Binding("q", "app.quit", "Quit"),
+        bind("v", "back", "Back to the timeline"),
+        bind("q", "app.quit", "Quit"),
     ]
     HINTS: ClassVar[Sequence[Hint]] = (
         Hint("j/k", "move"),
@@ -71,8 +70,8 @@ class ModelViewScreen(BaseScreen[None]):
         yield self.key_bar
 
     def on_mount(self) -> None:
-        for warning in self._view.warnings[:3]:
-            self.tell(warning, "warning")
+        if self._view.warnings:
+            self.tell("\n".join(self._view.warnings[:3]), "warning")
 
     def _paint_header(self, palette: Palette, width: int, _height: int) -> list[Line]:
         used, window = sum(self._breakdown.values()), self._view.window

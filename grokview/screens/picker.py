@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, ClassVar
 from rich.segment import Segment
 from textual import events
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.containers import Container
 
 from grokview.render import phrases
@@ -21,6 +21,7 @@ from grokview.render.sessions import SessionRow, preview_lines, session_lines
 from grokview.screens.actions import SessionScreen
 from grokview.screens.base import HELP, MOVEMENT, Context
 from grokview.screens.jobs import in_slices
+from grokview.screens.keys import bind
 from grokview.screens.listing import Listing
 from grokview.store.catalog.counts import CountCache
 from grokview.store.session import Session
@@ -38,17 +39,17 @@ _PREVIEW_DELAY = 0.06  # a held key passes over rows without reading them
 class PickerScreen(SessionScreen):
     CSS_PATH = "picker.tcss"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "open", "Open the session"),
-        Binding("slash", "search", "Search everything that was said"),
-        Binding("r", "rewind", "Rewind the last typed prompt, after a preview"),
-        Binding("f", "fork", "Fork the whole session"),
-        Binding("F", "fork(True)", "Fork it into a git worktree"),
-        Binding("a", "scope", "This project, or all"),
-        Binding("space", "fold", "Fold or unfold a family"),
-        Binding("ctrl+r", "remote", "Add remote results to a search"),
-        Binding("ctrl+y", "copy", "Copy the session's id, or a prompt just dropped"),
+        bind("enter", "open", "Open the session"),
+        bind("slash", "search", "Search everything that was said"),
+        bind("r", "rewind", "Rewind the last typed prompt, after a preview"),
+        bind("f", "fork", "Fork the whole session"),
+        bind("F", "fork(True)", "Fork it into a git worktree"),
+        bind("a", "scope", "This project, or all"),
+        bind("space", "fold", "Fold or unfold a family"),
+        bind("ctrl+r", "remote", "Add remote results to a search"),
+        bind("ctrl+y", "copy", "Copy the session's id, or a prompt just dropped"),
         *MOVEMENT,
-        Binding("q", "back", "Clear the search, or quit"),
+        bind("q", "back", "Clear the search, or quit"),
     ]
 
     def __init__(self, context: Context) -> None:
@@ -118,10 +119,9 @@ class PickerScreen(SessionScreen):
             self.attempt(self._refresh, "refresh")
 
     async def _refresh(self) -> None:
-        first = not self.listing.is_complete
         await self.listing.refresh()
         self.show_rows()
-        self._touched |= first
+        self._touched |= self.listing.is_complete and self.listing.has_foreign
 
     async def _refresh_running(self) -> None:
         from grokview.store.catalog.running import running_ids
@@ -137,6 +137,7 @@ class PickerScreen(SessionScreen):
                 self.listing = Listing(self.store, everywhere=False)
         await self.listing.refresh_foreign()
         self.show_rows()
+        self._touched |= self.listing.is_complete
 
     def show_rows(self, select: Session | None = None, from_top: bool = False) -> None:
         found = self.search.rows() if self.search else None
@@ -152,8 +153,8 @@ class PickerScreen(SessionScreen):
         self.attempt(self._fill_in, "fill")
 
     def warn_once(self, warnings: list[str]) -> None:
-        for warning in [text for text in warnings if text not in self._warned][:3]:
-            self.tell(warning, "warning")
+        if new := [text for text in warnings if text not in self._warned]:
+            self.tell("\n".join(new[:3]), "warning")
         self._warned.update(warnings)
 
     async def _fill_in(self) -> None:
@@ -205,7 +206,7 @@ class PickerScreen(SessionScreen):
 
     def _paint_nothing(self, palette: Palette, width: int) -> list[Line]:
         if self.search and self.search.text:
-            text = "Nothing matches. Try fewer words, or the start of one."
+            text = self.search.why_nothing()
         elif not self.listing.everywhere:
             text = f"No sessions for {self.store.project.root}.\n\nPress a for all projects."
         else:
@@ -239,11 +240,8 @@ class PickerScreen(SessionScreen):
     def on_row_list_activated(self) -> None:
         self.action_open()
 
-    def on_key(self, event: events.Key) -> None:
-        self.field.take_key(event)
-
-    def on_paste(self, event: events.Paste) -> None:
-        self.field.paste(event.text)
+    def takes(self, event: events.Event) -> bool:
+        return self.field.takes(event)
 
     def on_search_field_began(self) -> None:
         from grokview.screens.picker_search import PickerSearch

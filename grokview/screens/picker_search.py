@@ -9,6 +9,7 @@ from grokview.render import phrases
 from grokview.render.sessions import SessionRow
 from grokview.screens.searching import MOST_HITS, Searcher
 from grokview.store.errors import StoreError
+from grokview.store.search.query import why_nothing
 from grokview.store.search.ranking import Hit
 from grokview.store.search.remote import after_local, remote_hits
 
@@ -30,6 +31,13 @@ class PickerSearch:
 
     def rows(self) -> list[SessionRow] | None:
         return self._rows if self.text else None
+
+    def why_nothing(self) -> str:
+        return (
+            "Nothing yet. The index is still being built."
+            if self._indexing
+            else why_nothing(self.text)
+        )
 
     def status(self) -> str:
         share, found = self._searcher.share, len(self._rows or ())

@@ -6,7 +6,7 @@ from typing import ClassVar, NamedTuple
 
 from rich.segment import Segment
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.containers import Container
 
 from grokview.render.changes import change_pieces, change_rows, file_line
@@ -14,6 +14,7 @@ from grokview.render.diff import Row
 from grokview.render.lines import Line, Piece, indented, wrap_text
 from grokview.render.palette import Palette
 from grokview.screens.base import WIDE, BaseScreen, Context
+from grokview.screens.keys import bind
 from grokview.store.travel.changes import Choice, FileChange
 from grokview.widgets.bars import Header, Panel
 from grokview.widgets.pager import Pager
@@ -33,14 +34,14 @@ class Outcome(NamedTuple):
 class PreviewScreen(BaseScreen[Outcome | None]):
     CSS_PATH = "preview.tcss"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("down,j", "move(1)", "Next file"),
-        Binding("up,k", "move(-1)", "Previous file"),
-        Binding("g,home", "jump(0)", "First file"),
-        Binding("G,end", "jump(1)", "Last file"),
-        Binding("pagedown", "page(1)", "Scroll the diff down"),
-        Binding("pageup", "page(-1)", "Scroll the diff up"),
-        Binding("i", "remarks", "Every prompt, command and warning in full"),
-        Binding("q", "back", "Cancel"),
+        bind("down,j", "move(1)", "Next file"),
+        bind("up,k", "move(-1)", "Previous file"),
+        bind("g,home", "jump(0)", "First file"),
+        bind("G,end", "jump(1)", "Last file"),
+        bind("pagedown", "page(1)", "Scroll the diff down"),
+        bind("pageup", "page(-1)", "Scroll the diff up"),
+        bind("i", "remarks", "Every prompt, command and warning in full"),
+        bind("q", "back", "Cancel"),
     ]
     UNDOING: ClassVar[bool] = False
 

@@ -5,7 +5,7 @@ from typing import ClassVar, get_args
 
 from rich.segment import Segment
 from textual import events
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 
 from grokview.render import phrases
 from grokview.render.entries import heading, text_pieces
@@ -13,6 +13,7 @@ from grokview.render.lines import Line, Piece, spread, width_of
 from grokview.render.palette import Palette
 from grokview.render.safe import safe_line
 from grokview.screens.base import HELP, Context
+from grokview.screens.keys import bind
 from grokview.screens.preview import Outcome, PreviewScreen
 from grokview.store.errors import StalePlanError
 from grokview.store.travel.changes import REASONS, Choice
@@ -25,16 +26,16 @@ _PROMPTS_SHOWN = 3
 
 class RewindScreen(PreviewScreen):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("y", "confirm", "Apply the rewind"),
-        Binding("1", "mode('all')", "Rewind the conversation and the files"),
-        Binding("2", "mode('conversation')", "Rewind the conversation only"),
-        Binding("3", "mode('files')", "Rewind the files only"),
-        Binding("left_square_bracket", "target(-1)", "Go one prompt further back"),
-        Binding("right_square_bracket", "target(1)", "Go one prompt less far"),
-        Binding("space,enter", "leave", "Leave the file as it is, or take it back in"),
-        Binding("m", "choose('merge')", "Merge: take out grok's changes and keep yours"),
-        Binding("o", "choose('overwrite')", "Overwrite the file, your changes included"),
-        Binding("f", "fork", "Fork before this prompt instead"),
+        bind("y", "confirm", "Apply the rewind"),
+        bind("1", "mode('all')", "Rewind the conversation and the files"),
+        bind("2", "mode('conversation')", "Rewind the conversation only"),
+        bind("3", "mode('files')", "Rewind the files only"),
+        bind("left_square_bracket", "target(-1)", "Go one prompt further back"),
+        bind("right_square_bracket", "target(1)", "Go one prompt less far"),
+        bind("space,enter", "leave", "Leave the file as it is, or take it back in"),
+        bind("m", "choose('merge')", "Merge: take out grok's changes and keep yours"),
+        bind("o", "choose('overwrite')", "Overwrite the file, your changes included"),
+        bind("f", "fork", "Fork before this prompt instead"),
     ]
     HINTS: ClassVar[Sequence[Hint]] = (
         Hint("y", "confirm", "confirm"),
@@ -54,6 +55,11 @@ class RewindScreen(PreviewScreen):
 
     def on_mount(self) -> None:
         self.show_files(self.plan.files, self.plan.choices("merge"))
+
+    def hints(self) -> Sequence[Hint]:
+        idle = ["y"] * bool(self.plan.refusal)
+        idle += ["space", "m", "o"] if self.plan.refusal or not self.plan.files else []
+        return [hint for hint in self.HINTS if hint.key not in idle]
 
     def _mode_labels(self, palette: Palette) -> Line:
         return [

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from rich.segment import Segment
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 
 from grokview.render.entries import text_pieces
 from grokview.render.lines import Line, Piece
 from grokview.render.palette import Palette
 from grokview.render.safe import safe_line
 from grokview.screens.base import HELP, Context
+from grokview.screens.keys import bind
 from grokview.screens.preview import Outcome, PreviewScreen
 from grokview.store.errors import StalePlanError
 from grokview.store.travel.undo import UndoPlan
@@ -25,9 +26,9 @@ _RESTORES = {
 
 class UndoScreen(PreviewScreen):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("y", "confirm", "Apply the undo"),
-        Binding("space,enter", "leave", "Leave what has changed since, and bring back the rest"),
-        Binding("f", "fork", "Revive the old branch as a fork instead"),
+        bind("y", "confirm", "Apply the undo"),
+        bind("space,enter", "leave", "Leave what has changed since, and bring back the rest"),
+        bind("f", "fork", "Revive the old branch as a fork instead"),
     ]
     UNDOING = True
 

@@ -1,8 +1,10 @@
 """Finds what is wrong with a session, and mends what can be mended without loss."""
 
+import contextlib
 import itertools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from grokview.store.chat.compactions import checkpoint_path, summary_of, unusable_checkpoint
@@ -11,13 +13,14 @@ from grokview.store.chat.pruning import load_pruning
 from grokview.store.chat.repair import repair_counts
 from grokview.store.clock import rfc3339
 from grokview.store.disk import writing
-from grokview.store.disk.values import as_int, encode_document, read_object
+from grokview.store.disk.lines import is_utf16, read_range
+from grokview.store.disk.values import as_int, decode_text, encode_document, read_object
 from grokview.store.errors import RefusedError, StoreError, describe
 from grokview.store.layout import CHAT, LOG, POINTS, SUMMARY
 from grokview.store.log.spans import Checkpoint, Span
 from grokview.store.places import Places
 from grokview.store.session import Session
-from grokview.store.travel.history import history_at, mended_history
+from grokview.store.travel.history import lacking_turns, mended_history
 from grokview.store.travel.journal import Journal
 from grokview.store.travel.points import Points
 from grokview.store.travel.records import Records
@@ -39,6 +42,34 @@ _Fault = tuple[str, Callable[[], str] | str]  # a problem, with its repair or wh
 
 def examine(places: Places, session: Session, running: bool, repair: bool) -> list[Finding]:
     journal = Journal(places, session)
+    wide = [path for name in (LOG, CHAT, POINTS) if _is_utf16(path := session.directory / name)]
+    converted = [
+        Finding(session, f"{path.name} is UTF-16, which grok cannot read.") for path in wide
+    ]
+    if wide and repair and not running:
+        with session_locked(session.directory):
+            converted = [
+                _mend(session, f.problem, partial(_to_utf8, p))
+                for f, p in zip(converted, wide, strict=True)
+            ]
+    if not all(finding.repaired for finding in converted):
+        return converted
+    return converted + _examine(places, session, journal, running, repair)
+
+
+def _is_utf16(path: Path) -> bool:
+    with contextlib.suppress(OSError):
+        return is_utf16(read_range(path, 0, 4))
+    return False
+
+
+def _to_utf8(path: Path) -> str:
+    return _rewrite(path, decode_text(path.read_bytes()).encode())
+
+
+def _examine(
+    places: Places, session: Session, journal: Journal, running: bool, repair: bool
+) -> list[Finding]:
     try:
         findings = [Finding(session, text) for text in filter(None, [journal.interruption()])]
         findings += [
@@ -47,7 +78,7 @@ def examine(places: Places, session: Session, running: bool, repair: bool) -> li
         ]
     except (StoreError, OSError) as error:
         cause = f"Cannot read {describe(error)}." if isinstance(error, OSError) else str(error)
-        return [Finding(session, cause, note="Check its permissions.")]
+        return [Finding(session, cause, note="It could not be checked.")]
     if not repair or all(finding.note for finding in findings):
         return findings
     if running:
@@ -100,8 +131,10 @@ def _faults(places: Places, records: Records, running: bool) -> Iterator[_Fault]
 
 def _log_faults(records: Records, running: bool) -> Iterator[_Fault]:
     index = records.index
-    if not index.path.exists() and records.chat[0].openings:
-        yield f"{LOG} is missing.", "The conversation can still be read and forked."
+    if records.outline is not index.outline:
+        yield f"{LOG} is missing or empty.", "The conversation can still be read and forked."
+    for warning in [] if running else records.current.warnings():
+        yield warning, "The log is append-only, so they cannot be put back."
     for damage in index.state.damage:
         yield f"Torn line: {damage.message}", "The log is append-only, and readers skip the line."
     if index.torn_tail and not running:
@@ -115,22 +148,21 @@ def _log_faults(records: Records, running: bool) -> Iterator[_Fault]:
 
 def _chat_faults(places: Places, records: Records, running: bool) -> Iterator[_Fault]:
     items, warnings = records.chat[0].items, records.chat[1]
-    path, live = records.directory / CHAT, records.outline.surviving()
-    if not any(item.data for item in items) and live:
 
-        def rebuild() -> str:
-            history = history_at(records, live, None, load_pruning(places.home)[0])
-            return " ".join([_rewrite(path, encode_items(history.items)), *history.losses])
+    def rebuild() -> str:
+        history = mended_history(records, load_pruning(places.home)[0])
+        note = _rewrite(records.directory / CHAT, encode_items(history.items))
+        return " ".join([note, *history.losses]) if note else ""
 
+    if not any(item.data for item in items) and records.outline.live:
         yield f"{CHAT} is missing or empty.", rebuild
         return
     duplicates, dangling = repair_counts(items)
-    problems = [f"{CHAT} has {len(warnings)} torn line(s)."] * bool(warnings)
-    problems += [f"{CHAT} has {duplicates} duplicate result(s)."] * bool(duplicates)
-    if dangling and not running:  # in a running session the call may simply be at work
-        problems.append(f"{CHAT} has {dangling} dangling call(s), with no result.")
-    for problem in problems:
-        yield problem, lambda: _rewrite(path, encode_items(mended_history(records)))
+    counts = {"torn line(s)": len(warnings), "duplicate result(s)": duplicates}
+    if not running:  # in a running session these may simply not be written yet
+        counts["dangling call(s), with no result"] = dangling
+        counts["turn(s) fewer than the log"] = len(lacking_turns(records))
+    yield from ((f"{CHAT} has {count} {what}.", rebuild) for what, count in counts.items() if count)
 
 
 def _checkpoint_remedy(

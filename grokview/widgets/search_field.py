@@ -53,16 +53,12 @@ class SearchField(Canvas):
     def on_click(self) -> None:
         self.begin()
 
-    def paste(self, text: str) -> None:
-        if self.is_editing:
-            self._set(self._before + " ".join(text.split()), self._after)
-
-    def take_key(self, event: events.Key) -> None:
+    def takes(self, event: events.Event) -> bool:
         """Keys that mean nothing to a line of text, such as the arrows up and down, pass on."""
-        if not self.is_editing:
-            if event.character != "/":
-                return
-            self.begin()
+        if self.is_editing and isinstance(event, events.Paste):
+            self._set(self._before + " ".join(event.text.split()), self._after)
+        elif not self.is_editing or not isinstance(event, events.Key):
+            return False
         elif event.key in ("enter", "tab", "escape"):
             self.is_editing = False
             self.post_message(self.Ended(event.key, self.text))
@@ -70,9 +66,8 @@ class SearchField(Canvas):
         elif edited := self._edited(event):
             self._set(*edited)
         else:
-            return
-        event.stop()
-        event.prevent_default()
+            return False
+        return True
 
     def _edited(self, event: events.Key) -> tuple[str, str] | None:
         before, after = self._before, self._after

@@ -12,8 +12,8 @@ def locate(program: str, home: Path) -> str:
     if found is None and program == "grok":
         found = shutil.which(home / "bin" / "grok")
     if found is None:
-        advice = "`npm install -g @xai-official/grok`" if program == "grok" else "its installer"
-        raise StoreError(f"{program} is not on your PATH. Install it with {advice}, then retry.")
+        how = " (`npm install -g @xai-official/grok`)" * (program == "grok")
+        raise StoreError(f"{program} is not on your PATH. Install it{how}, then try again.")
     return os.path.abspath(found)
 
 

@@ -94,6 +94,8 @@ def resolve(intent: Intent, root: Path, project: Project) -> Launch:
 def resume_session(session: Session, intent: Intent | None = None) -> Launch:
     intent = intent or Intent("resume")
     argv = ["grok", "--resume", _checked_id(session)]
+    if not session.directory.is_dir():
+        raise StoreError(f"The session {session.id} has been deleted.")
     if session.problem:
         raise StoreError(session.problem)
     if intent.sandbox and not session.sandbox:

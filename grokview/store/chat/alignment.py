@@ -5,6 +5,7 @@ from collections import defaultdict
 
 from grokview.store.chat.items import Item
 from grokview.store.chat.sources import ChatSource, Opening
+from grokview.store.layout import LOG
 from grokview.store.log.outline import Outline
 from grokview.store.log.spans import Span
 
@@ -31,6 +32,16 @@ class Alignment:
                 limit, position = found, lineage[found].position
                 self.openings[position], self._ends[position] = opening, self._head_end
                 self._head_end = opening.position
+
+    def warnings(self) -> list[str]:
+        matched = set(self.openings.values())
+        numbered = (o for o in self.source.openings if o.prompt_index is not None)
+        if not (lost := sum(opening not in matched for opening in numbered)):
+            return []
+        return [
+            f"{LOG} lacks {lost} prompt(s) that the chat history has. Each counts as part of "
+            "the turn before it, and is rewound with that turn."
+        ]
 
     def _match(
         self, opening: Opening, places: dict[int | None, list[int]], limit: int

@@ -26,9 +26,7 @@ def halted(cause: str) -> Filler:
     return fill
 
 
-def repair(items: list[Item], fill: _ENDS_A_RUN = frozenset(TYPES) - {"tool_result"}
-
-Filler = cancelled) -> list[Item]:
+def repair(items: list[Item], fill: Filler = cancelled) -> list[Item]:
     """The history without duplicate results or dangling calls. Sound items are the same objects."""
     repaired: list[Item] = []
     at = 0
@@ -44,7 +42,9 @@ Filler = cancelled) -> list[Item]:
             at += 1
         run = items[first:at]
         last = {result.call_id: result for result in run if result.type == "tool_result"}
-        repaired += [kept for kept in run if kept.type != "tool_result" or last[kept.call_id] is kept]
+        repaired += [
+            kept for kept in run if kept.type != "tool_result" or last[kept.call_id] is kept
+        ]
         repaired += [fill(call) for call in item.calls if as_str(call.get("id")) not in last]
     return repaired
 

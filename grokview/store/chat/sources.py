@@ -11,6 +11,7 @@ from grokview.store.chat.items import Item
 from grokview.store.chat.legacy import upgrade
 from grokview.store.chat.reasons import can_start_turn
 from grokview.store.chat.wrappers import COMMAND_OPENING, is_all_injected, preview_of
+from grokview.store.disk import lines as disk_lines
 from grokview.store.disk.lines import (
     DECODE_ERRORS,
     ReadMark,
@@ -145,13 +146,14 @@ def damage_message(offset: int, line: bytes | None) -> str:
 def damage_in(chat: bytes) -> list[str]:
     """The warnings about a history, without the cost of loading it."""
     found, offset = [], 0
-    for line in chat.split(b"\n"):
+    for whole in chat.split(b"\n"):
+        line = whole if len(whole) <= disk_lines.LONGEST_LINE else None
         try:
-            _skim(line)
+            _skim(line or b"")
         except DECODE_ERRORS:
             if not is_blank(line) and not parse(line):
                 found.append(damage_message(offset, line))
-        offset += len(line) + 1
+        offset += len(whole) + 1
     return found
 
 

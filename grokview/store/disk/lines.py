@@ -1,5 +1,6 @@
 """Reading JSON Lines files by byte offset, in bounded memory."""
 
+import errno
 import os
 import zlib
 from collections.abc import Iterator
@@ -14,6 +15,7 @@ LONGEST_LINE = 128 << 20
 _SURE_NESTING = 500  # levels; somewhere beyond, Python's recursion limit stops the decoders
 _BLOCK = 1 << 20
 _BUFFER = 1 << 17
+_NOT_UTF8 = "it is UTF-16, which grok cannot read either (`grokview doctor --repair` converts it)"
 _BOM = b"\xef\xbb\xbf"
 
 Line = tuple[int, int, bytes | None]  # start, end, bytes; None for a line past the limit
@@ -31,12 +33,18 @@ def read_lines(path: Path, start: int = 0, end: int | None = None) -> Iterator[L
             line: bytes | None = file.readline(_BLOCK)
             if not line:
                 return
+            if not start and is_utf16(line):
+                raise OSError(errno.EILSEQ, _NOT_UTF8, str(path))
             length = len(line)
             if length == _BLOCK and line[-1] != 10:
                 length += _skip_line(file)
                 line = None if length > LONGEST_LINE else os.pread(file.fileno(), length, start)
             yield start, start + length, line
             start += length
+
+
+def is_utf16(data: bytes) -> bool:
+    return data.startswith((b"\xff\xfe{\0", b"\xfe\xff\0{"))
 
 
 def _skip_line(file: BinaryIO) -> int:

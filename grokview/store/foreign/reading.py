@@ -61,4 +61,4 @@ def rows(path: Path, statement: str) -> Iterator[Json]:
             names = [column[0] for column in found.description]
             yield from (dict(zip(names, row, strict=True)) for row in found)
     except sqlite3.Error as error:
-        raise OSError(f"{path.name}: {error}") from None
+        raise OSError(f"{path}: {error}") from None

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grokview.store.catalog.project import Project
+from grokview.store.errors import describe
 from grokview.store.session import Session, newest_first
 
 DEFAULT_DAYS = 30
@@ -49,7 +50,7 @@ class ForeignStores(NamedTuple):
                 for _, session in zip(range(self.limit), filter(window.wants, found), strict=False):
                     by_tool.setdefault(tool, {}).setdefault(session.id, session)
             except OSError as error:
-                warnings.append(f"Cannot read {tool}'s sessions in {root}: {error}.")
+                warnings.append(f"Cannot read {tool}'s sessions ({describe(error)}).")
         kept = (sorted(tool.values(), key=newest_first)[: self.limit] for tool in by_tool.values())
         return sorted((s for tool in kept for s in tool), key=newest_first), warnings
 

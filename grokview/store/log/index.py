@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct, field
 
 from grokview.store.disk.lines import DECODE_ERRORS, ReadMark, fault, is_blank, read_lines
-from grokview.store.disk.values import as_int, as_str
+from grokview.store.disk.values import as_dict, as_index, as_int, as_str
 from grokview.store.errors import describe
 from grokview.store.layout import LOG
 from grokview.store.log.outline import Outline
@@ -167,6 +167,7 @@ class LogIndex:
             if record is None:
                 return self._take_unreadable(start, end, line)
             step(outline, start, record)
+            self._check_numbers(start, record)
         state.line_count += 1
         if update.kind != "user_message_chunk":
             outline.in_run = False
@@ -181,6 +182,20 @@ class LogIndex:
         if update.call_id and line:
             self._take_call(span, (start, end), line, update.call_id, update)
         return True
+
+    def _check_numbers(self, offset: int, record: Record) -> None:
+        """grok passes over a number of the wrong type, and so do we, but not in silence."""
+        index = as_dict(record.update.get("_meta")).get("promptIndex")
+        for value in (index, record.update.get("target_prompt_index")):
+            if (
+                value is not None
+                and as_index(value) is None
+                and len(self.state.damage) < _MOST_DAMAGE
+            ):
+                message = (
+                    f"The line at byte {offset} of {LOG} has a prompt number that is no number."
+                )
+                self.state.damage.append(Damage(offset, message))
 
     def _take_unreadable(self, start: int, end: int, line: bytes | None) -> bool:
         if line is not None and not line.endswith(b"\n"):

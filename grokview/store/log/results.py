@@ -1,5 +1,6 @@
 """Recovers the text that the model got for a tool call, from the log's `rawOutput`."""
 
+import re
 from collections.abc import Callable
 
 from grokview.store.disk.values import Json, as_dict, as_int, as_list, as_str
@@ -20,6 +21,10 @@ def model_result(call: ToolCall, raw: Json, shown: str) -> tuple[str, bool]:
     for variant, name in _STORED_AT:
         if text := as_str(as_dict(raw.get(variant)).get(name)):
             return text, True
+    if raw.get("type") == "SubagentCompleted":
+        return re.sub(
+            r"<subagent_meta>[^<]*</subagent_meta>\n\n(?=<subagent_result>)", "", shown
+        ), True
     worded = _WORDINGS.get(as_str(raw.get("type")))
     if worded and (text := worded(call, raw)):
         return text, True
@@ -59,15 +64,6 @@ def _background_task(_call: ToolCall, raw: Json) -> str:
     return "\n".join([*lines, as_str(raw.get("retrieval_hint"))])
 
 
-def _subagent(_call: ToolCall, raw: Json) -> str:
-    return (
-        f"{as_str(raw.get('output'))}\n\n<subagent_result>\n"
-        f"subagent_id: {as_str(raw.get('subagent_id'))}\n"
-        "To continue this subagent's conversation, "
-        f'use resume_from="{as_str(raw.get("resume_from_hint"))}".\n</subagent_result>'
-    )
-
-
 def _task_output(_call: ToolCall, raw: Json) -> str:
     task = as_dict(raw.get("Result"))
     seconds = task.get("duration_secs")
@@ -96,7 +92,6 @@ _WORDINGS: dict[str, Callable[[ToolCall, Json], str]] = {
     "SchedulerList": lambda _call, raw: "" if raw.get("tasks") else "No scheduled tasks.",
     "ReadFile": _file_without_text,
     "BackgroundTaskStarted": _background_task,
-    "SubagentCompleted": _subagent,
     "TaskOutput": _task_output,
     "KillTask": _killed_task,
 }

@@ -1,5 +1,6 @@
 """Reads what the user typed. Any text is a query; none is an error."""
 
+import os
 import re
 import time
 from datetime import date, datetime, timedelta
@@ -45,13 +46,24 @@ def parse_query(text: str, now: float | None = None) -> Query:
         if name == "since" and (moment := _moment(value, now or time.time())) is not None:
             since = moment
         elif name in FILTERS and name != "since":
-            filters.append((name, value.lower()))
+            filters.append(
+                (name, (os.path.expanduser(value) if value[:2] == "~/" else value).lower())
+            )
         elif piece[0].lower().removesuffix(":") in FILTERS and piece[0].endswith(":"):
             continue  # its value is still being typed
         elif words := _words(piece[0]):
             terms.append(Term(words, is_prefix=not closing))
             plain.append(piece[0])
     return Query(terms[:_MOST_TERMS], filters, since, " ".join(plain))
+
+
+def why_nothing(text: str) -> str:
+    query = parse_query(text)
+    if "since:" in query.plain.lower():
+        return "Nothing matches. since: takes an age, such as 7d or 12h, or a date: 2026-01-31."
+    if any(name == "source" for name, _ in query.filters):
+        return "Nothing matches. The sources are grok, claude, codex and cursor."
+    return f"Nothing matches. Try fewer {'filters or ' * bool(query.filters)}words, or the start of one."
 
 
 def _words(text: str) -> tuple[str, ...]:

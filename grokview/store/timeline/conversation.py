@@ -147,8 +147,10 @@ class Conversation:
         found = [text for text in (self._interruption, self.session.problem) if text]
         if self.gone:
             return ["The session has been deleted."]
-        if stamp(self.index.path) is None and self.outline.spans:
-            found.append(f"{LOG} is missing, so only the chat history is shown.")
+        if self._stamps and not self.running:  # a running grok writes its two files in turn
+            found += self._alignment.warnings()
+        if self.outline is not self.index.outline:
+            found.append(f"{LOG} is missing or empty, so only the chat history is shown.")
         if self._stamps and self.outline.spans and not self._chat.end:
             found.append(f"{CHAT} is missing or empty, so injected items cannot be shown.")
         return found + self.index.warnings(still_growing=self.running) + self._chat.warnings

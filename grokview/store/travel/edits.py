@@ -14,6 +14,11 @@ class Edit:
     diff: Diff
     time: float
     finished: bool  # if not, grok stopped without saying whether it had written the file
+    may_have_been_empty: bool = False  # `search_replace` says "created" of an empty file too
+
+    @property
+    def is_placed(self) -> bool:
+        return self.diff.whole_file or bool(self.diff.placements)
 
     @property
     def replaces_file(self) -> bool:
@@ -41,7 +46,8 @@ def edits_of(entries: list[Entry]) -> list[Edit]:
             diff = diff._replace(whole_file=whole, creates=diff.creates or created)
             named = call.paths[0] if len(call.paths) == len(call.diffs) == 1 else diff.path
             time = (call.finished_ms or entry.time_ms) / 1000
-            edit = Edit(f"{call.id}@{entry.time_ms}", named, diff, time, call.status == "completed")
+            finished, doubtful = call.status == "completed", created and call.name != "write"
+            edit = Edit(f"{call.id}@{entry.time_ms}", named, diff, time, finished, doubtful)
             found.append((not call.finished_at, call.finished_at, edit))
     return [edit for *_, edit in sorted(found, key=lambda ranked: ranked[:2])]
 
@@ -52,13 +58,20 @@ def taken_out(edit: Edit, content: Content) -> bytes | None:
         return None
     for old, new, ending in _spellings(edit.diff):
         places = _recorded_places(content, new, edit.diff.placements, ending)
-        places = places or _only_place(content, new, edit.diff.placements, ending)
-        # If the longer, old text is there too, the edit may have been taken out already.
-        if places and not any(len(old) > len(new) and content.startswith(old, at) for at in places):
+        if not places and put_in(edit, content) is None:
+            places = _only_place(content, new, edit.diff.placements, ending)
+        if places and not any(_is_doubtful(content, at, old, new) for at in places):
             for at in reversed(places):
                 content = content[:at] + old + content[at + len(new) :]
             return content
     return None
+
+
+def _is_doubtful(content: bytes, at: int, old: bytes, new: bytes) -> bool:
+    if len(old) > len(new) and content.startswith(old, at):
+        return True  # the edit may have been taken out already
+    # The log does not say what followed on the line, but a longer word is likely the user's.
+    return new[-1:].isalnum() and content[at + len(new) : at + len(new) + 1].isalnum()
 
 
 def put_in(edit: Edit, content: Content) -> bytes | None:
@@ -126,13 +139,17 @@ def _recorded_places(
 def _only_place(
     content: bytes, new: bytes, placements: tuple[Placement, ...], ending: bytes
 ) -> list[int]:
-    """Where the text has moved to, if it is in just one place, on a line that begins as it did."""
+    """Where the text has moved to, if it is in just one place, beside the lines that it had."""
     if len(placements) > 1 or not new or not _fits(content, ending):
         return []
     if not placements:
         return [content.index(new)] if content.count(new) == 1 else []
-    for lead_in in (_lead_in(placements[0], ending), placements[0].prefix.encode()):
-        anchor = b"\n" + lead_in + new
-        if (b"\n" + content).count(anchor) == 1:
-            return [(b"\n" + content).index(anchor) + len(lead_in)]
-    return []
+    lead_in, after = _lead_in(placements[0], ending), placements[0].context_after
+    if (b"\n" + content).count(b"\n" + lead_in + new) != 1:
+        return []
+    at = (b"\n" + content).index(b"\n" + lead_in + new) + len(lead_in)
+    next_line = content.find(b"\n", at + len(new) - 1) + 1
+    followed_as_it_was = (
+        after and next_line and content.startswith(_ended(after.encode(), ending), next_line)
+    )
+    return [at] if placements[0].context_before or followed_as_it_was else []

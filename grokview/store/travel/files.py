@@ -9,7 +9,7 @@ from grokview.store.travel.changes import Choice, FileChange, plan_change
 from grokview.store.travel.evidence import Evidence, gather
 from grokview.store.travel.points import Point, Step, condensed
 from grokview.store.travel.records import Records
-from grokview.store.travel.settled import encode_settled, read_settled
+from grokview.store.travel.settled import Settled, read_settled
 from grokview.store.travel.workspace import Workspace
 
 
@@ -18,7 +18,7 @@ class FilePlan:
     workspace: Workspace
     evidence: Evidence
     changes: tuple[FileChange, ...]  # conflicts first; none if the workspace is not here
-    settled: frozenset[str]
+    settled: Settled
 
     def restored(self, choices: Mapping[str, Choice]) -> set[str]:
         """The real paths of the files that grok's changes are taken out of."""
@@ -44,8 +44,9 @@ class FilePlan:
 
     def settled_after(self, restored: set[str]) -> bytes | None:
         events = (event for path in restored for event in self.evidence.events[path])
-        settled = self.settled | self.evidence.snapshotted | {e.id for e in events if e.id}
-        return None if settled == self.settled else encode_settled(settled)
+        steps = (step for taken in self.evidence.taken.values() for step in taken)
+        edits = {edit for step in steps for edit in step.edit_ids} | {e.id for e in events if e.id}
+        return self.settled._replace(edits=self.settled.edits | edits).encode() if edits else None
 
 
 def plan_files(records: Records, since: int, progress: Progress = unreported) -> FilePlan:
@@ -63,7 +64,7 @@ def plan_files(records: Records, since: int, progress: Progress = unreported) ->
     if workspace.why_unusable() is None:
         for done, (path, events) in enumerate(evidence.events.items()):
             progress(0.8 + 0.2 * done / len(evidence.events))
-            if events and (change := plan_change(path, events, workspace, is_genuine)):
+            if events and (change := plan_change(path, evidence, workspace, is_genuine)):
                 changes.append(change)
     changes.sort(key=lambda change: (change.reason is None, change.path))
     return FilePlan(workspace, evidence, tuple(changes), read_settled(records.directory))

@@ -15,6 +15,7 @@ from grokview.store.chat.pruning import load_pruning
 from grokview.store.chat.sources import ChatList, damage_in, items_of_line
 from grokview.store.clock import rfc3339
 from grokview.store.disk import writing
+from grokview.store.disk.lines import is_utf16
 from grokview.store.disk.values import Json, encode_document, read_object
 from grokview.store.errors import UsageError
 from grokview.store.layout import CHAT, LOG, POINTS, SUMMARY
@@ -29,6 +30,7 @@ from grokview.store.travel.log_copy import LogCopy
 from grokview.store.travel.marker import is_present
 from grokview.store.travel.points import Points
 from grokview.store.travel.records import Records, prompt_at
+from grokview.store.travel.settled import SETTLED
 from grokview.store.travel.workspace import read_content
 from grokview.store.writer.publishing import minimal_summary, new_id, published
 
@@ -144,12 +146,13 @@ def _load_saved(
 
 
 def _chat(places: Places, records: Records, part: _Selection, warnings: list[str]) -> bytes:
-    if part.whole and (stored := read_content(records.directory / CHAT) or b"").strip():
+    stored = read_content(records.directory / CHAT) or b"" if part.whole else b""
+    if stored.strip() and not is_utf16(stored):
         warnings += damage_in(stored)
         return stored.removeprefix(b"\xef\xbb\xbf").rstrip(b"\r\n") + b"\n"
     rules, problems = load_pruning(places.home)
     history = history_at(records, part.lineage, part.following, rules)
-    warnings += [*problems, *records.chat[1], *history.losses]
+    warnings += [*problems, *records.chat[1], *records.current.warnings(), *history.losses]
     return encode_items(history.items)
 
 
@@ -174,6 +177,10 @@ def _fill(
     writing.write_new(draft / LOG, log.blocks(progress))
     writing.write_new(draft / CHAT, chat)
     writing.write_new(draft / POINTS, _points(records, part, warnings))
+    then = part.saved.session_file(SETTLED) if part.saved else None
+    now = read_content(records.directory / SETTLED)
+    if settled := part.saved.saved(then) if part.saved and then else now:
+        writing.write_new(draft / SETTLED, settled)
     copy_companions(records, draft, session_id, lineage)
     status = {"kind": summary["session_kind"], "source_cwd": records.session.cwd}
     status |= {"new_cwd": summary["info"]["cwd"]} | ({} if part.whole else {"truncated": True})

@@ -11,11 +11,14 @@ from grokview.store.disk.values import as_dicts, encode_document, read_object
 from grokview.store.layout import SEGMENTS, USAGE
 from grokview.store.log.spans import Span
 from grokview.store.travel.records import Records
-from grokview.store.travel.settled import SETTLED
 
 _COMPANIONS = (
-    *("plan.json", "plan_mode.json", "signals.json", "tool_state.json"),
-    *("announcement_state.json", "system_prompt.txt", SETTLED),
+    "plan.json",
+    "plan_mode.json",
+    "signals.json",
+    "tool_state.json",
+    "announcement_state.json",
+    "system_prompt.txt",
 )
 
 

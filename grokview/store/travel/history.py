@@ -38,10 +38,20 @@ def history_at(
     return _Recovery(records, lineage, progress).run(following, rules)
 
 
-def mended_history(records: Records) -> list[Item]:
-    """The current history without its damaged lines, and with a result for every call."""
-    recovery = _Recovery(records, records.outline.surviving(), unreported)
-    return repair([item for item in records.chat[0].items if item.data], recovery.result_from_log)
+def lacking_turns(records: Records) -> list[Span]:
+    return _Recovery(records, records.outline.surviving(), unreported).lacking_turns()
+
+
+def mended_history(records: Records, rules: Pruning) -> History:
+    """The current history without its damaged lines, and with all that the log can give back."""
+    recovery, items = (
+        _Recovery(records, records.outline.surviving(), unreported),
+        records.chat[0].items,
+    )
+    if items and all(item.data for item in items) and not recovery.lacking_turns():
+        return History(repair(items, recovery.result_from_log), [])
+    history = recovery.run(None, rules)
+    return History([item for item in history.items if item.data], history.losses)
 
 
 class _Recovery:
@@ -64,6 +74,7 @@ class _Recovery:
     def run(self, following: Span | None, rules: Pruning) -> History:
         items = self._stored_before(following) if following else None
         if items is None:
+            self.from_current = False
             items = self._assembled(self.lineage)
         items = self._as_pruned_then(repair(items, self.result_from_log), rules)
         if self.replayed:
@@ -86,9 +97,23 @@ class _Recovery:
             if not stretch or self._is_flattened(following, stretch):
                 continue
             self.from_current = source is self.records.current
-            if self.from_current or self._has_every_turn(source, following.epoch):
-                return source.before(following)
+            items = source.before(following)
+            if self.from_current:
+                whole = all(item.data for item in items) and not self.lacking_turns()
+            else:
+                whole = self._has_every_turn(source, following.epoch)
+            if whole:
+                return items
         return None
+
+    def lacking_turns(self) -> list[Span]:
+        """Those that the current history should hold, and has lost."""
+        current, live = self.records.current, self.records.current.lineage
+        epoch = live[-1].closing_epoch if live else None
+        if epoch is None and summary_of(_until_turn(current, 0)):
+            return []  # a fork of grok's, whose summary stands for the turns
+        prompts = (span for span in self.lineage if span.is_prompt and span.epoch == epoch)
+        return [span for span in prompts if span.position not in current.openings]
 
     def _has_every_turn(self, source: Alignment, epoch: int | None) -> bool:
         """A compaction request may be a shortened retry."""
@@ -163,16 +188,22 @@ class _Recovery:
         return items + self._replayed(span, rest)
 
     def _turn(self, span: Span) -> list[Item]:
+        damaged: list[Item] = []
         for source in self.records.histories(span.epoch):
             stretch = source.stretch(span)
-            if not stretch or span.checkpoints or not all(item.data for item in stretch):
-                continue  # a damaged line may be the next turn's prompt
+            if not stretch or span.checkpoints:
+                continue
             stretch = _single_turn(stretch)
+            damaged = damaged or [item for item in stretch if not item.data]
             if self._is_flattened(span, stretch):
                 continue
-            if source is self.records.current or self._has_every_call(span, stretch):
+            # A damaged line may be any item, even the next prompt; and a file may be cut short.
+            if damaged or (source is self.records.current and _is_last(source, span)):
+                if _says_the_same(stretch, self.logged(span.position), exactly=bool(damaged)):
+                    return stretch
+            elif source is self.records.current or self._has_every_call(span, stretch):
                 return stretch
-        return self._replayed(span, self.logged(span.position))
+        return self._replayed(span, self.logged(span.position)) + damaged
 
     def _replayed(self, span: Span, entries: list[Entry]) -> list[Item]:
         parent = None if span.parent is None else self.records.outline.spans[span.parent]
@@ -258,6 +289,23 @@ def _covers(items: list[Item], logged: list[Entry]) -> bool:
         for entry in logged
         if entry.tool and entry.tool.server_item is None and not entry.tool.by_user
     )
+
+
+def _is_last(source: Alignment, span: Span) -> bool:
+    return (source.bounds(span) or (0, 0))[1] == source.source.end
+
+
+def _says_the_same(items: list[Item], logged: list[Entry], exactly: bool) -> bool:
+    """Whether the items have all the log's replies and calls and, `exactly`, no more."""
+    stored = [item for item in items if item.type == "assistant"]
+    said = "".join(e.text for e in logged if e.kind == "assistant" and not e.source.get("host"))
+    calls = {entry.tool.id for entry in logged if entry.tool}
+    if not logged:
+        return True
+    if not exactly:
+        return _covers(items, logged) and (not said or any(item.text for item in stored))
+    no_more = all(call.get("id") in calls for item in stored for call in item.calls)
+    return _covers(items, logged) and no_more and "".join(item.text for item in stored) == said
 
 
 def _continues(head: list[Item], compacted: Compacted | None) -> bool:

@@ -20,7 +20,15 @@ from grokview.store.disk.lines import (
     read_range,
     whole_line,
 )
-from grokview.store.disk.values import Json, as_dict, as_dicts, as_index, as_str, encode_line
+from grokview.store.disk.values import (
+    Json,
+    as_dict,
+    as_dicts,
+    as_index,
+    as_list,
+    as_str,
+    encode_line,
+)
 from grokview.store.layout import POINTS
 from grokview.store.log.outline import Outline
 from grokview.store.log.spans import Span
@@ -40,7 +48,7 @@ class Step:
     before_at: str
     after_at: str
     origin: str  # the key of that turn's span
-    verified: bool = False  # it is known to hide no edit of the user's
+    edit_ids: tuple[str, ...] = ()  # the logged edits between the two, once they are known
 
     @property
     def start(self) -> float:
@@ -183,8 +191,8 @@ def _content(value: object) -> str | None:
 def _stored_step(path: str, part: Json) -> Step:
     before, after = _content(part.get("before")), _content(part.get("after"))
     before_at, after_at = as_str(part.get("before_at")), as_str(part.get("after_at"))
-    origin, verified = as_str(part.get("origin")), part.get("verified") is True
-    return Step(path, before, after, before_at, after_at, origin, verified)
+    edit_ids = tuple(map(str, as_list(part.get("edit_ids"))))
+    return Step(path, before, after, before_at, after_at, as_str(part.get("origin")), edit_ids)
 
 
 def encode_point(data: Json, steps: list[Step], keep_apart: bool = True) -> bytes:
@@ -195,7 +203,7 @@ def encode_point(data: Json, steps: list[Step], keep_apart: bool = True) -> byte
         first, last = parts[0], parts[-1]
         befores[path] = _snapshot(data, "file_snapshots", path, first.before, first.before_at)
         afters[path] = _snapshot(data, "after_snapshots", path, last.after, last.after_at)
-        names = ("before", "after", "before_at", "after_at", "origin", "verified")
+        names = ("before", "after", "before_at", "after_at", "origin", "edit_ids")
         ours[path] = [{name: getattr(part, name) for name in names} for part in parts]
     point = {**data, "file_snapshots": befores, "after_snapshots": afters, _STEPS: ours}
     if not ours or not keep_apart:
@@ -218,8 +226,9 @@ def condensed(steps: list[Step]) -> list[Step]:
     for step in sorted(steps, key=_path):
         last = result[-1] if result else None
         joins = last and (last.path, last.after) == (step.path, step.before)
-        if last and joins and last.verified and step.verified:
-            result[-1] = replace(last, after=step.after, after_at=step.after_at)
+        if last and joins:
+            edit_ids = last.edit_ids + step.edit_ids
+            result[-1] = replace(last, after=step.after, after_at=step.after_at, edit_ids=edit_ids)
         else:
             result.append(step)
     return result

@@ -32,7 +32,7 @@ class Records:
         }
         self.index = LogIndex.of(self.directory, progress)
         if self.index.read_error:
-            raise StoreError(f"Cannot read {self.index.read_error}. Check its permissions.")
+            raise StoreError(f"Cannot read {self.index.read_error}.")
         self.saved_histories: list[Alignment] = []  # from the undo journal
 
     @cached_property
@@ -60,6 +60,9 @@ class Records:
                 yield history
         yield from self.compactions.histories_of(epoch)
 
+    def warnings(self) -> list[str]:
+        return self.index.warnings() + self.chat[1] + self.current.warnings()
+
     def system_item(self) -> list[Item]:
         try:
             text = decode_text((self.directory / "system_prompt.txt").read_bytes())
@@ -71,7 +74,7 @@ class Records:
 def prompt_at(lineage: list[Span], number: int) -> Span:
     prompts = [span for span in lineage if span.is_prompt]
     if not prompts:
-        raise UsageError("The session has no prompts, so there is nothing to go back to.")
+        raise UsageError("The session has no prompts yet.")
     if not 0 <= number < len(prompts):
         raise UsageError(f"There is no prompt {number}. Choose from 0 to {len(prompts) - 1}.")
     return prompts[number]

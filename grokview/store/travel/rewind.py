@@ -89,20 +89,20 @@ def plan_rewind(
     cut = prompt_at(live, before)
     files = plan_files(records, cut.start, between(progress, 0.5, 0.8))
     warnings = [Journal(places, session).interruption(), session.problem]
-    warnings += [*records.index.warnings(), *files.evidence.warnings]
+    warnings += [*records.warnings(), *files.evidence.warnings]
     history = None
     if mode != "files":
         rules, problems = load_pruning(places.home)
         lineage = records.outline.lineage(cut.parent)
         history = history_at(records, lineage, cut, rules, between(progress, 0.8, 1))
-        warnings += [*problems, *records.chat[1], *history.losses]
+        warnings += [*problems, *history.losses]
     company = Company(places, session)
     mid_turn = live[-1].is_open
     refusal = company.refusal(mode != "files", mid_turn)
     if mode != "files":
         refusal = refusal or _disagreement(records, cut, before)
     if mode != "conversation":
-        warnings += company.warnings()
+        warnings += [*company.warnings(), *map(_about_hard_links, files.changes)]
         if any(files.evidence.events.values()) and (why := files.workspace.why_unusable()):
             refusal = refusal or f"{why}. Rewind the conversation alone, or fork."
     neighbours = frozenset(other.id for other in company.neighbours)
@@ -115,11 +115,17 @@ def plan_rewind(
         next((e.text for e in read_span(records.index.path, cut) if e.starts_turn), cut.preview),
         tuple(span.preview for span in prompts[before:]),
         () if mode == "conversation" else files.changes,
-        tuple(files.evidence.commands),
+        tuple(command.text for command in files.evidence.commands if not command.abandoned),
         tuple(filter(None, warnings)),
         refusal,
         _Basis(cut, previous, mid_turn, lines, history, files, stamps, neighbours),
     )
+
+
+def _about_hard_links(file: FileChange) -> str | None:
+    if len(file.outcomes) > 1 and file.current is not None and os.stat(file.real_path).st_nlink > 1:
+        return f"{file.path} has other hard links, which keep the content that they have now."
+    return None
 
 
 def _disagreement(records: Records, cut: Span, before: int) -> str | None:

@@ -26,6 +26,7 @@ from grokview.store.travel.journal import (
     digest,
 )
 from grokview.store.travel.records import Records
+from grokview.store.travel.settled import SETTLED, Settled, read_settled
 from grokview.store.travel.transaction import (
     Write,
     commit,
@@ -149,8 +150,17 @@ def apply_undo(places: Places, plan: UndoPlan, keep_changed: bool = False) -> li
                 writes += [
                     _session_file(directory, entry, f) for f in rewind.files if not f.in_workspace
                 ]
+            elif settled := entry.session_file(SETTLED):
+                writes.append(_revived(directory, entry.saved(settled)))
             commit(journal, manifest, writes, rewind.removed_directories, rewind.made_directories)
     return report
+
+
+def _revived(directory: Path, earlier: Content) -> Write:
+    """The files come back without their turns, and a later rewind must still find those edits."""
+    now, was = read_settled(directory), Settled.of(parse_leniently(earlier or b"") or {})
+    settled = Settled(was.edits, now.revived | (now.edits - was.edits))
+    return session_write(directory, SETTLED, settled.encode())
 
 
 def _session_file(directory: Path, entry: JournalEntry, file: SavedFile) -> Write:

@@ -4,19 +4,19 @@ import contextlib
 import os
 import shutil
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from grokview.store.catalog.project import find_checkout, is_within
 from grokview.store.disk import writing
 from grokview.store.errors import StoreError
-from grokview.store.layout import POINTS
 from grokview.store.log.reader import read_span
 from grokview.store.log.spans import Span
 from grokview.store.places import Places
-from grokview.store.travel.edits import Content, edits_of, put_in, taken_out
+from grokview.store.travel.edits import Content, Edit, edits_of, put_in, taken_out
+from grokview.store.travel.evidence import gather
 from grokview.store.travel.files import plan_files
-from grokview.store.travel.points import Points, Step
+from grokview.store.travel.points import Step
 from grokview.store.travel.records import Records
 from grokview.store.travel.workspace import Workspace, read_content
 
@@ -83,20 +83,30 @@ class _Builder:
 
     def fill(self, lineage: list[Span], since: int) -> list[str]:
         """Lay uncommitted work over the commit, each file from the best witness there is."""
-        doubtful = set(self._copy_unchanged())
-        for name, step in self._last_snapshots(lineage, since).items():
-            if name in doubtful and not self._was_committed_after(name, step.end):
+        snapshots = self._last_snapshots()
+        edits = [
+            (name, span, edit)
+            for span in lineage
+            for edit in edits_of(read_span(self.records.index.path, span))
+            if edit.finished and (name := self._name(self.workspace.resolve(edit.path)))
+        ]
+        doubtful = set(self._copy_unchanged([*snapshots, *(name for name, _, _ in edits)]))
+        known_until = {}  # for each file that is not certain, the time of its snapshot
+        for name in doubtful & snapshots.keys():
+            step = snapshots[name]
+            known_until[name] = self.time or 0.0
+            if not self._was_committed_after(name, step.end):
                 self._write(name, None if step.after is None else step.after.encode())
-                doubtful.discard(name)
-        for change in plan_files(self.records, since).changes:
-            if is_within(change.real_path, str(self.checkout)):
-                name = os.path.relpath(change.real_path, self.checkout)
-                if "overwrite" in change.outcomes:
-                    self._write(name, change.outcomes["overwrite"])
-                    doubtful.discard(name)
-                else:
-                    doubtful.add(name)
-        self._redo([span for span in lineage if span.branch is not None or span.is_open])
+                known_until[name] = step.end
+        known_until |= dict.fromkeys(doubtful - snapshots.keys(), 0.0)
+        doubtful -= snapshots.keys()
+        for name, content, is_certain in self._first_snapshots(since):
+            if is_certain or name not in snapshots:
+                differs = not is_certain and self._read(name) != content
+                self._write(name, content)
+                known_until.pop(name, None)
+                doubtful = doubtful | {name} if differs else doubtful - {name}
+        doubtful -= self._redo(edits, known_until)
         warnings = [
             "Files that git ignores were not copied, and a command that uses an absolute path "
             f"still reaches {self.checkout}."
@@ -106,18 +116,17 @@ class _Builder:
                 len(doubtful) > _MOST_NAMED
             )
             warnings.append(
-                f"These have changed since and have no usable snapshot, so they are as commit "
-                f"{self.commit[:8]} has them: {names}."
+                f"These may not be just as they were, since nothing recorded them then: {names}."
             )
         return warnings
 
-    def _copy_unchanged(self) -> Iterator[str]:
+    def _copy_unchanged(self, also: Iterable[str]) -> Iterator[str]:
         """Copy what differs from the commit and was already so then. Yields the other names."""
         listings = (
             _git(self.checkout, "diff", "--name-only", "--no-renames", "-z", self.commit, "--"),
             _git(self.checkout, "ls-files", "--others", "--exclude-standard", "-z"),
         )
-        for name in filter(None, "".join(listings).split("\0")):
+        for name in {*"".join(listings).split("\0"), *also} - {""}:
             source = self.checkout / name
             witness = next(path for path in (source, *source.parents) if os.path.lexists(path))
             if self.time is not None and witness.lstat().st_mtime > self.time:
@@ -127,31 +136,50 @@ class _Builder:
             elif (source.is_symlink() or source.is_file()) and (target := self._cleared(name)):
                 shutil.copy2(source, target, follow_symlinks=False)
 
-    def _last_snapshots(self, lineage: list[Span], since: int) -> dict[str, Step]:
-        points = Points(self.records.directory / POINTS, self.records.outline, lineage, until=since)
-        return {
-            os.path.relpath(self.workspace.resolve(step.path), self.checkout): step
-            for point in points.all
-            if point.owner
-            for step in points.steps(point)
-        }
+    def _name(self, real_path: str) -> str | None:
+        inside = self.workspace.contains(real_path)
+        return os.path.relpath(real_path, self.checkout) if inside else None
+
+    def _last_snapshots(self) -> dict[str, Step]:
+        """The last that was taken of each file before the moment, by grok or a subagent."""
+        found = {}
+        for path, events in gather(self.records, 0).events.items():
+            steps = [event.change for event in events if isinstance(event.change, Step)]
+            steps = [step for step in steps if self.time is None or step.end < self.time + 0.001]
+            if steps and (name := self._name(path)):
+                found[name] = max(reversed(steps), key=lambda step: step.end)
+        return found
+
+    def _first_snapshots(self, since: int) -> Iterator[tuple[str, Content, bool]]:
+        """Each file as grok next found it. That is certain only if it was in the very next turn."""
+        plan = plan_files(self.records, since)
+        later = (s.time_ms for s in self.records.outline.spans if s.start > since and s.is_prompt)
+        next_turn = next(later, 2**62) / 1000
+        for change in plan.changes:
+            if "overwrite" in change.outcomes and (name := self._name(change.real_path)):
+                first = plan.evidence.events[change.real_path][0]
+                yield name, change.outcomes["overwrite"], first.start < next_turn
 
     def _was_committed_after(self, name: str, time: float) -> bool:
         found = _git(self.checkout, "log", "-1", "--format=%ct", self.commit, "--", name).strip()
         return bool(found) and time < int(found) <= (self.time or float("inf"))
 
-    def _redo(self, spans: list[Span]) -> None:
-        """Put back the edits of a revived branch, which its rewind may have taken out."""
-        for span in spans:
-            for edit in edits_of(read_span(self.records.index.path, span)):
-                path = self.workspace.resolve(edit.path)
-                name = os.path.relpath(path, self.checkout)
-                if edit.finished and self.workspace.contains(path) and self._is_safe(name):
-                    with contextlib.suppress(OSError):
-                        content = read_content(self.tree / name)
-                        missing = edit.replaces_file or taken_out(edit, content) is None
-                        if missing and (edited := put_in(edit, content)) is not None:
-                            self._write(name, edited)
+    def _redo(self, edits: list[tuple[str, Span, Edit]], known_until: dict[str, float]) -> set[str]:
+        """Make again the edits that no snapshot holds, or that a rewind has taken out."""
+        redone = set()
+        for name, span, edit in edits:
+            if span.branch is not None or edit.time > known_until.get(name, float("inf")):
+                content = self._read(name)
+                missing = edit.replaces_file or taken_out(edit, content) is None
+                if missing and (edited := put_in(edit, content)) is not None:
+                    self._write(name, edited)
+                    redone.add(name)
+        return redone
+
+    def _read(self, name: str) -> Content:
+        with contextlib.suppress(OSError):
+            return read_content(self.tree / name) if self._is_safe(name) else None
+        return None
 
     def _is_safe(self, name: str) -> bool:
         inside = is_within(os.path.realpath((self.tree / name).parent), str(self.tree))

@@ -71,7 +71,8 @@ class OwnedHistory:
         self.items = [to_item(model) for model in snapshot.conversation]
         self.facts = snapshot.model_copy(update={"conversation": []}, deep=True)
         estimated = estimate_all(self.items)
-        self.facts.estimate_at_last_response = snapshot.estimate_at_last_response or estimated
+        if "estimate_at_last_response" not in snapshot.model_fields_set:  # an older snapshot
+            self.facts.estimate_at_last_response = estimated
         self.facts.total_tokens = snapshot.total_tokens or estimated
         self._store()
 

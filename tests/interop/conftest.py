@@ -1,0 +1,17 @@
+"""These tests run the released grok. `make interop` installs it and isolates the network."""
+
+import pytest
+
+from tests.rig.grok import Rig
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "interop" in item.path.parts[-2:]:
+            item.add_marker(pytest.mark.interop)
+
+
+@pytest.fixture
+def rig(home):
+    with Rig(home) as running:
+        yield running
