@@ -43,7 +43,7 @@ async def test_screen(name, size, theme, case, store, snapshot, monkeypatch):
         store.rewind(store.plan_rewind(recorded.session, 1))
     async with driving(size=size) as ui:
         ui.app.theme = f"grokview-{theme}"
-        await ui.sees("prompts", "#")
+        await ui.sees(" prompt", "#")
         await ui.press(*keys)
         await ui.sees(*awaited)
         await ui.until(lambda: "indexing" not in ui.text)

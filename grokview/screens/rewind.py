@@ -151,6 +151,8 @@ class RewindScreen(PreviewScreen):
             kept = {
                 file.path: self.choices[file.path] for file in self.plan.files if file in old.files
             }
+            if self.plan.before != old.before:
+                self.files.show((), 0)  # start again at the conflicts
             self.show_files(self.plan.files, self.plan.choices("merge") | kept)
 
         if not self.has_class("writing"):

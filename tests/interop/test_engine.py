@@ -112,7 +112,7 @@ async def test_repair_and_retained_pruning_give_what_grok_gives(
     assert results == [item for item in groks if item["type"] == "tool_result"]
 
 
-@pytest.mark.parametrize("window", [2_000_000, 60_000])
+@pytest.mark.parametrize("window", [2_000_000, 44_000])
 def test_the_models_view_is_what_grok_sends_next(window, rig, cli, workspace):
     rig.model.context_window = window
     (workspace / "data").write_text("".join(f"row {n} {'x' * 40}\n" for n in range(130)))

@@ -25,6 +25,7 @@ class Alignment:
         for place, span in enumerate(lineage):
             if span.is_prompt:
                 places[span.grok_index].append(place)
+        self._numbers = {opening.prompt_index for opening in source.openings}
         limit = len(lineage)
         for opening in reversed(source.openings):
             found = self._match(opening, places, limit)
@@ -58,9 +59,17 @@ class Alignment:
             if opening.is_command:
                 if span.kind != "gap":
                     return place if span.kind == "command" else None
-            elif span.is_prompt and self._reads(opening, place):
+            elif (
+                span.is_prompt
+                and not self._is_claimed(span, opening)
+                and self._reads(opening, place)
+            ):
                 return place
         return None
+
+    def _is_claimed(self, span: Span, opening: Opening) -> bool:
+        """An item within a turn can read like its prompt, which has the number."""
+        return opening.prompt_index is None and span.grok_index in self._numbers
 
     def _reads(self, opening: Opening, place: int) -> bool:
         logged = self.lineage[place].preview

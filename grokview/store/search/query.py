@@ -63,7 +63,8 @@ def why_nothing(text: str) -> str:
         return "Nothing matches. since: takes an age, such as 7d or 12h, or a date: 2026-01-31."
     if any(name == "source" for name, _ in query.filters):
         return "Nothing matches. The sources are grok, claude, codex and cursor."
-    return f"Nothing matches. Try fewer {'filters or ' * bool(query.filters)}words, or the start of one."
+    fewer = "filters or words" if query.filters else "words"
+    return f"Nothing matches. Try fewer {fewer}, or the start of a word."
 
 
 def _words(text: str) -> tuple[str, ...]:

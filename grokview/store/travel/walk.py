@@ -153,7 +153,8 @@ class WalkBack:
         run = [edit]
         while len(run) < _LONGEST_CHAIN:
             content = self.state
-            if all((content := put_in(part, content)) is not None for part in run):
+            applies = all((content := put_in(part, content)) is not None for part in run)
+            if applies and (edit.replaces_file or taken_out(edit, content) is not None):
                 del earlier[len(earlier) - len(run) + 1 :]
                 return True
             previous = earlier[-len(run)] if len(run) <= len(earlier) else None

@@ -1,0 +1,46 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+ISOLATED = $(BIN)/python -m tests.rig.isolated
+WITH_GROK = GROK_BIN="$$($(BIN)/python -m tests.rig.install .grok-release)" && export GROK_BIN &&
+
+.PHONY: run demo test lint interop bench screenshots
+
+run: $(VENV)/.installed
+	$(BIN)/grokview $(ARGS)
+
+demo: $(VENV)/.installed
+	$(BIN)/grokview --demo
+
+test: $(VENV)/.installed-dev
+	$(BIN)/pytest -n auto $(ARGS)
+
+lint: $(VENV)/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# These tests mostly wait for grok, so more of them than cores can run at once.
+interop: $(VENV)/.installed-dev
+	$(WITH_GROK) $(ISOLATED) $(BIN)/pytest -n 4 -m interop tests/interop $(ARGS)
+
+# Bytecode is compiled first, as installing a wheel would do.
+bench: $(VENV)/.installed-dev
+	$(BIN)/pip install --quiet 'fast-resume==2.14.*'
+	$(BIN)/python -m compileall -q grokview
+	$(WITH_GROK) $(ISOLATED) $(BIN)/python -m bench $(ARGS)
+
+screenshots: $(VENV)/.installed-dev
+	$(BIN)/python -m screenshots.take
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.installed: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+$(VENV)/.installed-dev: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@ $(VENV)/.installed
