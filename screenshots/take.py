@@ -25,7 +25,7 @@ def save(ui, name):
 async def take(store, home):
     live = asyncio.create_task(stream_live_session(store, home / "shop"))
     async with driving(size=(120, 19), store=store) as ui:
-        await ui.sees("● Find the race", "report on each round")
+        await ui.sees("● Find the race", "1 prompt")
         await ui.press("a", "j")
         await ui.sees("Draft the release post", "The docs are built", "14 prompts")
         await asyncio.sleep(1)

@@ -1,3 +1,4 @@
+import asyncio
 import errno
 import json
 import os
@@ -103,6 +104,23 @@ async def test_a_recording_holds_its_session(store, workspace):
             store.continue_recording(recording.session)
         with pytest.raises(UsageError, match="No turn is open"):
             recording.respond("Too late")
+
+
+def test_nothing_is_lost_when_the_event_loop_cancels_every_task(store, workspace):
+    async def agent():
+        async with store.record(workspace) as recording:
+            recording.prompt("First")
+            recording.stream("Half a rep")
+            await asyncio.Event().wait()
+
+    async def main():
+        task = asyncio.create_task(agent())
+        await asyncio.sleep(0)
+        return task
+
+    assert asyncio.run(main()).cancelled()
+    entries = store.read(store.sessions()[0]).entries
+    assert [entry.text for entry in entries[2:]] == ["First", "Half a rep", "cancelled"]
 
 
 def test_recording_needs_an_event_loop(store, workspace):

@@ -41,21 +41,32 @@ class ChatState:
         self._failure: Exception | None = None
         self._closed = False
         self._queue: asyncio.Queue[_Command] = asyncio.Queue()
-        self._task = asyncio.create_task(self._serve(history))
+        self._history = history
+        self._task = asyncio.create_task(self._serve())
+        # At Ctrl-C asyncio cancels every task, this one included. Nothing sent may be lost to that.
+        self._task.add_done_callback(lambda _: self._drain())
 
-    async def _serve(self, history: OwnedHistory) -> None:
+    async def _serve(self) -> None:
         while True:
-            command, reply = await self._queue.get()
-            try:
-                result = command(history)
-            except Exception as error:
-                if reply is None:
-                    self._failure = self._failure or error
-                elif not reply.done():
-                    reply.set_exception(error)
-            else:
-                if reply is not None and not reply.done():
-                    reply.set_result(result)
+            self._obey(*await self._queue.get())
+
+    def _drain(self) -> None:
+        while not self._queue.empty():
+            self._obey(*self._queue.get_nowait())
+
+    def _obey(
+        self, command: Callable[[OwnedHistory], Any], reply: "asyncio.Future[Any] | None"
+    ) -> None:
+        try:
+            result = command(self._history)
+        except Exception as error:
+            if reply is None:
+                self._failure = self._failure or error
+            elif not reply.done():
+                reply.set_exception(error)
+        else:
+            if reply is not None and not reply.done():
+                reply.set_result(result)
 
     def _tell(self, command: Callable[[OwnedHistory], object]) -> None:
         self._send((command, None))
@@ -69,6 +80,8 @@ class ChatState:
         if self._closed:
             raise UsageError("The chat state is closed. Open the session again to go on.")
         self._queue.put_nowait(command)
+        if self._task.done():
+            self._drain()
 
     def push(self, item: ChatItem) -> None:
         """Append an item. A user item first repairs the history, and then prunes it."""
@@ -120,15 +133,10 @@ class ChatState:
             await self.flush()
         finally:
             self._closed = True
-            await self._drained()
-
-    async def _drained(self) -> None:
-        while not self._queue.empty():  # sent by other tasks during the flush
-            await asyncio.sleep(0)
-        self._task.cancel()
-        await asyncio.wait([self._task])
-        if self._persistence:
-            await self._persistence.close()
+            self._task.cancel()
+            await asyncio.wait([self._task])
+            if self._persistence:
+                await self._persistence.close()
 
     async def __aenter__(self) -> Self:
         return self

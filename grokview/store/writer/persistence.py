@@ -1,6 +1,8 @@
 """The one task that writes a recording's files, in the order in which it was asked to."""
 
 import asyncio
+import threading
+from collections import deque
 from collections.abc import Callable
 from pathlib import Path
 
@@ -15,11 +17,14 @@ _Job = Callable[[], None]
 class Persistence:
     def __init__(self, directory: Path) -> None:
         self.directory = directory
-        self._queue: asyncio.Queue[_Job | asyncio.Future[None]] = asyncio.Queue()
-        self._backlog: list[_Job] = []
+        self._backlog: deque[_Job] = deque()
+        self._waiters: list[asyncio.Future[None]] = []
         self._summary_fields: Json = {}
         self._failure: Exception | None = None
+        self._wanted = asyncio.Event()
+        self._working = threading.Lock()  # a cancelled task leaves its thread at work
         self._task = asyncio.create_task(self._serve())
+        self._task.add_done_callback(lambda _: self._wake())
 
     def append(self, name: str, lines: bytes) -> None:
         self._locked(name, lambda path: writing.append(path, lines))
@@ -39,12 +44,19 @@ class Persistence:
         self.run(lambda: self._summary_fields.update(fields))
 
     def run(self, job: _Job) -> None:
-        self._queue.put_nowait(job)
+        self._backlog.append(job)
+        self._wake()
+
+    def _wake(self) -> None:
+        self._wanted.set()
+        if self._task.done():  # cancelled, as at Ctrl-C, so the caller does the work itself
+            self._report(self._work(), len(self._waiters))
 
     async def flush(self) -> None:
         """Wait until all that was asked for is on disk, or raise why it is not."""
         done = asyncio.get_running_loop().create_future()
-        self._queue.put_nowait(done)
+        self._waiters.append(done)
+        self._wake()
         await done
         if (failure := self._failure) is not None:
             cause = describe(failure) if isinstance(failure, OSError) else str(failure)
@@ -61,24 +73,28 @@ class Persistence:
 
     async def _serve(self) -> None:
         while True:
-            batch = [await self._queue.get()]
-            while not self._queue.empty():
-                batch.append(self._queue.get_nowait())
-            self._backlog += [job for job in batch if not isinstance(job, asyncio.Future)]
-            self._failure = await asyncio.to_thread(self._work)
-            for waiter in batch:
-                if isinstance(waiter, asyncio.Future) and not waiter.done():
-                    waiter.set_result(None)
+            await self._wanted.wait()
+            self._wanted.clear()
+            waiting = len(self._waiters)
+            self._report(await asyncio.to_thread(self._work), waiting)
+
+    def _report(self, failure: Exception | None, waiting: int) -> None:
+        self._failure = failure
+        for waiter in self._waiters[:waiting]:
+            if not waiter.done():
+                waiter.set_result(None)
+        del self._waiters[:waiting]
 
     def _work(self) -> Exception | None:
         """A job that fails stays first in line, so the files never have a gap."""
         try:
-            while self._backlog:
-                self._backlog[0]()
-                del self._backlog[0]
-            if self._summary_fields:
-                patch_summary(self.directory, self._summary_fields)
-                self._summary_fields.clear()
+            with self._working:
+                for _ in range(len(self._backlog)):
+                    self._backlog[0]()
+                    self._backlog.popleft()
+                if self._summary_fields:
+                    patch_summary(self.directory, self._summary_fields)
+                    self._summary_fields.clear()
         except Exception as error:
             return error
         return None
