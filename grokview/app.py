@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from functools import partial
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from textual import events
 from textual.app import App, SystemCommand
@@ -15,9 +15,11 @@ from grokview.screens.jobs import Jobs
 from grokview.screens.keys import keys_of
 from grokview.screens.picker import PickerScreen
 from grokview.store.browser import Browser
-from grokview.store.catalog.resume import Launch
 from grokview.store.session import Session
 from grokview.store.settings import remember_theme, remembered_theme
+
+if TYPE_CHECKING:
+    from grokview.store.catalog.resume import Launch  # noqa: F401  (named in a base class)
 
 THEMES = (
     Theme(
@@ -41,7 +43,7 @@ THEMES = (
 _NOT_COMMANDS = ("move", "page", "escape", "app.quit")
 
 
-class GrokView(App[Launch]):
+class GrokView(App["Launch"]):
     """Under `resume`, its result is the command that the user picked."""
 
     TITLE = "grokview"

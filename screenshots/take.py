@@ -1,16 +1,25 @@
 """Takes the README's pictures of the demo. Run it with `make screenshots`."""
 
 import asyncio
+import html
 import os
 import re
 import tempfile
 from pathlib import Path
 
+from rich.cells import cell_len
+
 from grokview.demo import write_demo
 from grokview.demo.live import stream_live_session
 from tests.driving import driving
 
+_CELL_WIDTH = 12.2
 _BACK = "left_square_bracket"
+
+
+def _measured_in_cells(match):
+    """Rich measures by characters, which squeezes the wide ones."""
+    return f'textLength="{cell_len(html.unescape(match[2])) * _CELL_WIDTH:g}"{match[1]}{match[2]}'
 
 
 def save(ui, name):
@@ -19,6 +28,8 @@ def save(ui, name):
     picture = picture.replace(
         "Fira Code, monospace", "Menlo, DejaVu Sans Mono, Consolas, monospace"
     )
+    picture = picture.replace(os.environ["HOME"], "/home/dev")
+    picture = re.sub(r'textLength="[\d.]+"([^>]*>)([^<]*)', _measured_in_cells, picture)
     (Path(__file__).parent / f"{name}.svg").write_text(picture, "utf-8")
 
 

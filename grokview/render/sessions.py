@@ -1,6 +1,8 @@
 """A session as a row of the picker, and the preview beside it."""
 
-from typing import NamedTuple
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
 
 from rich.segment import Segment
 
@@ -10,9 +12,11 @@ from grokview.render.palette import Palette
 from grokview.render.safe import safe, safe_line
 from grokview.store.catalog.counts import Counts
 from grokview.store.catalog.families import Family
-from grokview.store.search.ranking import Hit
 from grokview.store.session import Session
-from grokview.store.timeline.glance import Exchange
+
+if TYPE_CHECKING:
+    from grokview.store.search.ranking import Hit
+    from grokview.store.timeline.glance import Exchange
 
 _BADGES = {"claude": "orange", "codex": "teal", "cursor": "purple", "remote": "pink"}
 _DEEPEST_INDENT = 6

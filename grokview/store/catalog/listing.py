@@ -37,16 +37,16 @@ class Catalog:
     def groups(self) -> list[str]:
         return [
             group
-            for group in self._children(str(self.root))
+            for group in self.children(str(self.root))
             if self.project is None or self.project.contains(group_cwd(Path(group)))
         ]
 
     def directories(self) -> Iterator[str]:
         self.warnings = []
         for group in self.groups():
-            yield from self._children(group)
+            yield from self.children(group)
 
-    def _children(self, directory: str) -> list[str]:
+    def children(self, directory: str) -> list[str]:
         try:
             with os.scandir(directory) as found:
                 return [child.path for child in found if child.name[0] != "." and child.is_dir()]

@@ -6,9 +6,9 @@ from pathlib import Path
 Stamp = tuple[int, int, int]  # inode, size, modification time
 
 
-def stamp(path: Path | str) -> Stamp | None:
+def stamp(path: Path | str, directory: int | None = None) -> Stamp | None:
     try:
-        status = os.stat(path)
+        status = os.stat(path, dir_fd=directory)
     except (OSError, ValueError):
         return None
     return status.st_ino, status.st_size, status.st_mtime_ns

@@ -75,7 +75,6 @@ class ScanState(Struct):
     line_count: int = 0
     damage: list[Damage] = []
     open_calls: dict[str, _OpenCall] = {}
-    not_inherited: list[int] = []  # the offsets of the lines that a fork leaves out
 
 
 class LogIndex:
@@ -173,8 +172,6 @@ class LogIndex:
             outline.in_run = False
         if update.kind == "rewind_marker":
             return True
-        if update.kind in ("goal_updated", "workflow_updated"):
-            state.not_inherited.append(start)
         span = outline.current(start)
         span.end = end
         if params.meta and params.meta.tokens:

@@ -1,11 +1,14 @@
 """The stores that feed the index. Asking what has changed loads no parser."""
 
+import contextlib
+import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from grokview.store.catalog.listing import Catalog
 from grokview.store.catalog.summary import read_session
 from grokview.store.disk.stamps import stamp
+from grokview.store.disk.writing import opened
 from grokview.store.foreign.stores import ForeignStores
 from grokview.store.layout import CHAT, LOG, SUMMARY
 from grokview.store.search.source import Batch, Document
@@ -19,11 +22,16 @@ class GrokSource:
 
     def versions(self) -> dict[str, str]:
         found = {}
-        for path in self._catalog.directories():
-            summary, log = stamp(f"{path}/{SUMMARY}"), stamp(f"{path}/{LOG}")
-            chat = None if log and log[1] else stamp(f"{path}/{CHAT}")
-            if summary or log or chat:
-                found[path] = str(hash((summary or 0, log or 0, chat or 0)))
+        self._catalog.warnings = []
+        for group in self._catalog.groups():
+            names = [path.rpartition("/")[2] for path in self._catalog.children(group)]
+            # Relative to an open directory, the kernel has far less of each path to walk.
+            with contextlib.suppress(OSError), opened(Path(group), os.O_RDONLY) as base:
+                for name in names:
+                    summary, log = stamp(f"{name}/{SUMMARY}", base), stamp(f"{name}/{LOG}", base)
+                    chat = None if log and log[1] else stamp(f"{name}/{CHAT}", base)
+                    if summary or log or chat:
+                        found[f"{group}/{name}"] = str(hash((summary or 0, log or 0, chat or 0)))
         self.warnings = self._catalog.warnings
         return found
 

@@ -71,32 +71,41 @@ def fork_session(
         raise UsageError("A fork goes into a worktree or into another directory, not both.")
     session_id = new_id() if request.session_id is None else require_uuid(request.session_id)
     require_unused(places.sessions, session_id)
-    journal = Journal(places, session)
-    records = Records(session, between(progress, 0, 0.4))
-    running = session.id in running_ids(places.home)
-    part = _select(records, journal, request.before, request.branch, running)
-    warnings = [journal.interruption() or "", *records.index.warnings()]
-    chat = _chat(places, records, part, warnings)
-    cwd = request.cwd or session.cwd
-    fields: Json = {"session_kind": "fork"}
-    with contextlib.ExitStack() as on_failure:
-        if request.worktree:
-            from grokview.store.travel.worktree import new_worktree
+    journal, running = Journal(places, session), session.id in running_ids(places.home)
+    worktree = None
+    if request.worktree:
+        from grokview.store.travel.worktree import Worktree
 
-            cwd = on_failure.enter_context(
-                new_worktree(places, records, part.lineage, part.since, session_id, warnings)
-            )
-            shown = (read_object(session.directory / SUMMARY) or {}).get("prompt_display_cwd")
-            fields = {
-                "session_kind": "worktree",
-                "prompt_display_cwd": shown or session.cwd,
-                "source_workspace_dir": session.cwd,
-            }
-        elif cwd != session.cwd:
-            chat = _moved(chat, session.cwd, cwd)
-        summary = _summary(places, session, session_id, cwd, part.whole) | fields
-        with published(places.sessions, cwd, session_id) as (draft, destination):
-            _fill(draft, records, part, summary, chat, warnings, between(progress, 0.4, 1))
+        worktree = Worktree(places, session, session_id)
+    cwd = worktree.cwd if worktree else request.cwd or session.cwd
+    # A whole log can be copied while it is still being scanned.
+    surely_whole = request.before is None and request.branch is None and not running
+    with (
+        contextlib.ExitStack() as undone_on_failure,
+        published(places.sessions, cwd, session_id) as (draft, destination),
+    ):
+        with contextlib.ExitStack() as copying:
+            if surely_whole:
+                log = LogCopy(session, session_id, None)
+                copying.enter_context(log.writing(draft / LOG, unreported))
+            records = Records(session, between(progress, 0, 0.9 if surely_whole else 0.5))
+            part = _select(records, journal, request.before, request.branch, running)
+            if not surely_whole:
+                log = LogCopy(session, session_id, None if part.whole else part.lineage)
+                copying.enter_context(log.writing(draft / LOG, between(progress, 0.5, 1)))
+            warnings = [journal.interruption() or "", *records.index.warnings()]
+            chat = _chat(places, records, part, warnings)
+            if worktree:
+                made = worktree.made(records, part.lineage, part.since)
+                warnings += undone_on_failure.enter_context(made)
+            elif cwd != session.cwd:
+                chat = _moved(chat, session.cwd, cwd)
+            summary = _summary(places, session, session_id, cwd, part.whole)
+            summary |= _worktree_fields(session) if worktree else {"session_kind": "fork"}
+            _fill(draft, records, part, summary, chat, warnings)
+        counts = {"num_messages": log.line_count, "num_chat_messages": chat.count(b"\n")}
+        writing.write_new(draft / SUMMARY, encode_document(summary | counts))
+        progress(1.0)  # the last chance to cancel
     newer = any(s.edits or s.subagents for s in records.outline.spans if s.start >= part.since)
     return Fork(
         read_session(str(destination)),
@@ -170,11 +179,8 @@ def _fill(
     summary: Json,
     chat: bytes,
     warnings: list[str],
-    progress: Progress,
 ) -> None:
     session_id, lineage = summary["info"]["id"], None if part.whole else part.lineage
-    log = LogCopy(records, session_id, lineage)
-    writing.write_new(draft / LOG, log.blocks(progress))
     writing.write_new(draft / CHAT, chat)
     writing.write_new(draft / POINTS, _points(records, part, warnings))
     then = part.saved.session_file(SETTLED) if part.saved else None
@@ -185,9 +191,6 @@ def _fill(
     status = {"kind": summary["session_kind"], "source_cwd": records.session.cwd}
     status |= {"new_cwd": summary["info"]["cwd"]} | ({} if part.whole else {"truncated": True})
     writing.write_new(draft / "fork_status.json", encode_document(status))
-    counts = {"num_messages": log.line_count, "num_chat_messages": chat.count(b"\n")}
-    writing.write_new(draft / SUMMARY, encode_document(summary | counts))
-    progress(1.0)  # the last chance to cancel
 
 
 def _points(records: Records, part: _Selection, warnings: list[str]) -> Iterator[bytes]:
@@ -197,6 +200,16 @@ def _points(records: Records, part: _Selection, warnings: list[str]) -> Iterator
     points = Points(path, records.outline, part.lineage, until=part.since)
     warnings += points.warnings
     return points.lines([p for p in points.all if part.whole or p.is_damaged or p.owner])
+
+
+def _worktree_fields(parent: Session) -> Json:
+    """The history keeps its paths, and with these grok maps them into the worktree."""
+    shown = (read_object(parent.directory / SUMMARY) or {}).get("prompt_display_cwd")
+    return {
+        "session_kind": "worktree",
+        "prompt_display_cwd": shown or parent.cwd,
+        "source_workspace_dir": parent.cwd,
+    }
 
 
 def _summary(places: Places, parent: Session, session_id: str, cwd: str, whole: bool) -> Json:

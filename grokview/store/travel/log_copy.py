@@ -1,57 +1,88 @@
 """Copies a log under a new session id. Damaged lines go along as they are."""
 
+import contextlib
 import re
+import threading
 from collections.abc import Generator, Iterator
 from pathlib import Path
 
 from grokview.store.disk.lines import is_blank, read_lines, read_range, whole_line
+from grokview.store.disk.stamps import stamp
 from grokview.store.disk.values import encode_line
+from grokview.store.disk.writing import write_new
 from grokview.store.errors import StalePlanError
+from grokview.store.layout import LOG
+from grokview.store.log.records import read_record
 from grokview.store.log.spans import Range, Span
 from grokview.store.progress import Progress
-from grokview.store.travel.records import Records
+from grokview.store.session import Session
 
 _SESSION_ID = re.compile(rb'("sessionId"\s*:\s*")[^"\\]*')
+_LEFT_OUT = ("goal_updated", "workflow_updated")
+_LEFT_OUT_HINT = b'_updated"'
 _BLOCK = 1 << 20
 
 
 class LogCopy:
-    def __init__(self, records: Records, session_id: str, lineage: list[Span] | None) -> None:
+    def __init__(self, session: Session, session_id: str, lineage: list[Span] | None) -> None:
         """All of the log, or only one lineage."""
         self.line_count = 0
-        self._path: Path = records.index.path
+        self._path = session.directory / LOG
         self._id = session_id.encode()
         self._old, self._new = (
             b'"params":{"sessionId":' + encode_line(name).rstrip()
-            for name in (records.session.id, session_id)
+            for name in (session.id, session_id)
         )
-        self._ranges = [(0, records.index.size)] if lineage is None else _ranges_of(lineage)
-        self._left_out = set(records.index.state.not_inherited)
+        whole = [(0, (stamp(self._path) or (0, 0, 0))[1])]
+        self._ranges = whole if lineage is None else _ranges_of(lineage)
+        self._stop = threading.Event()
 
-    def blocks(self, progress: Progress) -> Iterator[bytes]:
+    @contextlib.contextmanager
+    def writing(self, target: Path, progress: Progress) -> Iterator[None]:
+        """Copies in a thread, so that the block can do its work while the disk does this."""
+        failures: list[BaseException] = []
+
+        def write() -> None:
+            try:
+                write_new(target, self._blocks(progress))
+            except BaseException as error:
+                failures.append(error)
+
+        thread = threading.Thread(target=write)
+        thread.start()
+        try:
+            yield
+            thread.join()
+        finally:
+            self._stop.set()
+            thread.join()
+        if failures:
+            raise failures[0]
+
+    def _blocks(self, progress: Progress) -> Iterator[bytes]:
         total, done = sum(end - start for start, end in self._ranges), 0
         if not total:
             return
         with open(self._path, "rb", buffering=0) as file:
             for start, end in self._ranges:
-                while start < end:
+                while start < end and not self._stop.is_set():
                     file.seek(start)
                     block = file.read(min(_BLOCK, end - start))
                     length = block.rfind(b"\n") + 1
-                    if length and (renamed := self._renamed_at_once(block[:length], start)):
+                    if length and (renamed := self._renamed_at_once(block[:length])):
                         yield renamed
                     else:
                         length = yield from self._line_by_line(start, start + max(1, length))
                     start, done = start + length, done + length
                     progress(min(1.0, done / total))
 
-    def _renamed_at_once(self, block: bytes, offset: int) -> bytes | None:
+    def _renamed_at_once(self, block: bytes) -> bytes | None:
         """For a block in which every line is just as grok writes it."""
         parts = block.split(self._old)
         # Between two ids there must be one end of a line, so that no id in a call is touched.
         usual = parts[0][:1] == b"{" and b"\n" not in parts[0]
         usual = usual and all(part.find(b"\n") == part.rfind(b"\n") >= 0 for part in parts[1:])
-        if not usual or any(offset <= at < offset + len(block) for at in self._left_out):
+        if not usual or _LEFT_OUT_HINT in block:
             return None
         self.line_count += len(parts) - 1
         return self._new.join(parts)
@@ -64,13 +95,18 @@ class LogCopy:
                 self.line_count += 1
                 for at in range(start, end, _BLOCK):
                     yield read_range(self._path, at, min(end, at + _BLOCK))
-            elif start not in self._left_out and not is_blank(line):
+            elif not is_blank(line) and not _is_left_out(line):
                 lines.append(whole_line(_SESSION_ID.sub(rb"\g<1>" + self._id, line, 1)))
         if end == first:
             raise StalePlanError("The session's log was cut short during the fork. Try again.")
         self.line_count += len(lines)
         yield b"".join(lines)
         return end - first
+
+
+def _is_left_out(line: bytes) -> bool:
+    record = read_record(line) if _LEFT_OUT_HINT in line else None
+    return record is not None and record.kind in _LEFT_OUT
 
 
 def _ranges_of(lineage: list[Span]) -> list[Range]:

@@ -13,6 +13,7 @@ from grokview.store.errors import StoreError
 from grokview.store.log.reader import read_span
 from grokview.store.log.spans import Span
 from grokview.store.places import Places
+from grokview.store.session import Session
 from grokview.store.travel.edits import Content, Edit, edits_of, put_in, taken_out
 from grokview.store.travel.evidence import gather
 from grokview.store.travel.files import plan_files
@@ -23,39 +24,37 @@ from grokview.store.travel.workspace import Workspace, read_content
 _MOST_NAMED = 8
 
 
-@contextlib.contextmanager
-def new_worktree(
-    places: Places,
-    records: Records,
-    lineage: list[Span],
-    since: int,
-    session_id: str,
-    warnings: list[str],
-) -> Iterator[str]:
-    """Yields the session's directory in the new worktree, and removes that on a failure."""
-    workspace = Workspace(records.session)
-    if why := workspace.why_unusable():
-        raise StoreError(f"{why}. Fork without a worktree.")
-    checkout = find_checkout(workspace.root)
-    if checkout is None:
-        raise StoreError(f"{workspace.cwd} is not in a git repository. Fork without a worktree.")
-    name = session_id[-12:]
-    writing.make_private_directory(places.state / "worktrees")
-    tree = Path(os.path.realpath(places.state / "worktrees")) / f"{Path(checkout).name}-{name}"
-    builder = _Builder(records, workspace, Path(checkout), tree, _moment(records, since))
-    _git(
-        checkout, "worktree", "add", "--quiet", "-b", f"grokview/{name}", str(tree), builder.commit
-    )
-    try:
-        warnings += builder.fill(lineage, since)
-        cwd = tree / os.path.relpath(workspace.root, checkout)
-        cwd.mkdir(parents=True, exist_ok=True)
-        yield os.path.normpath(cwd)
-    except BaseException:
-        with contextlib.suppress(StoreError):
-            _git(checkout, "worktree", "remove", "--force", str(tree))
-            _git(checkout, "branch", "-D", f"grokview/{name}")
-        raise
+class Worktree:
+    def __init__(self, places: Places, session: Session, session_id: str) -> None:
+        self._workspace = workspace = Workspace(session)
+        if why := workspace.why_unusable():
+            raise StoreError(f"{why}. Fork without a worktree.")
+        checkout = find_checkout(workspace.root)
+        if checkout is None:
+            raise StoreError(
+                f"{workspace.cwd} is not in a git repository. Fork without a worktree."
+            )
+        self._checkout, self._branch = Path(checkout), f"grokview/{session_id[-12:]}"
+        home = Path(os.path.realpath(places.state / "worktrees"))
+        self._tree = home / f"{self._checkout.name}-{session_id[-12:]}"
+        self.cwd = os.path.normpath(self._tree / os.path.relpath(workspace.root, checkout))
+
+    @contextlib.contextmanager
+    def made(self, records: Records, lineage: list[Span], since: int) -> Iterator[list[str]]:
+        """Yields the warnings. If the block fails, the worktree and its branch go again."""
+        checkout, tree = self._checkout, self._tree
+        builder = _Builder(records, self._workspace, checkout, tree, _moment(records, since))
+        writing.make_private_directory(tree.parent)
+        _git(checkout, "worktree", "add", "--quiet", "-b", self._branch, str(tree), builder.commit)
+        try:
+            warnings = builder.fill(lineage, since)
+            os.makedirs(self.cwd, exist_ok=True)
+            yield warnings
+        except BaseException:
+            with contextlib.suppress(StoreError):
+                _git(checkout, "worktree", "remove", "--force", str(tree))
+                _git(checkout, "branch", "-D", self._branch)
+            raise
 
 
 def _moment(records: Records, since: int) -> float | None:

@@ -1,0 +1,81 @@
+"""The manual, against the code."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import grokview.store
+from grokview.cli.parser import build_parser
+from grokview.screens.conversation import ConversationScreen
+from grokview.screens.keys import keys_of
+from grokview.screens.model_view import ModelViewScreen
+from grokview.screens.picker import PickerScreen
+from grokview.screens.rewind import RewindScreen
+from grokview.screens.undo import UndoScreen
+from grokview.store.chat.reasons import FAMILIES
+from grokview.store.travel.changes import REASONS
+
+ROOT = Path(__file__).parents[1]
+SCREENS = {
+    "Picker": PickerScreen,
+    "Timeline": ConversationScreen,
+    "The model's view": ModelViewScreen,
+    "Rewind preview": RewindScreen,
+    "Undo preview": UndoScreen,
+}
+
+
+def page(name):
+    return (ROOT / "docs" / f"{name}.md").read_text("utf-8")
+
+
+def key_table(screen):
+    rows = (
+        f"| {' '.join(f'`{k}`' for k in key.keys)} | {key.description} |\n"
+        for key in keys_of(screen)
+    )
+    return "| Key | Action |\n|---|---|\n" + "".join(rows)
+
+
+@pytest.mark.parametrize("title", SCREENS)
+def test_the_keys_are_those_of_the_bindings(title):
+    section = page("command-line").partition(f"### {title}\n\n")[2].partition("\n#")[0]
+    assert section == key_table(SCREENS[title])
+
+
+def test_every_command_is_documented_with_just_its_flags():
+    documented = dict(
+        re.findall(r"(?m)^\| `(\w+)([^`]*)`", page("command-line").partition("## Keys")[0])
+    )
+    for name, parser in build_parser()._subparsers._group_actions[0].choices.items():
+        flags = {action.option_strings[0] for action in parser._actions if action.option_strings}
+        common = {"-h", "--home", "--json", "--foreign-days", "--foreign-limit"}
+        assert set(re.findall(r"(?<![\w-])--?[a-z-]+", documented[name])) == flags - common
+
+
+def test_every_reason_and_every_export_is_documented():
+    reasons = [reason for family in FAMILIES.values() for reason in family]
+    for name, words in (
+        ("browsing", reasons),
+        ("rewind-and-fork", REASONS),
+        ("library", grokview.store.__all__),
+    ):
+        assert [word for word in words if not re.search(rf"`{word}\b", page(name))] == []
+    assert all(getattr(grokview.store, name) for name in grokview.store.__all__)
+
+
+def test_the_librarys_example_prints_what_the_page_says():
+    code, printed = re.findall(r"(?s)```\w+\n(.*?)```", page("library"))
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == (printed, "")
+
+
+@pytest.mark.parametrize(
+    "path", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda path: path.name
+)
+def test_links_lead_somewhere(path):
+    targets = re.findall(r"\]\(([^)#]+)", path.read_text("utf-8"))
+    assert [target for target in targets if not (path.parent / target).exists()] == []
