@@ -91,12 +91,15 @@ def test_what_a_damaged_history_lost_comes_back_from_the_log(damage, case, cli):
     assert problems(cli) == []
 
 
-def test_utf16_is_named_and_converted(case, cli):
+@pytest.mark.parametrize(
+    ("form", "encoding", "ending"), [("UTF-16", "utf-16", "\r\n"), ("CR line ends", "utf-8", "\r")]
+)
+def test_a_file_in_another_form_is_named_and_converted(form, encoding, ending, case, cli):
     recorded = case("everyday")
     clean = cli("show", recorded.id, "--json").json
     for path in (recorded.log, recorded.chat, recorded.points):
-        path.write_bytes(path.read_text().encode("utf-16"))
-    assert all("UTF-16" in text for text in cli("show", recorded.id, "--json").json["warnings"])
-    assert "UTF-16" in cli("fork", recorded.id, code=1).err
+        path.write_bytes(path.read_text().replace("\n", ending).encode(encoding))
+    assert all(form in text for text in cli("show", recorded.id, "--json").json["warnings"])
+    assert form in cli("fork", recorded.id, code=1).err
     assert [repaired for _, repaired in problems(cli, "--repair")] == [True] * 3
     assert cli("show", recorded.id, "--json").json == clean

@@ -3,24 +3,20 @@
 from __future__ import annotations
 
 import asyncio
-from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, ClassVar
 
-from rich.segment import Segment
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Horizontal
 
-from grokview.render import phrases
 from grokview.render.entries import EntryPainter
 from grokview.render.labels import author_of
-from grokview.render.lines import Line, Piece, spread
-from grokview.render.outline import outline_line
+from grokview.render.lines import Line, Piece
+from grokview.render.outline import header_line
 from grokview.render.palette import Palette
-from grokview.render.safe import safe_line
 from grokview.screens.actions import SessionScreen
 from grokview.screens.base import HELP, MOVEMENT, Context
 from grokview.screens.finding import Finder, literal_pattern
@@ -36,14 +32,12 @@ from grokview.store.session import Session
 from grokview.store.timeline.conversation import Conversation
 from grokview.widgets.bars import Header, Hint
 from grokview.widgets.flow import Place
-from grokview.widgets.rows import RowList
+from grokview.widgets.outline import PromptOutline
 from grokview.widgets.search_field import SearchField
 from grokview.widgets.timeline import Timeline
 
 if TYPE_CHECKING:
     from grokview.store.search.ranking import Hit
-
-_Mark = tuple[int, Span | Branch | Checkpoint]  # with its section
 
 
 class ConversationScreen(SessionScreen):
@@ -89,13 +83,12 @@ class ConversationScreen(SessionScreen):
         self.sections = ConversationSections(self.conversation, self._read_later)
         self._usage = Usage([])
         self._usage_of: object = None
-        self._marked: object = None
         self._reading: set[int] = set()
         self._fully_read = asyncio.Event()
         self.timeline = Timeline(
             self.sections, self._paint_entry, self.sections.is_open, "timeline"
         )
-        self.outline: RowList[_Mark] = RowList(self._paint_mark, "outline")
+        self.outline = PromptOutline(self.conversation.reason_of)
         self.header = Header(self._paint_header, "header")
         self.field = SearchField("", "find in this conversation")
         self._finder = Finder(self.timeline, self.sections)
@@ -131,7 +124,7 @@ class ConversationScreen(SessionScreen):
         self._show_changes()
         self._fully_read.set()
         if self._hit:
-            await self._open_at(*self._hit)
+            await in_slices(self._finder.open_at(*self._hit))
         self._watch = DirectoryWatch(conversation.session.directory)
         while True:
             await self._watch.changed()
@@ -170,73 +163,18 @@ class ConversationScreen(SessionScreen):
         self._mark_outline()
         self.outline.redraw()
 
-    def _mark_outline(self) -> None:
-        if self._marked is not self.sections.parts:
-            self._marked = self.sections.parts
-            marks: list[_Mark] = []
-            for section, part in enumerate(self.sections.parts):
-                if isinstance(part, Branch):
-                    marks.append((section, part))
-                elif part is not None and part.branch is None:
-                    marks += [(section, part)] * part.is_prompt
-                    marks += [(section, checkpoint) for checkpoint in part.checkpoints]
-            self.outline.rows = marks
-        cursor, marks_now = self.timeline.cursor, self.outline.rows
-        at = bisect_right(marks_now, cursor.section if cursor else 0, key=lambda mark: mark[0]) - 1
-        while at > 0 and isinstance(marks_now[at][1], Checkpoint):
-            at -= 1
-        if at != self.outline.cursor:
-            self.outline.select(at)
-        self.header.redraw()
-
-    async def _open_at(self, hit: Hit, query: str) -> None:
-        from grokview.store.search.query import parse_query
-        from grokview.store.search.snippets import pattern_of
-
-        if hit.field == "title":
-            return
-        self.timeline.pattern = pattern_of(parse_query(query).terms)
-        for section, part in enumerate(self.sections.parts):
-            if not isinstance(part, Span):
-                continue
-            unlogged = hit.position < 0 and part.turn == hit.prompt_index
-            if unlogged or part.start <= hit.position < part.end:
-                await in_slices(self.conversation.reader(part).read())
-                self._finder.show_hit(section, hit.position)
-                return
-
     def _paint_entry(self, entry: Entry, is_open: bool, palette: Palette) -> list[Piece]:
         author = author_of(self.conversation.session.is_subagent)
         return EntryPainter(palette, author)(entry, is_open)
 
-    def _paint_mark(self, mark: _Mark, palette: Palette, width: int) -> list[Line]:
-        part = mark[1]
-        reason = self.conversation.reason_of(part) if isinstance(part, Span) else None
-        return [outline_line(part, reason, palette, width)]
-
     def _paint_header(self, palette: Palette, width: int, _height: int) -> list[Line]:
-        conversation, session = self.conversation, self.conversation.session
-        facts = safe_line(
-            " · ".join(filter(None, [phrases.short_path(session.cwd), session.model]))
-        )
-        kind = "subagent " if session.is_subagent else "fork " if session.parent_id else ""
-        left = [
-            Segment(f" {kind}", palette.accent),
-            Segment(safe_line(session.title), palette.bold),
-        ]
-        figures = [f"{phrases.tokens(conversation.context_tokens or 0)} context"] * bool(
-            conversation.context_tokens
-        )
-        if self._usage_of is not None:
-            figures.append(
-                phrases.cost(self._usage.cost, self._usage.cost_is_partial, "cost unknown")
-            )
-        live = "● live  " if self.timeline.following else "● live, G follows  "
-        right = [
-            Segment(live * conversation.running, palette.good),
-            Segment(" · ".join(figures) + " ", palette.muted),
-        ]
-        return [spread([*left, Segment(f" · {facts}", palette.muted)], right, width)]
+        usage = None if self._usage_of is None else self._usage
+        return [header_line(self.conversation, usage, self.timeline.following, palette, width)]
+
+    def _mark_outline(self) -> None:
+        cursor = self.timeline.cursor
+        self.outline.follow(self.sections.parts, cursor.section if cursor else 0)
+        self.header.redraw()
 
     def hints(self) -> Sequence[Hint]:
         if self.field.is_editing:

@@ -2,6 +2,7 @@
 
 import re
 from itertools import chain
+from typing import TYPE_CHECKING
 
 from grokview.render.labels import label_of
 from grokview.screens.sections import ConversationSections
@@ -10,6 +11,9 @@ from grokview.store.log.spans import Span
 from grokview.store.progress import Steps
 from grokview.widgets.flow import Place
 from grokview.widgets.timeline import Timeline
+
+if TYPE_CHECKING:
+    from grokview.store.search.ranking import Hit
 
 
 def literal_pattern(text: str) -> re.Pattern[str] | None:
@@ -56,12 +60,25 @@ class Finder:
         named = label_of(entry) if entry.synthetic_reason or entry.label else ""
         return bool(pattern and (pattern.search(entry.full_text()) or pattern.search(named)))
 
-    def show_hit(self, section: int, offset: int) -> None:
-        """Show the entry that holds the log's line at `offset`, or else the likeliest."""
-        entries = self._sections.everything_in(section)
-        exact = (entry for entry in entries if entry.offset == offset >= 0)
-        if entry := next(chain(exact, filter(self._matches, entries), entries), None):
-            self.show(section, entry)
+    def open_at(self, hit: "Hit", query: str) -> Steps:
+        """Show the entry that a search hit, or else the likeliest in its turn."""
+        from grokview.store.search.query import parse_query
+        from grokview.store.search.snippets import pattern_of
+
+        if hit.field == "title":
+            return
+        self._timeline.pattern = pattern_of(parse_query(query).terms)
+        for section, part in enumerate(self._sections.parts):
+            if not isinstance(part, Span):
+                continue
+            unlogged = hit.position < 0 and part.turn == hit.prompt_index
+            if unlogged or part.start <= hit.position < part.end:
+                yield from self._sections.conversation.reader(part).read()
+                entries = self._sections.everything_in(section)
+                exact = (entry for entry in entries if entry.offset == hit.position >= 0)
+                if entry := next(chain(exact, filter(self._matches, entries), entries), None):
+                    self.show(section, entry)
+                return
 
     def show(self, section: int, entry: Entry, step: int = 1, outcome: str = "found") -> None:
         self._sections.reveal(section, entry)

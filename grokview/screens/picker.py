@@ -20,10 +20,9 @@ from grokview.render.safe import safe, safe_line
 from grokview.render.sessions import SessionRow, preview_lines, session_lines
 from grokview.screens.actions import SessionScreen
 from grokview.screens.base import HELP, MOVEMENT, Context
-from grokview.screens.jobs import in_slices
 from grokview.screens.keys import bind
 from grokview.screens.listing import Listing
-from grokview.store.catalog.counts import CountCache
+from grokview.screens.row_facts import RowFacts
 from grokview.store.session import Session
 from grokview.widgets.bars import Header, Hint, Panel
 from grokview.widgets.rows import RowList
@@ -31,9 +30,6 @@ from grokview.widgets.search_field import SearchField
 
 if TYPE_CHECKING:
     from grokview.screens.picker_search import PickerSearch
-    from grokview.store.timeline.glance import Exchange
-
-_PREVIEW_DELAY = 0.06  # a held key passes over rows without reading them
 
 
 class PickerScreen(SessionScreen):
@@ -66,11 +62,9 @@ class PickerScreen(SessionScreen):
             'words, "a phrase", project: file: tool: source: since:',
         )
         self.search: PickerSearch | None = None
-        self._counts = CountCache(self.store.places.cache)
+        self._facts = RowFacts(self.store.places.cache)
         self._in_use: frozenset[str] = frozenset()
-        self._previewed: tuple[Session, list[Exchange]] | None = None
         self._warned: set[str] = set()
-        self._counting: dict[str, asyncio.Task[None]] = {}
         self._touched = False  # until then, the cursor stays at the top as rows arrive
 
     def compose(self) -> ComposeResult:
@@ -108,9 +102,7 @@ class PickerScreen(SessionScreen):
         self.keep_doing(self._refresh_foreign, every=15)
 
     def on_unmount(self) -> None:
-        for task in self._counting.values():
-            task.cancel()
-        self._counts.close()
+        self._facts.close()
         if self.search:
             self.search.close()
 
@@ -158,26 +150,11 @@ class PickerScreen(SessionScreen):
         self._warned.update(warnings)
 
     async def _fill_in(self) -> None:
-        """The preview, and the counts of the rows on screen."""
-        await asyncio.sleep(_PREVIEW_DELAY)
-        session = self.subject()
-        if session and session.source == "grok" and session != (self._previewed or [None])[0]:
-            from grokview.store.timeline.glance import last_exchanges
-
-            self._previewed = session, await asyncio.to_thread(last_exchanges, session)
-            self.query_one("#preview", Panel).redraw()
+        await self._facts.load_preview(self.subject())
+        self.query_one("#preview", Panel).redraw()
         for row in self.list.visible_rows():
-            if row.session.source == "grok" and not self._counts.is_current(row.session):
-                await asyncio.shield(self._count(row.session))
+            if await self._facts.load_counts(row.session):
                 self.list.redraw()
-
-    def _count(self, session: Session) -> asyncio.Future[None]:
-        """One scan a session, which a move of the cursor does not start again."""
-        if session.path not in self._counting:
-            task = asyncio.create_task(in_slices(self._counts.update(session)))
-            task.add_done_callback(lambda _: self._counting.pop(session.path))
-            self._counting[session.path] = task
-        return self._counting[session.path]
 
     def _paint_header(self, palette: Palette, width: int, _height: int) -> list[Line]:
         scope = safe_line(phrases.short_path(self.store.project.root))
@@ -191,15 +168,14 @@ class PickerScreen(SessionScreen):
         return [spread(left, [Segment(f"{total} ", palette.muted)], width)]
 
     def _paint_row(self, row: SessionRow, palette: Palette, width: int) -> list[Line]:
-        counts = self._counts.last_known(row.session) if row.session.source == "grok" else None
+        counts = self._facts.counts(row.session)
         return session_lines(row, counts, row.session.id in self._in_use, palette, width)
 
     def _paint_preview(self, palette: Palette, width: int, height: int) -> list[Line]:
         session = self.subject()
         if session is None:
             return []
-        known = self._previewed and self._previewed[0].path == session.path
-        exchanges = self._previewed[1] if self._previewed and known else []
+        exchanges = self._facts.exchanges(session)
         return indented(
             preview_lines(session, exchanges, palette, width - 2, height), [Segment(" ")]
         )

@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -13,7 +14,7 @@ from grokview.store.chat.pruning import load_pruning
 from grokview.store.chat.repair import repair_counts
 from grokview.store.clock import rfc3339
 from grokview.store.disk import writing
-from grokview.store.disk.lines import is_utf16, read_range
+from grokview.store.disk.lines import foreign_form, read_range
 from grokview.store.disk.values import as_int, decode_text, encode_document, read_object
 from grokview.store.errors import RefusedError, StoreError, describe
 from grokview.store.layout import CHAT, LOG, POINTS, SUMMARY
@@ -42,29 +43,26 @@ _Fault = tuple[str, Callable[[], str] | str]  # a problem, with its repair or wh
 
 def examine(places: Places, session: Session, running: bool, repair: bool) -> list[Finding]:
     journal = Journal(places, session)
-    wide = [path for name in (LOG, CHAT, POINTS) if _is_utf16(path := session.directory / name)]
-    converted = [
-        Finding(session, f"{path.name} is UTF-16, which grok cannot read.") for path in wide
-    ]
-    if wide and repair and not running:
-        with session_locked(session.directory):
-            converted = [
-                _mend(session, f.problem, partial(_to_utf8, p))
-                for f, p in zip(converted, wide, strict=True)
-            ]
+    converted = []
+    for path in (session.directory / name for name in (LOG, CHAT, POINTS)):
+        if form := _foreign_form(path):
+            converted.append(Finding(session, f"{path.name} {form}, which grok cannot read."))
+            if repair and not running:
+                with writing.locked(path):
+                    converted[-1] = _mend(session, converted[-1].problem, partial(_convert, path))
     if not all(finding.repaired for finding in converted):
         return converted
     return converted + _examine(places, session, journal, running, repair)
 
 
-def _is_utf16(path: Path) -> bool:
+def _foreign_form(path: Path) -> str | None:
     with contextlib.suppress(OSError):
-        return is_utf16(read_range(path, 0, 4))
-    return False
+        return foreign_form(read_range(path, 0, 1 << 16))
+    return None
 
 
-def _to_utf8(path: Path) -> str:
-    return _rewrite(path, decode_text(path.read_bytes()).encode())
+def _convert(path: Path) -> str:
+    return _rewrite(path, re.sub("\r\n?", "\n", decode_text(path.read_bytes())).encode())
 
 
 def _examine(

@@ -15,7 +15,7 @@ LONGEST_LINE = 128 << 20
 _SURE_NESTING = 500  # levels; somewhere beyond, Python's recursion limit stops the decoders
 _BLOCK = 1 << 20
 _BUFFER = 1 << 17
-_NOT_UTF8 = "it is UTF-16, which grok cannot read either (`grokview doctor --repair` converts it)"
+_CONVERT = "grok cannot read that either; `grokview doctor --repair` converts it"
 _BOM = b"\xef\xbb\xbf"
 
 Line = tuple[int, int, bytes | None]  # start, end, bytes; None for a line past the limit
@@ -33,8 +33,8 @@ def read_lines(path: Path, start: int = 0, end: int | None = None) -> Iterator[L
             line: bytes | None = file.readline(_BLOCK)
             if not line:
                 return
-            if not start and is_utf16(line):
-                raise OSError(errno.EILSEQ, _NOT_UTF8, str(path))
+            if not start and (form := foreign_form(line)):
+                raise OSError(errno.EILSEQ, f"it {form} ({_CONVERT})", str(path))
             length = len(line)
             if length == _BLOCK and line[-1] != 10:
                 length += _skip_line(file)
@@ -43,8 +43,11 @@ def read_lines(path: Path, start: int = 0, end: int | None = None) -> Iterator[L
             start += length
 
 
-def is_utf16(data: bytes) -> bool:
-    return data.startswith((b"\xff\xfe{\0", b"\xfe\xff\0{"))
+def foreign_form(start: bytes) -> str | None:
+    """How an editor has saved a whole file so that it cannot be split into lines."""
+    if start.startswith((b"\xff\xfe{\0", b"\xfe\xff\0{")):
+        return "is UTF-16"
+    return "has CR line ends" if b"}\r{" in start[:_BLOCK].partition(b"\n")[0] else None
 
 
 def _skip_line(file: BinaryIO) -> int:

@@ -15,7 +15,7 @@ from grokview.store.chat.pruning import load_pruning
 from grokview.store.chat.sources import ChatList, damage_in, items_of_line
 from grokview.store.clock import rfc3339
 from grokview.store.disk import writing
-from grokview.store.disk.lines import is_utf16
+from grokview.store.disk.lines import foreign_form
 from grokview.store.disk.values import Json, encode_document, read_object
 from grokview.store.errors import UsageError
 from grokview.store.layout import CHAT, LOG, POINTS, SUMMARY
@@ -156,7 +156,7 @@ def _load_saved(
 
 def _chat(places: Places, records: Records, part: _Selection, warnings: list[str]) -> bytes:
     stored = read_content(records.directory / CHAT) or b"" if part.whole else b""
-    if stored.strip() and not is_utf16(stored):
+    if stored.strip() and not foreign_form(stored):
         warnings += damage_in(stored)
         return stored.removeprefix(b"\xef\xbb\xbf").rstrip(b"\r\n") + b"\n"
     rules, problems = load_pruning(places.home)

@@ -1,0 +1,54 @@
+"""What the picker learns of a session only once it is on screen: its counts and its preview."""
+
+from __future__ import annotations
+
+import asyncio
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from grokview.screens.jobs import in_slices
+from grokview.store.catalog.counts import CountCache, Counts
+from grokview.store.session import Session
+
+if TYPE_CHECKING:
+    from grokview.store.timeline.glance import Exchange
+
+_PREVIEW_DELAY = 0.06  # a held key passes over rows without reading them
+
+
+class RowFacts:
+    def __init__(self, cache: Path) -> None:
+        self._counts = CountCache(cache)
+        self._counting: dict[str, asyncio.Task[None]] = {}
+        self._previewed: Session | None = None
+        self._exchanges: list[Exchange] = []
+
+    def close(self) -> None:
+        for task in self._counting.values():
+            task.cancel()
+        self._counts.close()
+
+    def counts(self, session: Session) -> Counts | None:
+        return self._counts.last_known(session) if session.source == "grok" else None
+
+    def exchanges(self, session: Session) -> list[Exchange]:
+        return self._exchanges if self._previewed and self._previewed.path == session.path else []
+
+    async def load_preview(self, session: Session | None) -> None:
+        await asyncio.sleep(_PREVIEW_DELAY)
+        if session and session.source == "grok" and session != self._previewed:
+            from grokview.store.timeline.glance import last_exchanges
+
+            self._exchanges = await asyncio.to_thread(last_exchanges, session)
+            self._previewed = session
+
+    async def load_counts(self, session: Session) -> bool:
+        """Whether they were out of date. A move of the cursor does not start a scan over."""
+        if session.source != "grok" or self._counts.is_current(session):
+            return False
+        if session.path not in self._counting:
+            task = asyncio.create_task(in_slices(self._counts.update(session)))
+            task.add_done_callback(lambda _: self._counting.pop(session.path))
+            self._counting[session.path] = task
+        await asyncio.shield(self._counting[session.path])
+        return True
