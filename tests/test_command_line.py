@@ -94,12 +94,12 @@ def test_the_quick_commands_load_no_heavy_package(arguments, case, cli):
     assert not {"pydantic", "textual", "rich", "msgspec"} & set(run("-c", code).stdout.split())
 
 
-def test_nothing_unix_only_is_imported_at_start():
-    loaded = run(
-        "-c", "import sys, grokview.cli, grokview.store.travel.rewind; print(*sys.modules)"
+def test_nothing_unix_only_is_needed_at_start():
+    absent = (
+        "import sys; sys.modules.update(dict.fromkeys(['fcntl', 'termios', 'pwd', 'resource']))"
     )
-    assert "grokview.store.disk.writing" in loaded.stdout
-    assert not {"fcntl", "termios", "pwd", "resource"} & set(loaded.stdout.split())
+    done = run("-c", f"{absent}; from grokview.cli import main; main(['list', '--json'])")
+    assert (done.stdout, done.stderr) == ("[]\n", "")
 
 
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")

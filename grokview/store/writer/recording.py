@@ -43,7 +43,7 @@ class Recording:
         self, opened: Opened, rules: Pruning, context_window: int, clock: Callable[[], float]
     ) -> None:
         self.session = opened.session
-        self._clock, self._last_ms = clock, 0
+        self._clock, self._last_ms, self._response_ms = clock, 0, 0
         self._prompts, self._log_lines = opened.prompts, opened.log_lines
         self._turn: Turn | None = None
         self._disk = Persistence(self.session.directory)
@@ -78,7 +78,7 @@ class Recording:
     def stream(self, text: str) -> None:
         """Show part of a reply at once. The next `respond` completes it."""
         turn = self._current()
-        turn.response_ms = turn.response_ms or self._now_ms()
+        self._begin_response(turn)
         turn.streamed += text
         self._chunk("agent_message_chunk", text)
 
@@ -86,7 +86,7 @@ class Recording:
         """Record one response of the model. `text` follows whatever was streamed."""
         turn, calls = self._current(), list(calls)
         if thought:
-            turn.response_ms = turn.response_ms or self._now_ms()
+            self._begin_response(turn)
             self._chunk("agent_thought_chunk", thought)
             summary = [{"type": "summary_text", "text": thought}]
             self._push(Item({"type": "reasoning", "id": "", "summary": summary}))
@@ -106,7 +106,7 @@ class Recording:
     def editing(self, call: Call, path: StrPath) -> Iterator[None]:
         """Snapshot a file before and after the block, so that the edit can be rewound."""
         turn, absolute = self._current(), os.path.join(self.session.cwd, path)
-        before_at, before = rfc3339(self._now_ms() / 1000), read_content(os.path.realpath(absolute))
+        before_at, before = rfc3339(self._clock()), read_content(os.path.realpath(absolute))
         try:
             yield
         finally:
@@ -114,7 +114,7 @@ class Recording:
             old, new = (None if c is None else c.decode(errors="replace") for c in (before, after))
             if new is not None and new.encode() != after:
                 new = None  # grok's way of saying that it is not UTF-8
-            name, now = os.path.relpath(absolute, self.session.cwd), rfc3339(self._now_ms() / 1000)
+            name, now = os.path.relpath(absolute, self.session.cwd), rfc3339(self._clock())
             turn.note_edit(call.id, absolute, Step(name, old, new, before_at, now, ""))
 
     def tool_result(
@@ -144,7 +144,10 @@ class Recording:
         line = encode_point(point, list(turn.steps.values()), keep_apart=False)
         self._in_order(lambda: self._disk.append(POINTS, line))
         update: Json = {"sessionUpdate": "turn_completed", "prompt_id": turn.id}
-        update |= {"stop_reason": stop_reason, "elapsed_ms": self._now_ms() - turn.started_ms}
+        update |= {
+            "stop_reason": stop_reason,
+            "elapsed_ms": self._now_ms(distinct=True) - turn.started_ms,
+        }
         if input_tokens is not None:
             usage = {"inputTokens": input_tokens, "outputTokens": output_tokens, "modelCalls": 1}
             usage |= {"totalTokens": input_tokens + output_tokens, "cachedReadTokens": 0}
@@ -159,7 +162,7 @@ class Recording:
         """Replace the model's history by a summary. The log keeps everything."""
         if self._turn and self._turn.open_calls:
             raise UsageError("A call is still waiting for its result. Record that first.")
-        checkpoint_id, prompts, time_ms = new_id(), self._prompts, self._now_ms()
+        checkpoint_id, prompts, time_ms = new_id(), self._prompts, self._now_ms(distinct=True)
         self._log_lines += 2
 
         def compact(history: OwnedHistory) -> None:
@@ -224,10 +227,14 @@ class Recording:
             raise UsageError("No turn is open. Begin one with `prompt`.")
         return self._turn
 
-    def _now_ms(self) -> int:
-        """Never the same twice, since readers tell responses and snapshots apart by time."""
-        self._last_ms = max(self._last_ms + 1, int(self._clock() * 1000))
+    def _now_ms(self, distinct: bool = False) -> int:
+        """It never goes back. Readers tell turns and compactions apart by their `distinct` times."""
+        self._last_ms = max(self._last_ms + distinct, int(self._clock() * 1000))
         return self._last_ms
+
+    def _begin_response(self, turn: Turn) -> None:
+        if turn.response_ms is None:  # readers use this time as the response's id
+            turn.response_ms = self._response_ms = max(self._response_ms + 1, self._now_ms())
 
     def _in_order(self, write: Callable[[], None]) -> None:
         """Every write passes through the actor, so that the files keep the order of the calls."""
