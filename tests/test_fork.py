@@ -40,6 +40,7 @@ def test_an_early_fork_holds_nothing_of_the_future(case, store):
     assert b"after step 5" not in stored
     assert b"segment_001" not in stored
     assert fork.files_are_newer
+    assert not (fork.session.directory / "fork_status.json").exists()
     assert len(json.loads((fork.session.directory / "usage.json").read_text())["turns"]) == 4
 
 

@@ -21,7 +21,6 @@ from grokview.store.travel.rewind import Mode, RewindPlan
 from grokview.widgets.bars import Hint
 
 _MODES: tuple[Mode, ...] = get_args(Mode)
-_PROMPTS_SHOWN = 3
 
 
 class RewindScreen(PreviewScreen):
@@ -45,6 +44,7 @@ class RewindScreen(PreviewScreen):
         Hint("m", "merge", "choose('merge')"),
         Hint("o", "overwrite", "choose('overwrite')"),
         Hint("f", "fork instead", "fork"),
+        Hint("i", "in full", "remarks"),
         HELP,
     )
 
@@ -96,7 +96,7 @@ class RewindScreen(PreviewScreen):
         listed = [
             (f"#{n} ", safe_line(text))
             for n, text in enumerate(
-                plan.prompts[: None if in_full else _PROMPTS_SHOWN], plan.before
+                plan.prompts[: None if in_full else max(3, self.app.size.height // 6)], plan.before
             )
         ]
         rest = f", from #{plan.before} to #{plan.before + len(plan.prompts) - 1}" * (

@@ -190,7 +190,9 @@ def _fill(
     copy_companions(records, draft, session_id, lineage)
     status = {"kind": summary["session_kind"], "source_cwd": records.session.cwd}
     status |= {"new_cwd": summary["info"]["cwd"]} | ({} if part.whole else {"truncated": True})
-    writing.write_new(draft / "fork_status.json", encode_document(status))
+    # With this file grok injects a notice. The model had none then, and it would age every result.
+    if part.whole or status["new_cwd"] != status["source_cwd"]:
+        writing.write_new(draft / "fork_status.json", encode_document(status))
 
 
 def _points(records: Records, part: _Selection, warnings: list[str]) -> Iterator[bytes]:

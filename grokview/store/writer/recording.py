@@ -228,7 +228,7 @@ class Recording:
         return self._turn
 
     def _now_ms(self, distinct: bool = False) -> int:
-        """It never goes back. Readers tell turns and compactions apart by their `distinct` times."""
+        """It never goes back. Readers tell turns and compactions apart by `distinct` times."""
         self._last_ms = max(self._last_ms + distinct, int(self._clock() * 1000))
         return self._last_ms
 
