@@ -13,7 +13,6 @@ from textual.theme import Theme
 from grokview.screens.base import WIDE, BaseScreen, Context
 from grokview.screens.jobs import Jobs
 from grokview.screens.keys import keys_of
-from grokview.screens.picker import PickerScreen
 from grokview.store.browser import Browser
 from grokview.store.session import Session
 from grokview.store.settings import remember_theme, remembered_theme
@@ -47,7 +46,8 @@ class GrokView(App["Launch"]):
     """Under `resume`, its result is the command that the user picked."""
 
     TITLE = "grokview"
-    CSS_PATH = "app.tcss"
+    # A screen that brings its own stylesheet has all of them parsed again, so the first two do not.
+    CSS_PATH = ["app.tcss", "screens/picker.tcss", "screens/conversation.tcss"]  # noqa: RUF012
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (WIDE, "-wide")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c", "quit", "Quit", priority=True)]
 
@@ -66,21 +66,24 @@ class GrokView(App["Launch"]):
     def on_mount(self) -> None:
         self.theme_changed_signal.subscribe(self, self._remember)
         if self._session is None:
-            self.push_screen(PickerScreen(self.context))
+            self._open_picker(None)
             return
         from grokview.screens.conversation import ConversationScreen
 
-        self.push_screen(ConversationScreen(self.context, self._session), self._back_to_picker)
+        self.push_screen(ConversationScreen(self.context, self._session), self._open_picker)
 
     async def on_event(self, event: events.Event) -> None:
         screen = self.screen if self.screen_stack else None
         if not (isinstance(screen, BaseScreen) and screen.takes(event)):
             await super().on_event(event)
 
-    def _back_to_picker(self, selected: Session | None) -> None:
+    def _open_picker(self, selected: Session | None) -> None:
+        from grokview.screens.picker import PickerScreen
+
         picker = PickerScreen(self.context)
         self.push_screen(picker)
-        picker.call_after_refresh(picker.select, selected or self._session)
+        if session := selected or self._session:
+            picker.call_after_refresh(picker.select, session)
 
     def _remember(self, theme: Theme) -> None:
         if theme.name != self._saved_theme:

@@ -22,4 +22,6 @@ def prepare_terminal() -> None:
         raise UsageError("The browser needs a terminal. In a script, try `grokview list --json`.")
     # A key is drawn at the next frame, so more frames mean less waiting. None is drawn when idle.
     os.environ.setdefault("TEXTUAL_FPS", "240")
+    # markdown-it would load this optional package, which is slow and of no use here.
+    sys.modules.setdefault("linkify_it", None)  # type: ignore[arg-type]
     sys.setswitchinterval(0.001)  # so that a job in a thread cannot hold up a key

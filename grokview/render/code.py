@@ -61,7 +61,7 @@ def coloured_tokens(code: str, language: str) -> list[tuple[str, str | None]]:
 def highlight(code: str, language: str, palette: Palette) -> list[Segment]:
     return [
         Segment(text, palette.muted if hue == "muted" else palette.colour(hue) if hue else None)
-        for text, hue in coloured_tokens(code, language)
+        for text, hue in coloured_tokens(code, language * palette.highlights)
     ]
 
 

@@ -1,6 +1,6 @@
 """Differences between two texts, as numbered lines."""
 
-from functools import partial
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from rich.segment import Segment
@@ -50,6 +50,7 @@ def _lines(text: str) -> list[str]:
     return [f"{line}\n" for line in ended] + [last] * bool(last)
 
 
+@lru_cache(8)  # folding and unfolding ask again
 def edit_rows(diff: Diff) -> list[Row]:
     """A fragment is shown in the lines around it, where the log has them."""
     if not diff.placements:

@@ -32,7 +32,8 @@ def hue(name: str, dark: bool) -> str:
 
 
 class Palette:
-    def __init__(self, dark: bool, foreground: str, background: str) -> None:
+    def __init__(self, dark: bool, foreground: str, background: str, highlights: bool) -> None:
+        self.highlights = highlights  # whether source code is coloured
         self._dark, self._background = dark, background
         self.text = Style(color=foreground)
         self.base = Style(color=foreground, bgcolor=background)
@@ -68,5 +69,5 @@ class Palette:
 
 
 @cache
-def palette_for(dark: bool, foreground: str, background: str) -> Palette:
-    return Palette(dark, foreground, background)
+def palette_for(dark: bool, foreground: str, background: str, highlights: bool = True) -> Palette:
+    return Palette(dark, foreground, background, highlights)

@@ -56,6 +56,8 @@ class BaseScreen(Screen[_Result]):
     def __init__(self, context: Context) -> None:
         super().__init__()
         self.context, self.store, self.jobs = context, context.store, context.jobs
+        # Set at the first resize instead, this would cost a second layout and paint.
+        self.add_class("-wide" if self.app.size.width >= WIDE else "-narrow", update=False)
         self.key_bar = KeyBar(self.hints, self.jobs.status)
 
     def hints(self) -> Sequence[Hint]:

@@ -39,9 +39,10 @@ from grokview.widgets.timeline import Timeline
 if TYPE_CHECKING:
     from grokview.store.search.ranking import Hit
 
+_FIRST_PAINT_SECONDS = 0.03  # for the frame to reach the terminal
+
 
 class ConversationScreen(SessionScreen):
-    CSS_PATH = "conversation.tcss"
     BINDINGS: ClassVar[list[BindingType]] = [
         bind("enter,space", "fold", "Fold or unfold; open a subagent"),
         bind("left_square_bracket", "prompt(-1)", "Previous prompt"),
@@ -107,6 +108,7 @@ class ConversationScreen(SessionScreen):
 
     def _start_following(self) -> None:
         start_worker(self, self._follow, "background")
+        self.set_timer(_FIRST_PAINT_SECONDS, self.timeline.start_highlighting)
         self.keep_doing(self._look_around, every=2)
 
     def on_unmount(self) -> None:

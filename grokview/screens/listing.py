@@ -8,7 +8,7 @@ from grokview.store.browser import Browser
 from grokview.store.catalog.families import families
 from grokview.store.session import Session
 
-_FIRST_SCREEN = 80
+_FIRST_SCREEN = 60
 
 
 class Listing:

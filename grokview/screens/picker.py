@@ -33,7 +33,6 @@ if TYPE_CHECKING:
 
 
 class PickerScreen(SessionScreen):
-    CSS_PATH = "picker.tcss"
     BINDINGS: ClassVar[list[BindingType]] = [
         bind("enter", "open", "Open the session"),
         bind("slash", "search", "Search everything that was said"),

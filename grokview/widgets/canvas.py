@@ -16,12 +16,12 @@ _CACHED_STRIPS = 600
 _PLAIN_COLOURS = {True: ("#e0e0e0", "#121212"), False: ("#1f1f1f", "#f5f5f5")}
 
 
-def palette_of(app: App[object]) -> Palette:
+def palette_of(app: App[object], highlights: bool = True) -> Palette:
     dark = app.current_theme.dark
     named = (app.theme_variables.get(name, "")[:7] for name in ("foreground", "background"))
     pairs = zip(named, _PLAIN_COLOURS[dark], strict=True)
     foreground, background = (own if own.startswith("#") else plain for own, plain in pairs)
-    return palette_for(dark, foreground, background)
+    return palette_for(dark, foreground, background, highlights)
 
 
 class Canvas(Widget):

@@ -12,7 +12,7 @@ from grokview.render.entries import BLANK
 from grokview.render.lines import Line, Piece, fit, highlighted, plain, styled
 from grokview.render.palette import Palette
 from grokview.store.entries import Entry
-from grokview.widgets.canvas import ScrollingCanvas
+from grokview.widgets.canvas import ScrollingCanvas, palette_of
 from grokview.widgets.flow import Flow, Place, Sections
 
 Painter = Callable[[Entry, bool, Palette], list[Piece]]
@@ -38,6 +38,7 @@ class Timeline(ScrollingCanvas):
     ) -> None:
         super().__init__(id)
         self.following = True
+        self._highlights = False
         self.pattern: re.Pattern[str] | None = None
         self.flow = Flow(
             sections,
@@ -50,6 +51,15 @@ class Timeline(ScrollingCanvas):
 
     def on_mount(self) -> None:
         self._colours = self.palette
+
+    @property
+    def palette(self) -> Palette:
+        return palette_of(self.app, self._highlights)
+
+    def start_highlighting(self) -> None:
+        """A lexer takes several frames to load, so the very first is drawn without one."""
+        self._highlights = True
+        self.redraw()
 
     @property
     def cursor(self) -> Place | None:

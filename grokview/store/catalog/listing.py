@@ -13,7 +13,7 @@ from grokview.store.layout import group_cwd, is_plain_id
 from grokview.store.progress import Steps, finish
 from grokview.store.session import Session, newest_first
 
-_GLANCE_SECONDS = 0.012
+_GLANCE_SECONDS = 0.008
 _STEP_SECONDS = 0.002
 
 
