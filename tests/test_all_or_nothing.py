@@ -134,6 +134,18 @@ def test_recovery_leaves_and_reports_a_file_that_has_changed_since(home, case, s
     assert "line two" in (trial.recorded.cwd / "edited.py").read_text()
 
 
+def test_a_cancelled_rewind_changes_nothing(case, store):
+    def cancel_late(share):
+        if share > 0.7:
+            raise KeyboardInterrupt
+
+    recorded = case("conflicts")
+    before = tree(recorded.cwd, recorded.directory)
+    with pytest.raises(KeyboardInterrupt):
+        store.rewind(store.plan_rewind(recorded.session, 1), progress=cancel_late)
+    assert tree(recorded.cwd, recorded.directory) == before
+
+
 def test_a_read_only_file_stops_the_rewind(case, cli, monkeypatch):
     recorded = case("conflicts")
     before = tree(recorded.cwd, recorded.directory)

@@ -33,7 +33,8 @@ def run(options: Namespace, store: Browser) -> None:
                 "Choose --on-conflict keep, merge or overwrite."
             )
         if options.yes:
-            warnings += store.rewind(plan, choices)
+            with progress_line("Rewinding") as progress:
+                warnings += store.rewind(plan, choices, progress=progress)
             applied = True
         elif plan.refusal:
             warnings.append(plan.refusal)

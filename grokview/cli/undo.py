@@ -18,7 +18,8 @@ def run(options: Namespace, store: Browser) -> None:
     applied = options.yes and refusal is None
     warnings = [*plan.warnings]
     if applied:
-        warnings += store.undo(plan, keep_changed=options.keep_changed)
+        with progress_line("Undoing") as progress:
+            warnings += store.undo(plan, keep_changed=options.keep_changed, progress=progress)
         warnings += [f"{plan.obstacle} That stays as it is."] if plan.obstacle else []
     if options.json:
         files = [file_json(file, file.choice_for("keep")) for file in plan.files]

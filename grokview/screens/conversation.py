@@ -145,8 +145,11 @@ class ConversationScreen(SessionScreen):
     def _read_later(self, span: Span) -> None:
         async def read() -> None:
             try:
-                with self.jobs.track("Reading", can_cancel=False) as job:
+                with self.jobs.track("Reading") as job:
                     await in_slices(self.conversation.reader(span).read(), job.report)
+            except JobCancelledError:
+                self.dismiss()
+                return
             finally:
                 self._reading.discard(span.start)
             self._show_changes()

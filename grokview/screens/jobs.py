@@ -27,7 +27,6 @@ class JobCancelledError(Exception):
 @dataclass(eq=False)
 class Job:
     label: str
-    can_cancel: bool
     share: float = 0.0
     began: float = field(default_factory=time.monotonic)
     cancelled: threading.Event = field(default_factory=threading.Event)
@@ -50,17 +49,17 @@ class Jobs:
     def status(self) -> str:
         slow = self._slow()
         text = " · ".join(f"{job.label}… {job.share:.0%}" for job in slow)
-        return text + " (esc cancels)" * any(job.can_cancel for job in slow)
+        return text + " (esc cancels)" * bool(slow)
 
     def cancel_newest(self) -> bool:
-        jobs = [job for job in self._slow() if job.can_cancel and not job.cancelled.is_set()]
+        jobs = [job for job in self._slow() if not job.cancelled.is_set()]
         if jobs:
             jobs[-1].cancelled.set()
         return bool(jobs)
 
     @contextlib.contextmanager
-    def track(self, label: str, can_cancel: bool = True) -> Iterator[Job]:
-        job = Job(label, can_cancel)
+    def track(self, label: str) -> Iterator[Job]:
+        job = Job(label)
         self._running.append(job)
         ticker = asyncio.create_task(self._tick())
         try:
@@ -76,10 +75,8 @@ class Jobs:
             await asyncio.sleep(_TICK)
             self._on_change()
 
-    async def in_thread(
-        self, label: str, work: Callable[[Progress], _T], can_cancel: bool = True
-    ) -> _T:
-        with self.track(label, can_cancel) as job:
+    async def in_thread(self, label: str, work: Callable[[Progress], _T]) -> _T:
+        with self.track(label) as job:
             return await asyncio.to_thread(work, job.report)
 
 

@@ -15,6 +15,7 @@ from grokview.render.lines import Line, Piece, indented, wrap_text
 from grokview.render.palette import Palette
 from grokview.screens.base import WIDE, BaseScreen, Context
 from grokview.screens.keys import bind
+from grokview.store.progress import Progress
 from grokview.store.travel.changes import Choice, FileChange
 from grokview.widgets.bars import Header, Panel
 from grokview.widgets.pager import Pager
@@ -151,11 +152,11 @@ class PreviewScreen(BaseScreen[Outcome | None]):
 
         self.app.push_screen(Dialog(self.context, "In full", partial(self.remarks, in_full=True)))
 
-    async def write(self, label: str, work: Callable[[], list[str]]) -> list[str]:
-        """All or nothing, so it cannot be cancelled or left half-way."""
+    async def write(self, label: str, work: Callable[[Progress], list[str]]) -> list[str]:
+        """It can be cancelled until the first file is replaced, but never left half-way."""
         self.add_class("writing")
         try:
-            return await self.jobs.in_thread(label, lambda _progress: work(), can_cancel=False)
+            return await self.jobs.in_thread(label, work)
         finally:
             self.remove_class("writing")
             self.busy = False

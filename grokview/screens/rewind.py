@@ -204,7 +204,9 @@ class RewindScreen(PreviewScreen):
     async def _apply(self) -> None:
         plan, choices = self.plan, dict(self.choices)
         try:
-            notes = await self.write("Rewinding", lambda: self.store.rewind(plan, choices))
+            notes = await self.write(
+                "Rewinding", lambda progress: self.store.rewind(plan, choices, progress=progress)
+            )
         except StalePlanError as error:
             self.tell(f"{error} This is the new preview.", "warning")
             self._replan(plan.before, plan.mode)

@@ -97,7 +97,10 @@ class UndoScreen(PreviewScreen):
     async def _apply(self) -> None:
         plan, keep = self.plan, self._keep_changed
         try:
-            notes = await self.write("Undoing", lambda: self.store.undo(plan, keep_changed=keep))
+            notes = await self.write(
+                "Undoing",
+                lambda progress: self.store.undo(plan, keep_changed=keep, progress=progress),
+            )
         except StalePlanError as error:
             self.tell(f"{error} This is the new preview.", "warning")
             self.plan = await self.jobs.in_thread(

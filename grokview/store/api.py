@@ -110,11 +110,17 @@ class Store:
         return plan_rewind(self._places, _grok_only(session), before, mode, progress)
 
     @_explained()
-    def rewind(self, plan: RewindPlan, choices: Mapping[str, Choice] | None = None) -> list[str]:
+    def rewind(
+        self,
+        plan: RewindPlan,
+        choices: Mapping[str, Choice] | None = None,
+        *,
+        progress: Progress = unreported,
+    ) -> list[str]:
         """Apply a plan. A conflicting file that has no choice is left as it is. Returns notes."""
         from grokview.store.travel.rewind import apply_rewind
 
-        return apply_rewind(self._places, plan, choices or {})
+        return apply_rewind(self._places, plan, choices or {}, progress=progress)
 
     @_explained()
     def plan_undo(self, session: Session, *, progress: Progress = unreported) -> UndoPlan:
@@ -123,11 +129,13 @@ class Store:
         return plan_undo(self._places, _grok_only(session), progress)
 
     @_explained()
-    def undo(self, plan: UndoPlan, *, keep_changed: bool = False) -> list[str]:
+    def undo(
+        self, plan: UndoPlan, *, keep_changed: bool = False, progress: Progress = unreported
+    ) -> list[str]:
         """With `keep_changed`, bring back what has not changed since, rather than refuse."""
         from grokview.store.travel.undo import apply_undo
 
-        return apply_undo(self._places, plan, keep_changed)
+        return apply_undo(self._places, plan, keep_changed, progress)
 
     @_explained()
     def fork(

@@ -147,6 +147,7 @@ def apply_rewind(
     plan: RewindPlan,
     choices: Mapping[str, Choice],
     clock: Callable[[], float] = time.time,
+    progress: Progress = unreported,
 ) -> list[str]:
     """Apply a plan, unless anything that it read has changed. Returns what else was done."""
     if plan.refusal:
@@ -172,7 +173,7 @@ def apply_rewind(
             )
             writes = _file_writes(plan, choices) + _conversation_writes(plan, manifest, now)
             if manifest.marker or any(write.old != write.new for write in writes):
-                commit(journal, manifest, writes)
+                commit(journal, manifest, writes, progress=progress)
     return report
 
 

@@ -17,6 +17,7 @@ from grokview.store.chat.sources import items_of_line
 from grokview.store.disk import writing
 from grokview.store.errors import StalePlanError, StoreError, describe
 from grokview.store.layout import CHAT, LOG, POINTS, SUMMARY
+from grokview.store.progress import Progress, unreported
 from grokview.store.travel import marker as markers
 from grokview.store.travel.edits import Content
 from grokview.store.travel.journal import Journal, JournalEntry, Manifest, SavedFile, digest
@@ -52,6 +53,7 @@ def commit(
     writes: list[Write],
     directory_modes: dict[str, int] | None = None,
     removable: list[str] | None = None,
+    progress: Progress = unreported,
 ) -> None:
     """The caller holds the journal and the session's locks.
 
@@ -62,7 +64,7 @@ def commit(
     try:
         _describe(manifest, writes, removable)
         entry = journal.begin(manifest, [write.old for write in writes])
-        _carry_out(entry, writes, directory_modes or {})
+        _carry_out(entry, writes, directory_modes or {}, progress)
     except BaseException as error:
         left = _settle_after_failure(entry) if entry else []
         if entry and entry.state == "applied":
@@ -97,12 +99,15 @@ def _describe(manifest: Manifest, writes: list[Write], removable: list[str] | No
             manifest.removed_directories[str(directory)] = stat.S_IMODE(directory.stat().st_mode)
 
 
-def _carry_out(entry: JournalEntry, writes: list[Write], directory_modes: dict[str, int]) -> None:
+def _carry_out(
+    entry: JournalEntry, writes: list[Write], directory_modes: dict[str, int], progress: Progress
+) -> None:
     manifest = entry.manifest
     log = Path(manifest.session) / LOG
     for directory in manifest.made_directories:
         _make_directory(directory, directory_modes.get(directory))
-    for write in writes:
+    for done, write in enumerate(writes, 1):
+        progress(done / (len(writes) + 1))  # only here, while nothing has been replaced
         if write.new is not None:
             _stage(entry, write.path, write.new, write.mode)
     for write in writes:  # saving and staging take time, in which an editor may have saved

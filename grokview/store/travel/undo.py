@@ -115,7 +115,9 @@ def _change(entry: JournalEntry, file: SavedFile) -> FileChange:
     return FileChange(file.name, f"{reason}_externally", file.path, current, outcomes)
 
 
-def apply_undo(places: Places, plan: UndoPlan, keep_changed: bool = False) -> list[str]:
+def apply_undo(
+    places: Places, plan: UndoPlan, keep_changed: bool = False, progress: Progress = unreported
+) -> list[str]:
     """With `keep_changed`, bring back whatever has not changed since, and leave the rest."""
     if plan.refusal:
         raise RefusedError(plan.refusal)
@@ -125,7 +127,7 @@ def apply_undo(places: Places, plan: UndoPlan, keep_changed: bool = False) -> li
     with journal.held():
         report = recover(journal, directory)
         with session_locked(directory):
-            if plan_undo(places, plan.session) != plan:
+            if plan_undo(places, plan.session, progress) != plan:
                 message = "Something has changed since the preview, so nothing was written."
                 raise StalePlanError(" ".join([*report, message]))
             entry, rewind = plan._entry, plan._entry.manifest
@@ -152,7 +154,14 @@ def apply_undo(places: Places, plan: UndoPlan, keep_changed: bool = False) -> li
                 ]
             elif settled := entry.session_file(SETTLED):
                 writes.append(_revived(directory, entry.saved(settled)))
-            commit(journal, manifest, writes, rewind.removed_directories, rewind.made_directories)
+            commit(
+                journal,
+                manifest,
+                writes,
+                rewind.removed_directories,
+                rewind.made_directories,
+                progress,
+            )
     return report
 
 
