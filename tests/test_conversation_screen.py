@@ -9,6 +9,7 @@ from grokview.render.palette import palette_for
 from grokview.screens import sections
 from grokview.store.chat.reasons import FAMILIES
 from grokview.store.entries import Entry
+from grokview.store.log.spans import Branch
 from tests.driving import driving
 from tests.hostile import LIVE, hostile_session
 from tests.support import append, held_open, tree
@@ -224,3 +225,16 @@ async def test_random_keys_at_any_size_never_crash(seed, case):
                 await ui.press("enter" if ui.screen_name == "PickerScreen" else key)
         assert ui.app.is_running
     assert tree(recorded.cwd, recorded.directory) == before
+
+
+async def test_an_abandoned_branch_folds_again(case):
+    async with driving(case("rewound").session) as ui:
+        await ui.sees("$")
+        sections = ui.app.screen.sections
+        at = next(at for at, part in enumerate(sections.parts) if isinstance(part, Branch))
+        (branch,) = sections.entries(at)
+        assert not sections.entries(at + 1)
+        sections.toggle(branch)
+        assert sections.entries(at + 1)
+        sections.toggle(branch)
+        assert not sections.entries(at + 1)

@@ -117,6 +117,8 @@ class ConversationSections:
 
     def toggle(self, entry: Entry) -> None:
         self._toggled ^= {entry.key}
+        if entry.kind == "branch":
+            self.update()
 
     def reveal(self, section: int, entry: Entry) -> None:
         """Unfold an entry, and undo whatever else hides it."""
