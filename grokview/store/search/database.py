@@ -41,7 +41,6 @@ class SessionRows:
         self._run = database.execute
         self._run_many = database.executemany
         row = self._run("SELECT number, version FROM sessions WHERE path = ?", [path]).fetchone()
-        self.is_new = row is None
         if row is None:
             row = self._run("INSERT INTO sessions(path) VALUES (?)", [path]).lastrowid, None
         self.number: int = row[0]
