@@ -3,7 +3,7 @@ import random
 import pytest
 
 from grokview.render.diff import diff_rows
-from grokview.store.diffing import merge
+from grokview.store.files.merge import merge
 
 
 @pytest.mark.parametrize(

@@ -158,7 +158,7 @@ def test_an_unreadable_store_costs_one_warning(home, cli):
 )
 def test_handing_over(source, own, home):
     session, project = Session(ID, "Title", str(home), "", 0, source), Project("/")
-    assert hand_over(session, home, project) == (str(home), [*own, ID])
+    assert hand_over(session, home, project) == (str(home), [*own, ID], None)
     (home / f"skills/resume-{source}").mkdir(parents=True)
     (home / f"skills/resume-{source}/SKILL.md").touch()
     assert hand_over(session, home, project).argv == ["grok", f"/resume-{source} {ID}"]

@@ -333,15 +333,16 @@ def test_a_lookalike_of_groks_edit_is_never_reversed(start, old, new, then, expe
 
 @pytest.mark.parametrize("fold_first", [False, True])
 @pytest.mark.parametrize(
-    ("command", "reason"),
+    ("command", "hint"),
     [
-        ("pytest f.py 2>&1", "edited_between_prompts"),
-        ("echo mine >> f.py", None),
-        ("ruff format", None),
+        ("pytest f.py 2>&1", ""),
+        ('git commit -m "fix format"', ""),
+        ("echo mine >> f.py", "echo mine >> f.py"),
+        ("ruff format", "ruff format"),
     ],
 )
-def test_a_change_during_a_turn_is_the_users_unless_a_command_made_it(
-    command, reason, fold_first, made, store
+def test_a_change_during_a_turn_is_a_conflict_whatever_command_ran(
+    command, hint, fold_first, made, store
 ):
     path = made.cwd / "f.py"
     path.write_text("1\n2\n3\n")
@@ -359,8 +360,8 @@ def test_a_change_during_a_turn_is_the_users_unless_a_command_made_it(
     if fold_first:
         store.rewind(store.plan_rewind(made.session, 1, "conversation"))
     (file,) = store.plan_rewind(made.session, 0).files
-    assert file.reason == reason
-    assert file.outcomes[file.choice_for("merge")] == b"1\n2\n3\n" + b"mine\n" * bool(reason)
+    assert (file.reason, file.hint) == ("edited_between_prompts", hint)
+    assert file.outcomes[file.choice_for("merge")] == b"1\n2\n3\nmine\n"
 
 
 async def test_a_background_subagent_is_cut_where_the_prompt_fell(store, workspace):

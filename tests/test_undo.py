@@ -104,8 +104,8 @@ def test_a_journal_from_a_newer_grokview_is_left_alone(case, cli, home):
     recorded = case("compacted")
     rewind(cli, recorded, 7)
     (manifest,) = home.rglob("manifest.json")
-    assert json.loads(manifest.read_text())["version"] == 1
-    patch_json(manifest, version=2)
+    assert json.loads(manifest.read_text())["version"] == 2
+    patch_json(manifest, version=3)
     assert "newer grokview" in cli("undo", recorded.id, "--yes", code=1).err
 
 

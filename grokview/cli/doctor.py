@@ -4,7 +4,7 @@ from grokview.cli.output import progress_line, say, say_json, tell, warn
 from grokview.render.phrases import count
 from grokview.store.browser import Browser
 from grokview.store.catalog.running import running_ids
-from grokview.store.doctor import Finding, examine
+from grokview.store.doctor import Finding, examine, examine_orphans
 from grokview.store.errors import RefusedError, StoreError
 
 
@@ -27,6 +27,9 @@ def run(options: Namespace, store: Browser) -> int:
                 tell(str(error))
                 code = 3 if isinstance(error, RefusedError) else 1
             findings += found
+    if options.session is None:
+        ids = {session.id for session in sessions}
+        findings += examine_orphans(store.places, ids, options.repair)
     warn(catalog.warnings)
     if options.json:
         say_json(

@@ -77,7 +77,9 @@ def _rewind(parser: _Parser) -> None:
     parser.value("--before", "N", "keep prompts 0 to N-1", required=True)
     modes, policies = ("all", "conversation", "files"), ("keep", "merge", "overwrite")
     parser.value("--mode", "", "what goes back (default: all)", choices=modes, default="all")
-    parser.value("--on-conflict", "", "for files that you changed too", choices=policies)
+    parser.value("--on-conflict", "", "for files with other changes too", choices=policies)
+    also = "put back a file that also changed; repeat it for more"
+    parser.value("--also", "PATH", also, action="append", default=[])
     parser.flag("--yes", _APPLY)
 
 

@@ -1,9 +1,10 @@
 import os
 import shlex
 import sys
+import time
 from argparse import Namespace
 
-from grokview.cli.output import say, say_json, tell
+from grokview.cli.output import say, say_json, tell, warn
 from grokview.store.browser import Browser
 from grokview.store.catalog.programs import environment, locate
 from grokview.store.catalog.resume import (
@@ -17,6 +18,8 @@ from grokview.store.catalog.resume import (
 )
 from grokview.store.errors import StoreError, UsageError
 
+_READING_SECONDS = 3  # for a warning, before grok's screen hides it
+
 
 def run(options: Namespace, store: Browser) -> int:
     intent = read_intent(
@@ -29,11 +32,11 @@ def run(options: Namespace, store: Browser) -> int:
     )
     if options.json and not options.print:
         raise UsageError("--json goes with --print, which starts nothing.")
-    launch = (
-        _pick(store)
-        if intent == Intent("new") and not options.print
-        else _resolve(intent, store, options.print)
-    )
+    if intent == Intent("new") and not options.print:
+        launch = _pick(store)  # the picker prepares the session itself
+    else:
+        launch = _resolve(intent, store, options.print)
+        _prepare(launch, intent, store, options.print)
     if launch is None:
         return 0
     if options.json:
@@ -45,6 +48,21 @@ def run(options: Namespace, store: Browser) -> int:
         os.chdir(launch.cwd)
         os.execve(program, launch.argv, environment(store.home))
     return 0
+
+
+def _prepare(launch: Launch, intent: Intent, store: Browser, dry: bool) -> None:
+    from grokview.store.travel.resuming import SECOND_GROK, prepare_to_resume
+
+    if launch.session is None:
+        return
+    readiness = prepare_to_resume(store.places, launch.session)
+    warnings = list(readiness.notes)
+    if readiness.is_held and intent.action != "fork":
+        warnings.append(f"{SECOND_GROK} --fork-session goes on in a copy.")
+    warn(warnings)
+    if warnings and not dry and sys.stderr.isatty():
+        tell(f"Starting grok in {_READING_SECONDS} seconds. Ctrl-C cancels.")
+        time.sleep(_READING_SECONDS)
 
 
 def _pick(store: Browser) -> Launch | None:

@@ -1,5 +1,7 @@
+import os
 from argparse import Namespace
 from collections.abc import Mapping
+from dataclasses import dataclass
 from textwrap import indent
 
 from grokview.cli.output import progress_line, say, say_json, tell, warn
@@ -7,11 +9,21 @@ from grokview.render.phrases import count
 from grokview.render.safe import safe_line
 from grokview.store.browser import Browser
 from grokview.store.disk.values import Json
-from grokview.store.errors import RefusedError
-from grokview.store.travel.changes import Choice, FileChange
+from grokview.store.errors import RefusedError, UsageError
+from grokview.store.travel.changes import Choice, FileChange, OtherChange
 from grokview.store.travel.rewind import RewindPlan, recover_session
 
 _MOST_LISTED = 10
+_MOST_OTHERS = 100
+
+
+@dataclass
+class _Report:
+    plan: RewindPlan
+    choices: Mapping[str, Choice]
+    also: list[str]
+    warnings: list[str]
+    applied: bool = False
 
 
 def run(options: Namespace, store: Browser) -> None:
@@ -20,12 +32,15 @@ def run(options: Namespace, store: Browser) -> None:
         warn(recover_session(store.places, session))
     with progress_line("Planning") as progress:
         plan = store.plan_rewind(session, options.before, options.mode, progress=progress)
+    named = [_named(plan, path) for path in options.also]
+    also = [file.path for file in named if isinstance(file, OtherChange)]
     choices = plan.choices(options.on_conflict or "merge")
-    conflicts = [file for file in plan.files if file.reason]
-    warnings = list(plan.warnings)
+    choices |= {file.path: "overwrite" for file in named if isinstance(file, FileChange)}
+    conflicts = [file for file in plan.files if file.reason and file not in named]
+    report = _Report(plan, choices, also, list(plan.warnings))
     if options.on_conflict and (left := [f.path for f in conflicts if choices[f.path] == "keep"]):
-        warnings.append(f"Left as they are: {', '.join(left)}.")
-    applied = False
+        report.warnings.append(f"Left as they are: {', '.join(left)}.")
+    show = _say_json if options.json else _say_text
     try:
         if options.yes and conflicts and not options.on_conflict and not plan.refusal:
             raise RefusedError(
@@ -34,68 +49,139 @@ def run(options: Namespace, store: Browser) -> None:
             )
         if options.yes:
             with progress_line("Rewinding") as progress:
-                warnings += store.rewind(plan, choices, progress=progress)
-            applied = True
+                report.warnings += store.rewind(plan, choices, also=also, progress=progress)
+            report.applied = True
         elif plan.refusal:
-            warnings.append(plan.refusal)
+            report.warnings.append(plan.refusal)
     except RefusedError:
-        _report(plan, choices, warnings, applied, options.json)
+        show(report)
         raise
-    _report(plan, choices, warnings, applied, options.json)
+    show(report)
     if not options.json and not options.yes and not plan.refusal:
-        policy = " --on-conflict merge" * bool(conflicts and not options.on_conflict)
+        policy = " --on-conflict merge" if conflicts and not options.on_conflict else ""
         tell(f"This was a preview. Add --yes{policy} to apply it.")
 
 
+def _named(plan: RewindPlan, typed: str) -> FileChange | OtherChange:
+    """Find the file that `--also` names: as the preview lists it, or from the current directory."""
+    listed: list[FileChange | OtherChange] = [*plan.others, *plan.files]
+    directory, name = os.path.split(os.path.abspath(os.path.expanduser(typed)))
+    real_path = os.path.join(os.path.realpath(directory), name)
+    found = [file for file in listed if file.path == os.path.normpath(typed)]
+    found += [file for file in listed if file.real_path == real_path]
+    if not found:
+        raise UsageError(
+            f'{typed} is not under "Also changed since". Leave out --also and --yes to see what is.'
+        )
+    file = found[0]
+    if isinstance(file, OtherChange) and not file.restorable:
+        raise UsageError(f"Neither a snapshot nor git has an earlier {file.path}. Leave it out.")
+    if isinstance(file, FileChange) and not file.offer:
+        raise UsageError(f"grok edited {file.path}, so it is part of the rewind. Leave it out.")
+    return file
+
+
 def file_json(file: FileChange, choice: Choice) -> Json:
-    action = file.action(choice)
-    return {"path": file.path, "status": file.status, "reason": file.reason, "action": action}
+    return {
+        "path": file.path,
+        "status": file.status,
+        "reason": file.reason,
+        "action": file.action(choice),
+        "hint": file.hint or None,
+        "source": file.offer or None,
+    }
 
 
 def file_line(file: FileChange, choice: Choice) -> str:
-    mark, reason = ("!", f"  ({file.reason})") if file.reason else ("✓", "")
-    return f"  {mark} {file.action(choice):<9} {safe_line(file.path)}{reason}"
+    if not file.reason:
+        return f"  ✓ {file.action(choice):<9} {safe_line(file.path)}"
+    remarks = _remarks(file.reason, file.hint, file.offer, choice != "keep")
+    return f"  ! {file.action(choice):<9} {safe_line(file.path)}  ({remarks})"
 
 
-def _report(
-    plan: RewindPlan, choices: Mapping[str, Choice], warnings: list[str], applied: bool, json: bool
-) -> None:
-    if json:
-        say_json(
-            {
-                "applied": applied,
-                "before": plan.before,
-                "mode": plan.mode,
-                "warnings": warnings + _lasting_effects(plan),
-                "files": [file_json(file, choices[file.path]) for file in plan.files],
-                "prompt": plan.prompt,
-                "commands": plan.commands,
-                "refusal": plan.refusal,
-            }
-        )
-        return
+def _other_json(other: OtherChange, is_taken: bool) -> Json:
+    return {
+        "path": other.path,
+        "restorable": other.restorable,
+        "vanished": other.has_vanished,
+        "source": other.source,
+        "hint": other.hint or None,
+        "action": "restore" if is_taken else "keep",
+    }
+
+
+def _other_line(other: OtherChange, is_taken: bool) -> str:
+    what = "vanished" if other.has_vanished else "changed" if other.restorable else "new or changed"
+    action = "restore" if is_taken else "keep"
+    remarks = _remarks(what, other.hint, other.source, is_taken)
+    return f"  ? {action:<9} {safe_line(other.path)}  ({remarks})"
+
+
+def _remarks(what: str, hint: str, source: str | None, is_taken: bool) -> str:
+    remarks = [what]
+    if hint:
+        remarks.append(f"probably `{safe_line(hint, 60)}`")
+    if source:
+        remarks.append(f"from {source}" if is_taken else f"--also takes it from {source}")
+    return "; ".join(remarks)
+
+
+def _say_json(report: _Report) -> None:
+    plan = report.plan
+    say_json(
+        {
+            "applied": report.applied,
+            "before": plan.before,
+            "mode": plan.mode,
+            "warnings": report.warnings + _lasting_effects(report),
+            "files": [file_json(file, report.choices[file.path]) for file in plan.files],
+            "others": [_other_json(other, other.path in report.also) for other in plan.others],
+            "prompt": plan.prompt,
+            "commands": plan.commands,
+            "refusal": plan.refusal,
+        }
+    )
+
+
+def _say_text(report: _Report) -> None:
+    plan = report.plan
+    applied = report.applied
     say(f"{'Rewound' if applied else 'Rewind'} to before #{plan.before} (mode: {plan.mode})")
     if plan.mode != "files":
         say(f"Prompts that {'went' if applied else 'go'}:")
         _say_some([f"#{n} {text}" for n, text in enumerate(plan.prompts, plan.before)])
     if plan.mode != "conversation":
-        say("Files:" if plan.files else "No file changes.")
+        say("Files:" if plan.files else "No edit of grok's to take back.")
     for file in plan.files:
-        say(file_line(file, choices[file.path]))
+        say(file_line(file, report.choices[file.path]))
+    if plan.others:
+        say("Also changed since, with no record of who did it:")
+    for number, other in enumerate(plan.others):
+        if number < _MOST_OTHERS or other.path in report.also:
+            say(_other_line(other, other.path in report.also))
+    if len(plan.others) > _MOST_OTHERS:
+        say(f"  and more: --json lists all {len(plan.others):,}")
     if plan.commands:
         say("Commands that ran, whose effects stay:")
-        _say_some([safe_line(command, 200) for command in plan.commands])
+    for command in plan.commands:
+        say(f"  $ {safe_line(command, 200)}")
     if applied and plan.mode != "files":
         say(f"Prompt #{plan.before} was:\n{indent(plan.prompt, '  ')}")
-    warn(warnings)
-    if applied and (plan.files or plan.mode != "files"):
+    warn(report.warnings)
+    if applied and (plan.files or report.also or plan.mode != "files"):
         tell(f"To take it back: grokview undo {plan.session.id} --yes")
 
 
-def _lasting_effects(plan: RewindPlan) -> list[str]:
-    listed = "; ".join(safe_line(command, 200) for command in plan.commands[:_MOST_LISTED])
-    ran = f"Ran {count(len(plan.commands), 'command')} whose effects stay: {listed}"
-    return [ran] if plan.commands else []
+def _lasting_effects(report: _Report) -> list[str]:
+    """For a program that shows its user nothing but the warnings."""
+    commands = report.plan.commands
+    effects = []
+    if commands:
+        listed = "; ".join(safe_line(command, 200) for command in commands[:_MOST_LISTED])
+        effects.append(f"Ran {count(len(commands), 'command')} whose effects stay: {listed}")
+    if left := len(report.plan.others) - len(set(report.also)):
+        effects.append(f"Also changed since, and left alone: {count(left, 'file')}. See `others`.")
+    return effects
 
 
 def _say_some(lines: list[str]) -> None:

@@ -64,7 +64,7 @@ async def _cart(store: Browser, shop: Path) -> Session:
     agent.finish("`total()` now fails on a coupon that is bigger than the cart.")
     await agent.recording.close()
     session = agent.recording.session
-    apply_rewind(store.places, store.plan_rewind(session, before=1), {}, clock)
+    apply_rewind(store.places, store.plan_rewind(session, before=1), {}, clock=clock)
 
     agent = Agent(store.continue_recording(session, clock=clock))
     agent.ask("Run the slow integration suite first")

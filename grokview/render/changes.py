@@ -7,26 +7,29 @@ from grokview.render.entries import BLANK, text_pieces
 from grokview.render.lines import Line, Piece, fit, spread, width_of
 from grokview.render.palette import Palette
 from grokview.render.safe import safe_line
-from grokview.store.travel.changes import REASONS, Choice, FileChange
+from grokview.store.disk.states import FileState
+from grokview.store.errors import StoreError
+from grokview.store.travel.changes import REASONS, Choice, FileChange, OtherChange
 
 _EFFECTS = {
     "keep": "It will be left as it is.",
-    "merge": "It will be merged: grok's changes come out, and yours stay.",
-    "overwrite": "It will be overwritten: your changes go too. u brings them back.",
+    "merge": "It will be merged: grok's edits come out, and the other changes stay.",
+    "overwrite": "It will be overwritten: the other changes go too. u brings them back.",
     "restore": "It will be restored.",
     "delete": "It will be deleted, since it did not exist then.",
 }
 _CHANGED_AGAIN = "it has changed again since the rewind"
+_LARGEST_SHOWN = 20 << 20  # bytes
 
 
 def change_rows(file: FileChange, choice: Choice) -> list[Row]:
     """For a file that is left, what the gentlest other choice would write."""
-    return content_rows(file.current, file.outcomes[_compared(file, choice)])
+    return content_rows(file.current, file.states[_compared(file, choice)].data)
 
 
 def _compared(file: FileChange, choice: Choice) -> Choice:
     others: tuple[Choice, ...] = ("merge", "overwrite") if choice == "keep" else ()
-    return next((other for other in others if other in file.outcomes), choice)
+    return next((other for other in others if other in file.states), choice)
 
 
 def file_line(
@@ -35,12 +38,33 @@ def file_line(
     action = "leave as is" if choice == "keep" else file.action(choice)
     tone = {"leave as is": palette.muted, "overwrite": palette.bad}.get(action, palette.good)
     detail = tally(rows, palette) if rows and choice != "keep" else []
+    mark = Segment("✓ ", palette.caution if file.changed_earlier else palette.good)
     if file.reason:
         detail = [Segment(file.reason, palette.caution)]
-    right = [*(fit(detail, 23) if width >= 50 else []), Segment(f"{action:<11}", tone)]
-    mark = Segment("! ", palette.caution) if file.reason else Segment("✓ ", palette.good)
-    path, room = safe_line(file.path), max(8, width - width_of(right) - 3)
-    name = path if len(path) <= room else f"…{path[1 - room :]}"  # its end tells the most
+        mark = Segment("! ", palette.caution)
+    return _row(mark, file.path, detail, Segment(f"{action:<11}", tone), width)
+
+
+def other_line(other: OtherChange, choice: Choice, palette: Palette, width: int) -> Line:
+    action = Segment("leave as is", palette.muted)
+    if choice != "keep":
+        action = Segment(f"{'put back':<11}", palette.good)
+    detail = [Segment(_what_happened(other), palette.caution)]
+    return _row(Segment("? ", palette.caution), other.path, detail, action, width)
+
+
+def _what_happened(other: OtherChange) -> str:
+    if other.has_vanished:
+        return "vanished"
+    return "changed" if other.restorable else "new or changed"
+
+
+def _row(mark: Segment, path: str, detail: Line, action: Segment, width: int) -> Line:
+    right = [*fit(detail, 23), action] if width >= 50 else [action]
+    name = safe_line(path)
+    room = max(8, width - width_of(right) - 3)
+    if len(name) > room:
+        name = f"…{name[1 - room :]}"  # its end tells the most
     return spread([mark, Segment(name)], right, width)
 
 
@@ -50,24 +74,74 @@ def change_pieces(
     why = REASONS[file.reason] if file.reason else "only grok changed it"
     if undoing:
         why = _CHANGED_AGAIN if file.reason else "it is as the rewind left it"
-    tone = palette.caution if file.reason else None
-    pieces = text_pieces(f"{safe_line(file.path)}: {why}.", tone)
+    elif file.changed_earlier and not file.reason:
+        why = "a command may have changed it before grok's first edit, and that would stay"
+    tone = palette.caution if file.reason or file.changed_earlier else None
+    pieces = text_pieces(f"{safe_line(file.path)}: {why}{_probably(file.hint)}.", tone)
+    pieces += text_pieces(_effect(file, choice), palette.muted)
+    compared = _compared(file, choice)
+    if compared != choice:
+        proposal = f"To {file.action(compared)} it would do this:"
+        if file.offer:
+            proposal = f"This is how {file.offer} has it, which may not be how it was then:"
+        pieces += [BLANK, *text_pieces(proposal, palette.caution)]
+    return [*pieces, BLANK, *_difference(file.states["keep"], file.states[compared], rows, palette)]
+
+
+def _effect(file: FileChange, choice: Choice) -> str:
     effect = _EFFECTS[file.action(choice)]
-    if file.reason and choice == "overwrite" and file.outcomes[choice] is None:
-        effect = "It will be deleted, with your changes. u brings them back."
+    if file.offer and choice == "overwrite":
+        effect = f"It will be put back as {file.offer} has it. u undoes that."
+    elif file.reason and choice == "overwrite" and not file.states[choice].exists:
+        effect = "It will be deleted, with the other changes. u brings them back."
     keys = [
         f"{name[0]} {name}s"
         for name in ("merge", "overwrite")
-        if name in file.outcomes and name != choice
+        if name in file.states and name != choice
     ]
-    if file.reason and keys:
-        effect += f" ({', '.join(keys)})"
-    pieces += text_pieces(effect, palette.muted)
-    if (compared := _compared(file, choice)) != choice:
-        pieces += [
-            BLANK,
-            *text_pieces(f"To {file.action(compared)} it would do this:", palette.caution),
-        ]
-    if any(b"\0" in (content or b"") for content in (file.current, file.outcomes[compared])):
-        return [*pieces, BLANK, *text_pieces("A binary file.", palette.muted)]
-    return [*pieces, BLANK, *diff_pieces(rows, palette)]
+    return f"{effect} ({', '.join(keys)})" if file.reason and keys else effect
+
+
+def _probably(hint: str) -> str:
+    return f" (probably `{safe_line(hint, 80)}`)" if hint else ""
+
+
+def other_pieces(other: OtherChange, choice: Choice, palette: Palette) -> list[Piece]:
+    what = "it vanished" if other.has_vanished else "it changed"
+    if not other.restorable and not other.has_vanished:
+        what = "it was made or changed"
+    why = f"{what} after that prompt, and nothing recorded who did it{_probably(other.hint)}"
+    pieces = text_pieces(f"{safe_line(other.path)}: {why}.", palette.caution)
+    if other.earlier is None:
+        effect = "It will be left as it is: there is no earlier version to put back."
+        return pieces + text_pieces(effect, palette.muted)
+    effect = "It will be left as it is. (o puts it back)"
+    if choice != "keep":
+        effect = "It will be put back, whoever changed it. u undoes that."
+    source = f"This is how {other.source} has it, which may not be how it was then:"
+    pieces += [*text_pieces(effect, palette.muted), BLANK, *text_pieces(source, palette.caution)]
+    try:
+        return [*pieces, BLANK, *_other_difference(other, palette)]
+    except (OSError, StoreError) as error:
+        return [*pieces, BLANK, *text_pieces(f"It cannot be read: {error}", palette.bad)]
+
+
+def _other_difference(other: OtherChange, palette: Palette) -> list[Piece]:
+    assert other.earlier
+    if other.size > _LARGEST_SHOWN:
+        return text_pieces("It is too large to compare here.", palette.muted)
+    now = other.read_now()
+    earlier = other.earlier.state
+    return _difference(now, earlier, content_rows(now.data, earlier.data), palette)
+
+
+def _difference(now: FileState, then: FileState, rows: list[Row], palette: Palette) -> list[Piece]:
+    notes = []
+    if now.is_link != then.is_link and then.exists:
+        notes.append("It becomes a link." if then.is_link else "It is a link, and becomes a file.")
+    if now.mode is not None and then.mode not in (None, now.mode):
+        notes.append(f"Its mode goes from {now.mode:o} to {then.mode:o}.")
+    if any(b"\0" in (state.data or b"") for state in (now, then)):
+        notes.append("A binary file.")
+        rows = []
+    return [*text_pieces("\n".join(notes), palette.muted), *diff_pieces(rows, palette)]

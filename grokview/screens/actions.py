@@ -125,7 +125,11 @@ class SessionScreen(BaseScreen[Session | None]):
             notes += [
                 "The files on disk are newer than the fork; F forks them too."
             ] * made.files_are_newer
-            self.tell("\n".join([*notes, *made.warnings]))
+            notes += made.warnings
+            if worktree and len(made.warnings) > 1:  # files may be wrong: too much for a toast
+                await self.ask("Forked", "\n\n".join(notes), {})
+            else:
+                self.tell("\n".join(notes))
             if self.is_attached and self.is_active:
                 self.select(made.session)
 
@@ -156,10 +160,30 @@ class SessionScreen(BaseScreen[Session | None]):
             ):
                 return
         program = locate(launch.argv[0], self.store.home)
+        if launch.session and not await self._is_ready_for_grok(launch.session):
+            return
         if self.context.resuming:
             self.app.exit(launch)
         elif code := self._run_in_terminal(program, launch):
             self.tell(f"{launch.argv[0]} ended with exit code {code}.", "warning")
+
+    async def _is_ready_for_grok(self, session: Session) -> bool:
+        from grokview.store.travel.resuming import SECOND_GROK, prepare_to_resume
+
+        readiness = await self.jobs.in_thread(
+            "Checking", lambda _progress: prepare_to_resume(self.store.places, session)
+        )
+        if readiness.notes:
+            self.went_back()
+            if not await self.ask("Rolled back", " ".join(readiness.notes), {"c": "continue"}):
+                return False
+        if not readiness.is_held:
+            return True
+        answers = {"f": "fork instead", "y": "start a second grok"}
+        answer = await self.ask("The session is in use", SECOND_GROK, answers)
+        if answer == "f":
+            self.fork(session)
+        return answer == "y"
 
     def _run_in_terminal(self, program: str, launch: Launch) -> int:
         from grokview.store.catalog.programs import environment

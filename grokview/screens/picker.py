@@ -60,6 +60,7 @@ class PickerScreen(SessionScreen):
             "search titles and everything said",
             'words, "a phrase", project: file: tool: source: since:',
         )
+        self._preview = Panel(self._paint_preview, "preview")
         self.search: PickerSearch | None = None
         self._facts = RowFacts(self.store.places.cache)
         self._in_use: frozenset[str] = frozenset()
@@ -71,7 +72,7 @@ class PickerScreen(SessionScreen):
         yield self.field
         with Container(id="body"):
             yield self.list
-            yield Panel(self._paint_preview, "preview")
+            yield self._preview
         yield self.key_bar
 
     def hints(self) -> Sequence[Hint]:
@@ -150,7 +151,7 @@ class PickerScreen(SessionScreen):
 
     async def _fill_in(self) -> None:
         await self._facts.load_preview(self.subject())
-        self.query_one("#preview", Panel).redraw()
+        self._preview.redraw()
         for row in self.list.visible_rows():
             if await self._facts.load_counts(row.session):
                 self.list.redraw()
@@ -209,7 +210,7 @@ class PickerScreen(SessionScreen):
 
     def on_row_list_moved(self) -> None:
         self._touched, self.context.dropped_prompt = True, None
-        self.query_one("#preview", Panel).redraw()
+        self._preview.redraw()
         self.attempt(self._fill_in, "fill")
 
     def on_row_list_activated(self) -> None:

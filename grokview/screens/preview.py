@@ -9,19 +9,26 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Container
 
-from grokview.render.changes import change_pieces, change_rows, file_line
+from grokview.render.changes import change_pieces, change_rows, file_line, other_line, other_pieces
 from grokview.render.diff import Row
-from grokview.render.lines import Line, Piece, indented, wrap_text
+from grokview.render.lines import Line, Piece, fit, indented, wrap_text
 from grokview.render.palette import Palette
 from grokview.screens.base import WIDE, BaseScreen, Context
 from grokview.screens.keys import bind
 from grokview.store.progress import Progress
-from grokview.store.travel.changes import Choice, FileChange
+from grokview.store.travel.changes import Choice, FileChange, OtherChange
 from grokview.widgets.bars import Header, Panel
 from grokview.widgets.pager import Pager
 from grokview.widgets.rows import RowList
 
 _LARGEST_TALLIED = 200_000  # bytes; a larger file is compared only when it is selected
+
+
+class Heading(NamedTuple):
+    text: str
+
+
+FileRow = FileChange | OtherChange | Heading
 
 
 class Outcome(NamedTuple):
@@ -50,7 +57,8 @@ class PreviewScreen(BaseScreen[Outcome | None]):
         super().__init__(context)
         self.choices: dict[str, Choice] = {}
         self.busy = False  # writing, or making a new plan; keys wait for neither
-        self.files: RowList[FileChange] = RowList(self._paint_file, "files")
+        self.files: RowList[FileRow] = RowList(self._paint_file, "files")
+        self.files.is_heading = lambda row: isinstance(row, Heading)
         self.files.when_empty = self._paint_no_files
         self._diff = Pager(lambda _palette: [], "diff")
         self._remarks = Panel(self._paint_remarks, "remarks")
@@ -74,27 +82,46 @@ class PreviewScreen(BaseScreen[Outcome | None]):
             yield self._diff
         yield self.key_bar
 
-    def show_files(self, files: Sequence[FileChange], choices: dict[str, Choice]) -> None:
-        selected, self.choices, self._rows = self.files.selected, choices, {}
-        paths = [file.path for file in files]
-        self.files.show(
-            files, paths.index(selected.path) if selected and selected.path in paths else 0
+    @property
+    def selected(self) -> FileChange | OtherChange | None:
+        row = self.files.selected
+        return None if isinstance(row, Heading) else row
+
+    def show_files(
+        self,
+        files: Sequence[FileChange],
+        choices: dict[str, Choice],
+        others: Sequence[OtherChange] = (),
+    ) -> None:
+        selected_path = self.selected.path if self.selected else None
+        self.choices = choices
+        self._rows = {}
+        rows: list[FileRow] = list(files)
+        if others:
+            rows += [Heading("Also changed since, by a command or by hand"), *others]
+        same = (
+            number
+            for number, row in enumerate(rows)
+            if not isinstance(row, Heading) and row.path == selected_path
         )
+        self.files.show(rows, next(same, 0))
         self.on_resize()
         self.show_choice()
 
     def on_resize(self) -> None:
         width, height = self.app.size
         wanted = len(self._remark_lines(self._remarks.palette, width))
-        self._remarks.styles.height = min(wanted, max(4, height // 3))
+        self._remarks.styles.height = min(wanted, max(4, height // (3 if width < WIDE else 2)))
         self.files.styles.height = (
             max(1, min(len(self.files.rows), height // 4)) if width < WIDE else "1fr"
         )
 
     def show_choice(self) -> None:
-        file = self.files.selected
+        file = self.selected
         if file is None:
             self._diff.show(lambda _palette: [])
+        elif isinstance(file, OtherChange):
+            self._diff.show(partial(other_pieces, file, self.choices[file.path]))
         else:
             choice = self.choices[file.path]
             self._diff.show(
@@ -118,16 +145,24 @@ class PreviewScreen(BaseScreen[Outcome | None]):
         return lines if len(lines) <= height else [*lines[: height - 1], more]
 
     def _paint_tally(self, palette: Palette, width: int, _height: int) -> list[Line]:
-        conflicts = sum(file.reason is not None for file in self.files.rows)
-        line = [Segment("─ ", palette.faint)]
-        line += [Segment(f"Conflicts ({conflicts}) ", palette.caution + palette.bold)] * bool(
-            conflicts
-        )
-        line.append(Segment(f"Clean ({len(self.files.rows) - conflicts}) ", palette.good))
-        line = line if self.files.rows else []
+        files = [row for row in self.files.rows if isinstance(row, FileChange)]
+        conflicts = sum(file.reason is not None for file in files)
+        others = sum(isinstance(row, OtherChange) for row in self.files.rows)
+        warning = palette.caution + palette.bold
+        line = [Segment("─ ", palette.faint)] if self.files.rows else []
+        if conflicts:
+            line.append(Segment(f"Conflicts ({conflicts}) ", warning))
+        if files:
+            line.append(Segment(f"Clean ({len(files) - conflicts}) ", palette.good))
+        if others:
+            line.append(Segment(f"Also changed since ({others:,}) ", warning))
         return [Segment.adjust_line_length([*line, Segment("─" * width, palette.faint)], width)]
 
-    def _paint_file(self, file: FileChange, palette: Palette, width: int) -> list[Line]:
+    def _paint_file(self, file: FileRow, palette: Palette, width: int) -> list[Line]:
+        if isinstance(file, Heading):
+            return [fit([Segment(file.text, palette.caution + palette.bold)], width)]
+        if isinstance(file, OtherChange):
+            return [other_line(file, self.choices[file.path], palette, width)]
         small = all(len(content or b"") < _LARGEST_TALLIED for content in file.outcomes.values())
         rows = self._diff_rows(file) if small and not file.reason else []
         return [file_line(file, self.choices[file.path], rows, palette, width)]

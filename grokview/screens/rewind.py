@@ -16,10 +16,11 @@ from grokview.screens.base import HELP, Context
 from grokview.screens.keys import bind
 from grokview.screens.preview import Outcome, PreviewScreen
 from grokview.store.errors import StalePlanError
-from grokview.store.travel.changes import REASONS, Choice
+from grokview.store.travel.changes import REASONS, Choice, OtherChange
 from grokview.store.travel.rewind import Mode, RewindPlan
 from grokview.widgets.bars import Hint
 
+_MOST_REMARKS = 20
 _MODES: tuple[Mode, ...] = get_args(Mode)
 
 
@@ -32,8 +33,10 @@ class RewindScreen(PreviewScreen):
         bind("left_square_bracket", "target(-1)", "Go one prompt further back"),
         bind("right_square_bracket", "target(1)", "Go one prompt less far"),
         bind("space,enter", "leave", "Leave the file as it is, or take it back in"),
-        bind("m", "choose('merge')", "Merge: take out grok's changes and keep yours"),
-        bind("o", "choose('overwrite')", "Overwrite the file, your changes included"),
+        bind("m", "choose('merge')", "Merge: take out grok's edits and keep the other changes"),
+        bind("o", "choose('overwrite')", "Overwrite the file, or put back one that also changed"),
+        bind("M", "choose_for_all('merge')", "Merge every conflict that allows it"),
+        bind("O", "choose_for_all('overwrite')", "Overwrite every conflict that allows it"),
         bind("f", "fork", "Fork before this prompt instead"),
     ]
     HINTS: ClassVar[Sequence[Hint]] = (
@@ -43,6 +46,7 @@ class RewindScreen(PreviewScreen):
         Hint("space", "leave", "leave"),
         Hint("m", "merge", "choose('merge')"),
         Hint("o", "overwrite", "choose('overwrite')"),
+        Hint("M/O", "all", "choose_for_all('merge')"),
         Hint("f", "fork instead", "fork"),
         Hint("i", "in full", "remarks"),
         HELP,
@@ -54,11 +58,25 @@ class RewindScreen(PreviewScreen):
         self._wanted = plan.before, plan.mode
 
     def on_mount(self) -> None:
-        self.show_files(self.plan.files, self.plan.choices("merge"))
+        self._show_plan({})
+
+    def _show_plan(self, chosen: dict[str, Choice]) -> None:
+        choices = self.plan.choices("merge")
+        choices |= {other.path: "keep" for other in self.plan.others}
+        self.show_files(self.plan.files, choices | chosen, self.plan.others)
 
     def hints(self) -> Sequence[Hint]:
-        idle = ["y"] * bool(self.plan.refusal)
-        idle += ["space", "m", "o"] if self.plan.refusal or not self.plan.files else []
+        plan = self.plan
+        idle = set()
+        if plan.refusal:
+            idle |= {"y", "space", "m", "o", "M/O"}
+        if not plan.files and not plan.others:
+            idle |= {"space", "o"}
+        conflicts = sum(file.reason is not None for file in plan.files)
+        if not conflicts:
+            idle.add("m")
+        if conflicts < 2:
+            idle.add("M/O")
         return [hint for hint in self.HINTS if hint.key not in idle]
 
     def _mode_labels(self, palette: Palette) -> Line:
@@ -107,15 +125,21 @@ class RewindScreen(PreviewScreen):
             heading([Segment(f"  {number}", palette.accent), Segment(text)])
             for number, text in listed
         ]
-        ran = f"Ran {phrases.count(len(plan.commands), 'command')}, whose effects stay: "
-        if plan.commands and in_full:
-            pieces += text_pieces(ran, palette.caution)
-            pieces += text_pieces("\n".join(f"  $ {command}" for command in plan.commands))
-        elif plan.commands:
-            commands = safe_line("; ".join(plan.commands[:20]))
-            pieces.append(heading([Segment(ran, palette.caution), Segment(commands)]))
-        warnings = plan.warnings if in_full else plan.warnings[:20]
-        return pieces + text_pieces("\n".join(f"! {text}" for text in warnings), palette.caution)
+        warnings = plan.warnings if in_full else plan.warnings[:_MOST_REMARKS]
+        pieces += text_pieces("\n".join(f"! {text}" for text in warnings), palette.caution)
+        return pieces + self._commands(palette, in_full)
+
+    def _commands(self, palette: Palette, in_full: bool) -> list[Piece]:
+        commands = self.plan.commands
+        if not commands:
+            return []
+        ran = f"Ran {phrases.count(len(commands), 'command')}, whose effects stay:"
+        pieces = text_pieces(ran, palette.caution)
+        if in_full:
+            return pieces + text_pieces("\n".join(f"  $ {command}" for command in commands))
+        for command in commands[: self.app.size.height]:
+            pieces.append(heading([Segment("  $ ", palette.muted), Segment(safe_line(command))]))
+        return pieces
 
     def no_files(self) -> str:
         return (
@@ -148,12 +172,13 @@ class RewindScreen(PreviewScreen):
                 if wanted is self._wanted:
                     self.busy, self._wanted = False, (self.plan.before, self.plan.mode)
             # A choice holds only for a file that is just as it was when the user made it.
-            kept = {
-                file.path: self.choices[file.path] for file in self.plan.files if file in old.files
-            }
+            unchanged = {file.path for file in self.plan.files if file in old.files}
+            old_others = set(old.others)
+            unchanged |= {other.path for other in self.plan.others if other in old_others}
+            kept = {path: self.choices[path] for path in unchanged}
             if self.plan.before != old.before:
                 self.files.show((), 0)  # start again at the conflicts
-            self.show_files(self.plan.files, self.plan.choices("merge") | kept)
+            self._show_plan(kept)
 
         if not self.has_class("writing"):
             self.busy, self._wanted = True, (before, mode)
@@ -163,29 +188,54 @@ class RewindScreen(PreviewScreen):
         self.action_leave()
 
     def action_leave(self) -> None:
-        file = self.files.selected
+        file = self.selected
         if file and self.choices[file.path] != "keep":
             self.action_choose("keep")
-        elif file and file.reason and "merge" not in file.outcomes and "overwrite" in file.outcomes:
-            self.tell("It cannot be merged. o overwrites it, your changes included.", "warning")
         else:
             self.action_choose("merge")
 
     def action_choose(self, choice: Choice) -> None:
-        file = self.files.selected
+        file = self.selected
         if file is None:
             self.tell("There is no file to choose for.")
-            return
-        choice = "overwrite" if choice == "merge" and not file.reason else choice
-        if choice in file.outcomes:
-            self.choices[file.path] = choice
-            self.show_choice()
-        elif "overwrite" in file.outcomes:
+        elif isinstance(file, OtherChange):
+            self._choose_for_other(file, choice)
+        elif choice == "merge" and not file.reason:
+            self._choose(file.path, "overwrite")
+        elif choice in file.states:
+            self._choose(file.path, choice)
+        elif "overwrite" in file.states:
             self.tell(
-                "Your changes and grok's cannot be told apart, so it cannot be merged.", "warning"
+                "grok's edits and the other changes cannot be told apart, so it cannot be merged. "
+                "o overwrites it, those changes included.",
+                "warning",
             )
         else:
             self.tell(f"It has to stay as it is: {REASONS[file.reason or '']}.", "warning")
+
+    def _choose_for_other(self, other: OtherChange, choice: Choice) -> None:
+        if not other.restorable:
+            self.tell("Neither a snapshot nor git has an earlier version of it.", "warning")
+        elif choice == "merge":
+            self.tell("It has no edit of grok's to take out. o puts the earlier version back.")
+        else:
+            self._choose(other.path, choice)
+
+    def _choose(self, path: str, choice: Choice) -> None:
+        self.choices[path] = choice
+        self.show_choice()
+
+    def action_choose_for_all(self, choice: Choice) -> None:
+        conflicts = [file for file in self.plan.files if file.reason]
+        able = [file for file in conflicts if file.choice_for(choice) == choice]
+        self.choices |= {file.path: choice for file in able}
+        self.show_choice()
+        if not conflicts:
+            self.tell("There is no conflict to choose for.")
+        elif len(able) < len(conflicts):
+            unable = phrases.count(len(conflicts) - len(able), "conflict")
+            verb = "merged" if choice == "merge" else "overwritten"
+            self.tell(f"{unable} of {len(conflicts)} cannot be {verb}.", "warning")
 
     def action_fork(self) -> None:
         if not self.busy:
@@ -202,16 +252,19 @@ class RewindScreen(PreviewScreen):
             self.attempt(self._apply)
 
     async def _apply(self) -> None:
-        plan, choices = self.plan, dict(self.choices)
+        plan = self.plan
+        choices = {file.path: self.choices[file.path] for file in plan.files}
+        also = [other.path for other in plan.others if self.choices[other.path] != "keep"]
         try:
             notes = await self.write(
-                "Rewinding", lambda progress: self.store.rewind(plan, choices, progress=progress)
+                "Rewinding",
+                lambda progress: self.store.rewind(plan, choices, also=also, progress=progress),
             )
         except StalePlanError as error:
             self.tell(f"{error} This is the new preview.", "warning")
             self._replan(plan.before, plan.mode)
             return
-        left = [path for path, choice in choices.items() if choice == "keep"]
+        left = [path for path, choice in self.choices.items() if choice == "keep"]
         done = f"Rewound {'the files ' * (plan.mode == 'files')}to before #{plan.before}."
         notes = [f"{done} u undoes it.", *notes]
         notes += [f"Left as they are: {safe_line(', '.join(left), 200)}."] * bool(left)

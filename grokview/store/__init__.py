@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from grokview.store.errors import RefusedError, StalePlanError, StoreError, UsageError
     from grokview.store.search.ranking import Hit
     from grokview.store.session import Session
-    from grokview.store.travel.changes import FileChange
+    from grokview.store.travel.changes import FileChange, OtherChange
     from grokview.store.travel.fork import Fork
     from grokview.store.travel.rewind import RewindPlan
     from grokview.store.travel.undo import UndoPlan
@@ -39,6 +39,7 @@ __all__ = [
     "Finding",
     "Fork",
     "Hit",
+    "OtherChange",
     "ReasoningItem",
     "Recording",
     "RefusedError",

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import os
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -115,12 +115,16 @@ class Store:
         plan: RewindPlan,
         choices: Mapping[str, Choice] | None = None,
         *,
+        also: Iterable[str] = (),
         progress: Progress = unreported,
     ) -> list[str]:
-        """Apply a plan. A conflicting file that has no choice is left as it is. Returns notes."""
+        """Apply a plan, and return notes. A conflicting file that has no choice is left as it is.
+
+        `also` names those of the plan's `others` to put back.
+        """
         from grokview.store.travel.rewind import apply_rewind
 
-        return apply_rewind(self._places, plan, choices or {}, progress=progress)
+        return apply_rewind(self._places, plan, choices or {}, also, progress=progress)
 
     @_explained()
     def plan_undo(self, session: Session, *, progress: Progress = unreported) -> UndoPlan:

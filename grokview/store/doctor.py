@@ -21,10 +21,11 @@ from grokview.store.layout import CHAT, LOG, POINTS, SUMMARY
 from grokview.store.log.spans import Checkpoint, Span
 from grokview.store.places import Places
 from grokview.store.session import Session
+from grokview.store.sources.grok.points import Points
+from grokview.store.sources.grok.records import Records
 from grokview.store.travel.history import lacking_turns, mended_history
 from grokview.store.travel.journal import Journal
-from grokview.store.travel.points import Points
-from grokview.store.travel.records import Records
+from grokview.store.travel.leftovers import Leftover, find_leftovers
 from grokview.store.travel.transaction import recover, session_locked
 from grokview.store.writer.compaction import checkpoint_document
 from grokview.store.writer.publishing import minimal_summary
@@ -52,7 +53,27 @@ def examine(places: Places, session: Session, running: bool, repair: bool) -> li
                     converted[-1] = _mend(session, converted[-1].problem, partial(_convert, path))
     if not all(finding.repaired for finding in converted):
         return converted
-    return converted + _examine(places, session, journal, running, repair)
+    findings = converted + _examine(places, session, journal, running, repair)
+    left = [leftover for leftover in find_leftovers(places) if leftover.parent_id == session.id]
+    return findings + [_about_leftover(session, leftover, repair) for leftover in left]
+
+
+def examine_orphans(places: Places, session_ids: set[str], repair: bool) -> list[Finding]:
+    """Return what killed forks have left that belongs to none of these sessions."""
+    return [
+        _about_leftover(Session(leftover.parent_id, "", "", "", 0.0), leftover, repair)
+        for leftover in find_leftovers(places)
+        if leftover.parent_id not in session_ids
+    ]
+
+
+def _about_leftover(session: Session, leftover: Leftover, repair: bool) -> Finding:
+    if not repair:
+        return Finding(session, leftover.problem)
+    try:
+        return _mend(session, leftover.problem, leftover.remove)
+    except StoreError as error:
+        return Finding(session, leftover.problem, note=str(error))
 
 
 def _foreign_form(path: Path) -> str | None:

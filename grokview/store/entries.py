@@ -40,6 +40,8 @@ class Diff(NamedTuple):
     placements: tuple[Placement, ...] = ()
     whole_file: bool = False  # as opposed to a fragment of one
     creates: bool = False
+    deletes: bool = False
+    moved_from: str = ""
 
 
 @dataclass(slots=True)

@@ -38,6 +38,10 @@ class Places:
 
         return user_state_path("grokview", appauthor=False)
 
+    @property
+    def worktrees(self) -> Path:
+        return self.state / "worktrees"
+
 
 def _cache_root() -> Path:
     if sys.platform == "linux":  # importing platformdirs would be a tenth of a whole search

@@ -27,6 +27,7 @@ class RowList(ScrollingCanvas, Generic[T]):
         self.row_height = 1
         self.cursor = 0
         self.when_empty: Callable[[Palette, int], list[Line]] = lambda _palette, _width: []
+        self.is_heading: Callable[[T], bool] = lambda _row: False  # the cursor passes over those
         self._top = 0
 
     @property
@@ -47,7 +48,10 @@ class RowList(ScrollingCanvas, Generic[T]):
         self.select(cursor)
 
     def select(self, cursor: int) -> None:
-        self.cursor = max(0, min(cursor, len(self.rows) - 1))
+        cursor = max(0, min(cursor, len(self.rows) - 1))
+        if self.rows and self.is_heading(self.rows[cursor]):
+            cursor += -1 if 0 < cursor < self.cursor else 1
+        self.cursor = cursor
         self.redraw()
 
     def move(self, rows: int) -> None:

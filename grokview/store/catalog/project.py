@@ -4,6 +4,8 @@ import os
 from functools import cached_property
 from pathlib import Path
 
+from grokview.store.disk.paths import find_checkout, is_within
+
 
 class Project:
     def __init__(self, directory: str) -> None:
@@ -47,18 +49,6 @@ def current_project() -> Project:
         return Project(os.getcwd())
     except OSError:  # the directory has been deleted
         return Project(os.environ.get("PWD", "/"))
-
-
-def find_checkout(directory: str) -> str | None:
-    while not os.path.exists(os.path.join(directory, ".git")):
-        directory, child = os.path.split(directory)
-        if not child:
-            return None
-    return directory
-
-
-def is_within(path: str, directory: str) -> bool:
-    return path == directory or path.startswith(directory.rstrip("/") + "/")
 
 
 def _is_local(cwd: str) -> bool:

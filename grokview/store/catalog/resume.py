@@ -30,6 +30,7 @@ class Intent(NamedTuple):
 class Launch(NamedTuple):
     cwd: str
     argv: list[str]
+    session: Session | None = None  # the one of grok's that it goes on from
 
 
 class DirectoryGoneError(StoreError):
@@ -109,7 +110,7 @@ def resume_session(session: Session, intent: Intent | None = None) -> Launch:
         raise DirectoryGoneError(session)
     if intent.action == "fork":
         argv.append("--fork-session")
-    return Launch(session.cwd, [*argv, *_new_session_options(intent)])
+    return Launch(session.cwd, [*argv, *_new_session_options(intent)], session)
 
 
 def hand_over(session: Session, home: Path, project: Project) -> Launch:

@@ -11,7 +11,7 @@ from grokview.store.errors import RefusedError
 
 PRIVATE_FILE = 0o600
 PRIVATE_DIRECTORY = 0o700
-_LOCK_PATIENCE = 10.0
+LOCK_PATIENCE = 10.0  # seconds
 _WRITE_BEHIND = 1 << 22
 
 
@@ -100,11 +100,45 @@ def append(path: Path, lines: bytes) -> None:
 
 
 @contextlib.contextmanager
-def locked(path: Path, patience: float = _LOCK_PATIENCE) -> Iterator[None]:
+def claimed(path: Path) -> Iterator[None]:
+    """Show that a file or a directory is still being worked on. A kill ends the claim."""
+    import fcntl
+
+    with opened(path, os.O_RDONLY) as descriptor:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+
+
+@contextlib.contextmanager
+def claimed_file(path: Path, data: bytes) -> Iterator[None]:
+    """Create a file durably, and claim it."""
+    import fcntl
+
+    with opened(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL) as descriptor:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        write_all(descriptor, data)
+        sync(descriptor)
+        yield
+
+
+def is_claimed(path: Path) -> bool:
+    """Whether a living process has a claim on a path. One that cannot be opened counts as such."""
+    import fcntl
+
+    try:
+        with opened(path, os.O_RDONLY) as descriptor:
+            fcntl.flock(descriptor, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except OSError:
+        return True
+    return False
+
+
+@contextlib.contextmanager
+def locked(path: Path, patience: float | None = None) -> Iterator[None]:
     """Hold the lock that guards `path`: an exclusive flock on `<path>.lock`."""
     import fcntl
 
-    deadline = time.monotonic() + patience
+    deadline = time.monotonic() + (LOCK_PATIENCE if patience is None else patience)
     with opened(path.with_name(f"{path.name}.lock"), os.O_RDWR | os.O_CREAT) as descriptor:
         while True:
             try:

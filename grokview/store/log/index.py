@@ -214,7 +214,7 @@ class LogIndex:
         if finished:
             del calls[call_id]
         owner = self.outline.spans[call.span]
-        if update.tool_kind == "edit":
+        if update.tool_kind in ("edit", "delete"):
             owner.edits += 1
         if owner is not span:
             _add_range(owner.late, at)

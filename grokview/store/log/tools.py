@@ -26,7 +26,7 @@ def patch_call(call: ToolCall, update: Json) -> None:
         return
     blocks = as_dicts(update.get("content"))
     if diffs := [_diff(block) for block in blocks if block.get("type") == "diff"]:
-        call.diffs = diffs
+        call.diffs = _patched_files(as_dict(update.get("rawOutput"))) or diffs
     # Until a call has a status, its content is a description of it, not output.
     if call.status or "rawOutput" in update:
         _patch_output(call, blocks, update.get("rawOutput"))
@@ -78,4 +78,24 @@ def _diff(block: Json) -> Diff:
     old, new = as_str(block.get("oldText")), as_str(block.get("newText"))
     whole = notes.get("wholeFile") is True
     creates = whole and block.get("oldText") is None
-    return Diff(as_str(block.get("path")), old, new, placements, whole, creates)
+    deletes = whole and notes.get("deletes") is True
+    return Diff(as_str(block.get("path")), old, new, placements, whole, creates, deletes)
+
+
+def _patched_files(raw: Json) -> list[Diff]:
+    """The diffs of `apply_patch` tell neither a deletion nor a move, but its output does."""
+    diffs = []
+    for file in as_dicts(as_dict(raw.get("Success")).get("files")):
+        path = as_str(file.get("path"))
+        moved_to = as_str(file.get("move_to"))
+        diff = Diff(
+            moved_to or path,
+            old=as_str(file.get("old_text")),
+            new=as_str(file.get("new_text")),
+            whole_file=True,
+            creates=file.get("action") == "added",
+            deletes=file.get("action") == "deleted",
+            moved_from=path if moved_to and moved_to != path else "",
+        )
+        diffs.append(diff)
+    return diffs if raw.get("type") == "ApplyPatch" else []

@@ -6,11 +6,14 @@ from dataclasses import dataclass, field
 from grokview.store.catalog.families import families
 from grokview.store.catalog.listing import Catalog, relative_of
 from grokview.store.catalog.usage import Usage, session_usage
+from grokview.store.files.history import FileHistory
 from grokview.store.log.index import LogIndex
 from grokview.store.log.reader import read_span
 from grokview.store.log.spans import TurnUsage
 from grokview.store.progress import Progress, between, unreported
 from grokview.store.session import Session
+from grokview.store.sources.grok.files.witness import GrokWitness
+from grokview.store.sources.grok.records import Records
 
 
 @dataclass
@@ -26,7 +29,8 @@ class Details:
 
 
 def read_details(session: Session, progress: Progress = unreported) -> Details:
-    index = LogIndex.of(session.directory, between(progress, 0, 0.2))
+    records = Records(session, between(progress, 0, 0.2))
+    index = records.index
     listed = Catalog(session.directory.parent.parent).load()
     members = next(
         (found for f in families(listed) if session.path in (found := _by_path(f.members()))),
@@ -40,16 +44,20 @@ def read_details(session: Session, progress: Progress = unreported) -> Details:
         len(members),
         family_usage(list(members.values()), between(progress, 0.2, 0.4)),
     )
-    for span in index.outline.surviving():
-        progress(0.4 + 0.6 * span.start / max(1, index.size))
-        for entry in read_span(index.path, span):
-            if entry.kind == "todo":
-                details.todos = entry.text
-            elif entry.tool and entry.tool.status == "completed":
-                for diff in entry.tool.diffs:
-                    path = diff.path.removeprefix(session.cwd.rstrip("/") + "/")
-                    details.files_changed[path] = details.files_changed.get(path, 0) + 1
+    witness = GrokWitness(records)
+    history = FileHistory(witness.workspace, witness)
+    details.files_changed = history.edit_counts(between(progress, 0.4, 0.8))
+    details.todos = _last_todos(index, between(progress, 0.8, 1))
     return details
+
+
+def _last_todos(index: LogIndex, progress: Progress) -> str:
+    for span in reversed(index.outline.surviving()):
+        progress(1 - span.start / max(1, index.size))
+        for entry in reversed(read_span(index.path, span)):
+            if entry.kind == "todo":
+                return entry.text
+    return ""
 
 
 def family_usage(members: list[Session], progress: Progress = unreported) -> Usage:

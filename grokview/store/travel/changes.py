@@ -1,78 +1,198 @@
 """Works out, for one file, what going back would write, and whether that is safe."""
 
+import math
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from pathlib import Path
+from typing import Literal, NamedTuple
 
-from grokview.store.travel.edits import Content
-from grokview.store.travel.evidence import Evidence
-from grokview.store.travel.walk import WalkBack
-from grokview.store.travel.workspace import Workspace, read_content
+from grokview.store.disk.states import ABSENT, Content, FileState, read_state
+from grokview.store.files.git import GitError
+from grokview.store.files.history import Period, Trail
+from grokview.store.files.trail import Change
+from grokview.store.files.versions import Version
+from grokview.store.model.workspace import Workspace
+from grokview.store.travel.transaction import Write
 
 Choice = Literal["keep", "merge", "overwrite"]
 
+# A file that has several of these gets the first.
 REASONS = {
     "modified_externally": "it changed after grok's last edit",
     "deleted_externally": "it was deleted after grok's last edit",
     "created_externally": "it was created after grok's last edit",
-    "lossy_snapshot": "it was not UTF-8, so grok's snapshot of it is damaged",
-    "no_snapshot": "grok edited it without a snapshot, and the log leaves doubt",
-    "edited_between_prompts": "it was also changed between or during grok's turns",
-    "outside_workspace": "it lies outside the session's directory",
+    "lossy_snapshot": "it may not have been UTF-8, so grok's snapshot of it cannot be trusted",
+    "no_snapshot": "grok's records do not prove what it held before an edit",
+    "edited_between_prompts": "it also changed in a way that grok's edits do not explain",
+    "outside_workspace": "it lies outside the workspace",
     "not_a_regular_file": "it is a link, a directory or unreadable",
 }
 
 
 @dataclass(frozen=True)
 class FileChange:
-    path: str  # relative to the workspace
+    path: str  # from the session's directory
     reason: str | None  # why it is a conflict
     real_path: str = field(repr=False)
-    current: Content = field(repr=False)
-    outcomes: Mapping[Choice, Content] = field(repr=False)  # what each possible choice leaves
+    states: Mapping[Choice, FileState] = field(repr=False)  # what each possible choice leaves
+    hint: str = ""  # a command that may have made the other changes
+    offer: str = ""  # where the version to overwrite it with is from, if that is only an offer
+    changed_earlier: bool = False  # a command may have changed it before grok's first edit
+
+    @property
+    def outcomes(self) -> Mapping[Choice, Content]:
+        return {choice: state.data for choice, state in self.states.items()}
+
+    @property
+    def current(self) -> Content:
+        return self.states["keep"].data
 
     @property
     def status(self) -> str:
         return "conflict" if self.reason else "clean"
 
     def choice_for(self, on_conflict: Choice) -> Choice:
-        """What becomes of the file under a policy. One that cannot apply leaves it as it is."""
+        """Return what a policy makes of the file. One that cannot apply leaves it as it is."""
         wanted = on_conflict if self.reason else "overwrite"
-        return wanted if wanted in self.outcomes else "keep"
+        return wanted if wanted in self.states and not self.offer else "keep"
 
     def action(self, choice: Choice) -> str:
         if self.reason or choice == "keep":
             return choice
-        return "delete" if self.outcomes[choice] is None else "restore"
+        return "restore" if self.states[choice].exists else "delete"
 
 
-def plan_change(
-    real_path: str, evidence: Evidence, workspace: Workspace, is_genuine: Callable[[bytes], bool]
-) -> FileChange | None:
-    events = evidence.events[real_path]
-    name = events[0].name
-    if not workspace.contains(real_path):
-        return FileChange(name, "outside_workspace", real_path, None, {"keep": None})
+@dataclass(frozen=True)
+class OtherChange:
+    """A file that changed with no record of who did it. It is written only if asked for by name."""
+
+    path: str
+    has_vanished: bool
+    hint: str
+    real_path: str = field(repr=False)
+    earlier: Version | None = field(repr=False)
+    stamp: "_Stamp | None" = field(repr=False)  # of the file when the plan was made
+
+    @property
+    def restorable(self) -> bool:
+        return self.earlier is not None
+
+    @property
+    def source(self) -> str | None:
+        """Where the version that can be put back is from."""
+        return self.earlier.origin if self.earlier else None
+
+    @property
+    def size(self) -> int:
+        return self.stamp.size if self.stamp else 0
+
+    def read_now(self) -> FileState:
+        return read_state(self.real_path)
+
+
+def file_write(file: FileChange, choice: Choice) -> Write:
+    return Write(Path(file.real_path), file.path, True, file.states["keep"], file.states[choice])
+
+
+class _Stamp(NamedTuple):
+    inode: int
+    size: int
+    written_ns: int
+    changed_ns: int
+
+
+def stamp_of(path: str) -> _Stamp | None:
+    """Return something that changes whenever the file or link at a path does."""
     try:
-        current = read_content(real_path)
+        status = os.lstat(path)
     except OSError:
-        return FileChange(name, "not_a_regular_file", real_path, None, {"keep": None})
-
-    def a_command_wrote(start: float, end: float) -> bool:
-        return any(start - 1 <= c.time <= end and c.likely_wrote(name) for c in evidence.commands)
-
-    walk = WalkBack(current, is_genuine, a_command_wrote)
-    walk.run(events)
-    if not walk.touched:
         return None
-    outcomes: dict[Choice, Content] = {"keep": current}
-    if walk.known and walk.state is None and os.path.islink(workspace.spelled_here(name)):
-        walk.reasons.add("not_a_regular_file")  # its target would go, which may be the user's
-        walk.mergeable = False
-    if walk.known:
-        outcomes["overwrite"] = walk.state
-    reason = next((reason for reason in REASONS if reason in walk.reasons), None)
-    if reason and walk.mergeable:
-        outcomes["merge"] = walk.merged
-    return FileChange(name, reason, real_path, current, outcomes)
+    return _Stamp(status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+
+
+def plan_change(trail: Trail, period: Period, workspace: Workspace) -> FileChange | None:
+    """Return None for a file that is already as it was."""
+    if _is_as_it_was(trail):
+        return None
+    if not workspace.contains(trail.path):
+        return FileChange(trail.name, "outside_workspace", trail.path, {"keep": ABSENT})
+    if trail.now is None or trail.now.is_link:
+        return FileChange(trail.name, "not_a_regular_file", trail.path, {"keep": ABSENT})
+
+    reasons = _reasons(trail)
+    earliest = trail.earliest
+    merged = trail.without_agent
+    if earliest and not earliest.exists and os.path.islink(workspace.spelled_here(trail.name)):
+        reasons.add("not_a_regular_file")  # the link's target would go, which may be the user's
+        merged = None
+    if not trail.now.exists and (blob := period.earlier.blob(trail.path)) and blob.is_link:
+        reasons.add("not_a_regular_file")  # a snapshot of a link holds its target's text
+        earliest = None
+        merged = None
+
+    states: dict[Choice, FileState] = {"keep": trail.now}
+    offer = ""
+    if earliest:
+        states["overwrite"] = period.earlier.with_mode(trail.path, earliest)
+    elif version := _offer(trail, period):
+        states["overwrite"] = version.state
+        offer = version.origin
+    if reasons and merged:
+        states["merge"] = period.earlier.with_mode(trail.path, merged)
+    return FileChange(
+        trail.name,
+        reason=next((reason for reason in REASONS if reason in reasons), None),
+        real_path=trail.path,
+        states=states,
+        hint=_hint(trail, period),
+        offer=offer,
+        changed_earlier=period.may_have_changed_before_first_edit(trail),
+    )
+
+
+def _is_as_it_was(trail: Trail) -> bool:
+    if trail.now is None or trail.earliest is None or not trail.earliest.matches(trail.now):
+        return False
+    # The agent may have removed what someone else added in between.
+    return trail.without_agent is None or trail.without_agent.matches(trail.now)
+
+
+def _reasons(trail: Trail) -> set[str]:
+    reasons = {"lossy_snapshot"} if trail.is_lossy else set()
+    for change in trail.changes:
+        if change.author == "unknown":
+            reasons.add(_reason_of(change))
+        elif not change.is_proven:
+            reasons.add("no_snapshot")
+    return reasons
+
+
+def _reason_of(change: Change) -> str:
+    if change.end != math.inf:
+        return "edited_between_prompts"
+    if change.after and not change.after.exists:
+        return "deleted_externally"
+    if change.before and not change.before.exists:
+        return "created_externally"
+    return "modified_externally"
+
+
+def _offer(trail: Trail, period: Period) -> Version | None:
+    """Return an earlier version, for a file of which no record proves what it held."""
+    version = period.earlier.last_known(trail.path)
+    try:
+        if version and version.exists and trail.now and not version.state.matches(trail.now):
+            return version
+    except GitError:
+        pass  # as in a partial clone that lacks the blob
+    return None
+
+
+def _hint(trail: Trail, period: Period) -> str:
+    for change in reversed(trail.changes):
+        if change.author == "unknown" and (
+            hint := period.hint(trail.path, change.start, change.end)
+        ):
+            return hint
+    return ""

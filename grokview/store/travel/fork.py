@@ -4,6 +4,7 @@ import contextlib
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 
 from grokview.store.catalog.resume import require_unused, require_uuid
@@ -16,22 +17,25 @@ from grokview.store.chat.sources import ChatList, damage_in, items_of_line
 from grokview.store.clock import rfc3339
 from grokview.store.disk import writing
 from grokview.store.disk.lines import foreign_form
+from grokview.store.disk.states import read_content
 from grokview.store.disk.values import Json, encode_document, read_object
 from grokview.store.errors import UsageError
-from grokview.store.layout import CHAT, LOG, POINTS, SUMMARY
+from grokview.store.layout import CHAT, FORK_STATUS, LOG, POINTS, SUMMARY
 from grokview.store.log.spans import Span
+from grokview.store.model.evidence import Moment
 from grokview.store.places import Places
 from grokview.store.progress import Progress, between, unreported
 from grokview.store.session import Session
+from grokview.store.sources.grok.files.inherited import INHERITED
+from grokview.store.sources.grok.files.witness import GrokWitness
+from grokview.store.sources.grok.points import Points
+from grokview.store.sources.grok.records import Records, prompt_at
+from grokview.store.sources.grok.settled import SETTLED
 from grokview.store.travel.fork_files import copy_companions
 from grokview.store.travel.history import history_at
 from grokview.store.travel.journal import Journal, JournalEntry
 from grokview.store.travel.log_copy import LogCopy
 from grokview.store.travel.marker import is_present
-from grokview.store.travel.points import Points
-from grokview.store.travel.records import Records, prompt_at
-from grokview.store.travel.settled import SETTLED
-from grokview.store.travel.workspace import read_content
 from grokview.store.writer.publishing import minimal_summary, new_id, published
 
 _NOT_INHERITED = ("hidden", "request_id", "agent_id", "attempt_id")
@@ -82,7 +86,7 @@ def fork_session(
     surely_whole = request.before is None and request.branch is None and not running
     with (
         contextlib.ExitStack() as undone_on_failure,
-        published(places.sessions, cwd, session_id) as (draft, destination),
+        published(places.sessions, cwd, session_id, session.id) as (draft, destination),
     ):
         with contextlib.ExitStack() as copying:
             if surely_whole:
@@ -95,14 +99,17 @@ def fork_session(
                 copying.enter_context(log.writing(draft / LOG, between(progress, 0.5, 1)))
             warnings = [journal.interruption() or "", *records.index.warnings()]
             chat = _chat(places, records, part, warnings)
+            witness = GrokWitness(records)
+            moment = witness.moment_at(part.since)
             if worktree:
-                made = worktree.made(records, part.lineage, part.since)
+                made = worktree.made(witness, moment)
                 warnings += undone_on_failure.enter_context(made)
             elif cwd != session.cwd:
                 chat = _moved(chat, session.cwd, cwd)
             summary = _summary(places, session, session_id, cwd, part.whole)
             summary |= _worktree_fields(session) if worktree else {"session_kind": "fork"}
-            _fill(draft, records, part, summary, chat, warnings)
+            _fill(draft, records, part, summary, chat)
+            _pass_on_file_records(draft, witness, part, moment, warnings)
         counts = {"num_messages": log.line_count, "num_chat_messages": chat.count(b"\n")}
         writing.write_new(draft / SUMMARY, encode_document(summary | counts))
         progress(1.0)  # the last chance to cancel
@@ -172,36 +179,46 @@ def _moved(chat: bytes, old_cwd: str, new_cwd: str) -> bytes:
     return re.sub(re.escape(old) + rb"(?![\w-]|\.\w)", lambda _: new, chat)
 
 
-def _fill(
-    draft: Path,
-    records: Records,
-    part: _Selection,
-    summary: Json,
-    chat: bytes,
-    warnings: list[str],
-) -> None:
+def _fill(draft: Path, records: Records, part: _Selection, summary: Json, chat: bytes) -> None:
     session_id, lineage = summary["info"]["id"], None if part.whole else part.lineage
     writing.write_new(draft / CHAT, chat)
-    writing.write_new(draft / POINTS, _points(records, part, warnings))
-    then = part.saved.session_file(SETTLED) if part.saved else None
-    now = read_content(records.directory / SETTLED)
-    if settled := part.saved.saved(then) if part.saved and then else now:
-        writing.write_new(draft / SETTLED, settled)
     copy_companions(records, draft, session_id, lineage)
     status = {"kind": summary["session_kind"], "source_cwd": records.session.cwd}
     status |= {"new_cwd": summary["info"]["cwd"]} | ({} if part.whole else {"truncated": True})
     # With this file grok injects a notice. The model had none then, and it would age every result.
     if part.whole or status["new_cwd"] != status["source_cwd"]:
-        writing.write_new(draft / "fork_status.json", encode_document(status))
+        writing.write_new(draft / FORK_STATUS, encode_document(status))
 
 
-def _points(records: Records, part: _Selection, warnings: list[str]) -> Iterator[bytes]:
+def _pass_on_file_records(
+    draft: Path, witness: GrokWitness, part: _Selection, moment: Moment, warnings: list[str]
+) -> None:
+    """Give the fork all that its parent knew about who changed which file."""
+    records = witness.records
+    writing.write_new(draft / POINTS, _points(records, part, moment, warnings))
+    then = part.saved.session_file(SETTLED) if part.saved else None
+    now = read_content(records.directory / SETTLED)
+    if settled := part.saved.saved(then) if part.saved and then else now:
+        writing.write_new(draft / SETTLED, settled)
+    inherited = witness.for_fork(None if part.whole else part.lineage, moment)
+    if inherited.turns or inherited.former_cwds:
+        writing.write_new(draft / INHERITED, inherited.encode())
+
+
+def _points(
+    records: Records, part: _Selection, moment: Moment, warnings: list[str]
+) -> Iterator[bytes]:
     path = records.directory / POINTS
     if part.saved and (saved := part.saved.session_file(POINTS)) and saved.old:
         path = part.saved.path / saved.old
     points = Points(path, records.outline, part.lineage, until=part.since)
     warnings += points.warnings
-    return points.lines([p for p in points.all if part.whole or p.is_damaged or p.owner])
+    kept = [point for point in points.all if part.whole or point.is_damaged or point.owner]
+    for is_folded, run in groupby(kept, lambda point: point.is_folded_by_us):
+        if is_folded:
+            yield from (points.line_until(point, moment.time) for point in run)
+        else:
+            yield from points.lines(list(run))
 
 
 def _worktree_fields(parent: Session) -> Json:

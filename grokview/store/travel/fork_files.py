@@ -10,7 +10,7 @@ from grokview.store.disk import writing
 from grokview.store.disk.values import as_dicts, encode_document, read_object
 from grokview.store.layout import SEGMENTS, USAGE
 from grokview.store.log.spans import Span
-from grokview.store.travel.records import Records
+from grokview.store.sources.grok.records import Records
 
 _COMPANIONS = (
     "plan.json",

@@ -3,8 +3,9 @@
 import os
 
 from grokview.store.catalog.listing import sessions_with_id
-from grokview.store.catalog.project import is_within
 from grokview.store.catalog.running import running_ids
+from grokview.store.disk.paths import is_within
+from grokview.store.errors import StalePlanError
 from grokview.store.places import Places
 from grokview.store.session import Session
 
@@ -38,6 +39,15 @@ class Company:
             f"Another session is running in this workspace: {other.title}."
             for other in self.neighbours
         ]
+
+
+def refuse_if_opened(places: Places, session: Session, what: str) -> None:
+    """A grok that opens a session takes in whatever it finds, however half-written."""
+    if session.id in running_ids(places.home):
+        raise StalePlanError(
+            f"grok opened the session while the {what} was being written, so the {what} was "
+            "rolled back. Quit that grok and try again, or fork instead."
+        )
 
 
 def _overlap(one: str, other: str) -> bool:

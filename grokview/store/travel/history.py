@@ -17,7 +17,7 @@ from grokview.store.log.outline import last_checkpoint
 from grokview.store.log.reader import read_span
 from grokview.store.log.spans import Checkpoint, Span
 from grokview.store.progress import Progress, unreported
-from grokview.store.travel.records import Records
+from grokview.store.sources.grok.records import Records
 from grokview.store.travel.replay import replay
 
 

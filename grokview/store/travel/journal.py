@@ -16,13 +16,13 @@ import msgspec
 from msgspec import Struct
 
 from grokview.store.disk import writing
+from grokview.store.disk.states import Content, FileState
 from grokview.store.disk.values import as_int, read_object
 from grokview.store.errors import RefusedError, StoreError
 from grokview.store.places import Places, fingerprint
 from grokview.store.session import Session
-from grokview.store.travel.edits import Content
 
-VERSION = 1
+VERSION = 2  # version 1 had no links, and no changes of mode
 MOST_ENTRIES = 50  # for one session
 MOST_BYTES = 1 << 30  # for all sessions
 _MANIFEST = "manifest.json"
@@ -42,6 +42,16 @@ class SavedFile(Struct):
     new: str | None
     new_size: int
     old_mode: int | None
+    new_mode: int | None = None  # set if the write changes the mode of a file that exists
+    old_is_link: bool = False
+    new_is_link: bool = False
+
+    def is_old(self, state: FileState) -> bool:
+        has_mode = self.new_mode is None or state.mode == self.old_mode
+        return has_mode and (digest(state.data), state.is_link) == (self.old, self.old_is_link)
+
+    def is_new(self, state: FileState) -> bool:
+        return (digest(state.data), state.is_link) == (self.new, self.new_is_link)
 
 
 class Marker(Struct):
@@ -91,6 +101,11 @@ class JournalEntry:
                 "was written. Restore that folder from a backup, or delete it."
             )
         return content
+
+    def old_state(self, file: SavedFile, now: FileState) -> FileState:
+        """Return what to put back. A mode that the write did not change stays as it is now."""
+        keeps_mode = now.mode is not None and file.new_mode is None
+        return FileState(self.saved(file), None if keeps_mode else file.old_mode, file.old_is_link)
 
     def session_file(self, name: str) -> SavedFile | None:
         return next((f for f in self.manifest.files if not f.in_workspace and f.name == name), None)

@@ -2,8 +2,9 @@
 
 import os
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Literal, get_args
 
@@ -11,23 +12,26 @@ from grokview.store.catalog.summary import without_recaps
 from grokview.store.chat.items import encode_items
 from grokview.store.chat.pruning import load_pruning
 from grokview.store.clock import rfc3339
+from grokview.store.disk.paths import is_reached_directly
 from grokview.store.disk.stamps import Stamp, stamp
+from grokview.store.disk.states import read_state
 from grokview.store.disk.values import encode_document, read_object
-from grokview.store.errors import RefusedError, StalePlanError, UsageError
+from grokview.store.errors import RefusedError, StalePlanError, StoreError, UsageError
+from grokview.store.files.git import GitError
 from grokview.store.layout import CHAT, LOG, POINTS, SUMMARY
 from grokview.store.log.reader import read_span
 from grokview.store.log.spans import Span
 from grokview.store.places import Places
 from grokview.store.progress import Progress, between, unreported
 from grokview.store.session import Session
-from grokview.store.travel.changes import Choice, FileChange
+from grokview.store.sources.grok.records import Records, prompt_at
+from grokview.store.sources.grok.settled import SETTLED
+from grokview.store.travel.changes import Choice, FileChange, OtherChange, file_write, stamp_of
 from grokview.store.travel.files import FilePlan, plan_files
-from grokview.store.travel.guards import Company
+from grokview.store.travel.guards import Company, refuse_if_opened
 from grokview.store.travel.history import History, history_at
 from grokview.store.travel.journal import VERSION, Journal, Manifest
 from grokview.store.travel.marker import new_marker
-from grokview.store.travel.records import Records, prompt_at
-from grokview.store.travel.settled import SETTLED
 from grokview.store.travel.transaction import (
     Write,
     commit,
@@ -36,7 +40,6 @@ from grokview.store.travel.transaction import (
     session_write,
     spoken_items,
 )
-from grokview.store.travel.workspace import read_content
 
 Mode = Literal["all", "conversation", "files"]
 
@@ -48,6 +51,7 @@ class _Basis:
     cut: Span
     previous: Span | None
     mid_turn: bool
+    was_held: bool
     log_lines: int
     history: History | None
     files: FilePlan
@@ -63,6 +67,7 @@ class RewindPlan:
     prompt: str  # the text of prompt `before`
     prompts: tuple[str, ...]  # the first words of that prompt and of each later one
     files: tuple[FileChange, ...]
+    others: tuple[OtherChange, ...]  # they changed too, and nothing recorded who changed them
     commands: tuple[str, ...]  # they ran in those turns, and their effects stay
     warnings: tuple[str, ...]
     refusal: str | None  # why the plan cannot be applied
@@ -87,9 +92,9 @@ def plan_rewind(
     if before is None:
         before = next((span.turn for span in reversed(prompts) if span.typed), 0) or 0
     cut = prompt_at(live, before)
-    files = plan_files(records, cut.start, between(progress, 0.5, 0.8))
+    files = plan_files(records, cut.start, mode != "conversation", between(progress, 0.5, 0.8))
     warnings = [Journal(places, session).interruption(), session.problem]
-    warnings += [*records.warnings(), *files.evidence.warnings]
+    warnings += [*records.warnings(), *files.warnings]
     history = None
     if mode != "files":
         rules, problems = load_pruning(places.home)
@@ -102,8 +107,8 @@ def plan_rewind(
     if mode != "files":
         refusal = refusal or _disagreement(records, cut, before)
     if mode != "conversation":
-        warnings += [*company.warnings(), *map(_about_hard_links, files.changes)]
-        if any(files.evidence.events.values()) and (why := files.workspace.why_unusable()):
+        warnings += company.warnings()
+        if files.has_edits and (why := files.witness.workspace.why_unusable()):
             refusal = refusal or f"{why}. Rewind the conversation alone, or fork."
     neighbours = frozenset(other.id for other in company.neighbours)
     previous = prompts[before - 1] if before else None
@@ -114,18 +119,23 @@ def plan_rewind(
         mode,
         next((e.text for e in read_span(records.index.path, cut) if e.starts_turn), cut.preview),
         tuple(span.preview for span in prompts[before:]),
-        () if mode == "conversation" else files.changes,
+        files.changes,
+        files.others,
         tuple(command.text for command in files.evidence.commands if not command.abandoned),
         tuple(filter(None, warnings)),
         refusal,
-        _Basis(cut, previous, mid_turn, lines, history, files, stamps, neighbours),
+        _Basis(
+            cut=cut,
+            previous=previous,
+            mid_turn=mid_turn,
+            was_held=company.is_held,
+            log_lines=lines,
+            history=history,
+            files=files,
+            stamps=stamps,
+            neighbours=neighbours,
+        ),
     )
-
-
-def _about_hard_links(file: FileChange) -> str | None:
-    if len(file.outcomes) > 1 and file.current is not None and os.stat(file.real_path).st_nlink > 1:
-        return f"{file.path} has other hard links, which keep the content that they have now."
-    return None
 
 
 def _disagreement(records: Records, cut: Span, before: int) -> str | None:
@@ -146,6 +156,7 @@ def apply_rewind(
     places: Places,
     plan: RewindPlan,
     choices: Mapping[str, Choice],
+    also: Iterable[str] = (),
     clock: Callable[[], float] = time.time,
     progress: Progress = unreported,
 ) -> list[str]:
@@ -153,6 +164,7 @@ def apply_rewind(
     if plan.refusal:
         raise RefusedError(plan.refusal)
     choices = _checked(plan, choices)
+    others = _others_named(plan, also)
     journal, directory = Journal(places, plan.session), plan.session.directory
     if not directory.is_dir():
         raise StalePlanError("The session has been deleted, so nothing was written.")
@@ -160,8 +172,8 @@ def apply_rewind(
         _check_company(places, plan)
         report = recover(journal, directory)
         with session_locked(directory):
-            _check_unchanged(plan, report)
-            workspace, now = plan._basis.files.workspace.root, clock()
+            _check_unchanged(plan, others, report)
+            workspace, now = plan._basis.files.witness.workspace.root, clock()
             manifest = Manifest(
                 VERSION,
                 "rewind",
@@ -171,18 +183,46 @@ def apply_rewind(
                 plan.before,
                 plan.mode,
             )
-            writes = _file_writes(plan, choices) + _conversation_writes(plan, manifest, now)
-            if manifest.marker or any(write.old != write.new for write in writes):
-                commit(journal, manifest, writes, progress=progress)
+            writes = [_other_write(other) for other in others]
+            writes += _file_writes(plan, choices) + _conversation_writes(plan, manifest, now)
+            if manifest.marker or not all(write.changes_nothing for write in writes):
+                guard = partial(_guard, places, plan)
+                commit(journal, manifest, writes, progress=progress, guard=guard)
     return report
 
 
 def _checked(plan: RewindPlan, choices: Mapping[str, Choice]) -> dict[str, Choice]:
     files = {file.path: file for file in plan.files}
     for path, choice in choices.items():
-        if path not in files or choice not in files[path].outcomes:
+        if path not in files or choice not in files[path].states:
             raise UsageError(f"The plan offers no {choice!r} for {path}. See its `outcomes`.")
     return {**plan.choices("keep"), **choices}
+
+
+def _others_named(plan: RewindPlan, paths: Iterable[str]) -> list[OtherChange]:
+    by_path = {other.path: other for other in plan.others}
+    named = []
+    for path in dict.fromkeys(paths):
+        if path not in by_path:
+            raise UsageError(f"{path} is not among the files that also changed. See `others`.")
+        if not by_path[path].restorable:
+            raise UsageError(f"Neither a snapshot nor git has an earlier version of {path}.")
+        named.append(by_path[path])
+    return named
+
+
+def _other_write(other: OtherChange) -> Write:
+    assert other.earlier
+    try:
+        return Write(Path(other.real_path), other.path, True, other.read_now(), other.earlier.state)
+    except GitError as error:
+        raise StoreError(f"Cannot read {other.path} from git. {error} Leave it out.") from None
+
+
+def _guard(places: Places, plan: RewindPlan) -> None:
+    # A grok that was there all along is known to be idle, and may stay.
+    if plan.mode != "files" or not plan._basis.was_held:
+        refuse_if_opened(places, plan.session, "rewind")
 
 
 def _check_company(places: Places, plan: RewindPlan) -> None:
@@ -193,33 +233,31 @@ def _check_company(places: Places, plan: RewindPlan) -> None:
         raise StalePlanError("Another session has started in this workspace. Nothing was written.")
 
 
-def _check_unchanged(plan: RewindPlan, report: list[str]) -> None:
-    changed = [
-        "The session" for path, seen in plan._basis.stamps.items() if stamp(path) != seen
-    ] or [file.path for file in plan.files if _has_changed(file, plan._basis.files)]
+def _check_unchanged(plan: RewindPlan, others: list[OtherChange], report: list[str]) -> None:
+    changed = ["The session" for path, seen in plan._basis.stamps.items() if stamp(path) != seen]
+    changed += [file.path for file in plan.files if _has_changed(file, plan._basis.files)]
+    changed += [other.path for other in others if stamp_of(other.real_path) != other.stamp]
     if changed:
         message = f"{changed[0]} has changed since the preview, so nothing was written."
         raise StalePlanError(" ".join([*report, message]))
 
 
 def _has_changed(file: FileChange, files: FilePlan) -> bool:
-    if len(file.outcomes) == 1:
+    if len(file.states) == 1:
         return False  # it will not be written, whatever it holds
+    named = os.path.join(files.witness.workspace.directory, file.path)
     try:
-        moved = os.path.realpath(os.path.join(files.workspace.root, file.path)) != file.real_path
-        return moved or read_content(file.real_path) != file.current
+        now = read_state(file.real_path)
+        if now.exists and not os.path.samefile(named, file.real_path):
+            return True  # a link on the way to it leads elsewhere now
     except OSError:
         return True
+    return not is_reached_directly(file.real_path) or not now.matches(file.states["keep"])
 
 
 def _file_writes(plan: RewindPlan, choices: Mapping[str, Choice]) -> list[Write]:
     basis, directory = plan._basis, plan.session.directory
-    writes = [
-        Write(
-            Path(file.real_path), file.path, True, file.current, file.outcomes[choices[file.path]]
-        )
-        for file in plan.files
-    ]
+    writes = [file_write(file, choices[file.path]) for file in plan.files]
     restored = basis.files.restored(choices)
     if plan.mode == "files" and not restored:
         return []

@@ -1,22 +1,25 @@
 """Undoing a rewind from the journal. Nothing newer than the rewind is ever overwritten."""
 
-import os
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from grokview.store.catalog.summary import without_recaps
 from grokview.store.clock import rfc3339
+from grokview.store.disk.paths import is_reached_directly
 from grokview.store.disk.stamps import Stamp
+from grokview.store.disk.states import ABSENT, Content, FileState, read_content, read_state
 from grokview.store.disk.values import as_int, encode_document, parse_leniently
 from grokview.store.errors import RefusedError, StalePlanError, StoreError
 from grokview.store.layout import CHAT, POINTS, SUMMARY
 from grokview.store.places import Places
 from grokview.store.progress import Progress, unreported
 from grokview.store.session import Session
+from grokview.store.sources.grok.records import Records
+from grokview.store.sources.grok.settled import SETTLED, Settled, read_settled
 from grokview.store.travel import marker as markers
-from grokview.store.travel.changes import Choice, FileChange
-from grokview.store.travel.edits import Content
-from grokview.store.travel.guards import Company
+from grokview.store.travel.changes import Choice, FileChange, file_write
+from grokview.store.travel.guards import Company, refuse_if_opened
 from grokview.store.travel.journal import (
     VERSION,
     Journal,
@@ -25,8 +28,6 @@ from grokview.store.travel.journal import (
     SavedFile,
     digest,
 )
-from grokview.store.travel.records import Records
-from grokview.store.travel.settled import SETTLED, Settled, read_settled
 from grokview.store.travel.transaction import (
     Write,
     commit,
@@ -35,7 +36,6 @@ from grokview.store.travel.transaction import (
     session_write,
     spoken_items,
 )
-from grokview.store.travel.workspace import read_content
 
 
 @dataclass(frozen=True)
@@ -100,19 +100,25 @@ def plan_undo(places: Places, session: Session, progress: Progress = unreported)
 
 
 def _change(entry: JournalEntry, file: SavedFile) -> FileChange:
+    unwritable = FileChange(file.name, "not_a_regular_file", file.path, {"keep": ABSENT})
     try:
-        if os.path.realpath(file.path) != file.path:
-            raise OSError
-        current = read_content(file.path)
+        now = read_state(file.path)
     except OSError:
-        return FileChange(file.name, "not_a_regular_file", file.path, None, {"keep": None})
-    outcomes: dict[Choice, Content] = {"keep": current}
-    if digest(current) in (file.new, file.old):
-        return FileChange(
-            file.name, None, file.path, current, {**outcomes, "overwrite": entry.saved(file)}
-        )
-    reason = "deleted" if current is None else "created" if file.new is None else "modified"
-    return FileChange(file.name, f"{reason}_externally", file.path, current, outcomes)
+        return unwritable
+    if not is_reached_directly(file.path):
+        return unwritable
+    states: dict[Choice, FileState] = {"keep": now}
+    if file.is_new(now) or file.is_old(now):
+        states["overwrite"] = entry.old_state(file, now)
+        return FileChange(file.name, None, file.path, states)
+    if now.is_link:
+        return unwritable
+    reason = "modified_externally"
+    if not now.exists:
+        reason = "deleted_externally"
+    elif file.new is None:
+        reason = "created_externally"
+    return FileChange(file.name, reason, file.path, states)
 
 
 def apply_undo(
@@ -141,12 +147,7 @@ def apply_undo(
                 plan.mode,
             )
             manifest.undoes = entry.number
-            modes = {file.path: file.old_mode for file in rewind.files}
-            writes = [
-                Write(Path(f.real_path), f.path, True, f.current, old, modes[f.real_path])
-                for f in plan.files
-                for old in [f.outcomes.get("overwrite", f.current)]
-            ]
+            writes = [file_write(file, file.choice_for("keep")) for file in plan.files]
             if not plan.moved_on:
                 manifest.marker = rewind.marker
                 writes += [
@@ -161,8 +162,14 @@ def apply_undo(
                 rewind.removed_directories,
                 rewind.made_directories,
                 progress,
+                guard=partial(_guard, places, plan, manifest),
             )
     return report
+
+
+def _guard(places: Places, plan: UndoPlan, manifest: Manifest) -> None:
+    if manifest.marker:
+        refuse_if_opened(places, plan.session, "undo")
 
 
 def _revived(directory: Path, earlier: Content) -> Write:
@@ -174,14 +181,16 @@ def _revived(directory: Path, earlier: Content) -> Write:
 
 def _session_file(directory: Path, entry: JournalEntry, file: SavedFile) -> Write:
     write = session_write(directory, file.name, entry.saved(file))
-    now, old = write.old, write.new
+    now = write.old.data
+    old = write.new.data
     if digest(now) == file.new or file.name == CHAT:
         return write
     if file.name == SUMMARY:
-        return replace(write, new=_summary_restored(now, old))
+        return session_write(directory, file.name, _summary_restored(now, old))
     if file.name == POINTS and now is not None and digest(now[: file.new_size]) == file.new:
-        return replace(write, new=(old or b"") + now[file.new_size :])  # later turns' points stay
-    return replace(write, new=now)
+        later_points = now[file.new_size :]
+        return session_write(directory, file.name, (old or b"") + later_points)
+    return replace(write, new=write.old)
 
 
 def _summary_restored(now: Content, old: Content) -> Content:

@@ -13,7 +13,8 @@ from grokview.store.layout import GROUP_CWD, group_name
 
 DEFAULT_MODEL = "grok-4.5"
 _DRAFT = ".grokview-draft-"
-_ABANDONED_AFTER = 24 * 3600
+_SWEPT_AFTER = 24 * 3600
+_LONGEST_ID = 128
 
 
 def new_id() -> str:
@@ -37,20 +38,24 @@ def minimal_summary(session_id: str, cwd: str, title: str, model: str, time: str
 
 
 @contextlib.contextmanager
-def published(root: Path, cwd: str, session_id: str) -> Iterator[tuple[Path, Path]]:
+def published(
+    root: Path, cwd: str, session_id: str, parent_id: str = ""
+) -> Iterator[tuple[Path, Path]]:
     """Yields a draft directory to fill, and the place that it takes if the block succeeds."""
     group = root / group_name(cwd)
-    draft = root / f"{_DRAFT}{os.urandom(6).hex()}"  # grok finds no session at this depth
+    # grok finds no session at this depth.
+    draft = root / f"{_DRAFT}{os.urandom(6).hex()}-{parent_id[:_LONGEST_ID]}"
     writing.make_private_directory(draft)
     try:
-        _sweep(root)
-        yield draft, group / session_id
-        for directory, _, _ in os.walk(draft):
-            writing.sync_directory(Path(directory))
-        writing.make_private_directory(group)
-        if "%" not in group.name and not (group / GROUP_CWD).exists():
-            writing.replace(group / GROUP_CWD, os.fsencode(cwd))
-        os.rename(draft, group / session_id)
+        with writing.claimed(draft):
+            _sweep(root)
+            yield draft, group / session_id
+            for directory, _, _ in os.walk(draft):
+                writing.sync_directory(Path(directory))
+            writing.make_private_directory(group)
+            if "%" not in group.name and not (group / GROUP_CWD).exists():
+                writing.replace(group / GROUP_CWD, os.fsencode(cwd))
+            os.rename(draft, group / session_id)
     except BaseException:
         shutil.rmtree(draft, ignore_errors=True)
         raise
@@ -58,9 +63,15 @@ def published(root: Path, cwd: str, session_id: str) -> Iterator[tuple[Path, Pat
         writing.sync_directory(group)
 
 
-def _sweep(root: Path) -> None:
-    """Remove the drafts of writers that were killed."""
+def abandoned_drafts(root: Path) -> Iterator[tuple[str, Path]]:
+    """Yield the drafts of writers that were killed, each with its parent's id if it has one."""
     for draft in root.glob(f"{_DRAFT}*"):
+        if not writing.is_claimed(draft):
+            yield draft.name.removeprefix(_DRAFT).partition("-")[2], draft
+
+
+def _sweep(root: Path) -> None:
+    for _, draft in abandoned_drafts(root):
         with contextlib.suppress(OSError):
-            if time.time() - draft.stat().st_mtime > _ABANDONED_AFTER:
+            if time.time() - draft.stat().st_mtime > _SWEPT_AFTER:
                 shutil.rmtree(draft)

@@ -12,14 +12,14 @@ from grokview.store.chat.pruning import Pruning
 from grokview.store.chat.reasons import is_injected
 from grokview.store.chat.wrappers import wrap_query
 from grokview.store.clock import rfc3339
+from grokview.store.disk.states import read_content
 from grokview.store.disk.values import Json
 from grokview.store.disk.writing import PRIVATE_FILE
 from grokview.store.errors import UsageError
 from grokview.store.layout import CHECKPOINTS, EVENTS, LOG, POINTS
 from grokview.store.log.records import encode_record
 from grokview.store.places import StrPath
-from grokview.store.travel.points import Step, encode_point
-from grokview.store.travel.workspace import read_content
+from grokview.store.sources.grok.points import Step, encode_point
 from grokview.store.writer.actor import ChatState
 from grokview.store.writer.compaction import (
     checkpoint_document,
@@ -115,7 +115,8 @@ class Recording:
             if new is not None and new.encode() != after:
                 new = None  # grok's way of saying that it is not UTF-8
             name, now = os.path.relpath(absolute, self.session.cwd), rfc3339(self._clock())
-            turn.note_edit(call.id, absolute, Step(name, old, new, before_at, now, ""))
+            step = Step(name, old, new, before_at, now, origin="")
+            turn.note_edit(call.id, absolute, step, exists=after is not None)
 
     def tool_result(
         self, call: Call, text: str, *, failed: bool = False, exit_code: int | None = None

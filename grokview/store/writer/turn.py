@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from grokview.store.chat.models import Call
 from grokview.store.disk.values import Json
-from grokview.store.travel.points import Step
+from grokview.store.sources.grok.points import Step
 from grokview.store.writer.compaction import parsed_arguments
 
 _TOOLS = {
@@ -28,13 +28,17 @@ class Turn:
     diffs: dict[str, list[Json]] = field(default_factory=dict)
     steps: dict[str, Step] = field(default_factory=dict)
 
-    def note_edit(self, call_id: str, absolute_path: str, step: Step) -> None:
+    def note_edit(self, call_id: str, absolute_path: str, step: Step, exists: bool) -> None:
         first = self.steps.get(step.path, step)
         self.steps[step.path] = replace(first, after=step.after, after_at=step.after_at)
+        diff: Json = {"type": "diff", "path": absolute_path, "oldText": step.before}
         if step.after is not None:
-            diff = {"type": "diff", "path": absolute_path, "_meta": {"wholeFile": True}}
-            diff |= {"oldText": step.before, "newText": step.after}  # type: ignore[dict-item]
-            self.diffs.setdefault(call_id, []).append(diff)
+            diff |= {"newText": step.after, "_meta": {"wholeFile": True}}
+        elif step.before is not None and not exists:
+            diff |= {"newText": "", "_meta": {"wholeFile": True, "deletes": True}}
+        else:
+            return
+        self.diffs.setdefault(call_id, []).append(diff)
 
 
 def call_updates(call: Call) -> list[Json]:

@@ -66,11 +66,13 @@ class Point:
     owner: Span | None = None  # None for a damaged line, or a point older than every prompt
     is_folded_by_us: bool = False
     is_damaged: bool = False
+    paths: tuple[str, ...] = ()  # of the files that it has snapshots of
 
 
 class _Skimmed(msgspec.Struct):
     prompt_index: Any = None
     created_at: Any = None
+    after_snapshots: dict[str, msgspec.Raw] = {}
     steps: msgspec.Raw = msgspec.field(name=_STEPS, default=msgspec.Raw())
 
 
@@ -101,17 +103,24 @@ class Points:
     def _point(self, start: int, end: int, line: bytes | None) -> Point:
         try:
             skimmed = _skim(line or b"")
-            index, created, ours = skimmed.prompt_index, skimmed.created_at, len(skimmed.steps) > 0
+            index = skimmed.prompt_index
+            created = skimmed.created_at
+            is_ours = len(skimmed.steps) > 0
+            paths = tuple(skimmed.after_snapshots)
         except DECODE_ERRORS:
             data = parse(line) or {}
-            index, created, ours = data.get("prompt_index"), data.get("created_at"), _STEPS in data
+            index = data.get("prompt_index")
+            created = data.get("created_at")
+            is_ours = _STEPS in data
+            paths = tuple(as_dict(data.get("after_snapshots")))
         if as_index(index) is None:
             self.warnings.append(
                 f"The line at byte {start} of {POINTS} {fault(line)}. It stays as it is, "
                 "and the log stands in for its snapshots."
             )
             return Point(start, end, is_damaged=True)
-        return Point(start, end, self._owner(index, (parse_time(created) or 0) * 1000), ours)
+        owner = self._owner(index, (parse_time(created) or 0) * 1000)
+        return Point(start, end, owner, is_folded_by_us=is_ours, paths=paths)
 
     def _owner(self, index: int, created_ms: float) -> Span | None:
         """Stored numbers repeat, within a branch and across branches, so time decides."""
@@ -140,6 +149,17 @@ class Points:
 
     def steps(self, point: Point) -> list[Step]:
         return _steps_of(parse(self.line(point)) or {}, point.owner.key if point.owner else "")
+
+    def folded_calls(self) -> set[str]:
+        """Return the calls whose edits a rewind of ours has left in the files."""
+        folded = (point for point in self.all if point.is_folded_by_us)
+        return {call for point in folded for step in self.steps(point) for call in step.edit_ids}
+
+    def line_until(self, point: Point, time: float) -> bytes:
+        """Return a point's line without the steps of later turns that were folded into it."""
+        steps = self.steps(point)
+        earlier = [step for step in steps if step.start < time]
+        return self.line(point) if earlier == steps else self._with_steps(point, earlier)
 
     def rewritten(
         self, kept: dict[Point, list[Step]], folded: list[Step], into: Span | None
@@ -226,7 +246,7 @@ def condensed(steps: list[Step]) -> list[Step]:
     for step in sorted(steps, key=_path):
         last = result[-1] if result else None
         joins = last and (last.path, last.after) == (step.path, step.before)
-        if last and joins:
+        if last and joins and last.edit_ids and step.edit_ids:
             edit_ids = last.edit_ids + step.edit_ids
             result[-1] = replace(last, after=step.after, after_at=step.after_at, edit_ids=edit_ids)
         else:

@@ -16,7 +16,7 @@ from grokview.store.log.outline import Outline
 from grokview.store.log.spans import Span
 from grokview.store.progress import Progress, unreported
 from grokview.store.session import Session
-from grokview.store.travel.settled import SETTLED
+from grokview.store.sources.grok.settled import SETTLED
 
 
 class Records:

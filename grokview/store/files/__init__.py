@@ -1,0 +1,1 @@
+"""What a file held at a turn, and who changed it. Nothing here writes."""

@@ -1,0 +1,29 @@
+"""Weighs what a tool says of itself against everything else that is known."""
+
+from dataclasses import replace
+
+from grokview.store.disk.states import FileState
+from grokview.store.files.fragments import may_be_in
+from grokview.store.model.evidence import Edit
+
+
+def weigh_creation(edit: Edit, last_known: FileState | None) -> Edit:
+    """Return an edit that claims a new file, with no more of that claim than can be believed."""
+    existed = last_known is not None and last_known.exists
+    if edit.creation == "or_empty":
+        was_empty = last_known is not None and last_known.data == b""
+        return replace(edit, before=FileState(b"")) if was_empty else edit
+    if existed:
+        return replace(edit, before=None)
+    if edit.creation == "unchecked":
+        return replace(edit, is_confirmed=False)
+    return edit
+
+
+def may_have_been_made(edit: Edit, following: FileState) -> bool:
+    """Whether an unconfirmed edit may have reached the disk, going by the next known state."""
+    if edit.fragment:
+        return following.data is not None and may_be_in(edit.fragment, following.data)
+    if edit.before is not None:
+        return True  # the file was seen to change, whoever changed it
+    return edit.after is not None and edit.after.matches(following)

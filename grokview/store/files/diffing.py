@@ -1,0 +1,125 @@
+"""Which lines two texts share, in a time that grows with their length and no faster."""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
+from typing import NamedTuple
+
+_LARGEST_TABLE = 1 << 22  # pairs of lines that are all compared with each other
+_MOST_EDITS = 2000  # in a long stretch with no unique line; past that it counts as replaced
+
+Lines = Sequence[Hashable]
+
+
+class Hunk(NamedTuple):
+    """Lines `old_start:old_end` became lines `new_start:new_end`."""
+
+    old_start: int
+    old_end: int
+    new_start: int
+    new_end: int
+
+
+class Match(NamedTuple):
+    """A run of lines that both texts have."""
+
+    old_start: int
+    new_start: int
+    length: int
+
+
+def hunks(old: Lines, new: Lines) -> list[Hunk]:
+    return hunks_between(matches(old, new), len(old), len(new))
+
+
+def hunks_between(runs: Iterable[Match], old_length: int, new_length: int) -> list[Hunk]:
+    found = []
+    old_at = 0
+    new_at = 0
+    for run in [*runs, Match(old_length, new_length, 0)]:
+        if run.old_start > old_at or run.new_start > new_at:
+            found.append(Hunk(old_at, run.old_start, new_at, run.new_start))
+        old_at = run.old_start + run.length
+        new_at = run.new_start + run.length
+    return found
+
+
+def matches(old: Lines, new: Lines) -> list[Match]:
+    """Return the shared runs in order. Where there is a choice, the earlier lines are matched."""
+    if len(old) * len(new) <= _LARGEST_TABLE:
+        return _compare_all(old, new)
+    anchors = _anchors(old, new)
+    found = list(anchors)
+    for gap in hunks_between(anchors, len(old), len(new)):
+        inner = _compare_all(old[gap.old_start : gap.old_end], new[gap.new_start : gap.new_end])
+        for run in inner:
+            old_start = gap.old_start + run.old_start
+            new_start = gap.new_start + run.new_start
+            found.append(Match(old_start, new_start, run.length))
+    return sorted(found)
+
+
+def _compare_all(old: Lines, new: Lines) -> list[Match]:
+    from rapidfuzz.distance import Indel, Levenshtein
+
+    # rapidfuzz would compare the lines' hashes, and two lines can share one.
+    numbers: dict[Hashable, int] = {}
+    left = [numbers.setdefault(line, len(numbers)) for line in old]
+    right = [numbers.setdefault(line, len(numbers)) for line in new]
+    if len(old) * len(new) <= _LARGEST_TABLE:
+        edits = Indel.editops(left, right)
+    else:
+        distance = Levenshtein.distance(left, right, score_cutoff=_MOST_EDITS)
+        if distance > _MOST_EDITS:
+            return _shared_ends(left, right)
+        edits = Levenshtein.editops(left, right, score_hint=distance)
+    return [Match(run.a, run.b, run.size) for run in edits.as_matching_blocks() if run.size]
+
+
+def _shared_ends(old: list[int], new: list[int]) -> list[Match]:
+    from rapidfuzz.distance import Postfix, Prefix
+
+    head = Prefix.similarity(old, new)
+    tail = Postfix.similarity(old[head:], new[head:])
+    ends = [Match(0, 0, head), Match(len(old) - tail, len(new) - tail, tail)]
+    return [run for run in ends if run.length]
+
+
+def _anchors(old: Lines, new: Lines) -> list[Match]:
+    """Return the longest ordered chain of the lines that each text has exactly once, as runs."""
+    old_counts = Counter(old)
+    new_counts = Counter(new)
+    new_places = {line: place for place, line in enumerate(new)}
+    runs: list[list[int]] = []
+    for old_place, line in enumerate(old):
+        if old_counts[line] != 1 or new_counts.get(line) != 1:
+            continue
+        new_place = new_places[line]
+        if runs and old_place - runs[-1][0] == new_place - runs[-1][1] == runs[-1][2]:
+            runs[-1][2] += 1
+        else:
+            runs.append([old_place, new_place, 1])
+    return _heaviest_chain([Match(*run) for run in runs])
+
+
+def _heaviest_chain(runs: list[Match]) -> list[Match]:
+    """Return the runs that keep their order in the new text, and hold the most lines together."""
+    # The best chains so far, by where each ends in the new text. Their weights rise.
+    ends: list[int] = []
+    weights: list[int] = []
+    last_runs: list[int] = []
+    previous: list[int | None] = []
+    for number, run in enumerate(runs):
+        place = bisect_left(ends, run.new_start)
+        weight = run.length + (weights[place - 1] if place else 0)
+        previous.append(last_runs[place - 1] if place else None)
+        outdone = bisect_left(weights, weight + 1, place)
+        ends[place:outdone] = [run.new_start]
+        weights[place:outdone] = [weight]
+        last_runs[place:outdone] = [number]
+    chain = []
+    link = last_runs[-1] if last_runs else None
+    while link is not None:
+        chain.append(runs[link])
+        link = previous[link]
+    return chain[::-1]

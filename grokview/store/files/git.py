@@ -1,0 +1,209 @@
+"""What git knows of a checkout. Reading it changes neither the index nor a ref."""
+
+import os
+import subprocess
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from grokview.store.disk.paths import is_within
+from grokview.store.disk.states import FileState
+from grokview.store.errors import StoreError
+
+_LINK = "120000"
+_EXECUTABLE = "100755"
+_SUBMODULE = "160000"
+_NAMES_AT_ONCE = 200
+# With these, as in a git hook, git would work on some other repository than the directory's.
+_REDIRECTIONS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+_SETTINGS = (
+    "core.hooksPath=/dev/null",
+    "core.fsmonitor=false",
+    "log.showSignature=false",
+    "submodule.recurse=false",
+    "color.ui=false",
+)
+
+
+class GitError(StoreError):
+    """git is missing, or it failed."""
+
+
+def run_git(directory: str, *arguments: str, given: bytes = b"", allowed: int = 0) -> bytes:
+    """Return git's output. `allowed` is an exit code, beside 0, that is no failure."""
+    command = ["git", "--no-optional-locks"]
+    for setting in _SETTINGS:
+        command += ["-c", setting]
+    variables = {name: value for name, value in os.environ.items() if name not in _REDIRECTIONS}
+    variables |= {"GIT_NO_LAZY_FETCH": "1", "GIT_TERMINAL_PROMPT": "0"}
+    try:
+        done = subprocess.run(
+            [*command, *arguments], cwd=directory, env=variables, input=given, capture_output=True
+        )
+    except FileNotFoundError:
+        raise GitError("git is not on your PATH. Install it, then try again.") from None
+    if done.returncode not in (0, allowed):
+        raise GitError(f"git {arguments[0]} failed: {os.fsdecode(done.stderr).strip()}")
+    return done.stdout
+
+
+class Commit(NamedTuple):
+    id: str
+    is_from_reflog: bool  # if not, it is only the last one that was made by then
+
+
+class Blob(NamedTuple):
+    id: str
+    git_mode: str
+
+    @property
+    def is_link(self) -> bool:
+        return self.git_mode == _LINK
+
+    @property
+    def is_executable(self) -> bool:
+        return self.git_mode == _EXECUTABLE
+
+
+class Listing(NamedTuple):
+    """The real paths that git sees now, less the ignored ones."""
+
+    files: set[str]
+    sparse: set[str]  # left out of the checkout on purpose
+    inner_checkouts: list[str]  # submodules, and repositories that merely lie inside
+
+
+class Repository:
+    def __init__(self, top: str) -> None:
+        self.top = top
+        self._commits: dict[float, Commit | None] = {}
+        self._trees: dict[str, dict[str, Blob]] = {}
+
+    def _text(self, *arguments: str, allowed: int = 0) -> str:
+        return os.fsdecode(run_git(self.top, *arguments, allowed=allowed))
+
+    def _records(self, *arguments: str) -> list[str]:
+        return self._text(*arguments).split("\0")[:-1]
+
+    @cached_property
+    def head(self) -> str | None:
+        return self._text("rev-parse", "--quiet", "--verify", "HEAD", allowed=1).strip() or None
+
+    @cached_property
+    def listing(self) -> Listing:
+        listing = Listing(set(), set(), [])
+        for record in self._records("ls-files", "-z", "-t", "--stage"):
+            facts, _, name = record.partition("\t")
+            tag, git_mode, *_ = facts.split()
+            path = f"{self.top}/{name}"
+            if git_mode == _SUBMODULE:
+                listing.inner_checkouts.append(path)
+            elif tag == "S" and not os.path.lexists(path):
+                listing.sparse.add(path)
+            else:
+                listing.files.add(path)
+        for name in self._records("ls-files", "-z", "--others", "--exclude-standard"):
+            if name.endswith("/"):
+                listing.inner_checkouts.append(f"{self.top}/{name[:-1]}")
+            else:
+                listing.files.add(f"{self.top}/{name}")
+        return listing
+
+    @cached_property
+    def inner(self) -> list["Repository"]:
+        tops = dict.fromkeys(self.listing.inner_checkouts)
+        return [Repository(top) for top in tops if os.path.exists(f"{top}/.git")]
+
+    def with_inner(self) -> Iterator["Repository"]:
+        yield self
+        for repository in self.inner:
+            yield from repository.with_inner()
+
+    def holding(self, path: str) -> "Repository":
+        """Return the innermost repository around a path."""
+        for repository in self.inner:
+            if is_within(path, repository.top):
+                return repository.holding(path)
+        return self
+
+    @cached_property
+    def _reflog(self) -> list[tuple[int, str]]:
+        """When HEAD moved, in whole seconds, and to where. The newest comes first."""
+        moves = []
+        for line in self._text("log", "-g", "--date=unix", "--format=%gd %H", "HEAD").splitlines():
+            selector, _, commit_id = line.partition(" ")
+            seconds = selector.partition("@{")[2].rstrip("}")
+            if seconds.isdecimal():
+                moves.append((int(seconds), commit_id))
+        return moves
+
+    def commit_at(self, time: float) -> Commit | None:
+        """Return the commit that was checked out at a time, if there was one."""
+        if time not in self._commits:
+            self._commits[time] = self._find_commit(time)
+        return self._commits[time]
+
+    def _find_commit(self, time: float) -> Commit | None:
+        if self.head is None:
+            return None
+        if time == float("inf"):
+            return Commit(self.head, is_from_reflog=True)
+        for seconds, commit_id in self._reflog:
+            if self._came_by(time, seconds, commit_id):
+                return Commit(commit_id, is_from_reflog=True)
+        until = f"--min-age={int(time)}"
+        made = self._text("rev-list", "--first-parent", "--timestamp", "-n50", until, "HEAD", "--")
+        for line in made.splitlines():
+            timestamp, commit_id = line.split()
+            if self._came_by(time, int(timestamp), commit_id):
+                return Commit(commit_id, is_from_reflog=False)
+        return None
+
+    def _came_by(self, time: float, seconds: int, commit_id: str) -> bool:
+        if seconds != int(time):
+            return seconds < time
+        # git keeps whole seconds, but a new commit's own file tells which came first.
+        name = f"objects/{commit_id[:2]}/{commit_id[2:]}"
+        path = os.path.join(self.top, self._text("rev-parse", "--git-path", name).rstrip("\n"))
+        return not os.path.exists(path) or os.stat(path).st_mtime <= time
+
+    def tree(self, commit: Commit | None) -> dict[str, Blob]:
+        """Return a commit's files and links, by real path."""
+        if commit is None:
+            return {}
+        if commit.id not in self._trees:
+            blobs = {}
+            for record in self._records("ls-tree", "-r", "-z", commit.id):
+                facts, _, name = record.partition("\t")
+                git_mode, _, blob_id = facts.split()
+                if git_mode != _SUBMODULE:
+                    blobs[f"{self.top}/{name}"] = Blob(blob_id, git_mode)
+            self._trees[commit.id] = blobs
+        return self._trees[commit.id]
+
+    def read(self, path: str, blob: Blob) -> FileState:
+        """Return a blob as git would check it out at a path. The mode is left to the caller."""
+        if blob.is_link:
+            return FileState(run_git(self.top, "cat-file", "blob", blob.id), is_link=True)
+        name = os.path.relpath(path, self.top)
+        return FileState(run_git(self.top, "cat-file", "--filters", f"--path={name}", blob.id))
+
+    def blob_ids(self, paths: list[str]) -> dict[str, str]:
+        """Return the ids that these regular files would get if they were added now."""
+        found: dict[str, str] = {}
+        for start in range(0, len(paths), _NAMES_AT_ONCE):
+            some = paths[start : start + _NAMES_AT_ONCE]
+            names = [os.path.relpath(path, self.top) for path in some]
+            found.update(zip(some, self._text("hash-object", "--", *names).split(), strict=True))
+        return found
+
+
+def ignored(top: str, paths: Iterable[str], git_directory: str | None = None) -> set[str]:
+    """Return those paths under `top` that git ignores, whether or not they exist."""
+    names = {f"./{os.path.relpath(path, top)}": path for path in paths}
+    if not names:
+        return set()
+    place = [f"--git-dir={git_directory}", "--work-tree=."] if git_directory else []
+    given = os.fsencode("\0".join(names) + "\0")
+    found = run_git(top, *place, "check-ignore", "-z", "--stdin", given=given, allowed=1)
+    return {names[name] for name in os.fsdecode(found).split("\0") if name in names}

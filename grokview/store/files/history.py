@@ -1,0 +1,213 @@
+"""`FileHistory`: the one place that says what a file held at a turn, and who changed it."""
+
+import math
+import os
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+from grokview.store.disk.states import ABSENT, FileState, read_state
+from grokview.store.files.disk_times import DiskTimes
+from grokview.store.files.git import GitError, Repository
+from grokview.store.files.hints import probable_command
+from grokview.store.files.lossy import has_lost_bytes
+from grokview.store.files.take_back import take_back
+from grokview.store.files.trail import Change, trace
+from grokview.store.files.unrecorded import Survey, Surveyor
+from grokview.store.files.versions import EarlierVersions, Version
+from grokview.store.model.evidence import Evidence, Moment, Witness
+from grokview.store.model.workspace import Workspace
+from grokview.store.progress import Progress, unreported
+
+
+@dataclass(frozen=True)
+class Trail:
+    """One file, from the agent's first edit after a moment up to now."""
+
+    path: str  # the real one
+    name: str
+    changes: list[Change]
+    now: FileState | None  # None if it cannot be read
+    is_lossy: bool  # the records may have U+FFFD in place of bytes that were not UTF-8
+
+    @property
+    def earliest(self) -> FileState | None:
+        """What the agent's first edit found, if that is known."""
+        return None if self.is_lossy else self.changes[0].before
+
+    @cached_property
+    def without_agent(self) -> FileState | None:
+        """The file now, less the agent's changes alone. None if they cannot be told apart."""
+        if self.now is None or self.is_lossy:
+            return None
+        return take_back(self.changes, self.now)
+
+
+class FileHistory:
+    """Its evidence, the best first: the disk's times, snapshots, logged edits, and git."""
+
+    def __init__(
+        self, workspace: Workspace, witness: Witness, git: Repository | None = None
+    ) -> None:
+        """`git` is the workspace's own repository, unless another is given."""
+        self.workspace = workspace
+        self._witness = witness
+        if git is None and workspace.root == workspace.checkout:
+            git = Repository(workspace.root)
+        self.git = git
+
+    def since(self, moment: Moment, progress: Progress = unreported) -> "Period":
+        """Return all that happened to files from a moment up to now."""
+        return self.period(moment, self._witness.since(moment, progress))
+
+    def period(self, moment: Moment, evidence: Evidence) -> "Period":
+        """The same, for a caller that has already asked the witness for its evidence."""
+        return Period(self, self._witness, moment, evidence)
+
+    def changes(self, first: int, last: int) -> dict[str, list[Change]]:
+        """Return, by name, each file's changes from prompt `first` through prompt `last`."""
+        end = self._witness.moment_before(last + 1).time
+        found = {}
+        for trail in self.since(self._witness.moment_before(first)).trails():
+            changes = [change for change in trail.changes if _falls_before(change, last, end)]
+            if changes:
+                found[trail.name] = changes
+        return found
+
+    def edit_counts(self, progress: Progress = unreported) -> dict[str, int]:
+        """Return, by name, how many of the agent's edits each file holds."""
+        counts: Counter[str] = Counter()
+        names: dict[str, str] = {}
+        for recorded, count in self._witness.edit_counts(progress).items():
+            path = self.workspace.resolve(recorded)
+            if not self.workspace.is_private(path):
+                counts[names.setdefault(path, self.workspace.name_of(recorded))] += count
+        return dict(counts)
+
+
+def _falls_before(change: Change, last_prompt: int, end: float) -> bool:
+    if change.author == "agent" and change.prompt_index is not None:
+        return change.prompt_index <= last_prompt
+    return change.end <= end
+
+
+class Period:
+    """The time from one moment up to now."""
+
+    def __init__(
+        self, history: FileHistory, witness: Witness, start: Moment, evidence: Evidence
+    ) -> None:
+        self.start = start
+        self.evidence = evidence
+        self._history = history
+        self._workspace = history.workspace
+        self._witness = witness
+        self._trails: dict[str, Trail | None] = {}
+
+    @cached_property
+    def earlier(self) -> EarlierVersions:
+        evidence = self._witness.before(self.start, with_taken_back=False)
+        return EarlierVersions(evidence, self._history.git, self.start.time)
+
+    def trails(self, progress: Progress = unreported) -> Iterator[Trail]:
+        """Yield the trail of each file that the agent edited, but for its private ones."""
+        paths = self.evidence.clues
+        for done, path in enumerate(paths):
+            progress(done / len(paths))
+            if trail := self.trail(path):
+                yield trail
+
+    def trail(self, path: str) -> Trail | None:
+        if path not in self._trails:
+            self._trails[path] = self._trace(path)
+        return self._trails[path]
+
+    def _trace(self, path: str) -> Trail | None:
+        if path not in self.evidence.clues or self._workspace.is_private(path):
+            return None
+        try:
+            now = read_state(path)
+        except OSError:
+            now = None
+        known_before = partial(self.last_known_state, path)
+        changes = trace(self.evidence.clues[path], now or ABSENT, known_before)
+        if not changes:
+            return None
+        is_lossy = has_lost_bytes(changes, partial(self._earlier_states, path))
+        name = self._workspace.name_of(self.evidence.recorded_paths[path])
+        return Trail(path, name, changes, now, is_lossy)
+
+    def last_known_state(self, path: str) -> FileState | None:
+        """Return the last state that is known from before the period."""
+        return _state_of(self.earlier.last_known(path))
+
+    def _earlier_states(self, path: str) -> list[FileState]:
+        states = (self.last_known_state(path), _state_of(self.earlier.in_git(path)))
+        return [state for state in states if state]
+
+    def hint(self, path: str, start: float = 0.0, end: float = math.inf) -> str:
+        """Return a command that looks as if it wrote a file between two times, or ""."""
+        return probable_command(self.evidence.commands, path, start, end)
+
+    def may_have_changed_before_first_edit(self, trail: Trail) -> bool:
+        """Whether a command ran first, and the edit did not find the last known version."""
+        if trail.earliest is None or not self._ran_command_before(trail):
+            return False
+        known = self.last_known_state(trail.path)
+        return known is not None and known.data != trail.earliest.data
+
+    def _ran_command_before(self, trail: Trail) -> bool:
+        return any(command.time < trail.changes[0].start for command in self.evidence.commands)
+
+    def unrecorded(self, progress: Progress = unreported) -> Survey:
+        """Return the files that changed, though no record says who changed them."""
+        explained = {trail.path for trail in self.trails()}
+        surveyor = Surveyor(self._workspace, self._history.git, self.earlier, self.start.time)
+        return surveyor.survey(explained, progress)
+
+    @cached_property
+    def remembered(self) -> EarlierVersions:
+        """Like `earlier`, but with the edits that a rewind may have taken back only since."""
+        evidence = self._witness.before(self.start, with_taken_back=True)
+        return EarlierVersions(evidence, self._history.git, self.start.time)
+
+    @cached_property
+    def times(self) -> DiskTimes:
+        git = self._history.git
+        return DiskTimes(git.top if git else self._workspace.root, self.start.time)
+
+    def held_at_start(self, path: str) -> Version:
+        """Return what a file held when the period began: exactly, or as nearly as is known."""
+        if not self.times.may_have_changed(path):
+            exists = os.path.lexists(path)
+            return Version("disk", "the disk", exists, partial(read_state, path), is_exact=True)
+        before = self.remembered.last_known(path) or Version.of(ABSENT, "git", "no record")
+        trail = self.trail(path)
+        if trail is None or trail.earliest is None:
+            return before
+        state = self.remembered.with_mode(path, trail.earliest)
+        found = Version.of(state, "snapshot", "what grok's next edit found")
+        if self._was_edited_at_once(trail):
+            # Two records that agree, one on each side of the moment, leave no room for doubt.
+            earlier_state = _state_of(before)
+            agree = earlier_state is not None and earlier_state.data == state.data
+            return replace(found, is_exact=agree and self._has_kept_its_mode(trail))
+        return found if before.source == "git" else before
+
+    def _was_edited_at_once(self, trail: Trail) -> bool:
+        is_in_first_turn = trail.changes[0].start < self._witness.next_prompt_time(self.start)
+        return is_in_first_turn and not self._ran_command_before(trail)
+
+    def _has_kept_its_mode(self, trail: Trail) -> bool:
+        blob = self.remembered.blob(trail.path)
+        if blob is None or trail.now is None or trail.now.mode is None:
+            return True
+        return blob.is_executable == bool(trail.now.mode & 0o100)
+
+
+def _state_of(version: Version | None) -> FileState | None:
+    try:
+        return version.state if version else None
+    except GitError:
+        return None  # as in a partial clone that lacks the blob

@@ -1,0 +1,182 @@
+"""Joins one file's clues into an unbroken chain of changes, each with its author.
+
+Only a recorded edit is the agent's. Wherever two states differ and no edit explains it, the chain
+gets a change by someone unknown: the user, a command, or another session.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from grokview.store.disk.states import FileState
+from grokview.store.files.claims import may_have_been_made, weigh_creation
+from grokview.store.files.fragments import put_in, take_out
+from grokview.store.model.evidence import Clue, Edit, Sighting
+
+Author = Literal["agent", "unknown"]
+
+_LONGEST_RUN = 50  # of edits that are tried as having been reverted together
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """One link of the chain. None is a state that is not known."""
+
+    before: FileState | None
+    after: FileState | None
+    author: Author
+    start: float
+    end: float  # infinity for a change at any time up to now
+    is_proven: bool = True
+    prompt_index: int | None = None
+
+
+class _Anchor(NamedTuple):
+    """A whole state of the file, if it is known, at a time."""
+
+    state: FileState | None
+    time: float
+
+
+def trace(
+    clues: list[Clue], now: FileState, known_before: Callable[[], FileState | None]
+) -> list[Change]:
+    """Return the changes from the agent's first edit up to now.
+
+    `known_before` gives the last version that is known from before the clues.
+    """
+    changes: list[Change] = []
+    anchor = _Anchor(None, 0.0)
+    fragments: list[Edit] = []
+    for clue in [*_without_unmade(clues, now), Sighting(now, math.inf)]:
+        if isinstance(clue, Sighting):
+            changes += _bridge(anchor, fragments, _Anchor(clue.state, clue.time))
+            anchor = _Anchor(clue.state, clue.time)
+        elif clue.fragment:
+            fragments.append(clue)
+            continue
+        else:
+            edit = clue
+            if clue.creation:
+                edit = weigh_creation(clue, _last_state(anchor, fragments, known_before))
+            changes += _bridge(anchor, fragments, _Anchor(edit.before, edit.time))
+            changes.append(_by_agent(edit, edit.before, edit.after))
+            anchor = _Anchor(edit.after, edit.time)
+        fragments = []
+    # What others did before the agent's first edit is no part of this chain.
+    while changes and changes[0].author == "unknown":
+        del changes[0]
+    return changes
+
+
+def _without_unmade(clues: list[Clue], now: FileState) -> list[Clue]:
+    """Drop the unconfirmed edits of which the file shows no sign afterwards."""
+    kept: list[Clue] = []
+    following = now
+    for clue in reversed(clues):
+        if isinstance(clue, Sighting):
+            following = clue.state
+        elif not clue.is_confirmed and not may_have_been_made(clue, following):
+            continue
+        elif clue.before is not None:
+            following = clue.before
+        kept.append(clue)
+    return kept[::-1]
+
+
+def _last_state(
+    anchor: _Anchor, fragments: list[Edit], known_before: Callable[[], FileState | None]
+) -> FileState | None:
+    """Return what is known of whether the file exists, and whether it is empty."""
+    if fragments and fragments[-1].fragment:
+        return FileState(fragments[-1].fragment.new.encode())
+    return anchor.state or known_before()
+
+
+def _bridge(start: _Anchor, edits: list[Edit], end: _Anchor) -> list[Change]:
+    """Return the changes between two anchors, given the fragments that were replaced there."""
+    forward = _replay(start.state, edits)
+    if forward:
+        start = _Anchor(forward[-1].after, forward[-1].end)
+    edits = edits[len(forward) :]
+
+    backward = _reverse(edits, end.state)
+    if backward:
+        end = _Anchor(backward[0].before, backward[0].start)
+    edits = edits[: len(edits) - len(backward)]
+    if not edits:
+        return [*forward, *_by_someone(start, end), *backward]
+
+    # Lines were added above these edits, and their own lines were changed afterwards.
+    moved = _replay(start.state, edits, anywhere=True)
+    if len(moved) == len(edits):
+        reached = _Anchor(moved[-1].after, moved[-1].end)
+        return [*forward, *moved, *_by_someone(reached, end), *backward]
+
+    if reverted := _reverted_run(edits, end.state):
+        earlier = _bridge(start, edits[: -len(reverted)], _Anchor(end.state, reverted[0].start))
+        reached = _Anchor(reverted[-1].after, reverted[-1].end)
+        return [*forward, *earlier, *reverted, *_by_someone(reached, end), *backward]
+
+    unplaced = [_by_agent(edit, None, None) for edit in edits]
+    return [*forward, *unplaced, *backward]
+
+
+def _replay(state: FileState | None, edits: list[Edit], anywhere: bool = False) -> list[Change]:
+    """Make the edits in order, for as long as each finds the file as it expects."""
+    changes = []
+    for edit in edits:
+        if state is None or state.data is None or edit.fragment is None:
+            break
+        edited = put_in(edit.fragment, state.data, anywhere)
+        if edited is None:
+            break
+        changes.append(_by_agent(edit, state, FileState(edited)))
+        state = FileState(edited)
+    return changes
+
+
+def _reverse(edits: list[Edit], state: FileState | None) -> list[Change]:
+    """Unmake the edits from the last one back, for as long as each one's place is certain."""
+    changes = []
+    for edit in reversed(edits):
+        if state is None or state.data is None or edit.fragment is None:
+            break
+        unedited = take_out(edit.fragment, state.data)
+        if unedited is None:
+            break
+        # The tool read the whole file as text, so it may have spoilt any line of it.
+        before = FileState(unedited, may_be_lossy=True)
+        changes.append(_by_agent(edit, before, FileState(state.data, may_be_lossy=True)))
+        state = before
+    return changes[::-1]
+
+
+def _reverted_run(edits: list[Edit], state: FileState | None) -> list[Change]:
+    """Return the last few edits as changes, if the file is just as the first of them found it."""
+    for length in range(1, min(len(edits), _LONGEST_RUN) + 1):
+        changes = _replay(state, edits[-length:])
+        # Old text that merely lies inside a longer word does not pass the second check.
+        if len(changes) == length and _reverse(edits[-1:], changes[-1].after):
+            return changes
+    return []
+
+
+def _by_agent(edit: Edit, before: FileState | None, after: FileState | None) -> Change:
+    is_proven = edit.is_confirmed and before is not None and after is not None
+    return Change(
+        before,
+        after,
+        author="agent",
+        start=edit.time,
+        end=edit.time,
+        is_proven=is_proven,
+        prompt_index=edit.prompt_index,
+    )
+
+
+def _by_someone(start: _Anchor, end: _Anchor) -> list[Change]:
+    if start.state is None or end.state is None or start.state.matches(end.state):
+        return []
+    return [Change(start.state, end.state, author="unknown", start=start.time, end=end.time)]

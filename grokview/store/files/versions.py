@@ -1,0 +1,121 @@
+"""The last version of a file that is known from before a moment: a snapshot's, or git's."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from typing import Literal
+
+from grokview.store.disk.states import FileState
+from grokview.store.files.fragments import put_in
+from grokview.store.files.git import Blob, GitError, Repository
+from grokview.store.model.evidence import Clue, EarlierEvidence, Edit, Sighting
+
+Source = Literal["disk", "snapshot", "log", "git"]  # the most trusted first
+
+_NEW_FILE_MODE = 0o644
+_READ_BITS = 0o444
+_RUN_BITS = 0o111
+
+
+@dataclass(frozen=True)
+class Version:
+    source: Source
+    origin: str  # for people: "git's commit 1a2b3c4"
+    exists: bool
+    _load: Callable[[], FileState] = field(repr=False, compare=False)
+    is_exact: bool = False  # if not, the file may have differed from this at the moment asked for
+
+    @classmethod
+    def of(cls, state: FileState, source: Source, origin: str) -> "Version":
+        return cls(source, origin, state.exists, lambda: state)
+
+    @cached_property
+    def state(self) -> FileState:
+        """It is read on first use, since there may be thousands of versions on offer."""
+        return self._load()
+
+
+class EarlierVersions:
+    def __init__(self, evidence: EarlierEvidence, git: Repository | None, time: float) -> None:
+        self.evidence = evidence
+        self._git = git
+        self._time = time
+
+    def blob(self, path: str, time: float | None = None) -> Blob | None:
+        """Return the file's entry in the commit of the moment, or in that of `time`."""
+        if self._git is None:
+            return None
+        try:
+            repository = self._git.holding(path)
+            commit = repository.commit_at(self._time if time is None else time)
+            return repository.tree(commit).get(path)
+        except GitError:
+            return None  # git only adds to what the session's own records say
+
+    def in_git(self, path: str) -> Version | None:
+        blob = self.blob(path)
+        if self._git is None or blob is None:
+            return None
+        repository = self._git.holding(path)
+        commit = repository.commit_at(self._time)
+        assert commit
+        origin = f"git's commit {commit.id[:7]}"
+        return Version("git", origin, True, partial(_read_blob, repository, path, blob))
+
+    def last_known(self, path: str) -> Version | None:
+        """Return the latest version that any record has, or None if none knows of the file."""
+        clues = self.evidence.clues(path)
+        if not clues or self.blob(path, clues[-1].time) != self.blob(path):
+            return self.in_git(path) or self._recorded(path, clues)
+        return self._recorded(path, clues) or self.in_git(path)
+
+    def _recorded(self, path: str, clues: list[Clue]) -> Version | None:
+        version = None
+        for clue in clues:
+            turn = "" if clue.prompt_index is None else f" of #{clue.prompt_index}"
+            if isinstance(clue, Sighting):
+                version = Version.of(clue.state, "snapshot", f"grok's snapshot at the end{turn}")
+            elif clue.is_confirmed:
+                state = _after(clue, version or self.in_git(path))
+                if state is not None:
+                    version = Version.of(state, "log", f"grok's edit{turn}")
+        if version is None:
+            return None
+        return Version.of(self.with_mode(path, version.state), version.source, version.origin)
+
+    def with_mode(self, path: str, state: FileState) -> FileState:
+        """Snapshots have no modes. A file that has to be made anew takes git's."""
+        if state.mode is not None or not state.exists or os.path.lexists(path):
+            return state
+        blob = self.blob(path)
+        return replace(state, mode=_mode_of(path, blob)) if blob and not blob.is_link else state
+
+
+def _after(edit: Edit, base: Version | None) -> FileState | None:
+    if edit.fragment is None:
+        return edit.after
+    if base is None or base.state.data is None:
+        return None
+    edited = put_in(edit.fragment, base.state.data, anywhere=True)
+    return None if edited is None else FileState(edited)
+
+
+def _read_blob(repository: Repository, path: str, blob: Blob) -> FileState:
+    state = repository.read(path, blob)
+    return state if state.is_link else replace(state, mode=_mode_of(path, blob))
+
+
+def _mode_of(path: str, blob: Blob) -> int | None:
+    """git knows only whether a file can be run. The rest of the mode stays as it is."""
+    if os.path.isfile(path) and not os.path.islink(path):
+        mode = os.stat(path).st_mode & 0o7777
+        if bool(mode & _RUN_BITS) == blob.is_executable:
+            return mode
+    elif blob.is_executable:
+        mode = _NEW_FILE_MODE
+    else:
+        return None
+    if blob.is_executable:
+        return mode | (mode & _READ_BITS) >> 2
+    return mode & ~_RUN_BITS

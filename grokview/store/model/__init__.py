@@ -1,0 +1,1 @@
+"""The records that every source gives, whichever tool wrote the session."""

@@ -1,0 +1,109 @@
+"""What a source of evidence can say about files: what it saw, and what the agent did."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, Protocol
+
+from grokview.store.disk.states import FileState
+from grokview.store.entries import Placement
+from grokview.store.progress import Progress
+
+# How far to believe an edit that says that it made a new file.
+#   unchecked: the tool says so of every file that it overwrites
+#   unless_known: the tool does not look, but is rarely used on a file that exists
+#   or_empty: the tool says the same of a file that was empty
+Creation = Literal["unchecked", "unless_known", "or_empty"]
+
+
+class Moment(NamedTuple):
+    """A point between two turns of a session."""
+
+    position: float  # in the source's own order, which is surer than any clock
+    time: float
+
+
+START = Moment(0, 0.0)
+NOW = Moment(math.inf, math.inf)
+
+
+@dataclass(frozen=True, slots=True)
+class Sighting:
+    """What a file was seen to hold. It says nothing of who made it so."""
+
+    state: FileState
+    time: float
+    prompt_index: int | None = None
+    id: str = ""  # set if going back has to mark it as out of date
+
+
+@dataclass(frozen=True, slots=True)
+class Fragment:
+    """A piece of text that was replaced, in a file of which no more was recorded."""
+
+    old: str
+    new: str
+    placements: tuple[Placement, ...] = ()
+    evens_line_ends: bool = False  # the tool gives a file that has one CRLF nothing but CRLF
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    """A change that the agent is recorded to have made. None is a state that was not recorded."""
+
+    time: float
+    before: FileState | None = None
+    after: FileState | None = None
+    fragment: Fragment | None = None  # in place of those two
+    creation: Creation | None = None
+    is_confirmed: bool = True  # if not, the agent may never have made it, or not all of it
+    prompt_index: int | None = None
+    id: str = ""
+
+
+Clue = Sighting | Edit
+
+
+class Command(NamedTuple):
+    text: str
+    time: float
+    abandoned: bool = False
+
+
+@dataclass
+class Evidence:
+    """All that was recorded from one moment on."""
+
+    clues: dict[str, list[Clue]] = field(default_factory=dict)  # by real path, the oldest first
+    recorded_paths: dict[str, str] = field(default_factory=dict)  # as the records spell each
+    commands: list[Command] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+class EarlierEvidence(Protocol):
+    """What was recorded before one moment. It is read only for the files that are asked for."""
+
+    def paths(self) -> Iterable[str]:
+        """Return the real path of every file that has clues."""
+
+    def clues(self, path: str) -> list[Clue]:
+        """Return a file's clues, the oldest first, from its last sighting on at the least."""
+
+
+class Witness(Protocol):
+    """A source of evidence about one session."""
+
+    def moment_before(self, prompt_index: int) -> Moment:
+        """Return the moment just before a prompt. Past the last prompt, that is now."""
+
+    def next_prompt_time(self, moment: Moment) -> float:
+        """Return when the prompt after the one at this moment was sent, or infinity."""
+
+    def since(self, moment: Moment, progress: Progress) -> Evidence:
+        """Return the evidence from a moment on, less the edits that have been taken back."""
+
+    def before(self, moment: Moment, with_taken_back: bool) -> EarlierEvidence:
+        """`with_taken_back` adds the edits that a rewind may have taken back only later."""
+
+    def edit_counts(self, progress: Progress) -> Mapping[str, int]:
+        """Return how many standing edits each file has, by its recorded path."""

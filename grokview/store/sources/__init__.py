@@ -1,0 +1,1 @@
+"""One package for each tool whose sessions can be read."""

@@ -1,0 +1,1 @@
+"""grok's session files."""

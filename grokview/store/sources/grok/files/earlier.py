@@ -1,0 +1,43 @@
+"""What a session's records say of files before a moment, read without loading them all."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import lru_cache
+
+from grokview.store.model.evidence import Clue, Moment
+from grokview.store.model.workspace import Workspace
+from grokview.store.sources.grok.files.clues import last_sighting
+from grokview.store.sources.grok.files.pairs import CLOCK_GRAIN
+from grokview.store.sources.grok.points import Point, Points
+
+
+class EarlierClues:
+    def __init__(
+        self, workspace: Workspace, points: Points, moment: Moment, others: dict[str, list[Clue]]
+    ) -> None:
+        """`others` are the clues that are not in the session's points."""
+        self._workspace = workspace
+        self._moment = moment
+        self._others = others
+        self._steps = lru_cache(16)(points.steps)
+        self._points: dict[str, list[Point]] = defaultdict(list)
+        for point in points.all:
+            if point.owner and point.owner.start < moment.position:
+                for recorded in point.paths:
+                    self._points[workspace.resolve(recorded)].append(point)
+
+    def paths(self) -> Iterable[str]:
+        return self._points.keys() | self._others.keys()
+
+    def clues(self, path: str) -> list[Clue]:
+        clues = [*self._others.get(path, []), *self._last_snapshot(path)]
+        return sorted(clues, key=lambda clue: clue.time)
+
+    def _last_snapshot(self, path: str) -> list[Clue]:
+        for point in reversed(self._points.get(path, [])):
+            for step in reversed(self._steps(point)):
+                is_earlier = step.end < self._moment.time + CLOCK_GRAIN
+                if is_earlier and self._workspace.resolve(step.path) == path:
+                    prompt_index = point.owner.turn if point.owner else None
+                    return [last_sighting(step.after, step.end, prompt_index)]
+        return []

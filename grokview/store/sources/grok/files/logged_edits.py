@@ -1,0 +1,149 @@
+"""Reads each of grok's edit tools' calls as edits of files."""
+
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+
+from grokview.store.disk.states import ABSENT, FileState
+from grokview.store.disk.values import as_dict, as_str
+from grokview.store.entries import Diff, Entry, Placement, ToolCall
+from grokview.store.model.evidence import Creation, Edit, Fragment
+
+# replace: `old` and `new` are pieces of the file. write: they are the whole of it.
+Action = Literal["replace", "write", "create", "delete", "unknown"]
+
+
+class _Tool(NamedTuple):
+    logs_whole_file: bool = False
+    blank_old_text: Creation | None = "unchecked"  # None: the result says if the file is new
+    evens_line_ends: bool = False
+    takes_snapshots: bool = True
+
+
+_TOOLS = {
+    "search_replace": _Tool(evens_line_ends=True),
+    "write": _Tool(logs_whole_file=True, blank_old_text=None),
+    "hashline_edit": _Tool(logs_whole_file=True, blank_old_text="or_empty", takes_snapshots=False),
+    "apply_patch": _Tool(logs_whole_file=True, blank_old_text="unless_known"),
+    "edit": _Tool(blank_old_text="or_empty"),
+    "StrReplace": _Tool(),
+    "Write": _Tool(logs_whole_file=True, blank_old_text="or_empty"),
+}
+
+
+class _SilentTool(NamedTuple):
+    """One that logs no diff and takes no snapshot."""
+
+    action: Action
+    path_argument: str
+
+
+_SILENT_TOOLS = {
+    "Delete": _SilentTool("delete", "path"),
+    "EditNotebook": _SilentTool("unknown", "target_notebook"),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class LoggedEdit:
+    """Forks store these, so a field's name and meaning are part of a format."""
+
+    call: str  # the call's id and time, which together are the same in every fork
+    path: str
+    action: Action
+    started: float
+    time: float
+    old: str | None = None  # None where the log does not have it
+    new: str = ""
+    part: int | None = None  # which of its call's files this is, if there are several
+    placements: tuple[Placement, ...] = ()
+    creation: Creation | None = None
+    evens_line_ends: bool = False
+    takes_snapshots: bool = True
+    is_finished: bool = True
+
+    @property
+    def id(self) -> str:
+        return self.call if self.part is None else f"{self.call}#{self.part}"
+
+    def as_edit(self, prompt_index: int | None) -> Edit:
+        edit = Edit(self.time, is_confirmed=self.is_finished, prompt_index=prompt_index, id=self.id)
+        before = None if self.old is None else FileState(self.old.encode(), may_be_lossy=True)
+        after = FileState(self.new.encode())
+        match self.action:
+            case "replace":
+                fragment = Fragment(self.old or "", self.new, self.placements, self.evens_line_ends)
+                return replace(edit, fragment=fragment)
+            case "write":
+                return replace(edit, before=before, after=after)
+            case "create":
+                return replace(edit, before=ABSENT, after=after, creation=self.creation)
+            case "delete":
+                return replace(edit, before=before, after=ABSENT)
+            case "unknown":
+                return edit
+
+
+def edits_of(entries: list[Entry]) -> list[LoggedEdit]:
+    """Return the edits in the order in which they reached the disk."""
+    calls = [(entry, entry.tool) for entry in entries if entry.tool]
+    calls.sort(key=lambda pair: (not pair[1].finished_at, pair[1].finished_at))
+    return [edit for entry, call in calls for edit in _edits_of_call(entry, call)]
+
+
+def _edits_of_call(entry: Entry, call: ToolCall) -> list[LoggedEdit]:
+    if call.status == "failed" or not (call.diffs or call.name in _SILENT_TOOLS):
+        return []
+    blank = LoggedEdit(
+        call=f"{call.id}@{entry.time_ms}",
+        path="",
+        action="unknown",
+        started=entry.time_ms / 1000,
+        time=(call.finished_ms or entry.time_ms) / 1000,
+        is_finished=call.status == "completed",
+    )
+    if not call.diffs:
+        return _silent_edits(blank, call)
+    edits = []
+    for diff in call.diffs:
+        if diff.moved_from:
+            edits.append(replace(blank, path=diff.moved_from, action="delete", old=diff.old))
+            diff = diff._replace(creates=True)
+        edits.append(_diff_edit(replace(blank, path=_path_of(call, diff)), call, diff))
+    if len(edits) == 1:
+        return edits
+    return [replace(edit, part=part) for part, edit in enumerate(edits)]
+
+
+def _path_of(call: ToolCall, diff: Diff) -> str:
+    """The path as the call named it is often relative, and so still right in a moved workspace."""
+    if len(call.paths) == len(call.diffs) == 1 and not diff.moved_from:
+        return diff.path if call.paths[0].startswith("~") else call.paths[0]
+    return diff.path
+
+
+def _diff_edit(blank: LoggedEdit, call: ToolCall, diff: Diff) -> LoggedEdit:
+    tool = _TOOLS.get(call.name, _Tool())
+    edit = replace(blank, old=diff.old, new=diff.new, takes_snapshots=tool.takes_snapshots)
+    if diff.deletes:
+        return replace(edit, action="delete")
+    if diff.whole_file:  # the log is explicit about whether the file was there
+        creation = tool.blank_old_text if call.name == "apply_patch" else None
+        return replace(edit, action="create" if diff.creates else "write", creation=creation)
+    if diff.old and not tool.logs_whole_file:
+        placed = replace(edit, action="replace", placements=diff.placements)
+        return replace(placed, evens_line_ends=tool.evens_line_ends)
+    if not edit.is_finished:
+        return replace(edit, action="write", old=None)  # the tool had not read the file yet
+    was_empty = tool.blank_old_text is None and "has been created" not in (call.result or "")[-60:]
+    if diff.old or was_empty:
+        return replace(edit, action="write")
+    return replace(edit, action="create", creation=tool.blank_old_text)
+
+
+def _silent_edits(blank: LoggedEdit, call: ToolCall) -> list[LoggedEdit]:
+    tool = _SILENT_TOOLS[call.name]
+    path = as_str(as_dict(call.arguments).get(tool.path_argument))
+    # These tools count as completed even when their result is an error.
+    if not path or (call.result or "").startswith("Error"):
+        return []
+    return [replace(blank, path=path, action=tool.action, takes_snapshots=False)]

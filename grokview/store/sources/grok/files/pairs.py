@@ -1,0 +1,92 @@
+"""Matches grok's pairs of snapshots with the logged edits that lie between the two."""
+
+import math
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from grokview.store.model.workspace import Workspace
+from grokview.store.sources.grok.files.logged_edits import LoggedEdit
+from grokview.store.sources.grok.files.turns import LoggedTurn
+from grokview.store.sources.grok.points import Point, Points, Step
+
+CLOCK_GRAIN = 0.001  # the log keeps milliseconds, and the points nanoseconds
+
+
+@dataclass(eq=False)
+class Pair:
+    """A file just before a turn's first edit of it, and at the end of that turn."""
+
+    step: Step
+    path: str  # the real one
+    turn: LoggedTurn
+    edits: list[LoggedEdit] = field(default_factory=list)
+
+    @property
+    def spans_turns(self) -> bool:
+        """Whether a rewind has folded later turns into it."""
+        return self.step.end > (self.turn.end or math.inf)
+
+    def encloses(self, edit: LoggedEdit) -> bool:
+        return self.step.start - CLOCK_GRAIN <= edit.time <= self.step.end
+
+    def was_taken_for(self, edit: LoggedEdit) -> bool:
+        """Whether the first snapshot shows the file just as this edit found it."""
+        return edit is self.edits[0] and self.step.start >= edit.started - CLOCK_GRAIN
+
+
+class Pairs:
+    """The pairs of some turns."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.all: list[Pair] = []
+        self.by_point: dict[Point, list[Pair]] = {}
+        self.left_in_point: dict[Point, list[Step]] = {}  # the steps of other turns
+        self._workspace = workspace
+        self._by_call: dict[tuple[str, str], Pair] = {}
+        self._by_turn: dict[tuple[str, str], Pair] = {}
+        self._unnamed: dict[str, list[Pair]] = defaultdict(list)  # they name no edits
+
+    def load(self, points: Points, turns: dict[str, LoggedTurn], since: float) -> None:
+        """Take the pairs of `turns`, which are those from the log's offset `since` on."""
+        for point in points.all:
+            if point.owner is None:
+                continue
+            is_wanted = point.owner.start >= since
+            if not is_wanted and not point.is_folded_by_us:
+                continue
+            taken = []
+            left = []
+            for step in points.steps(point):
+                if step.origin in turns:
+                    taken.append(self.add(step, turns[step.origin]))
+                elif is_wanted:
+                    taken.append(self.add(step, turns[point.owner.key]))
+                else:
+                    left.append(step)
+            if is_wanted or taken:
+                self.by_point[point] = taken
+                self.left_in_point[point] = left
+
+    def add(self, step: Step, turn: LoggedTurn) -> Pair:
+        pair = Pair(step, self._workspace.resolve(step.path), turn)
+        self.all.append(pair)
+        self._by_turn[pair.path, step.origin] = pair
+        for call in step.edit_ids:
+            self._by_call[pair.path, call] = pair
+        if not step.edit_ids:
+            self._unnamed[pair.path].append(pair)
+        return pair
+
+    def of_its_own(self, path: str, turn: LoggedTurn, edit: LoggedEdit) -> Pair | None:
+        """Return the pair that names the edit, or else that of the edit's own turn."""
+        if pair := self._by_call.get((path, edit.call)):
+            return pair
+        pair = self._by_turn.get((path, turn.key))
+        if pair is None or (not edit.takes_snapshots and not pair.encloses(edit)):
+            return None
+        return pair
+
+    def around(self, path: str, edit: LoggedEdit) -> Pair | None:
+        """Return a pair that grok has folded over the time of the edit."""
+        enclosing = [pair for pair in self._unnamed.get(path, []) if pair.encloses(edit)]
+        return enclosing[-1] if enclosing else None

@@ -1,0 +1,85 @@
+"""What each turn of a session did to files, as its log tells it."""
+
+from dataclasses import dataclass, field
+
+from grokview.store.log.reader import read_span
+from grokview.store.log.spans import Span
+from grokview.store.model.evidence import Command
+from grokview.store.sources.grok.files.logged_edits import LoggedEdit, edits_of
+from grokview.store.sources.grok.points import Points
+from grokview.store.sources.grok.records import Records
+
+
+@dataclass(eq=False)
+class LoggedTurn:
+    """Forks store these, so a field's name and meaning are part of a format."""
+
+    key: str
+    time: float
+    end: float | None = None  # when the next turn began
+    prompt_index: int | None = None  # of the surviving prompt that it counts under
+    edits: list[LoggedEdit] = field(default_factory=list)
+    commands: list[Command] = field(default_factory=list)
+    subagents: list[str] = field(default_factory=list)
+    abandoned_at: float | None = None
+    # When grok abandons a turn it keeps its snapshots, unless it restores the files.
+    had_snapshots: bool = False
+    is_whole: bool = True  # no edit of it can be missing from the log
+
+
+class TurnReader:
+    def __init__(self, records: Records, points: Points) -> None:
+        self._records = records
+        self._outline = records.outline
+        self._with_points = {point.owner.position for point in points.all if point.owner}
+
+    def read(self, span: Span) -> LoggedTurn:
+        entries = read_span(self._records.index.path, span)
+        calls = [(entry, entry.tool) for entry in entries if entry.tool]
+        is_abandoned = span.branch is not None
+        has_log = self._outline is self._records.index.outline
+        is_damaged = any(entry.kind == "warning" for entry in entries)
+        has_failure = any(call.status == "failed" for _, call in calls)
+        # A fork's log may lack the turns that its parent had folded into this one's point.
+        session = self._records.session
+        is_copy = session.parent_id is not None and span.time_ms / 1000 < session.created_at
+        following = self._outline.spans[span.position + 1 : span.position + 3]
+        return LoggedTurn(
+            key=span.key,
+            time=self._time_of(span),
+            end=next((later.time_ms / 1000 for later in following if later.time_ms), None),
+            prompt_index=self.surviving_prompt(span),
+            edits=edits_of(entries),
+            commands=[
+                Command(call.command, entry.time_ms / 1000, is_abandoned)
+                for entry, call in calls
+                if call.command
+            ],
+            subagents=list(span.subagents),
+            abandoned_at=self._abandoned_at(span),
+            had_snapshots=self._had_snapshots(span),
+            is_whole=has_log and not (is_damaged or has_failure or is_copy),
+        )
+
+    def _time_of(self, span: Span) -> float:
+        while not span.time_ms and span.position:
+            span = self._outline.spans[span.position - 1]
+        return span.time_ms / 1000
+
+    def surviving_prompt(self, span: Span) -> int | None:
+        while span.branch is not None:
+            if span.parent is None:
+                return None
+            span = self._outline.spans[span.parent]
+        return span.turn
+
+    def _abandoned_at(self, span: Span) -> float | None:
+        return None if span.branch is None else self._outline.branches[span.branch].time_ms / 1000
+
+    def _had_snapshots(self, span: Span) -> bool:
+        """Whether an abandoned turn had a point, and an earlier point to be folded into."""
+        if span.branch is None or span.stop_reason != "end_turn":
+            return False
+        first = self._outline.spans[self._outline.branches[span.branch].spans[0]]
+        prompts = [kept for kept in self._outline.lineage(first.parent) if kept.is_prompt]
+        return bool(prompts) and prompts[-1].position in self._with_points
