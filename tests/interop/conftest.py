@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.interop.world import World
 from tests.rig.grok import Rig
 
 
@@ -15,3 +16,8 @@ def pytest_collection_modifyitems(items):
 def rig(home):
     with Rig(home) as running:
         yield running
+
+
+@pytest.fixture
+def world(rig, workspace, cli):
+    return World(rig, workspace, cli)

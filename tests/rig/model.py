@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import json
+import sys
 import uuid
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
 Json = dict[str, Any]
 Reply = list[Json]  # one model response: Responses API output items
+# A function runs when grok asks for that reply, so it can act in the middle of a turn.
+ScriptedReply = Reply | Callable[[], Reply]
 
 MODEL = "grok-4.5"
 
@@ -121,7 +124,7 @@ class ScriptedModel(ThreadingHTTPServer):
     def __init__(self) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_address[1]}"
-        self.script: deque[Reply] = deque()
+        self.script: deque[ScriptedReply] = deque()
         self.requests: list[Json] = []
         self.side_requests: list[Json] = []
         self.remote_sessions: list[Json] = []  # the answer to every remote search
@@ -132,7 +135,8 @@ class ScriptedModel(ThreadingHTTPServer):
     def answer(self, request: Json, is_turn: bool) -> Reply:
         if is_turn:
             self.requests.append(request)
-            return self.script.popleft() if self.script else [say("Done.")]
+            reply = self.script.popleft() if self.script else [say("Done.")]
+            return reply() if callable(reply) else reply
         self.side_requests.append(request)
         if any(tool.get("name") == "session_title" for tool in request.get("tools", [])):
             return [call("session_title", session_title=self.title)]
@@ -142,6 +146,11 @@ class ScriptedModel(ThreadingHTTPServer):
 
     def last_input(self) -> list[Json]:
         return self.requests[-1]["input"]
+
+    def handle_error(self, request: Any, client_address: Any) -> None:
+        """grok hangs up when a turn is cancelled, which is no error."""
+        if not isinstance(sys.exception(), ConnectionError):
+            super().handle_error(request, client_address)
 
 
 class _Handler(BaseHTTPRequestHandler):
