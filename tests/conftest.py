@@ -8,7 +8,7 @@ import pytest
 from grokview.cli import main
 from grokview.store import Store
 from tests.cases import unpack
-from tests.support import Handmade
+from tests.support import Handmade, commit_everything, tick
 
 _OUTSIDE = ("XDG_", "GROK_", "CLAUDE_", "CODEX_", "GIT_", "TEXTUAL", "NO_COLOR")
 
@@ -43,6 +43,20 @@ def case(home):
 def workspace(home):
     (home / "work").mkdir()
     return home / "work"
+
+
+@pytest.fixture
+def project(workspace):
+    """Returns a function that writes some files and commits them."""
+
+    def start(files):
+        for name, text in files.items():
+            (workspace / name).parent.mkdir(parents=True, exist_ok=True)
+            (workspace / name).write_text(text)
+        commit_everything(workspace)
+        tick()
+
+    return start
 
 
 @pytest.fixture

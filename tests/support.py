@@ -5,6 +5,7 @@ import json
 import os
 import subprocess
 import sys
+import time
 import uuid
 from pathlib import Path
 
@@ -78,6 +79,20 @@ def edit(recording, name, text):
         path.parent.mkdir(exist_ok=True)
         path.write_text(text)
     recording.tool_result(call, f"Wrote {name}.")
+
+
+def tick():
+    """Wait until file times, which are coarser than the log's, have moved on."""
+    time.sleep(0.02)
+
+
+def shell(recording, command):
+    """One recorded command, which really runs."""
+    call = Call.of("run_terminal_command", command=command)
+    recording.respond(calls=[call])
+    tick()
+    subprocess.run(command, shell=True, cwd=recording.session.cwd, check=True, capture_output=True)
+    recording.tool_result(call, "", exit_code=0)
 
 
 class Handmade:

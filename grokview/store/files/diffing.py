@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple
 
 _LARGEST_TABLE = 1 << 22  # pairs of lines that are all compared with each other
+_WINDOW = 4096  # lines; tables of no more than these stay in the processor's cache
 _MOST_EDITS = 2000  # in a long stretch with no unique line; past that it counts as replaced
 
 Lines = Sequence[Hashable]
@@ -27,6 +28,14 @@ class Match(NamedTuple):
     new_start: int
     length: int
 
+    @property
+    def old_end(self) -> int:
+        return self.old_start + self.length
+
+    @property
+    def new_end(self) -> int:
+        return self.new_start + self.length
+
 
 def hunks(old: Lines, new: Lines) -> list[Hunk]:
     return hunks_between(matches(old, new), len(old), len(new))
@@ -39,16 +48,16 @@ def hunks_between(runs: Iterable[Match], old_length: int, new_length: int) -> li
     for run in [*runs, Match(old_length, new_length, 0)]:
         if run.old_start > old_at or run.new_start > new_at:
             found.append(Hunk(old_at, run.old_start, new_at, run.new_start))
-        old_at = run.old_start + run.length
-        new_at = run.new_start + run.length
+        old_at = run.old_end
+        new_at = run.new_end
     return found
 
 
 def matches(old: Lines, new: Lines) -> list[Match]:
-    """Return the shared runs in order. Where there is a choice, the earlier lines are matched."""
+    """Return the shared runs in order."""
     if len(old) * len(new) <= _LARGEST_TABLE:
         return _compare_all(old, new)
-    anchors = _anchors(old, new)
+    anchors = _anchors_by_window(old, new)
     found = list(anchors)
     for gap in hunks_between(anchors, len(old), len(new)):
         inner = _compare_all(old[gap.old_start : gap.old_end], new[gap.new_start : gap.new_end])
@@ -56,7 +65,17 @@ def matches(old: Lines, new: Lines) -> list[Match]:
             old_start = gap.old_start + run.old_start
             new_start = gap.new_start + run.new_start
             found.append(Match(old_start, new_start, run.length))
-    return sorted(found)
+    return _joined(sorted(found))
+
+
+def _joined(runs: list[Match]) -> list[Match]:
+    joined: list[Match] = []
+    for run in runs:
+        if joined and (joined[-1].old_end, joined[-1].new_end) == (run.old_start, run.new_start):
+            joined[-1] = joined[-1]._replace(length=joined[-1].length + run.length)
+        else:
+            joined.append(run)
+    return joined
 
 
 def _compare_all(old: Lines, new: Lines) -> list[Match]:
@@ -83,6 +102,26 @@ def _shared_ends(old: list[int], new: list[int]) -> list[Match]:
     tail = Postfix.similarity(old[head:], new[head:])
     ends = [Match(0, 0, head), Match(len(old) - tail, len(new) - tail, tail)]
     return [run for run in ends if run.length]
+
+
+def _anchors_by_window(old: Lines, new: Lines) -> list[Match]:
+    """Anchor a stretch at a time. One that the texts hardly share is widened until they do."""
+    found: list[Match] = []
+    old_at = 0
+    new_at = 0
+    size = _WINDOW
+    while True:
+        runs = _anchors(old[old_at : old_at + size], new[new_at : new_at + size])
+        is_last = old_at + size >= len(old) and new_at + size >= len(new)
+        if not is_last and sum(run.length for run in runs) < size // 4:
+            size *= 4
+            continue
+        found += [Match(old_at + r.old_start, new_at + r.new_start, r.length) for r in runs]
+        if is_last:
+            return found
+        old_at = found[-1].old_end
+        new_at = found[-1].new_end
+        size = _WINDOW
 
 
 def _anchors(old: Lines, new: Lines) -> list[Match]:

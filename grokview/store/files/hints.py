@@ -12,6 +12,7 @@ _WRITES_WHAT_IT_NAMES = re.compile(
 )
 _WRITES_ANY_SOURCE = re.compile(
     r"fmt\b|(?<![\w=-])(?:format|--fix|black|isort|prettier|autopep8|pre-commit)(?![\w=-])"
+    r"|\b(?:xargs|-exec)\s.*\b(?:sed|perl)\b.*\s-\w*i|\b(?:sed|perl)\b.*\s-\w*i.*\*"
     r"|\bgit\s+(?:apply|reset|merge|rebase|pull|cherry-pick|stash(?!\s+(?:list|show)))\b"
 )
 _QUOTED = re.compile(r"\"[^\"]*\"|'[^']*'")

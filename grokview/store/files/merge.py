@@ -1,11 +1,14 @@
 """A three-way merge of lines that would rather refuse than be wrong."""
 
 import re
+from collections import Counter
+from itertools import pairwise
 from typing import NamedTuple
 
 from grokview.store.files.diffing import Match, hunks_between, matches
 
 _WORD = re.compile(rb"[\w\x80-\xff]")
+_CONVINCING_RUN = 8  # lines; so many in a row tell a place, even if each is common
 
 
 class _Replacement(NamedTuple):
@@ -16,6 +19,19 @@ class _Replacement(NamedTuple):
     lines: tuple[bytes, ...]
     is_ours: bool
     is_loose: bool  # it also covers lines that stay, since it is not clear which ones do
+
+
+class _Base:
+    def __init__(self, lines: list[bytes]) -> None:
+        self.lines = lines
+        self._counts: Counter[bytes] | None = None
+
+    def tells_a_place(self, start: int, end: int) -> bool:
+        """Whether these lines are more than a few blank lines, braces or the like."""
+        if end - start >= _CONVINCING_RUN:
+            return True
+        self._counts = self._counts or Counter(self.lines)
+        return any(self._counts[line] == 1 for line in self.lines[start:end])
 
 
 def merge(base: bytes, ours: bytes, theirs: bytes) -> bytes | None:
@@ -29,51 +45,54 @@ def merge(base: bytes, ours: bytes, theirs: bytes) -> bytes | None:
         return ours
     if any(b"\0" in text for text in (base, ours, theirs)):
         return None
-    lines = base.splitlines(keepends=True)
+    lines = _Base(base.splitlines(keepends=True))
     by_us = _replacements(lines, ours.splitlines(keepends=True), is_ours=True)
     by_them = _replacements(lines, theirs.splitlines(keepends=True), is_ours=False)
     made = {(change.start, change.end, change.lines) for change in by_us}
     wanted = {(change.start, change.end, change.lines) for change in by_them}
     to_make = [c for c in by_them if (c.start, c.end, c.lines) not in made]
     only_ours = [c for c in by_us if (c.start, c.end, c.lines) not in wanted]
-    if _would_repeat(lines, to_make, only_ours):
+    if _would_repeat(lines.lines, to_make, only_ours):
         return None
     return _apply(lines, sorted(by_us + to_make))
 
 
-def _replacements(base: list[bytes], side: list[bytes], is_ours: bool) -> list[_Replacement]:
+def _replacements(base: _Base, side: list[bytes], is_ours: bool) -> list[_Replacement]:
+    # A few common lines between two changes may only happen to be alike.
+    kept = [
+        run
+        for run in _sure_matches(base.lines, side)
+        if base.tells_a_place(run.old_start, run.old_end)
+    ]
     found = []
-    for hunk in hunks_between(_sure_matches(base, side), len(base), len(side)):
+    for hunk in hunks_between(kept, len(base.lines), len(side)):
         lines = tuple(side[hunk.new_start : hunk.new_end])
-        is_loose = not set(lines).isdisjoint(base[hunk.old_start : hunk.old_end])
+        is_loose = not set(lines).isdisjoint(base.lines[hunk.old_start : hunk.old_end])
         found.append(_Replacement(hunk.old_start, hunk.old_end, lines, is_ours, is_loose))
     return found
 
 
 def _sure_matches(base: list[bytes], side: list[bytes]) -> list[Match]:
-    """Return the lines that are paired alike from the top and from the bottom.
+    """Return the shared runs, less the lines at their ends that the next change also holds.
 
-    Among repeated lines a change can be read in several places, and this leaves all of them out.
+    Among such lines a change can be read in several places, and so it has to cover them all.
     """
-    from_top = matches(base, side)
-    from_bottom = [
-        Match(len(base) - old - length, len(side) - new - length, length)
-        for old, new, length in matches(base[::-1], side[::-1])
+    runs = matches(base, side)
+    edges = [Match(0, 0, 0), *runs, Match(len(base), len(side), 0)]
+    changed = [
+        {*base[one.old_end : other.old_start], *side[one.new_end : other.new_start]}
+        for one, other in pairwise(edges)
     ]
     sure = []
-    for run in from_top:
-        shift = run.new_start - run.old_start
-        run_end = run.old_start + run.length
-        while from_bottom and from_bottom[-1].old_start < run_end:
-            other = from_bottom[-1]
-            other_end = other.old_start + other.length
-            start = max(run.old_start, other.old_start)
-            end = min(run_end, other_end)
-            if start < end and other.new_start - other.old_start == shift:
-                sure.append(Match(start, start + shift, end - start))
-            if other_end > run_end:
-                break
-            from_bottom.pop()
+    for run, (above, below) in zip(runs, pairwise(changed), strict=True):
+        start = run.old_start
+        end = run.old_end
+        while start < end and base[start] in above:
+            start += 1
+        while start < end and base[end - 1] in below:
+            end -= 1
+        if start < end:
+            sure.append(Match(start, run.new_start + start - run.old_start, end - start))
     return sure
 
 
@@ -85,29 +104,26 @@ def _would_repeat(base: list[bytes], to_make: list[_Replacement], ours: list[_Re
     return bool(in_both) and not in_both <= {line.strip() for line in base}
 
 
-def _apply(base: list[bytes], changes: list[_Replacement]) -> bytes | None:
-    merged: list[bytes] = []
-    previous = None
+def _apply(base: _Base, changes: list[_Replacement]) -> bytes | None:
+    parts = []
     done = 0
-    for change in changes:
-        if previous and change.start <= done and not _can_touch(previous, change):
+    for previous, change in zip([None, *changes], changes, strict=False):
+        is_close = previous and not base.tells_a_place(previous.end, change.start)
+        if previous and is_close and not _can_be_close(previous, change):
             return None
-        for part in (base[done : change.start], change.lines):
-            if part and merged and not merged[-1].endswith((b"\n", b"\r")):
-                return None  # two lines would run together
-            merged += part
-        previous = change
+        parts += [b"".join(base.lines[done : change.start]), b"".join(change.lines)]
         done = change.end
-    if done < len(base) and merged and not merged[-1].endswith((b"\n", b"\r")):
-        return None
-    return b"".join(merged + base[done:])
+    parts = [part for part in (*parts, b"".join(base.lines[done:])) if part]
+    if not all(part.endswith((b"\n", b"\r")) for part in parts[:-1]):
+        return None  # two lines would run together
+    return b"".join(parts)
 
 
-def _can_touch(first: _Replacement, second: _Replacement) -> bool:
-    """Whether two sides' changes, with no line between them, still have only one outcome."""
+def _can_be_close(first: _Replacement, second: _Replacement) -> bool:
+    """Whether two sides' changes, with little or nothing between them, have one outcome."""
     if second.start < first.end or first.is_loose or second.is_loose:
         return False
     theirs = second if first.is_ours else first
-    if theirs.start == theirs.end:
+    if theirs.start == theirs.end and first.end == second.start:
         return False  # our new lines there may be a version of theirs, or belong on either side
     return set(first.lines).isdisjoint(second.lines)

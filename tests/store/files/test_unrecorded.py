@@ -1,0 +1,140 @@
+"""The files that "also changed since", and taking one back by name."""
+
+import os
+
+import pytest
+
+from grokview.store import StalePlanError, UsageError
+from tests.support import edit, git, shell, tick, tree
+
+
+@pytest.fixture
+def ran(store, workspace):
+    """Returns a function that records one turn with one command."""
+
+    async def run(command):
+        async with store.record(workspace) as recording:
+            recording.prompt("Work")
+            shell(recording, command)
+            recording.end_turn()
+        return recording.session
+
+    return run
+
+
+FILES = {"a": "a\n", "b": "b\n", "src/c": "c\n", ".gitignore": "*.log\n"}
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [
+        ("sed -i s/a/x/ a; rm b", {"a": True, "b": True}),
+        ("echo new > fresh; echo x > debug.log", {"fresh": False}),
+        ("touch a; sed -i s/none/x/ b", {}),
+        ("chmod +x a", {"a": True}),
+        ("rm a; ln -s b a", {"a": True}),
+        ("mv src lib", {"src/c": True, "lib/c": False}),
+        ("mv src lib; touch lib/d", {"src/c": True, "lib/c": False, "lib/d": False}),
+        ("rm a; mkdir a; touch a/in", {"a": False, "a/in": False}),
+        ("echo x > a; git -c user.name=n -c user.email=e commit -qam x", {"a": True}),
+    ],
+)
+async def test_what_a_command_changed_is_listed(command, expected, project, ran, store):
+    project(FILES)
+    plan = store.plan_rewind(await ran(command), 0)
+    assert {other.path: other.restorable for other in plan.others} == expected
+
+
+async def test_work_from_before_the_prompt_is_not_listed(project, ran, store, workspace):
+    project(FILES)
+    (workspace / "a").write_text("mine")
+    (workspace / "untracked").write_text("mine")
+    tick()
+    assert store.plan_rewind(await ran("true"), 0).others == ()
+
+
+async def test_without_a_command_there_is_no_such_list(project, store, workspace):
+    project(FILES)
+    async with store.record(workspace) as recording:
+        recording.prompt("Talk")
+    (workspace / "a").unlink()
+    assert store.plan_rewind(recording.session, 0).others == ()
+
+
+async def test_outside_git_the_tree_is_walked(ran, store, workspace):
+    (workspace / ".gitignore").write_text("*.log\n")
+    tick()
+    session = await ran("echo x > made; echo x > a.log; mkdir node_modules; touch node_modules/m")
+    assert [other.path for other in store.plan_rewind(session, 0).others] == ["made"]
+
+
+async def test_a_file_of_an_inner_repository(project, ran, store, workspace):
+    (workspace / "inner").mkdir()
+    (workspace / "inner/f").write_text("f")
+    for command in (["init"], ["add", "."], ["commit", "-m", "Inner"]):
+        git(workspace / "inner", *command)
+    project(FILES)
+    plan = store.plan_rewind(await ran("rm inner/f"), 0)
+    store.rewind(plan, also=["inner/f"])
+    assert (workspace / "inner/f").read_text() == "f"
+
+
+async def test_they_are_written_only_by_name_and_undo_brings_them_back(
+    project, ran, cli, workspace
+):
+    (workspace / "run").touch(0o755)
+    (workspace / "link").symlink_to("a")
+    project(FILES)
+    before = tree(workspace / "src"), (workspace / ".git/index").read_bytes()
+    session = await ran("rm -r src run link; echo x > link; chmod +x a; rm b; ln -s a b")
+    after = tree(workspace)
+    rewind = ["rewind", session.id, "--before", 0, "--mode", "files", "--yes", "--json"]
+    result = cli(*rewind, "--on-conflict", "overwrite").json
+    assert tree(workspace) == after
+    assert all(other["source"].startswith("git's commit") for other in result["others"])
+    assert "left alone: 5 files" in result["warnings"][-1]
+
+    names = ["src/c", "run", "link", "./a", workspace / "b"]
+    cli(*rewind, *(word for name in names for word in ("--also", name)))
+    assert (tree(workspace / "src"), (workspace / ".git/index").read_bytes()) == before
+    assert os.readlink(workspace / "link") == "a"
+    assert [os.access(workspace / name, os.X_OK) for name in ("run", "a")] == [True, False]
+    assert not (workspace / "b").is_symlink()
+    cli("undo", session.id, "--yes")
+    assert tree(workspace) == after
+
+
+async def test_a_name_that_cannot_be_taken(project, ran, cli, store):
+    project(FILES)
+    session = await ran("echo x > fresh")
+    for name, why in (("fresh", "Neither a snapshot nor git"), ("a", "Also changed since")):
+        assert why in cli("rewind", session.id, "--before", 0, "--also", name, code=2).err
+        with pytest.raises(UsageError, match=name):
+            store.rewind(store.plan_rewind(session, 0), also=[name])
+
+
+async def test_one_that_changes_after_the_preview_is_not_written(project, ran, store, workspace):
+    project(FILES)
+    plan = store.plan_rewind(await ran("echo x > a"), 0)
+    (workspace / "a").write_text("newer")
+    with pytest.raises(StalePlanError, match="a has changed"):
+        store.rewind(plan, also=["a"])
+    assert (workspace / "a").read_text() == "newer"
+
+
+async def test_the_preview_gives_each_a_line_and_a_hint(project, ran, cli):
+    project(FILES)
+    out = cli("rewind", (await ran("rm b")).id, "--before", 0).out
+    assert "? keep      b  (vanished; probably `rm b`; --also takes it from git's commit" in out
+    assert "\n  $ rm b\n" in out
+
+
+async def test_a_commands_change_ahead_of_groks_first_edit_is_named(project, store, workspace):
+    project(FILES)
+    async with store.record(workspace) as recording:
+        recording.prompt("Rename")
+        shell(recording, "echo by command >> a")
+        edit(recording, "a", "by grok")
+        edit(recording, "b", "by grok")
+    (warning,) = store.plan_rewind(recording.session, 0).warnings
+    assert warning.endswith("That difference stays: a.")
