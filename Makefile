@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 ISOLATED = $(BIN)/python -m tests.rig.isolated
 WITH_GROK = GROK_BIN="$$($(BIN)/python -m tests.rig.install .grok-release)" && export GROK_BIN &&
 
-.PHONY: run demo test lint interop bench screenshots
+.PHONY: run demo test lint interop soak bench screenshots
 
 run: $(VENV)/.installed
 	$(BIN)/grokview $(ARGS)
@@ -24,6 +24,10 @@ lint: $(VENV)/.installed-dev
 # These tests mostly wait for grok, so more of them than cores can run at once.
 interop: $(VENV)/.installed-dev
 	$(WITH_GROK) $(ISOLATED) $(BIN)/pytest -n 4 -m interop tests/interop $(ARGS)
+
+# Random sessions against the truth. One seed, told step by step: make soak ARGS='1003 -v'
+soak: $(VENV)/.installed-dev
+	$(WITH_GROK) $(ISOLATED) $(BIN)/python -m tests.soak $(ARGS)
 
 # Bytecode is compiled first, as installing a wheel would do.
 bench: $(VENV)/.installed-dev

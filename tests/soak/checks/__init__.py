@@ -1,0 +1,1 @@
+"""Compare what grokview did with the truth, and report the differences."""

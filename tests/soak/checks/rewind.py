@@ -1,0 +1,176 @@
+"""Checks what a rewind listed and wrote, file by file."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+from tests.rig.model import Json
+from tests.soak.findings import FILES_CHECKED, Kind
+from tests.soak.programs import Answer
+from tests.soak.project import Project
+from tests.soak.sessions import Session
+from tests.soak.truth import Author, Change, Tree, listed_tokens, tokens
+from tests.soak.world import World
+
+# A command this many changes ahead of grok's first edit may be taken back along with it.
+_NEARBY_CHANGES = 3
+
+
+@dataclass(frozen=True)
+class Rewind:
+    """A rewind that was applied, to a session that does not reflect it yet."""
+
+    session: Session
+    before: int
+    mode: str
+    on_conflict: str
+    action: str  # all of the above, in words
+    answer: Answer
+    old_tree: Tree
+    new_tree: Tree
+    files: dict[str, Json]  # grokview's list, by path from the project's root
+    others: set[str]
+
+    @property
+    def restored_paths(self) -> set[str]:
+        return {path for path, file in self.files.items() if file["action"] != "keep"}
+
+
+@dataclass(frozen=True)
+class Reference:
+    """What a file should become."""
+
+    content: bytes | None
+
+
+def reference(project: Project, content: bytes | None, edits: list[Change]) -> Reference | None:
+    """Take edits out of a file with git, the last first. Return None if one conflicts."""
+    for edit in reversed(edits):
+        if content == edit.after:
+            content = edit.before
+            continue
+        if content is None or edit.after is None or edit.before is None:
+            return None
+        content = project.merge(ours=content, base=edit.after, theirs=edit.before)
+        if content is None:
+            return None
+    return Reference(content)
+
+
+def check_files(world: World, rewind: Rewind) -> None:
+    dropped = rewind.session.edits_from(rewind.before)
+    paths = {*rewind.old_tree, *rewind.new_tree, *rewind.files, *(edit.path for edit in dropped)}
+    for path in sorted(paths):
+        edits = [edit for edit in dropped if edit.path == path]
+        _FileCheck(world, rewind, path, edits).run()
+
+
+class _FileCheck:
+    def __init__(self, world: World, rewind: Rewind, path: str, edits: list[Change]) -> None:
+        """`edits` are those that the rewind should take out of the file."""
+        self._world = world
+        self._rewind = rewind
+        self._path = path
+        self._edits = edits
+        self._listed = rewind.files.get(path)
+        self._old = rewind.old_tree.get(path)
+        self._new = rewind.new_tree.get(path)
+        self._is_murky = path in rewind.session.murky_paths
+        self._story = world.truth.story(edits[0]) if edits else []
+        self._added = {token for edit in edits for token in edit.added}
+
+    def run(self) -> None:
+        report = self._world.report
+        is_restored = self._path in self._rewind.restored_paths
+        if not is_restored and self._old != self._new:
+            self._find(Kind.UNLISTED_WRITE)
+        if self._rewind.mode == "conversation" or not (self._edits or self._listed):
+            return
+        report.count(FILES_CHECKED)
+        if not self._listed:
+            self._check_omission()
+        elif self._listed["reason"] == "outside_workspace":
+            report.count("files outside the workspace")
+        elif is_restored:
+            self._check_reason()
+            self._check_content()
+        else:
+            self._check_reason()
+            self._check_keeping()
+
+    def _check_omission(self) -> None:
+        """A file may be left out only if nothing of the dropped edits is in it."""
+        has_dropped_lines = bool(tokens(self._old) & self._added)
+        has_net_change = self._edits_explain_it() and self._edits[0].before != self._old
+        if (has_dropped_lines or has_net_change) and not self._is_murky:
+            self._find(Kind.NOT_LISTED)
+
+    def _check_reason(self) -> None:
+        """A file is no conflict if only the dropped edits, and rewinds, have changed it."""
+        reason = self._listed["reason"]
+        if not reason or self._is_murky or not self._edits_explain_it():
+            return
+        if all(change in self._edits or change.author is Author.GROKVIEW for change in self._story):
+            self._find(Kind.NO_SNAPSHOT if reason == "no_snapshot" else Kind.FALSE_CONFLICT)
+
+    def _check_keeping(self) -> None:
+        """If a merge was asked for, a file should be kept only where git cannot merge either."""
+        if self._rewind.on_conflict != "merge" or self._is_murky:
+            return
+        wanted = reference(self._world.project, self._old, self._edits)
+        if wanted and wanted.content != self._old:
+            self._find(Kind.MERGE_NOT_OFFERED)
+
+    def _check_content(self) -> None:
+        """Report the worst that is wrong with a file that was written."""
+        is_merge = bool(self._listed["reason"])
+        self._world.report.count("files merged" if is_merge else "files restored")
+        lost = tokens(self._old) - tokens(self._new) - self._added
+        returned = tokens(self._new) - tokens(self._old)
+        revived = {token for token in returned if self._world.truth.was_removed_by_user(token)}
+        if revived or any(Author.USER.wrote(token) for token in lost):
+            self._find(
+                Kind.LOST_USER_WORK, lost=listed_tokens(lost), revived=listed_tokens(revived)
+            )
+            return
+        if self._is_murky:
+            return
+        if not all(Author.SHELL.wrote(token) for token in lost):
+            kind = Kind.MERGE_LOST_LINES if is_merge else Kind.RESTORE_LOST_LINES
+            self._find(kind, lost=listed_tokens(lost))
+        elif left := tokens(self._new) & self._added:
+            kind = Kind.MERGE_LEFT_LINES if is_merge else Kind.RESTORE_LEFT_LINES
+            self._find(kind, left=listed_tokens(left))
+        elif self._edits and not self._involves_a_command():
+            wanted = reference(self._world.project, self._old, self._edits)
+            if wanted and wanted.content != self._new:
+                kind = Kind.MERGE_DIFFERS if is_merge else Kind.RESTORE_DIFFERS
+                self._find(kind, wanted=repr(wanted.content), got=repr(self._new))
+
+    def _edits_explain_it(self) -> bool:
+        """Whether each edit found what the one before left, and the last left what is there."""
+        if not self._edits or self._edits[-1].after != self._old:
+            return False
+        return all(earlier.after == later.before for earlier, later in pairwise(self._edits))
+
+    def _involves_a_command(self) -> bool:
+        """Whether a command's change may rightly have gone with the edits, or stayed."""
+        first = self._edits[0].number
+        nearby = self._world.truth.changes[max(0, first - _NEARBY_CHANGES) : first]
+        return any(change.author is Author.SHELL for change in nearby + self._story)
+
+    def _find(self, kind: Kind, **details: object) -> None:
+        plan = "not listed"
+        if self._listed:
+            plan = f"{self._listed['action']} ({self._listed['reason'] or 'clean'})"
+        self._world.report.find(
+            kind,
+            action=self._rewind.action,
+            path=self._path,
+            plan=plan,
+            caveat="grok's own rewind spoiled this file's records" if self._is_murky else None,
+            **details,
+            story=[self._story_line(change) for change in self._story],
+        )
+
+    def _story_line(self, change: Change) -> str:
+        return f"{change} [to take back]" if change in self._edits else str(change)

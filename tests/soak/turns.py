@@ -1,0 +1,134 @@
+"""The moves within a turn: edits, commands, subagents, and the user working alongside."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from tests.rig.model import Json, call, think
+from tests.soak import user
+from tests.soak.edits import random_edit
+from tests.soak.scripts import Script
+from tests.soak.sessions import Turn
+from tests.soak.truth import Author
+from tests.soak.world import World
+
+THINKING_CHANCE = 0.3
+MOST_SUBAGENT_MOVES = 3
+# Some of these only look as if they might write.
+HARMLESS_COMMANDS = (
+    "ls",
+    "git status --short",
+    "git log --oneline --grep fix",
+    "git log -1 --format=%h",
+    "git stash list",
+    "wc -l {file} > /dev/null",
+    "grep -c write {file}",
+    "cat {file}",
+    "true",
+)
+CHANGING_COMMANDS = {"sed -i '2i {token} sh' {file}": 4, "rm {file}": 1}
+
+
+@dataclass(frozen=True)
+class Actor:
+    """The main agent or a subagent, and the turn that its changes belong to."""
+
+    world: World
+    turn: Turn
+    label: str
+    may_spawn: bool = True
+
+    def subagent(self, kind: str) -> "Actor":
+        return replace(self, label=f"{self.label}, {kind}", may_spawn=False)
+
+
+@dataclass(frozen=True)
+class Move:
+    play: Callable[[Actor], Script]
+    weight: int
+    needs_a_file: bool = False
+    spawns: bool = False
+
+    def is_open_to(self, actor: Actor) -> bool:
+        if self.needs_a_file and not actor.world.truth.tree:
+            return False
+        return actor.may_spawn or not self.spawns
+
+
+def random_moves(actor: Actor, fewest: int, most: int) -> Script:
+    dice = actor.world.dice
+    for _ in range(dice.randint(fewest, most)):
+        move = dice.weighted({move: move.weight for move in MOVES if move.is_open_to(actor)})
+        yield from move.play(actor)
+
+
+def spawn_call(world: World, script: Script, **options: object) -> Json:
+    """Return a call that starts a subagent, which will follow a script."""
+    tag = world.scripts.new_tag()
+    world.scripts.add(tag, script)
+    return call("spawn_subagent", prompt=f"Do {tag}", description="Help", **options)
+
+
+def _edit_file(actor: Actor) -> Script:
+    world = actor.world
+    edit = random_edit(world)
+    actor.turn.edited_paths.add(edit.path)
+    if world.dice.chance(THINKING_CHANCE):
+        yield [think("Hmm."), edit.call]
+    else:
+        yield [edit.call]
+    actor.turn.edits += world.truth.observe(Author.GROK, f"{actor.label}: {edit.name}")
+
+
+def _let_user_edit(actor: Actor) -> Script:
+    user.edit(actor.world, f"during {actor.turn.tag}")
+    yield from ()
+
+
+def _run_harmless_command(actor: Actor) -> Script:
+    yield from _run_command(actor, actor.world.dice.choice(HARMLESS_COMMANDS))
+
+
+def _run_changing_command(actor: Actor) -> Script:
+    yield from _run_command(actor, actor.world.dice.weighted(CHANGING_COMMANDS))
+
+
+def _run_command(actor: Actor, template: str) -> Script:
+    world = actor.world
+    command = template.format(
+        file=world.project.from_cwd(world.any_file()), token=world.pen.token(Author.SHELL)
+    )
+    world.report.tell(f"  $ {command}")
+    yield [call("run_terminal_command", command=command, description="Run")]
+    actor.turn.shell_changes += world.truth.observe(Author.SHELL, f"{actor.label}: {command}")
+
+
+def _spawn_subagent(actor: Actor) -> Script:
+    world = actor.world
+    world.report.tell("  subagent")
+    script = random_moves(actor.subagent("subagent"), 1, MOST_SUBAGENT_MOVES)
+    yield [spawn_call(world, script, background=False)]
+    world.truth.observe(Author.SHELL, "after a subagent")
+
+
+def _spawn_worktree_subagent(actor: Actor) -> Script:
+    """Its edit is made in another checkout, so no rewind should list it."""
+    world = actor.world
+    world.report.tell("  subagent in a worktree")
+    script = iter([[call("write", file_path="isolated.py", content="isolated\n")]])
+    yield [spawn_call(world, script, background=False, isolation="worktree")]
+    world.truth.observe(Author.SHELL, "after a subagent in a worktree")
+
+
+def _do_nothing(actor: Actor) -> Script:
+    yield from ()
+
+
+MOVES = (
+    Move(_edit_file, weight=55),
+    Move(_let_user_edit, weight=12),
+    Move(_run_harmless_command, weight=10, needs_a_file=True),
+    Move(_run_changing_command, weight=6, needs_a_file=True),
+    Move(_spawn_subagent, weight=8, spawns=True),
+    Move(_spawn_worktree_subagent, weight=2, spawns=True),
+    Move(_do_nothing, weight=7),
+)
