@@ -13,12 +13,11 @@ from textual.theme import Theme
 from grokview.screens.base import WIDE, BaseScreen, Context
 from grokview.screens.jobs import Jobs
 from grokview.screens.keys import keys_of
-from grokview.store.browser import Browser
-from grokview.store.session import Session
-from grokview.store.settings import remember_theme, remembered_theme
+from grokview.store.api import Store
+from grokview.store.model.session import Session
 
 if TYPE_CHECKING:
-    from grokview.store.catalog.resume import Launch  # noqa: F401  (named in a base class)
+    from grokview.store.model.launch import Launch  # noqa: F401  (named in a base class)
 
 THEMES = (
     Theme(
@@ -52,14 +51,14 @@ class GrokView(App["Launch"]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c", "quit", "Quit", priority=True)]
 
     def __init__(
-        self, store: Browser, session: Session | None = None, resuming: bool = False
+        self, store: Store, session: Session | None = None, resuming: bool = False
     ) -> None:
         super().__init__()
         self.context = Context(store, Jobs(self._show_progress), resuming)
         self._session = session
         for theme in THEMES:
             self.register_theme(theme)
-        remembered = remembered_theme(store.places.state)
+        remembered = store.remembered_theme()
         self.theme = remembered if remembered in self.available_themes else THEMES[0].name
         self._saved_theme = self.theme
 
@@ -88,7 +87,7 @@ class GrokView(App["Launch"]):
     def _remember(self, theme: Theme) -> None:
         if theme.name != self._saved_theme:
             self._saved_theme = theme.name
-            remember_theme(self.context.store.places.state, theme.name)
+            self.context.store.remember_theme(theme.name)
 
     def _show_progress(self) -> None:
         for screen in self.screen_stack[-1:]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from grokview.store import Store
-from grokview.store.layout import group_name
+from grokview.store.sources.grok.layout import group_name
 
 RECORDINGS = Path(__file__).parent / "recordings"
 NAMES = sorted(path.parent.name for path in RECORDINGS.glob("*/case.json"))

@@ -5,10 +5,7 @@ import contextlib
 import os
 
 from grokview.app import GrokView
-from grokview.store.browser import Browser
-from grokview.store.catalog.project import Project
-from grokview.store.foreign.stores import ForeignStores
-from grokview.store.places import Places
+from grokview.store import Store
 
 _PATIENCE = 20
 
@@ -51,7 +48,6 @@ class Driver:
 
 @contextlib.asynccontextmanager
 async def driving(session=None, size=(100, 30), store=None, **options):
-    places = Places()
-    store = store or Browser(places, Project(os.getcwd()), ForeignStores(str(places.home)))
+    store = store or Store(directory=os.getcwd())
     async with GrokView(store, session, **options).run_test(size=size) as pilot:
         yield Driver(pilot)

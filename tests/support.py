@@ -10,8 +10,8 @@ import uuid
 from pathlib import Path
 
 from grokview.store import Call, Store
-from grokview.store.clock import rfc3339
-from grokview.store.layout import group_name
+from grokview.store.model.clock import rfc3339
+from grokview.store.sources.grok.layout import group_name
 
 
 def read_jsonl(path):

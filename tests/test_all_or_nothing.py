@@ -8,7 +8,7 @@ import shutil
 import pytest
 
 from grokview.store import StoreError
-from grokview.store.travel import journal
+from grokview.store.transaction import journal
 from tests.support import tree
 
 WRITES = ("write", "replace", "rename", "unlink", "mkdir", "rmdir", "fsync", "ftruncate", "chmod")

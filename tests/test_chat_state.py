@@ -16,9 +16,9 @@ from grokview.store import (
     UsageError,
     UserItem,
 )
-from grokview.store.chat.items import Item
-from grokview.store.chat.pruning import PLACEHOLDER, Pruning, load_pruning
-from grokview.store.chat.tokens import estimate
+from grokview.store.sources.grok.chat.items import Item
+from grokview.store.sources.grok.chat.pruning import PLACEHOLDER, Pruning, load_pruning
+from grokview.store.sources.grok.chat.tokens import estimate
 
 
 def user(text, **fields):

@@ -5,7 +5,8 @@ import sys
 import pytest
 
 from grokview import __version__
-from grokview.render import export
+from grokview.store.disk import posix
+from grokview.store.operations import export
 from tests.support import tree
 
 
@@ -107,7 +108,7 @@ def test_an_export_in_two_halves_is_the_same(case, cli, monkeypatch):
     recorded = case("rewound")
     whole = cli("export", recorded.id).out
     monkeypatch.setattr(export, "_WORTH_TWO_PROCESSES", 0)
-    monkeypatch.setattr(export.threading, "active_count", lambda: 1)
+    monkeypatch.setattr(posix.threading, "active_count", lambda: 1)
     assert cli("export", recorded.id).out == whole
 
 

@@ -7,9 +7,9 @@ from grokview.render.entries import EntryPainter
 from grokview.render.lines import plain
 from grokview.render.palette import palette_for
 from grokview.screens import sections
-from grokview.store.chat.reasons import FAMILIES
-from grokview.store.entries import Entry
-from grokview.store.log.spans import Branch
+from grokview.store.model.conversation import Branch
+from grokview.store.model.entries import Entry
+from grokview.store.model.reasons import FAMILIES
 from tests.driving import driving
 from tests.hostile import LIVE, hostile_session
 from tests.support import append, held_open, tree

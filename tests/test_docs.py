@@ -15,8 +15,8 @@ from grokview.screens.model_view import ModelViewScreen
 from grokview.screens.picker import PickerScreen
 from grokview.screens.rewind import RewindScreen
 from grokview.screens.undo import UndoScreen
-from grokview.store.chat.reasons import FAMILIES
-from grokview.store.travel.changes import REASONS
+from grokview.store.model.changes import REASONS
+from grokview.store.model.reasons import FAMILIES
 
 ROOT = Path(__file__).parents[1]
 SCREENS = {

@@ -3,24 +3,21 @@ import json
 import pytest
 
 from grokview.render.details import sparkline
-from grokview.store.catalog.usage import session_usage
-from grokview.store.log.index import LogIndex
-from grokview.store.places import Places
-from grokview.store.timeline.conversation import Conversation
-from grokview.store.timeline.details import read_details
-from grokview.store.timeline.model_view import ModelView
+from grokview.store import Store
+from grokview.store.sources.grok.log.index import LogIndex
+from grokview.store.sources.grok.usage import session_usage
 from tests.cases import NAMES
 from tests.support import patch_json
 
 
 def view_of(session):
-    return ModelView(Conversation.read(session, Places()), Places().home)
+    return Store().conversation(session).model_view()
 
 
 def test_a_pruned_result_opens_at_full_length(case):
     view = view_of(case("pruned").session)
     pruned = [item for item in view.items if item.state == "pruned"]
-    assert view.original(pruned[0]) == "1→END\n"
+    assert pruned[0].original() == "1→END\n"
     assert sum(view.breakdown().values()) == view.tokens > 0
 
 
@@ -37,8 +34,8 @@ def test_what_would_be_trimmed_or_filled_in(case, cli):
 
 def test_a_summary_opens_its_segment(case):
     view = view_of(case("compacted").session)
-    (summary,) = [item for item in view.items if item.item.is_summary]
-    assert "Summary written after step 5" in view.original(summary)
+    (summary,) = [item for item in view.items if item.is_summary]
+    assert "Summary written after step 5" in summary.original()
 
 
 @pytest.mark.parametrize("name", [name for name in NAMES if name != "everyday-1.0.5"])
@@ -55,21 +52,21 @@ def test_the_log_gives_the_totals_that_grok_stored(name, case):
 
 def test_inherited_turns_and_subagents_count_once(case, store):
     recorded = case("everyday")
-    own = read_details(recorded.session)
+    own = Store().details(recorded.session)
     store.fork(store.fork(recorded.session).session, before=3)
-    details = read_details(recorded.session)
+    details = Store().details(recorded.session)
     assert (details.family_size, details.family_usage.cost) == (4, own.usage.cost)
     assert list(details.files_changed) == ["shop/cart.py", "shop/coupons.py", "README.md"]
-    assert len(read_details(case("forked").session).family_usage.turns) == 4
+    assert len(Store().details(case("forked").session).family_usage.turns) == 4
 
 
 def test_unknown_cost_is_not_zero(made):
     made.prompt("First")
     made.end(usage={"inputTokens": 5})
-    assert read_details(made.session).usage.cost is None
+    assert Store().details(made.session).usage.cost is None
     made.prompt("Second")
     made.end(usage={"inputTokens": 5, "costUsdTicks": 10**10})
-    usage = read_details(made.session).usage
+    usage = Store().details(made.session).usage
     assert (usage.cost, usage.cost_is_partial) == (1, True)
 
 

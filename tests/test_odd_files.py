@@ -12,8 +12,8 @@ from grokview.render.entries import EntryPainter
 from grokview.render.lines import width_of
 from grokview.render.palette import palette_for
 from grokview.store import Store
-from grokview.store.catalog.families import families
 from grokview.store.disk import lines
+from grokview.store.model.families import families
 from tests.support import Handmade, append, patch_json, read_jsonl, write_jsonl
 
 

@@ -11,9 +11,8 @@ import pytest
 import zstandard
 
 from grokview.store import StoreError
-from grokview.store.catalog.project import Project
-from grokview.store.catalog.resume import hand_over
-from grokview.store.session import Session
+from grokview.store.api import Store
+from grokview.store.model.session import Session
 from tests.support import tree, write_jsonl
 
 ID = "019fc8be-3658-7ca3-9e29-000000000001"
@@ -157,14 +156,15 @@ def test_an_unreadable_store_costs_one_warning(home, cli):
     ],
 )
 def test_handing_over(source, own, home):
-    session, project = Session(ID, "Title", str(home), "", 0, source), Project("/")
-    assert hand_over(session, home, project) == (str(home), [*own, ID], None)
+    session = Session(ID, "Title", str(home), "", 0, source)
+    hand_over = Store(home).hand_over
+    assert hand_over(session)[:2] == (str(home), [*own, ID])
     (home / f"skills/resume-{source}").mkdir(parents=True)
     (home / f"skills/resume-{source}/SKILL.md").touch()
-    assert hand_over(session, home, project).argv == ["grok", f"/resume-{source} {ID}"]
+    assert hand_over(session).argv == ["grok", f"/resume-{source} {ID}"]
     for hostile in ("--yolo", "a b", "a;b", ""):
         with pytest.raises(StoreError, match="not a safe id"):
-            hand_over(session._replace(id=hostile), home, project)
+            hand_over(session._replace(id=hostile))
 
 
 def test_an_id_from_the_list_can_be_resumed_but_not_shown(home, cli):

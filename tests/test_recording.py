@@ -7,7 +7,7 @@ import uuid
 import pytest
 
 from grokview.store import Call, RefusedError, StoreError, UsageError
-from grokview.store.chat.pruning import PLACEHOLDER
+from grokview.store.sources.grok.chat.pruning import PLACEHOLDER
 from tests.support import append, edit, read_jsonl
 
 

@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from grokview.store.chat.items import user_item
-from grokview.store.chat.pruning import Pruning, prune_retained
-from grokview.store.chat.sources import load_chat
+from grokview.store.sources.grok.chat.items import user_item
+from grokview.store.sources.grok.chat.pruning import Pruning, prune_retained
+from grokview.store.sources.grok.chat.reading import load_chat
 from tests.cases import NAMES, as_request, outline, recoverable, trials
 from tests.support import read_jsonl, tree
 

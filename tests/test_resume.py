@@ -5,7 +5,8 @@ import uuid
 import pytest
 
 from grokview.store import UsageError
-from grokview.store.catalog.resume import read_intent
+from grokview.store.model.launch import ResumeRequest
+from grokview.store.sources.grok.launching import checked_request
 from tests.support import Handmade, commit_everything, fake_program, git
 
 NEW = str(uuid.uuid4())
@@ -30,10 +31,11 @@ NEW = str(uuid.uuid4())
 def test_intents(flags, action):
     if action is None:
         with pytest.raises(UsageError):
-            read_intent(**flags)
+            checked_request(ResumeRequest(**flags))
     else:
-        intent = read_intent(**flags)
-        assert (intent.action, intent.new_id) == (action, NEW if "new_id" in flags else None)
+        request = checked_request(ResumeRequest(**flags))
+        assert (request.resumes, request.fork) == (action != "new", action == "fork")
+        assert request.new_id == (NEW if "new_id" in flags else None)
 
 
 def argv(cli, *arguments):

@@ -7,8 +7,7 @@ import time
 import pytest
 
 from grokview.store import StalePlanError, UsageError
-from grokview.store.clock import rfc3339
-from grokview.store.writer.subagents import link_subagent
+from grokview.store.model.clock import rfc3339
 from tests.support import IMAGE, Handmade, edit, held_open, patch_json, read_jsonl, tree
 
 
@@ -295,7 +294,7 @@ async def test_a_subagents_subagent(store, workspace):
         edit(recording, f"own{depth}", "text\n")
     for depth in (2, 1, 0):
         if depth < 2:
-            link_subagent(recordings[depth], recordings[depth + 1].session, "Help", "Done")
+            recordings[depth].link_subagent(recordings[depth + 1].session, "Help", "Done")
         recordings[depth].end_turn()
         await recordings[depth].close()
     plan = store.plan_rewind(recordings[0].session, 0)
@@ -368,7 +367,7 @@ async def test_a_background_subagent_is_cut_where_the_prompt_fell(store, workspa
     async with store.record(workspace) as parent, store.record(workspace) as child:
         for number, recording in enumerate((parent, child)):
             recording.prompt(f"Work {number}")
-        link_subagent(parent, child.session, "Help", "")
+        parent.link_subagent(child.session, "Help", "")
         for number in range(2):
             time.sleep(0.02)
             edit(child, "f", f"edit {number}")

@@ -7,11 +7,11 @@ import sys
 
 import pytest
 
-from grokview.store.log import reader
+from grokview.store.model.search import Batch, Document
+from grokview.store.model.session import Session
 from grokview.store.search import remote
 from grokview.store.search.index import SearchIndex
-from grokview.store.search.source import Batch, Document
-from grokview.store.session import Session
+from grokview.store.sources.grok.log import reader
 from tests.support import Handmade, fake_program, patch_json
 
 

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from grokview.render import phrases
-from grokview.store.clock import parse_time
+from grokview.store.model.clock import parse_time
 from tests.driving import driving
 
 NOW = parse_time("2026-12-25T09:00:00Z")

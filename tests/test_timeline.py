@@ -1,8 +1,8 @@
 import pytest
 
-from grokview.store.chat.reasons import FAMILIES
-from grokview.store.progress import finish
-from grokview.store.timeline.conversation import Conversation
+from grokview.store.model.progress import finish
+from grokview.store.model.reasons import FAMILIES
+from grokview.store.sources.grok.timeline import conversation as reading
 from tests.support import IMAGE, append, read_jsonl, write_jsonl
 
 REASONS = [reason for family in FAMILIES.values() for reason in family if reason != "untagged"]
@@ -39,7 +39,7 @@ def test_an_everyday_session_has_every_kind_of_row(name, case, store):
 
 def test_a_compaction_shows_its_summary_and_all_before_it(case, store):
     entries = store.read(case("compacted").session).entries
-    assert typed(entries) == [f"Step {n}: add entry {n} to the log" for n in range(8)]
+    assert typed(entries) == [f"SnapshotPair {n}: add entry {n} to the log" for n in range(8)]
     summaries = [e.text[:28] for e in entries if e.kind == "compaction"]
     assert summaries == ["Summary written after step 2", "Summary written after step 5"]
     assert entries[2].synthetic_reason == "system_reminder"  # only the first request still has it
@@ -157,9 +157,9 @@ def refreshed(conversation):
     return list(conversation.everything())
 
 
-def test_following_a_half_written_line(made):
+def test_following_a_half_written_line(made, store):
     made.prompt("First")
-    conversation = Conversation(made.session)
+    conversation = store.conversation(made.session)
     line = made.line("agent_message_chunk", content={"text": "Hello 世界"})
     for byte in line[:-2]:
         append(made.log, bytes([byte]))
@@ -171,7 +171,7 @@ def test_following_a_half_written_line(made):
 
 def test_following_a_rewritten_history_a_rewind_and_its_undo(case, store):
     recorded = case("everyday")
-    conversation = Conversation(recorded.session)
+    conversation = store.conversation(recorded.session)
     whole = typed(refreshed(conversation))
     items = read_jsonl(recorded.chat)
     items[2]["synthetic_reason"] = "goal_setup"
@@ -184,10 +184,11 @@ def test_following_a_rewritten_history_a_rewind_and_its_undo(case, store):
 
 
 @pytest.mark.parametrize("name", ["pruned", "compacted", "rewound"])
-def test_a_glimpse_of_the_tail_ends_as_the_whole_does(name, case):
+def test_a_glimpse_of_the_tail_ends_as_the_whole_does(name, case, store, monkeypatch):
     session = case(name).session
-    conversation = Conversation.glimpse(session, 20_000)
-    assert conversation.outline.provisional
+    monkeypatch.setattr(reading, "_TAIL_BYTES", 20_000)
+    conversation = store.conversation_tail(session)
+    assert conversation.is_provisional
     last = list(conversation.everything())[-1]
     final = refreshed(conversation)[-1]
     assert (last.text, last.prompt_index, last.key) == (final.text, final.prompt_index, final.key)

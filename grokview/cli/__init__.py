@@ -7,11 +7,8 @@ from importlib import import_module
 
 from grokview.cli.output import tell
 from grokview.cli.parser import parse_arguments
-from grokview.store.browser import Browser
-from grokview.store.catalog.project import current_project
-from grokview.store.errors import RefusedError, StoreError, UsageError, describe
-from grokview.store.foreign.stores import ForeignStores
-from grokview.store.places import Places
+from grokview.store.api import Store
+from grokview.store.model.errors import RefusedError, StoreError, UsageError, describe
 
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
 
@@ -45,7 +42,8 @@ def _run(argv: list[str] | None) -> int:
         elif reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(errors="replace")  # the locale may not be UTF-8
     options = parse_arguments(argv)
-    places = Places(options.home)
-    foreign = ForeignStores(str(places.home), options.foreign_days, options.foreign_limit)
+    store = Store(
+        options.home, foreign_days=options.foreign_days, foreign_limit=options.foreign_limit
+    )
     command = import_module(f"{__name__}.{'demo' if options.demo else options.command}")
-    return command.run(options, Browser(places, current_project(), foreign)) or 0
+    return command.run(options, store) or 0

@@ -3,8 +3,8 @@ from argparse import Namespace
 import shtab
 
 from grokview.cli.parser import build_parser
-from grokview.store.browser import Browser
+from grokview.store.api import Store
 
 
-def run(options: Namespace, _store: Browser) -> None:
+def run(options: Namespace, _store: Store) -> None:
     print(shtab.complete(build_parser(), options.shell))

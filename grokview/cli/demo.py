@@ -1,6 +1,5 @@
 import contextlib
 import os
-import signal
 import sys
 import tempfile
 from argparse import Namespace
@@ -8,11 +7,11 @@ from pathlib import Path
 
 from grokview.cli.open import prepare_terminal
 from grokview.cli.output import tell
-from grokview.store.browser import Browser
-from grokview.store.errors import UsageError
+from grokview.store.api import Store, interrupt_on_hangup
+from grokview.store.model.errors import UsageError
 
 
-def run(options: Namespace, store: Browser) -> int:
+def run(options: Namespace, store: Store) -> int:
     kept = store.home if options.home else None  # never $GROK_HOME, which is the user's own
     if kept and kept.exists() and (not kept.is_dir() or any(kept.iterdir())):
         raise UsageError(f"{kept} is not empty. The demo needs a new or empty directory.")
@@ -25,8 +24,7 @@ def run(options: Namespace, store: Browser) -> int:
         prepare_terminal()
         from grokview.demo import run_demo
 
-        for number in (signal.SIGHUP, signal.SIGTERM):  # so that the temporary home still goes
-            signal.signal(number, signal.default_int_handler)
+        interrupt_on_hangup()  # so that the temporary home still goes
         with contextlib.ExitStack() as cleanup:
             home = kept or cleanup.enter_context(tempfile.TemporaryDirectory(prefix="grokview-"))
             code = run_demo(Path(os.path.realpath(home)))

@@ -2,10 +2,10 @@ from argparse import Namespace
 
 from grokview.cli.output import progress_line, say, say_json, tell, warn
 from grokview.render.phrases import count
-from grokview.store.browser import Browser
+from grokview.store.api import Store
 
 
-def run(options: Namespace, store: Browser) -> None:
+def run(options: Namespace, store: Store) -> None:
     parent = store.find(options.session)
     with progress_line("Forking") as progress:
         fork = store.fork(

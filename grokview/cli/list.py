@@ -2,17 +2,14 @@ from argparse import Namespace
 
 from grokview.cli.output import say, say_json, tell, warn
 from grokview.render import phrases
-from grokview.store.browser import Browser
-from grokview.store.clock import rfc3339
-from grokview.store.session import newest_first
+from grokview.store.api import Store
+from grokview.store.model.clock import rfc3339
 
 
-def run(options: Namespace, store: Browser) -> None:
+def run(options: Namespace, store: Store) -> None:
     catalog = store.catalog(everywhere=options.all)
-    own = [s for s in catalog.load() if not s.hidden or (options.subagents and s.is_subagent)]
-    foreign, problems = store.foreign.sessions(catalog.project)
-    sessions = sorted(own + foreign, key=newest_first)
-    warn(catalog.warnings + problems)
+    sessions = [s for s in catalog.load() if not s.hidden or (options.subagents and s.is_subagent)]
+    warn(catalog.warnings)
     if options.json:
         say_json(
             [
@@ -37,7 +34,7 @@ def run(options: Namespace, store: Browser) -> None:
         )
         age = phrases.age(session.updated_at)
         say(f"{session.id}  {age:>4}  {origin:<8}  {session.title}{place}")
-    if not sessions and (options.all or not store.places.sessions.is_dir()):
-        tell(f"No sessions in {store.places.sessions}. Run grok first, or give --home.")
+    if not sessions and (options.all or not store.sessions_folder.is_dir()):
+        tell(f"No sessions in {store.sessions_folder}. Run grok first, or give --home.")
     elif not sessions:
         tell(f"No sessions for {store.project.root}. --all lists every project.")

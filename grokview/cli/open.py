@@ -2,11 +2,11 @@ import os
 import sys
 from argparse import Namespace
 
-from grokview.store.browser import Browser
-from grokview.store.errors import UsageError
+from grokview.store.api import Store
+from grokview.store.model.errors import UsageError
 
 
-def run(options: Namespace, store: Browser) -> int:
+def run(options: Namespace, store: Store) -> int:
     session = None if options.session is None else store.find(options.session)
     prepare_terminal()
     from grokview.app import GrokView

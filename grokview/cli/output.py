@@ -7,7 +7,9 @@ import time
 from collections.abc import Iterable, Iterator
 
 from grokview.render.safe import safe
-from grokview.store.progress import Progress
+from grokview.store.model.progress import Progress
+
+Json = dict[str, object]
 
 _QUIET_SECONDS = 0.4
 

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from grokview import __version__
-from grokview.store.foreign.stores import DEFAULT_DAYS, DEFAULT_LIMIT
+from grokview.store.api import FOREIGN_DAYS, FOREIGN_LIMIT
 
 _EXAMPLES = """examples:
   grokview --demo                        look around in made-up sessions
@@ -50,8 +50,8 @@ class _Parser(argparse.ArgumentParser):
         self.value("session", "SESSION", text, nargs="?" if optional else None)
 
     def foreign_window(self) -> None:
-        days = f"list other tools' sessions up to N days old (default: {DEFAULT_DAYS})"
-        limit = f"list at most N sessions of each other tool (default: {DEFAULT_LIMIT})"
+        days = f"list other tools' sessions up to N days old (default: {FOREIGN_DAYS})"
+        limit = f"list at most N sessions of each other tool (default: {FOREIGN_LIMIT})"
         self.value("--foreign-days", "N", days, shared=True)
         self.value("--foreign-limit", "N", limit, shared=True)
 
@@ -175,7 +175,7 @@ def parse_arguments(argv: list[str] | None) -> argparse.Namespace:
     argv = sys.argv[1:] if argv is None else argv
     parser = build_parser(only=argv[0] if argv else "")
     defaults = {"home": None, "session": None}
-    window = {"foreign_days": DEFAULT_DAYS, "foreign_limit": DEFAULT_LIMIT}
+    window = {"foreign_days": FOREIGN_DAYS, "foreign_limit": FOREIGN_LIMIT}
     options = parser.parse_args(argv, argparse.Namespace(**defaults, **window))
     if options.demo and options.command:
         parser.error("--demo goes without a command")

@@ -1,42 +1,32 @@
-import os
 import shlex
 import sys
 import time
 from argparse import Namespace
 
 from grokview.cli.output import say, say_json, tell, warn
-from grokview.store.browser import Browser
-from grokview.store.catalog.programs import environment, locate
-from grokview.store.catalog.resume import (
-    DirectoryGoneError,
-    Intent,
-    Launch,
-    hand_over,
-    read_intent,
-    resolve,
-    resume_session,
-)
-from grokview.store.errors import StoreError, UsageError
+from grokview.store.api import Store
+from grokview.store.model.errors import UsageError
+from grokview.store.model.launch import SECOND_GROK, DirectoryGoneError, Launch, ResumeRequest
 
 _READING_SECONDS = 3  # for a warning, before grok's screen hides it
 
 
-def run(options: Namespace, store: Browser) -> int:
-    intent = read_intent(
+def run(options: Namespace, store: Store) -> int:
+    request = ResumeRequest(
         options.session,
         most_recent=options.most_recent,
         fork=options.fork_session,
         new_id=options.session_id,
         worktree=options.worktree,
-        sandbox=options.sandbox,
+        sandbox=options.sandbox or None,
     )
     if options.json and not options.print:
         raise UsageError("--json goes with --print, which starts nothing.")
-    if intent == Intent("new") and not options.print:
+    if request == ResumeRequest() and not options.print:
         launch = _pick(store)  # the picker prepares the session itself
     else:
-        launch = _resolve(intent, store, options.print)
-        _prepare(launch, intent, store, options.print)
+        launch = _plan(request, store, options.print)
+        _prepare(launch, request, store, options.print)
     if launch is None:
         return 0
     if options.json:
@@ -44,28 +34,11 @@ def run(options: Namespace, store: Browser) -> int:
     elif options.print:
         say(f"cd {shlex.quote(launch.cwd)} && {shlex.join(launch.argv)}")
     else:
-        program = locate(launch.argv[0], store.home)
-        os.chdir(launch.cwd)
-        os.execve(program, launch.argv, environment(store.home))
+        store.become(launch)
     return 0
 
 
-def _prepare(launch: Launch, intent: Intent, store: Browser, dry: bool) -> None:
-    from grokview.store.travel.resuming import SECOND_GROK, prepare_to_resume
-
-    if launch.session is None:
-        return
-    readiness = prepare_to_resume(store.places, launch.session)
-    warnings = list(readiness.notes)
-    if readiness.is_held and intent.action != "fork":
-        warnings.append(f"{SECOND_GROK} --fork-session goes on in a copy.")
-    warn(warnings)
-    if warnings and not dry and sys.stderr.isatty():
-        tell(f"Starting grok in {_READING_SECONDS} seconds. Ctrl-C cancels.")
-        time.sleep(_READING_SECONDS)
-
-
-def _pick(store: Browser) -> Launch | None:
+def _pick(store: Store) -> Launch | None:
     from grokview.cli.open import prepare_terminal
 
     prepare_terminal()
@@ -74,20 +47,28 @@ def _pick(store: Browser) -> Launch | None:
     return GrokView(store, resuming=True).run()
 
 
-def _resolve(intent: Intent, store: Browser, dry: bool) -> Launch:
+def _plan(request: ResumeRequest, store: Store, dry: bool) -> Launch:
     try:
-        return resolve(intent, store.places.sessions, store.project)
+        return store.plan_resume(request)
     except DirectoryGoneError as gone:
         if dry or not (sys.stdin.isatty() and sys.stderr.isatty()):
             raise
+        here = store.project.directory
         tell(f"The session's directory, {gone.session.cwd}, is not on this machine.")
-        tell(f"Fork it into {store.project.directory}? [y/N]")
+        tell(f"Fork it into {here}? [y/N]")
         if sys.stdin.readline().strip().lower() not in ("y", "yes"):
             raise
-        fork = store.fork(gone.session, cwd=store.project.directory, session_id=intent.new_id)
-        return resume_session(fork.session, intent._replace(action="resume", new_id=None))
-    except StoreError:
-        foreign = store.find_foreign(intent.target or "")
-        if foreign is None or intent != Intent("resume", intent.target):
-            raise
-        return hand_over(foreign, store.home, store.project)
+        fork = store.fork(gone.session, cwd=here, session_id=request.new_id)
+        in_fork = ResumeRequest(fork.session.id, worktree=request.worktree, sandbox=request.sandbox)
+        return store.plan_resume(in_fork)
+
+
+def _prepare(launch: Launch, request: ResumeRequest, store: Store, dry: bool) -> None:
+    readiness = store.prepare(launch)
+    warnings = list(readiness.notes)
+    if readiness.is_held and not request.fork:
+        warnings.append(f"{SECOND_GROK} --fork-session goes on in a copy.")
+    warn(warnings)
+    if warnings and not dry and sys.stderr.isatty():
+        tell(f"Starting grok in {_READING_SECONDS} seconds. Ctrl-C cancels.")
+        time.sleep(_READING_SECONDS)

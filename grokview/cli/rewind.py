@@ -4,14 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from textwrap import indent
 
-from grokview.cli.output import progress_line, say, say_json, tell, warn
+from grokview.cli.output import Json, progress_line, say, say_json, tell, warn
 from grokview.render.phrases import count
 from grokview.render.safe import safe_line
-from grokview.store.browser import Browser
-from grokview.store.disk.values import Json
-from grokview.store.errors import RefusedError, UsageError
-from grokview.store.travel.changes import Choice, FileChange, OtherChange
-from grokview.store.travel.rewind import RewindPlan, recover_session
+from grokview.store import RewindPlan
+from grokview.store.api import Store
+from grokview.store.model.changes import Choice, FileChange, OtherChange
+from grokview.store.model.errors import RefusedError, UsageError
 
 _MOST_LISTED = 10
 _MOST_OTHERS = 100
@@ -26,12 +25,12 @@ class _Report:
     applied: bool = False
 
 
-def run(options: Namespace, store: Browser) -> None:
+def run(options: Namespace, store: Store) -> None:
     session = store.find(options.session)
-    if options.yes:
-        warn(recover_session(store.places, session))
     with progress_line("Planning") as progress:
-        plan = store.plan_rewind(session, options.before, options.mode, progress=progress)
+        plan = store.plan_rewind(
+            session, options.before, options.mode, recover=options.yes, progress=progress
+        )
     named = [_named(plan, path) for path in options.also]
     also = [file.path for file in named if isinstance(file, OtherChange)]
     choices = plan.choices(options.on_conflict or "merge")

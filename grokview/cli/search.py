@@ -1,56 +1,53 @@
-import contextlib
 import sys
 from argparse import Namespace
 
 from grokview.cli.output import progress_line, say, say_json, tell, warn
 from grokview.render import phrases
 from grokview.render.safe import safe, safe_line
-from grokview.store.browser import Browser
-from grokview.store.errors import StoreError
-from grokview.store.search.query import why_nothing
-from grokview.store.search.ranking import Hit
+from grokview.store.api import Store
+from grokview.store.model.errors import StoreError
+from grokview.store.model.search import Hit
 
 
-def run(options: Namespace, store: Browser) -> None:
+def run(options: Namespace, store: Store) -> None:
     query = " ".join(options.query)
-    with contextlib.closing(store.search_index()) as index, progress_line("Indexing") as progress:
-        hits = index.find_current(query, options.limit, progress)
-    warn(index.warnings)
+    with progress_line("Indexing") as progress:
+        answer = store.answer(query, options.limit, progress=progress)
+    hits = answer.hits
+    warn(answer.warnings)
     if not options.json:
-        _print(hits)
+        _print(hits, store)
         sys.stdout.flush()  # local results never wait for remote ones
     if options.remote:
-        from grokview.store.search.remote import after_local, remote_hits
-
         shown = len(hits)
         try:
-            hits = after_local(hits, remote_hits(store.home, query, options.limit))
+            hits = store.with_remote_hits(hits, query, options.limit)
         except StoreError as error:
             warn([str(error)])
-        _print([] if options.json else hits[shown:])
+        _print([] if options.json else hits[shown:], store)
     if options.json:
-        say_json([_as_json(hit) for hit in hits])
+        say_json([_as_json(hit, store) for hit in hits])
     elif not hits and options.limit:
-        tell(why_nothing(query))
+        tell(answer.advice)
 
 
-def _as_json(hit: Hit) -> dict[str, object]:
+def _as_json(hit: Hit, store: Store) -> dict[str, object]:
     return {
         "id": hit.session.id,
         "title": hit.session.title,
         "snippet": hit.snippet,
         "prompt_index": hit.prompt_index,
-        "remote": hit.session.source == "remote",
+        "remote": store.traits(hit.session).is_remote,
         "abandoned": hit.abandoned,
         "source": hit.session.source,
         "cwd": hit.session.cwd,
     }
 
 
-def _print(hits: list[Hit]) -> None:
+def _print(hits: list[Hit], store: Store) -> None:
     for hit in hits:
         session = hit.session
-        notes = [session.source] * (session.source != "grok")
+        notes = [] if store.traits(session).is_native else [str(session.source)]
         notes += [phrases.project_name(session.cwd), "subagent" * session.is_subagent]
         notes += ["" if hit.prompt_index is None else f"#{hit.prompt_index}"]
         notes += ["abandoned branch" * hit.abandoned]

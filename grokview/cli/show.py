@@ -2,24 +2,23 @@ import sys
 from argparse import Namespace
 from textwrap import indent
 
-from grokview.cli.output import progress_line, say, say_json, warn
+from grokview.cli.output import Json, progress_line, say, say_json, warn
 from grokview.render.labels import author_of, label_of, tool_mark, tool_outcome
 from grokview.render.safe import safe_line, safe_output
-from grokview.store.browser import Browser
-from grokview.store.disk.values import Json
-from grokview.store.entries import Entry
-from grokview.store.timeline.conversation import Conversation, all_warnings
-from grokview.store.timeline.model_view import ModelView
+from grokview.store.api import Store
+from grokview.store.model.conversation import Conversation
+from grokview.store.model.entries import Entry
+from grokview.store.model.sent import ModelView
 
 
-def run(options: Namespace, store: Browser) -> None:
+def run(options: Namespace, store: Store) -> None:
     session = store.find(options.session)
     with progress_line("Reading") as progress:
-        conversation = Conversation.read(session, store.places, progress)
+        conversation = store.conversation(session, progress=progress)
     facts = {"id": session.id, "title": session.title}
-    head: Json = {**facts, "prompt_count": conversation.outline.prompt_count()}
+    head: Json = {**facts, "prompt_count": conversation.prompt_count}
     if options.model_view:
-        _show_model_view(ModelView(conversation, store.home), conversation, head, options.json)
+        _show_model_view(conversation.model_view(), conversation, head, options.json)
         return
     items, damaged = [], []
     if not options.json:
@@ -31,7 +30,7 @@ def run(options: Namespace, store: Browser) -> None:
                 items.append(_item(entry))
             else:
                 _print_entry(entry, author_of(session.is_subagent))
-    warnings = all_warnings(conversation, damaged)
+    warnings = conversation.warnings_with(damaged)
     if options.json:
         say_json({**head, "warnings": warnings, "items": items})
     else:
@@ -48,8 +47,8 @@ def _item(entry: Entry) -> Json:
     }
     if call := entry.tool:
         item |= {"name": call.name, "status": call.status or None, "exit_code": call.exit_code}
-    elif entry.kind == "subagent":
-        item |= {"text": f"{entry.label}\n{entry.text}".strip(), "session_id": entry.subagent_id}
+    elif subagent := entry.subagent:
+        item |= {"text": f"{entry.label}\n{entry.text}".strip(), "session_id": subagent.session_id}
     elif entry.kind == "event":
         item["text"] = f"{entry.label}: {entry.text}"
     return item
@@ -73,7 +72,7 @@ def _show_model_view(view: ModelView, conversation: Conversation, head: Json, js
             {
                 "kind": sent.kind,
                 "text": sent.text,
-                "prompt_index": sent.span.turn if sent.span else None,
+                "prompt_index": sent.prompt_index,
                 "synthetic_reason": sent.synthetic_reason,
                 "abandoned": False,
                 "tokens": sent.tokens,

@@ -2,18 +2,15 @@ from argparse import Namespace
 
 from grokview.cli.output import progress_line, say, say_json, tell, warn
 from grokview.cli.rewind import file_json, file_line
-from grokview.store.browser import Browser
-from grokview.store.errors import RefusedError
-from grokview.store.travel.rewind import recover_session
-from grokview.store.travel.undo import UndoPlan
+from grokview.store import UndoPlan
+from grokview.store.api import Store
+from grokview.store.model.errors import RefusedError
 
 
-def run(options: Namespace, store: Browser) -> None:
+def run(options: Namespace, store: Store) -> None:
     session = store.find(options.session)
-    if options.yes:
-        warn(recover_session(store.places, session))
     with progress_line("Planning") as progress:
-        plan = store.plan_undo(session, progress=progress)
+        plan = store.plan_undo(session, recover=options.yes, progress=progress)
     refusal = _refusal(plan, options.keep_changed)
     applied = options.yes and refusal is None
     warnings = [*plan.warnings]

@@ -6,19 +6,21 @@ from pathlib import Path
 from grokview.app import GrokView
 from grokview.demo.live import stream_live_session
 from grokview.demo.sessions import write_sessions
-from grokview.store.browser import Browser
-from grokview.store.catalog.project import Project
-from grokview.store.foreign.stores import ForeignStores
-from grokview.store.places import Places
+from grokview.store.api import Store
 
 
-def demo_store(home: Path) -> Browser:
+def demo_store(home: Path) -> Store:
     """Everything, its cache and its journal included, lies under `home`."""
-    places = Places(home, home / "grokview/cache", home / "grokview/state")
-    return Browser(places, Project(str(home / "shop")), ForeignStores(str(home), limit=0))
+    return Store(
+        home,
+        cache_dir=home / "grokview/cache",
+        state_dir=home / "grokview/state",
+        directory=home / "shop",
+        foreign_limit=0,
+    )
 
 
-def write_demo(home: Path) -> Browser:
+def write_demo(home: Path) -> Store:
     asyncio.run(write_sessions(demo_store(home), home))
     return demo_store(home)
 

@@ -5,12 +5,8 @@ from pathlib import Path
 from grokview.demo.agent import Agent, Clock
 from grokview.demo.workspace import COUPONS, make_workspace
 from grokview.store import Session
-from grokview.store.browser import Browser
-from grokview.store.clock import rfc3339
-from grokview.store.disk.writing import make_private_directory
-from grokview.store.travel.rewind import apply_rewind
-from grokview.store.writer.persistence import patch_summary
-from grokview.store.writer.subagents import link_subagent
+from grokview.store.api import Store
+from grokview.store.model.clock import rfc3339
 
 _CAUSE = """## Cause
 
@@ -29,7 +25,8 @@ _PASSED = "\x1b[32m....                                  [100%]\n4 passed in 0.2
 _FAILED = "\x1b[31mFAILED\x1b[0m tests/test_cart.py - assert -10 == 0\n1 failed, 3 passed\n"
 
 
-async def write_sessions(store: Browser, home: Path) -> None:
+async def write_sessions(store: Store, home: Path) -> None:
+    home.mkdir(0o700, parents=True, exist_ok=True)
     shop = home / "shop"
     make_workspace(shop)
     await _blog(store, home / "blog")
@@ -46,7 +43,7 @@ def _replace(path: Path, old: str, new: str) -> None:
     path.write_text(path.read_text().replace(old, new))
 
 
-async def _cart(store: Browser, shop: Path) -> Session:
+async def _cart(store: Store, shop: Path) -> Session:
     clock = Clock(minutes_ago=26)
     agent = Agent.begin(store, shop, "Fix negative cart totals", clock)
     agent.recording.inject("<system-reminder>\nThe working tree is clean.\n</system-reminder>")
@@ -64,7 +61,7 @@ async def _cart(store: Browser, shop: Path) -> Session:
     agent.finish("`total()` now fails on a coupon that is bigger than the cart.")
     await agent.recording.close()
     session = agent.recording.session
-    apply_rewind(store.places, store.plan_rewind(session, before=1), {}, clock=clock)
+    store.rewind(store.plan_rewind(session, before=1), clock=clock)
 
     agent = Agent(store.continue_recording(session, clock=clock))
     agent.ask("Run the slow integration suite first")
@@ -117,7 +114,7 @@ def _fix_cart(agent: Agent) -> None:
     agent.finish("The docs are built.\n\n- `shop/cart.py`: the floor\n- `shop/coupons.py`: expiry")
 
 
-async def _review(store: Browser, parent: Agent, clock: Clock) -> None:
+async def _review(store: Store, parent: Agent, clock: Clock) -> None:
     title, verdict = "Review money handling", "No rounding mistakes: every amount is a Decimal."
     child = Agent.begin(store, Path(parent.recording.session.cwd), title, clock)
     child.ask("Review shop/ for rounding mistakes. Change nothing.")
@@ -125,15 +122,15 @@ async def _review(store: Browser, parent: Agent, clock: Clock) -> None:
     child.read("shop/receipt.py")
     child.finish(verdict)
     await child.recording.close()
-    link_subagent(parent.recording, child.recording.session, title, verdict)
+    parent.recording.link_subagent(child.recording.session, title, verdict)
 
 
-async def _fork_of_cart(store: Browser, cart: Session) -> None:
+async def _fork_of_cart(store: Store, cart: Session) -> None:
     fork = store.fork(cart, before=1).session
     clock = Clock(minutes_ago=12)
     made = dict.fromkeys(("created_at", "forked_at"), rfc3339(clock()))
-    patch_summary(fork.directory, {**made, "generated_title": "Try store credit instead"})
     agent = Agent(store.continue_recording(fork, clock=clock))
+    agent.recording.set_summary(**made, generated_title="Try store credit instead")
     agent.ask("What if the rest of the coupon became store credit?")
     agent.finish(
         "It would need a `credit` column and a rule for refunds:\n\n1. Credit is spent before "
@@ -143,7 +140,7 @@ async def _fork_of_cart(store: Browser, cart: Session) -> None:
     await agent.recording.close()
 
 
-async def _importer(store: Browser, shop: Path) -> None:
+async def _importer(store: Store, shop: Path) -> None:
     agent = Agent.begin(store, shop, "Speed up the CSV import", Clock(minutes_ago=190))
     agent.recording.inject("Goal: import 100,000 rows in under 5 seconds.", "goal_setup")
     agent.ask("The nightly import takes 40 minutes. Profile it")
@@ -173,7 +170,7 @@ async def _importer(store: Browser, shop: Path) -> None:
     await agent.recording.close()
 
 
-async def _receipts(store: Browser, shop: Path) -> None:
+async def _receipts(store: Store, shop: Path) -> None:
     agent = Agent.begin(store, shop, "收据上的价格保留两位小数", Clock(minutes_ago=60 * 27))
     agent.ask("收据上的价格显示成 $3.5，请改成两位小数")
     agent.edit(
@@ -183,8 +180,8 @@ async def _receipts(store: Browser, shop: Path) -> None:
     await agent.recording.close()
 
 
-async def _blog(store: Browser, blog: Path) -> None:
-    make_private_directory(blog)
+async def _blog(store: Store, blog: Path) -> None:
+    blog.mkdir(0o700, parents=True, exist_ok=True)
     agent = Agent.begin(store, blog, "Draft the release post", Clock(minutes_ago=60 * 24 * 41))
     agent.ask("Draft a short post about the new coupon rules")
     agent.create("coupons.md", "# Coupons, simplified\n\nA coupon now covers at most your cart.\n")

@@ -5,8 +5,6 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from grokview.store.disk.writing import make_private_directory
-
 CART = '''"""Shopping cart totals."""
 
 from decimal import Decimal
@@ -53,9 +51,9 @@ _FILES = {
 
 
 def make_workspace(root: Path) -> None:
-    make_private_directory(root)
+    root.mkdir(0o700, parents=True, exist_ok=True)
     for name, text in _FILES.items():
-        make_private_directory((root / name).parent)
+        (root / name).parent.mkdir(0o700, parents=True, exist_ok=True)
         (root / name).write_text(text)
     if shutil.which("git"):  # so that F has a repository to make a worktree of
         alone = {"PATH": os.environ.get("PATH", ""), "GIT_CONFIG_NOSYSTEM": "1"}

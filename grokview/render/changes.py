@@ -7,9 +7,8 @@ from grokview.render.entries import BLANK, text_pieces
 from grokview.render.lines import Line, Piece, fit, spread, width_of
 from grokview.render.palette import Palette
 from grokview.render.safe import safe_line
-from grokview.store.disk.states import FileState
-from grokview.store.errors import StoreError
-from grokview.store.travel.changes import REASONS, Choice, FileChange, OtherChange
+from grokview.store.model.changes import REASONS, Choice, FileChange, FileState, OtherChange
+from grokview.store.model.errors import StoreError
 
 _EFFECTS = {
     "keep": "It will be left as it is.",

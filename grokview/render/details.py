@@ -10,9 +10,10 @@ from grokview.render.entries import BLANK, text_pieces
 from grokview.render.lines import Line, Piece, indented, wrap_text
 from grokview.render.palette import Palette
 from grokview.render.safe import safe_line
-from grokview.store.catalog.usage import Usage
-from grokview.store.session import Session
-from grokview.store.timeline.details import Details
+from grokview.store.model.details import Details
+from grokview.store.model.session import Session
+from grokview.store.model.source import Traits
+from grokview.store.model.usage import Usage
 
 _BARS = "▁▂▃▄▅▆▇█"
 _NAME_WIDTH = 11
@@ -40,10 +41,10 @@ def sparkline(values: Sequence[float], width: int) -> str:
     return "".join(_BARS[round(max(0, value) / highest * (len(_BARS) - 1))] for value in sums)
 
 
-def session_facts(session: Session, palette: Palette) -> list[Piece]:
+def session_facts(session: Session, traits: Traits, palette: Palette) -> list[Piece]:
     facts = {
         "id": session.id,
-        "source": "" if session.source == "grok" else session.source,
+        "source": "" if traits.is_native else session.source,
         "directory": phrases.short_path(session.cwd),
         "updated": phrases.date_time(session.updated_at) if session.updated_at else "",
         "model": session.model,
@@ -53,9 +54,9 @@ def session_facts(session: Session, palette: Palette) -> list[Piece]:
     return [fact(name, value, palette) for name, value in facts.items() if value]
 
 
-def details_pieces(details: Details, palette: Palette) -> list[Piece]:
+def details_pieces(details: Details, traits: Traits, palette: Palette) -> list[Piece]:
     session, usage = details.session, details.usage
-    pieces = session_facts(session, palette)
+    pieces = session_facts(session, traits, palette)
     for depth, ancestor in enumerate(details.ancestors):
         relation = "spawned by" if session.is_subagent else "fork of"
         pieces.append(

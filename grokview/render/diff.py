@@ -8,8 +8,8 @@ from rich.segment import Segment
 from grokview.render.lines import Line, Piece, chunks, fit, indented, styled, wrap
 from grokview.render.palette import Palette
 from grokview.render.safe import safe
-from grokview.store.entries import Diff
-from grokview.store.files.diffing import hunks
+from grokview.store.model.diffing import hunks
+from grokview.store.model.entries import Diff
 
 _CONTEXT = 2
 _PIECE_ROWS = 60

@@ -14,9 +14,8 @@ from grokview.render.labels import label_of, tag_of, tool_mark, tool_outcome, to
 from grokview.render.lines import Line, Piece, chunks, indented, spread, width_of, wrap
 from grokview.render.palette import Palette
 from grokview.render.safe import safe, safe_line, safe_output
-from grokview.store.chat.reasons import is_injected
-from grokview.store.chat.wrappers import without_outer_tags
-from grokview.store.entries import Entry, ToolCall, byte_size
+from grokview.store.model.entries import Entry, ToolCall, byte_size
+from grokview.store.model.reasons import is_injected, without_outer_tags
 
 _PIECE_SIZE = 3000
 _SMALL_EDIT = 12  # lines
@@ -150,7 +149,7 @@ class EntryPainter:
         body = [piece for rows in diffs for piece in diff_pieces(rows, palette)]
         if call.command:
             body += text_pieces(f"$ {call.command}", palette.muted)
-        elif not diffs and call.arguments and call.kind != "read" and call.server_item is None:
+        elif not diffs and call.arguments and call.kind != "read" and not call.on_server:
             body += text_pieces(call.arguments_text(), palette.muted)
         if not edited:
             body += output_pieces(call.output, palette) or text_pieces("(no output)", palette.muted)
@@ -164,9 +163,9 @@ class EntryPainter:
         if entry.kind == "system":
             name = Segment(f" {label} ", palette.tag(entry.synthetic_reason or "session_prefix"))
             right = byte_size(len(entry.text.encode(errors="replace")))
-        elif entry.kind == "subagent":
+        elif entry.subagent:
             mark, name = Segment("↳ ", palette.accent), Segment(label, palette.accent)
-            right = f"{safe_line(entry.source.get('status', 'running'))} · enter opens"
+            right = f"{safe_line(entry.subagent.status)} · enter opens"
         left = [mark, name, glimpse(entry.text, is_open, palette)]
         pieces = [heading(left, [Segment(right, palette.muted)])]
         text = entry.text
@@ -191,7 +190,7 @@ class EntryPainter:
         left = [
             fold_mark(is_open, palette),
             label,
-            glimpse(entry.source["first"], is_open, palette),
+            glimpse(entry.branch.first_prompt if entry.branch else "", is_open, palette),
         ]
         hint = [Segment("f revives", palette.muted)]
         return [Piece(label.text, lambda width: [spread(left, hint * (width > 70), width)])]

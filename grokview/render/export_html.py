@@ -14,10 +14,9 @@ from grokview.render.entries import is_open_at_first
 from grokview.render.labels import author_of, label_of, tool_mark, tool_outcome
 from grokview.render.palette import FAMILY_HUES, HUES
 from grokview.render.safe import safe, safe_line, safe_output
-from grokview.store.chat.reasons import family_of
-from grokview.store.chat.wrappers import without_outer_tags
-from grokview.store.entries import Entry, ToolCall
-from grokview.store.timeline.conversation import Conversation
+from grokview.store.model.conversation import Conversation
+from grokview.store.model.entries import Entry, ToolCall
+from grokview.store.model.reasons import family_of, without_outer_tags
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"
 _LONGEST_MARKDOWN = 200_000

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 from grokview.render import phrases
 from grokview.render.labels import author_of, label_of, tool_mark, tool_outcome
 from grokview.render.safe import safe, safe_line, safe_output
-from grokview.store.entries import Entry, ToolCall
-from grokview.store.session import Session
-from grokview.store.timeline.conversation import Conversation
+from grokview.store.model.conversation import Conversation
+from grokview.store.model.entries import Entry, ToolCall
+from grokview.store.model.session import Session
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt

@@ -3,8 +3,8 @@
 import re
 
 from grokview.render import phrases
-from grokview.store.chat.reasons import UNTAGGED
-from grokview.store.entries import Entry, ToolCall
+from grokview.store.model.entries import Compaction, Entry, ToolCall
+from grokview.store.model.reasons import UNTAGGED
 
 _MARKS = {"completed": "✓", "failed": "✗"}
 
@@ -29,7 +29,7 @@ def tool_outcome(call: ToolCall) -> str:
         return "failed"
     if call.status != "completed":
         return "no result" if call.unanswered else "running"
-    return "on the server" if call.server_item is not None else ""
+    return "on the server" if call.on_server else ""
 
 
 def tag_of(entry: Entry) -> str:
@@ -49,10 +49,9 @@ def label_of(entry: Entry, author: str = "you") -> str:
         number = f"#{entry.prompt_index} " if entry.starts_turn else ""
         return number + (tag_of(entry) or author)
     if entry.kind == "compaction":
-        before, after = entry.source.get("before"), entry.source.get("after")
-        return compaction_label(before, after)
-    if entry.kind == "branch":
-        return f"{entry.text} · {phrases.count(entry.source['prompts'], 'prompt')}"
+        return compaction_label(entry.compaction)
+    if entry.branch:
+        return f"{entry.text} · {phrases.count(entry.branch.prompt_count, 'prompt')}"
     if entry.kind == "subagent":
         return f"subagent: {entry.label}"
     names = {"system": "system prompt", "assistant": "grok", "reasoning": "thought"}
@@ -60,9 +59,11 @@ def label_of(entry: Entry, author: str = "you") -> str:
     return entry.label or names.get(entry.kind, entry.kind)
 
 
-def compaction_label(before: int | None, after: int | None) -> str:
-    sizes = f" {phrases.tokens(before)} → {phrases.tokens(after)}" if before and after else ""
-    return f"compacted{sizes}"
+def compaction_label(compaction: Compaction | None) -> str:
+    if compaction is None or not compaction.tokens_before or not compaction.tokens_after:
+        return "compacted"
+    before = phrases.tokens(compaction.tokens_before)
+    return f"compacted {before} → {phrases.tokens(compaction.tokens_after)}"
 
 
 def author_of(is_subagent: bool) -> str:

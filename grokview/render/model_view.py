@@ -7,14 +7,14 @@ from grokview.render.entries import fold_mark, glimpse, heading, inset, text_pie
 from grokview.render.lines import Line, Piece
 from grokview.render.palette import Palette
 from grokview.render.safe import safe_line
-from grokview.store.timeline.model_view import SentItem
+from grokview.store.model.sent import Category, SentItem
 
 _CATEGORY_HUES = {"typed": "blue", "injected": "teal", "replies": "green", "tool results": "orange"}
 _FILLS = dict(zip(_CATEGORY_HUES, "█▓▒░", strict=True))  # so that it reads without colour
 _STATES = {"pruned": "pruned", "trimmed": "would be trimmed", "filler": "would be filled in"}
 
 
-def fill_bar(breakdown: dict[str, int], palette: Palette, width: int) -> list[Line]:
+def fill_bar(breakdown: dict[Category, int], palette: Palette, width: int) -> list[Line]:
     total, drawn, counted = sum(breakdown.values()) or 1, 0, 0
     bar, legend = [Segment(" ")], [Segment(" ")]
     for name, tokens in breakdown.items():
@@ -46,7 +46,7 @@ def sent_pieces(
     if not is_open:
         return pieces
     body = text_pieces(sent.text)
-    if original is not None and sent.item.is_summary:
+    if original is not None and sent.is_summary:
         body += text_pieces(
             "Its segment, which the model may read but is not sent:", palette.caution
         )

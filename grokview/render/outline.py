@@ -7,10 +7,10 @@ from grokview.render.labels import compaction_label
 from grokview.render.lines import Line, spread
 from grokview.render.palette import Palette
 from grokview.render.safe import safe_line
-from grokview.store.catalog.usage import Usage
-from grokview.store.chat.reasons import UNTAGGED
-from grokview.store.log.spans import Branch, Checkpoint, Span
-from grokview.store.timeline.conversation import Conversation
+from grokview.store.model.conversation import Branch, Conversation, Turn
+from grokview.store.model.entries import Compaction
+from grokview.store.model.reasons import UNTAGGED
+from grokview.store.model.usage import Usage
 
 
 def header_line(
@@ -26,27 +26,25 @@ def header_line(
     ]
     figures = [f"{phrases.tokens(context)} context"] if context else []
     figures += [phrases.cost(usage.cost, usage.cost_is_partial, "cost unknown")] if usage else []
-    live = (" ● live " if following else " ● live, G follows ") * conversation.running
+    live = (" ● live " if following else " ● live, G follows ") * conversation.is_running
     right = [Segment(live, palette.good), Segment(f" {' · '.join(figures)} ", palette.muted)]
     return spread(left, right, width)
 
 
-def outline_line(
-    mark: Span | Branch | Checkpoint, reason: str | None, palette: Palette, width: int
-) -> Line:
+def outline_line(mark: Turn | Branch | Compaction, palette: Palette, width: int) -> Line:
     if isinstance(mark, Branch):
-        return [Segment(f"┆ abandoned ({len(mark.spans)})", palette.colour("orange"))]
-    if isinstance(mark, Checkpoint):
-        label = compaction_label(mark.tokens_before, mark.tokens_after)
+        return [Segment(f"┆ abandoned ({len(mark.turns)})", palette.colour("orange"))]
+    if isinstance(mark, Compaction):
+        label = compaction_label(mark)
         label = label if len(label) + 2 <= width else "compacted"
         return [Segment(f"─ {label}", palette.reason("compaction_meta"))]
-    reason = reason or (None if mark.typed else UNTAGGED)
+    reason = mark.reason
     text = Segment(safe_line(mark.preview) or "[image]")
     if reason:
         text = Segment(
             safe_line("wake-up" if reason == UNTAGGED else reason), palette.reason(reason)
         )
-    right = [Segment(f"+{mark.edits}" if mark.edits else "", palette.good)]
-    if mark.stop_reason not in (None, "end_turn", "unknown"):
+    right = [Segment(f"+{mark.edit_count}" if mark.edit_count else "", palette.good)]
+    if mark.was_interrupted:
         right = [Segment("✕", palette.bad)]
-    return spread([Segment(f"#{mark.turn} ", palette.accent), text], right, width)
+    return spread([Segment(f"#{mark.prompt_index} ", palette.accent), text], right, width)

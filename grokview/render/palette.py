@@ -5,7 +5,7 @@ from functools import cache
 from rich.color import Color, blend_rgb
 from rich.style import Style
 
-from grokview.store.chat.reasons import family_of
+from grokview.store.model.reasons import family_of
 
 HUES = {  # on dark, on light
     "blue": ("#7aa7f7", "#1f56c4"),

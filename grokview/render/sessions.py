@@ -10,13 +10,13 @@ from grokview.render import phrases
 from grokview.render.lines import Line, fit, marked, spread, wrap_text
 from grokview.render.palette import Palette
 from grokview.render.safe import safe, safe_line
-from grokview.store.catalog.counts import Counts
-from grokview.store.catalog.families import Family
-from grokview.store.session import Session
+from grokview.store.model.families import Family
+from grokview.store.model.session import Session
+from grokview.store.model.source import Counts, Traits
 
 if TYPE_CHECKING:
-    from grokview.store.search.ranking import Hit
-    from grokview.store.timeline.glance import Exchange
+    from grokview.store.model.details import Exchange
+    from grokview.store.model.search import Hit
 
 _BADGES = {"claude": "orange", "codex": "teal", "cursor": "purple", "remote": "pink"}
 _DEEPEST_INDENT = 6
@@ -110,17 +110,20 @@ def _hit_line(hit: Hit, palette: Palette) -> Line:
 
 
 def preview_lines(
-    session: Session, exchanges: list[Exchange], palette: Palette, width: int, height: int
+    session: Session,
+    traits: Traits,
+    exchanges: list[Exchange],
+    palette: Palette,
+    width: int,
+    height: int,
 ) -> list[Line]:
     facts = [phrases.short_path(session.cwd), session.model, session.branch]
     lines = [[Segment(safe_line(session.title), palette.bold)]] * (height > 8)
     lines += [[Segment(safe_line(" · ".join(filter(None, facts))), palette.muted)]]
     if session.problem:
         lines += wrap_text(f"! {session.problem}", width, palette.caution)
-    if session.source != "grok":
-        where = (
-            "on xAI's servers" if session.source == "remote" else f"in {session.source}'s own store"
-        )
+    if not traits.can("read"):
+        where = "on xAI's servers" if traits.is_remote else f"in {session.source}'s own store"
         note = f"This conversation is {where}. Press c to go on with it."
         return [*lines, [], *wrap_text(note, width, palette.muted)]
     turns: list[Line] = []

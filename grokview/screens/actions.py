@@ -5,7 +5,6 @@ from __future__ import annotations
 import shlex
 import signal
 import subprocess
-import time
 from functools import partial
 from typing import TYPE_CHECKING, ClassVar
 
@@ -17,15 +16,16 @@ from grokview.render.safe import safe_line
 from grokview.screens.base import BaseScreen
 from grokview.screens.jobs import start_worker
 from grokview.screens.keys import bind
-from grokview.store.errors import StoreError
-from grokview.store.progress import Progress, between
-from grokview.store.session import Session
+from grokview.store.model.errors import StoreError
+from grokview.store.model.launch import SECOND_GROK, DirectoryGoneError, Launch, Program
+from grokview.store.model.progress import Progress, between
+from grokview.store.model.session import Session
+from grokview.store.model.source import Capability
 
 if TYPE_CHECKING:
     from pathlib import Path
 
     from grokview.screens.preview import Outcome
-    from grokview.store.catalog.resume import Launch
 
 
 class SessionScreen(BaseScreen[Session | None]):
@@ -45,11 +45,11 @@ class SessionScreen(BaseScreen[Session | None]):
         """Show a session that has just been made."""
         raise NotImplementedError
 
-    def own_session(self, verb: str) -> Session | None:
+    def able_session(self, capability: Capability, verb: str) -> Session | None:
         session = self.subject()
         if session is None:
             self.tell(f"There is no session to {verb}.", "warning")
-        elif session.source != "grok":
+        elif not self.store.traits(session).can(capability):
             self.tell(
                 f"grokview cannot {verb} a {session.source} session. c goes on with it.", "warning"
             )
@@ -91,7 +91,7 @@ class SessionScreen(BaseScreen[Session | None]):
                 session, await self.app.push_screen_wait(UndoScreen(self.context, plan))
             )
 
-        if session := self.own_session("undo a rewind of"):
+        if session := self.able_session("rewind", "undo a rewind of"):
             self.attempt(partial(preview, session), "preview")
 
     def _after_preview(self, session: Session, outcome: Outcome | None) -> None:
@@ -142,36 +142,33 @@ class SessionScreen(BaseScreen[Session | None]):
             self.tell("There is no session to continue.", "warning")
 
     async def _hand_over(self, session: Session) -> None:
-        from grokview.store.catalog.programs import locate
-        from grokview.store.catalog.resume import DirectoryGoneError, hand_over
 
         try:
-            launch = hand_over(session, self.store.home, self.store.project)
+            launch = self.store.hand_over(session)
         except DirectoryGoneError:
             here = self.store.project.directory
             text = f"{session.cwd} is not on this machine. Fork the session into {here}?"
             if await self.ask("The directory has gone", text, {"f": "fork"}):
                 self.fork(session, cwd=here)
             return
-        if launch.argv[0] != "grok":
-            text = f"grok's resume-{session.source} skill is not installed. Run this instead?"
+        if launch.caveat:
+            text = f"{launch.caveat} Run this instead?"
             if not await self.ask(
                 "Continue", f"{text}\n\n{shlex.join(launch.argv)}", {"c": "run it"}
             ):
                 return
-        program = locate(launch.argv[0], self.store.home)
-        if launch.session and not await self._is_ready_for_grok(launch.session):
+        program = self.store.program(launch)
+        if launch.session and not await self._is_ready_for_grok(launch.session, launch):
             return
         if self.context.resuming:
             self.app.exit(launch)
         elif code := self._run_in_terminal(program, launch):
             self.tell(f"{launch.argv[0]} ended with exit code {code}.", "warning")
 
-    async def _is_ready_for_grok(self, session: Session) -> bool:
-        from grokview.store.travel.resuming import SECOND_GROK, prepare_to_resume
+    async def _is_ready_for_grok(self, session: Session, launch: Launch) -> bool:
 
         readiness = await self.jobs.in_thread(
-            "Checking", lambda _progress: prepare_to_resume(self.store.places, session)
+            "Checking", lambda _progress: self.store.prepare(launch)
         )
         if readiness.notes:
             self.went_back()
@@ -185,17 +182,18 @@ class SessionScreen(BaseScreen[Session | None]):
             self.fork(session)
         return answer == "y"
 
-    def _run_in_terminal(self, program: str, launch: Launch) -> int:
-        from grokview.store.catalog.programs import environment
+    def _run_in_terminal(self, program: Program, launch: Launch) -> int:
 
         failure = None
         on_interrupt = signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is the program's
         try:
             with self.app.suspend():
                 try:
-                    variables = environment(self.store.home)
                     code = subprocess.call(
-                        launch.argv, executable=program, cwd=launch.cwd, env=variables
+                        launch.argv,
+                        executable=program.path,
+                        cwd=launch.cwd,
+                        env=program.environment,
                     )
                 except OSError as error:
                     failure = error  # raised in here, it would leave the terminal suspended
@@ -204,19 +202,21 @@ class SessionScreen(BaseScreen[Session | None]):
         finally:
             signal.signal(signal.SIGINT, on_interrupt)
         if failure:
-            raise StoreError(f"Cannot start {program}: {failure.strerror}.")
+            raise StoreError(f"Cannot start {program.path}: {failure.strerror}.")
         return code
 
     def action_details(self) -> None:
         from grokview.render.details import details_pieces, session_facts
         from grokview.screens.dialog import Dialog
-        from grokview.store.timeline.details import read_details
 
         async def show(session: Session) -> None:
-            content = partial(session_facts, session)
-            if session.source == "grok":
-                details = await self.jobs.in_thread("Reading", partial(read_details, session))
-                content = partial(details_pieces, details)
+            traits = self.store.traits(session)
+            content = partial(session_facts, session, traits)
+            if traits.can("read"):
+                details = await self.jobs.in_thread(
+                    "Reading", lambda progress: self.store.details(session, progress=progress)
+                )
+                content = partial(details_pieces, details, traits)
             await self.app.push_screen(Dialog(self.context, session.title, content))
 
         if session := self.subject():
@@ -237,8 +237,8 @@ class SessionScreen(BaseScreen[Session | None]):
             if key and session:
                 self.attempt(partial(export, session, "md" if key == "m" else "html"))
 
-        if session := self.own_session("export"):
-            folder = phrases.short_path(str(self.store.places.state / "exports"))
+        if session := self.able_session("read", "export"):
+            folder = phrases.short_path(str(self.store.exports_folder))
             text = f"The file goes in {folder}, and its path on the clipboard."
             self.app.push_screen(
                 question(self.context, "Export", text, {"m": "Markdown", "h": "HTML"}), chosen
@@ -246,15 +246,10 @@ class SessionScreen(BaseScreen[Session | None]):
 
     def _export(self, session: Session, file_format: str, progress: Progress) -> Path:
         from grokview.render.export import exported
-        from grokview.store.disk import writing
-        from grokview.store.timeline.conversation import Conversation
 
-        conversation = Conversation.read(session, self.store.places, between(progress, 0, 0.2))
-        name = f"{session.id}-{time.strftime('%Y%m%d-%H%M%S')}.{file_format}"
-        path = self.store.places.state / "exports" / name
-        writing.make_private_directory(path.parent)
-        writing.replace(path, exported(conversation, file_format, between(progress, 0.2, 1)))
-        return path
+        conversation = self.store.conversation(session, progress=between(progress, 0, 0.2))
+        blocks = exported(self.store, conversation, file_format, between(progress, 0.2, 1))
+        return self.store.write_export(session, blocks, file_format)
 
     def copy_dropped_prompt(self) -> bool:
         text, self.context.dropped_prompt = self.context.dropped_prompt, None

@@ -16,8 +16,8 @@ from textual.screen import Screen
 from grokview.render.safe import safe
 from grokview.screens.jobs import JobCancelledError, Jobs, Work, start_worker
 from grokview.screens.keys import bind
-from grokview.store.browser import Browser
-from grokview.store.errors import StoreError, describe
+from grokview.store.api import Store
+from grokview.store.model.errors import StoreError, describe
 from grokview.widgets.bars import Hint, KeyBar
 from grokview.widgets.canvas import Canvas
 
@@ -39,7 +39,7 @@ HELP = Hint("?", "help", "help")
 
 @dataclass
 class Context:
-    store: Browser
+    store: Store
     jobs: Jobs
     resuming: bool = False  # under `grokview resume`, where enter resumes
     dropped_prompt: str | None = None  # on offer for copying, after a rewind

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, ClassVar
@@ -24,12 +25,10 @@ from grokview.screens.jobs import JobCancelledError, in_slices, start_worker
 from grokview.screens.keys import bind
 from grokview.screens.sections import ConversationSections
 from grokview.screens.watching import DirectoryWatch
-from grokview.store.catalog.listing import relative_of
-from grokview.store.catalog.usage import Usage, session_usage
-from grokview.store.entries import Entry
-from grokview.store.log.spans import Branch, Checkpoint, Span
-from grokview.store.session import Session
-from grokview.store.timeline.conversation import Conversation
+from grokview.store.model.conversation import Branch, Turn
+from grokview.store.model.entries import Compaction, Entry
+from grokview.store.model.session import Session
+from grokview.store.model.usage import Usage
 from grokview.widgets.bars import Header, Hint
 from grokview.widgets.flow import Place
 from grokview.widgets.outline import PromptOutline
@@ -37,7 +36,7 @@ from grokview.widgets.search_field import SearchField
 from grokview.widgets.timeline import Timeline
 
 if TYPE_CHECKING:
-    from grokview.store.search.ranking import Hit
+    from grokview.store.model.search import Hit
 
 _FIRST_PAINT_SECONDS = 0.03  # for the frame to reach the terminal
 
@@ -75,21 +74,23 @@ class ConversationScreen(SessionScreen):
     )
 
     def __init__(
-        self, context: Context, session: Session, hit: tuple[Hit, str] | None = None
+        self,
+        context: Context,
+        session: Session,
+        hit: tuple[Hit, re.Pattern[str] | None] | None = None,
     ) -> None:
         super().__init__(context)
         self._hit = hit
         self._watch: DirectoryWatch | None = None
-        self.conversation = Conversation.glimpse(session)
+        self.conversation = self.store.conversation_tail(session)
         self.sections = ConversationSections(self.conversation, self._read_later)
-        self._usage = Usage([])
-        self._usage_of: object = None
+        self._usage: Usage | None = None
         self._reading: set[int] = set()
         self._fully_read = asyncio.Event()
         self.timeline = Timeline(
             self.sections, self._paint_entry, self.sections.is_open, "timeline"
         )
-        self.outline = PromptOutline(self.conversation.reason_of)
+        self.outline = PromptOutline()
         self.header = Header(self._paint_header, "header")
         self.field = SearchField("", "find in this conversation")
         self._finder = Finder(self.timeline, self.sections)
@@ -109,7 +110,7 @@ class ConversationScreen(SessionScreen):
     def _start_following(self) -> None:
         start_worker(self, self._follow, "background")
         self.set_timer(_FIRST_PAINT_SECONDS, self.timeline.start_highlighting)
-        self.keep_doing(self._look_around, every=2)
+        self.keep_doing(self._refresh_status, every=2)
 
     def on_unmount(self) -> None:
         if self._watch:
@@ -127,6 +128,8 @@ class ConversationScreen(SessionScreen):
         self._fully_read.set()
         if self._hit:
             await in_slices(self._finder.open_at(*self._hit))
+        if not self.store.traits(conversation.session).can("follow"):
+            return
         self._watch = DirectoryWatch(conversation.session.directory)
         while True:
             await self._watch.changed()
@@ -135,35 +138,32 @@ class ConversationScreen(SessionScreen):
             if conversation.revision != seen:
                 self._show_changes()
 
-    async def _look_around(self) -> None:
+    async def _refresh_status(self) -> None:
         conversation = self.conversation
-        before = conversation.running, conversation.warnings()
-        await asyncio.to_thread(conversation.look_around, self.store.places)
-        if (conversation.running, conversation.warnings()) != before:
+        before = conversation.is_running, conversation.warnings()
+        await asyncio.to_thread(self.store.refresh_status, conversation)
+        if (conversation.is_running, conversation.warnings()) != before:
             self._show_changes()
 
-    def _read_later(self, span: Span) -> None:
+    def _read_later(self, turn: Turn) -> None:
         async def read() -> None:
             try:
                 with self.jobs.track("Reading") as job:
-                    await in_slices(self.conversation.reader(span).read(), job.report)
+                    await in_slices(turn.read(), job.report)
             except JobCancelledError:
                 self.dismiss()
                 return
             finally:
-                self._reading.discard(span.start)
+                self._reading.discard(turn.position)
             self._show_changes()
 
-        if span.start not in self._reading:
-            self._reading.add(span.start)
+        if turn.position not in self._reading:
+            self._reading.add(turn.position)
             self.attempt(read)
 
     def _show_changes(self) -> None:
-        conversation = self.conversation
         self.sections.update()
-        if not conversation.outline.provisional and conversation.usage_stamp != self._usage_of:
-            self._usage_of = conversation.usage_stamp
-            self._usage = session_usage(conversation.session.directory, conversation.outline)
+        self._usage = self.conversation.usage()
         self.timeline.redraw()
         self._mark_outline()
         self.outline.redraw()
@@ -173,8 +173,9 @@ class ConversationScreen(SessionScreen):
         return EntryPainter(palette, author)(entry, is_open)
 
     def _paint_header(self, palette: Palette, width: int, _height: int) -> list[Line]:
-        usage = None if self._usage_of is None else self._usage
-        return [header_line(self.conversation, usage, self.timeline.following, palette, width)]
+        return [
+            header_line(self.conversation, self._usage, self.timeline.following, palette, width)
+        ]
 
     def _mark_outline(self) -> None:
         cursor = self.timeline.cursor
@@ -216,9 +217,9 @@ class ConversationScreen(SessionScreen):
         if (mark := self.outline.selected) and (
             place := self.timeline.flow.nearest(Place(mark[0], 0))
         ):
-            offsets = [entry.offset for entry in self.sections.entries(place.section)]
-            if isinstance(mark[1], Checkpoint) and mark[1].offset in offsets:
-                place = place._replace(entry=offsets.index(mark[1].offset))
+            positions = [entry.position for entry in self.sections.entries(place.section)]
+            if isinstance(mark[1], Compaction) and mark[1].position in positions:
+                place = place._replace(entry=positions.index(mark[1].position))
             self.timeline.go_to(place, at_top=True)
 
     def action_move(self, step: int) -> None:
@@ -247,12 +248,12 @@ class ConversationScreen(SessionScreen):
         entry = self.timeline.selected
         if entry is None or entry.kind in ("interruption", "warning", "notice"):
             self.tell("There is nothing here to fold.")
-        elif entry.kind != "subagent":
+        elif entry.subagent is None:
             self.timeline.hold()
             self.sections.toggle(entry)
             if cursor := self.timeline.cursor:
                 self.timeline.go_to(cursor)
-        elif child := relative_of(self.subject(), entry.subagent_id):
+        elif child := self.store.relative(self.subject(), entry.subagent.session_id):
             self.app.push_screen(ConversationScreen(self.context, child))
         else:
             self.tell("The subagent's session is not on disk.", "warning")
@@ -279,9 +280,9 @@ class ConversationScreen(SessionScreen):
         else:
             self.attempt(wait)
 
-    def _part_at_cursor(self) -> Span | Branch | None:
+    def _part_at_cursor(self) -> Turn | Branch | None:
         """Above the first turn that is the first, and below the last, the last."""
-        cursor, prompts = self.timeline.cursor, self.conversation.outline.prompts()
+        cursor, prompts = self.timeline.cursor, self.conversation.prompts()
         part = self.sections.parts[cursor.section] if cursor else None
         if part is None and prompts:
             return prompts[-1] if cursor and cursor.section else prompts[0]
@@ -292,12 +293,12 @@ class ConversationScreen(SessionScreen):
 
     def _rewind_here(self) -> None:
         part = self._part_at_cursor()
-        if isinstance(part, Branch) and part is self.conversation.blocks[-1]:
+        if isinstance(part, Branch) and part is self.conversation.parts[-1]:
             self.rewind(self.subject(), None)  # where the cursor is after a rewind
         elif isinstance(part, Branch) or (part and part.branch is not None):
             self.tell("This branch has been rewound already. f revives it as a fork.", "warning")
         else:
-            self.rewind(self.subject(), (part.turn if part else None) or 0)
+            self.rewind(self.subject(), (part.prompt_index if part else None) or 0)
 
     def action_fork(self, worktree: bool = False) -> None:
         self._when_read(partial(self._fork_here, worktree))
@@ -306,22 +307,19 @@ class ConversationScreen(SessionScreen):
         part, before, branch = self._part_at_cursor(), None, None
         if isinstance(part, Branch):
             branch = part.number
-        elif part and part.turn is not None:
-            before, branch = part.turn + 1, part.branch
+        elif part and part.prompt_index is not None:
+            before, branch = part.prompt_index + 1, part.branch
         self.fork(self.subject(), before=before, branch=branch, worktree=worktree)
 
     def action_model_view(self) -> None:
         from grokview.screens.model_view import ModelViewScreen
-        from grokview.store.timeline.model_view import ModelView
 
         async def show() -> None:
             await self._fully_read.wait()
-            view = await self.jobs.in_thread(
-                "Reading", lambda progress: ModelView(self.conversation, self.store.home, progress)
-            )
+            view = await self.jobs.in_thread("Reading", self.conversation.model_view)
             await self.app.push_screen(ModelViewScreen(self.context, self.subject(), view))
 
-        if self.own_session("show"):
+        if self.able_session("read", "show"):
             self.attempt(show, "model view")
 
     def action_copy(self) -> None:

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 
 from grokview.render.labels import label_of
 from grokview.screens.sections import ConversationSections
-from grokview.store.entries import Entry
-from grokview.store.log.spans import Span
-from grokview.store.progress import Steps
+from grokview.store.model.conversation import Turn
+from grokview.store.model.entries import Entry
+from grokview.store.model.progress import Slices
 from grokview.widgets.flow import Place
 from grokview.widgets.timeline import Timeline
 
 if TYPE_CHECKING:
-    from grokview.store.search.ranking import Hit
+    from grokview.store.model.search import Hit
 
 
 def literal_pattern(text: str) -> re.Pattern[str] | None:
@@ -27,7 +27,7 @@ class Finder:
         self._last: Place | None = None
         self.outcome = ""  # found, wrapped or nothing
 
-    def find(self, step: int, fresh: bool) -> Steps:
+    def find(self, step: int, fresh: bool) -> Slices:
         """A fresh search begins with the entry under the cursor."""
         timeline, sections = self._timeline, self._sections
         cursor, self.outcome = timeline.cursor, "nothing"
@@ -41,8 +41,8 @@ class Finder:
         ahead = range(cursor.section, len(parts) if step > 0 else -1, step)
         around = range(0 if step > 0 else len(parts) - 1, cursor.section + step, step)
         for done, section in enumerate(chain(ahead, around)):
-            if isinstance(part := parts[section], Span):
-                yield from (done / len(parts) for _ in sections.conversation.reader(part).read())
+            if isinstance(part := parts[section], Turn):
+                yield from (done / len(parts) for _ in part.read())
             if sections.parts is not parts:  # the session changed meanwhile
                 yield from self.find(step, fresh)
                 return
@@ -60,22 +60,19 @@ class Finder:
         named = label_of(entry) if entry.synthetic_reason or entry.label else ""
         return bool(pattern and (pattern.search(entry.full_text()) or pattern.search(named)))
 
-    def open_at(self, hit: "Hit", query: str) -> Steps:
+    def open_at(self, hit: "Hit", pattern: re.Pattern[str] | None) -> Slices:
         """Show the entry that a search hit, or else the likeliest in its turn."""
-        from grokview.store.search.query import parse_query
-        from grokview.store.search.snippets import pattern_of
-
         if hit.field == "title":
             return
-        self._timeline.pattern = pattern_of(parse_query(query).terms)
+        self._timeline.pattern = pattern
         for section, part in enumerate(self._sections.parts):
-            if not isinstance(part, Span):
+            if not isinstance(part, Turn):
                 continue
-            unlogged = hit.position < 0 and part.turn == hit.prompt_index
-            if unlogged or part.start <= hit.position < part.end:
-                yield from self._sections.conversation.reader(part).read()
+            unlogged = hit.position < 0 and part.prompt_index == hit.prompt_index
+            if unlogged or part.holds(hit.position):
+                yield from part.read()
                 entries = self._sections.everything_in(section)
-                exact = (entry for entry in entries if entry.offset == hit.position >= 0)
+                exact = (entry for entry in entries if entry.position == hit.position >= 0)
                 if entry := next(chain(exact, filter(self._matches, entries), entries), None):
                     self.show(section, entry)
                 return

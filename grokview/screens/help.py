@@ -8,7 +8,7 @@ from grokview.render.palette import Palette
 from grokview.screens.base import Context
 from grokview.screens.dialog import Dialog
 from grokview.screens.keys import keys_of
-from grokview.store.chat.reasons import FAMILIES
+from grokview.store.model.reasons import FAMILIES
 
 _KEY_WIDTH = 13
 _SEARCH = {

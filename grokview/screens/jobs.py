@@ -11,7 +11,7 @@ from typing import TypeVar
 from textual.dom import DOMNode
 from textual.worker import Worker
 
-from grokview.store.progress import Progress, Steps
+from grokview.store.model.progress import Progress, Slices
 
 _T = TypeVar("_T")
 Work = Callable[[], Coroutine[None, None, None]]
@@ -85,7 +85,7 @@ def start_worker(owner: DOMNode, work: Work, group: str, exclusive: bool = False
     _: Worker[None] = owner.run_worker(work, group=group, exclusive=exclusive)
 
 
-async def in_slices(steps: Steps, progress: Progress | None = None) -> None:
+async def in_slices(steps: Slices, progress: Progress | None = None) -> None:
     """A thread that parses would hold the interpreter; slices let every key through."""
     pause = time.perf_counter() + _SLICE_SECONDS
     for share in steps:

@@ -4,22 +4,19 @@ import asyncio
 
 from grokview.render.sessions import SessionRow, family_rows
 from grokview.screens.jobs import in_slices
-from grokview.store.browser import Browser
-from grokview.store.catalog.families import families
-from grokview.store.session import Session
+from grokview.store.api import Store
+from grokview.store.model.families import families
+from grokview.store.model.session import Session
 
 _FIRST_SCREEN = 60
 
 
 class Listing:
-    def __init__(self, store: Browser, everywhere: bool) -> None:
-        self._store = store
+    def __init__(self, store: Store, everywhere: bool) -> None:
         self.everywhere = everywhere
         self.catalog = store.catalog(everywhere)
         self.catalog.glance(_FIRST_SCREEN)
         self.is_complete = self.has_foreign = False
-        self._foreign: list[Session] = []
-        self._foreign_warnings: list[str] = []
         self._toggled: set[tuple[str, str, bool]] = set()
         self._built_from: object = None
         self._rows: list[SessionRow] = []
@@ -27,15 +24,14 @@ class Listing:
 
     @property
     def warnings(self) -> list[str]:
-        return self.catalog.warnings + self._foreign_warnings
+        return self.catalog.warnings
 
     def rows(self) -> list[SessionRow]:
         """The same list for as long as nothing has changed."""
-        state = self.catalog.revision, self._foreign, frozenset(self._toggled)
+        state = self.catalog.revision, frozenset(self._toggled)
         if state != self._built_from:
             self._built_from = state
-            own = (s for s in self.catalog.sessions() if not s.hidden or s.is_subagent)
-            self.sessions = [*own, *self._foreign]
+            self.sessions = [s for s in self.catalog.sessions() if not s.hidden or s.is_subagent]
             # Until all are read, a subagent's parent may simply not have been reached yet.
             listed = [s for s in self.sessions if self.is_complete or not s.is_subagent]
             self._rows = family_rows(families(listed), self._toggled)
@@ -55,6 +51,5 @@ class Listing:
             self.is_complete, self._built_from = True, None
 
     async def refresh_foreign(self) -> None:
-        found = await asyncio.to_thread(self._store.foreign.sessions, self.catalog.project)
-        self._foreign, self._foreign_warnings = found
+        await asyncio.to_thread(self.catalog.refresh_foreign)
         self.has_foreign = True

@@ -14,10 +14,11 @@ from grokview.render.palette import Palette
 from grokview.render.safe import safe_line
 from grokview.screens.base import HELP, MOVEMENT, BaseScreen, Context
 from grokview.screens.keys import bind
-from grokview.store.entries import Entry
-from grokview.store.session import Session
-from grokview.store.timeline.model_view import ModelView
+from grokview.store.model.entries import Entry
+from grokview.store.model.sent import ModelView
+from grokview.store.model.session import Session
 from grokview.widgets.bars import Header, Hint, Panel
+from grokview.widgets.flow import Anchor
 from grokview.widgets.timeline import Timeline
 
 
@@ -32,11 +33,11 @@ class _Items:
         return max(1, len(self._view.items))
 
     def entries(self, section: int) -> list[Entry]:
-        made = [Entry("sent", key=str(section))] if self._view.items else []
+        made = [Entry("notice", key=str(section))] if self._view.items else []
         return self._entries.setdefault(section, made)
 
-    def anchor(self, section: int) -> int:
-        return section
+    def anchor(self, section: int) -> Anchor:
+        return section, 0
 
 
 class ModelViewScreen(BaseScreen[None]):
@@ -97,7 +98,7 @@ class ModelViewScreen(BaseScreen[None]):
         if entry.key in self._open:
             del self._open[entry.key]
         else:
-            self._open[entry.key] = self._view.original(self._view.items[cursor.section])
+            self._open[entry.key] = self._view.items[cursor.section].original()
         self.timeline.hold()
         self.timeline.go_to(cursor)
 

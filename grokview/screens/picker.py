@@ -23,7 +23,7 @@ from grokview.screens.base import HELP, MOVEMENT, Context
 from grokview.screens.keys import bind
 from grokview.screens.listing import Listing
 from grokview.screens.row_facts import RowFacts
-from grokview.store.session import Session
+from grokview.store.model.session import Session
 from grokview.widgets.bars import Header, Hint, Panel
 from grokview.widgets.rows import RowList
 from grokview.widgets.search_field import SearchField
@@ -62,7 +62,7 @@ class PickerScreen(SessionScreen):
         )
         self._preview = Panel(self._paint_preview, "preview")
         self.search: PickerSearch | None = None
-        self._facts = RowFacts(self.store.places.cache)
+        self._facts = RowFacts(self.store)
         self._in_use: frozenset[str] = frozenset()
         self._warned: set[str] = set()
         self._touched = False  # until then, the cursor stays at the top as rows arrive
@@ -116,17 +116,16 @@ class PickerScreen(SessionScreen):
         self._touched |= self.listing.is_complete and self.listing.has_foreign
 
     async def _refresh_running(self) -> None:
-        from grokview.store.catalog.running import running_ids
-
-        self._in_use = await asyncio.to_thread(running_ids, self.store.home)
+        self._in_use = await asyncio.to_thread(self.store.running_ids)
         self.list.redraw()
 
     async def _refresh_foreign(self) -> None:
         if self.listing.everywhere and not self._scope_is_chosen:
             self._scope_is_chosen = True
-            found = await asyncio.to_thread(self.store.foreign.sessions, self.store.project)
-            if found[0]:  # the project has sessions after all, though of another tool
-                self.listing = Listing(self.store, everywhere=False)
+            here = Listing(self.store, everywhere=False)
+            await here.refresh_foreign()
+            if here.rows():  # the project has sessions after all, though of another tool
+                self.listing = here
         await self.listing.refresh_foreign()
         self.show_rows()
         self._touched |= self.listing.is_complete
@@ -177,7 +176,10 @@ class PickerScreen(SessionScreen):
             return []
         exchanges = self._facts.exchanges(session)
         return indented(
-            preview_lines(session, exchanges, palette, width - 2, height), [Segment(" ")]
+            preview_lines(
+                session, self.store.traits(session), exchanges, palette, width - 2, height
+            ),
+            [Segment(" ")],
         )
 
     def _paint_nothing(self, palette: Palette, width: int) -> list[Line]:
@@ -187,7 +189,7 @@ class PickerScreen(SessionScreen):
             text = f"No sessions for {self.store.project.root}.\n\nPress a for all projects."
         else:
             text = (
-                f"No sessions in {self.store.places.sessions}.\n\nRun grok, and its session "
+                f"No sessions in {self.store.sessions_folder}.\n\nRun grok, and its session "
                 "appears here. If its home is elsewhere, set GROK_HOME or give --home DIR.\n\n"
                 "To look around first: grokview --demo"
             )
@@ -203,7 +205,7 @@ class PickerScreen(SessionScreen):
         self._clear_search()
         if not self.listing.everywhere and not self.store.project.contains(session.cwd):
             self.action_scope()
-        self.listing.catalog.recheck(session.path)
+        self.listing.catalog.recheck(session)
         self.listing.unfold_around(session)
         self._touched = True
         self.show_rows(select=session)
@@ -256,10 +258,10 @@ class PickerScreen(SessionScreen):
             self.action_fold()
         elif row and self.context.resuming:
             self.action_continue()
-        elif row and (session := self.own_session("open")):
+        elif row and (session := self.able_session("read", "open")):
             from grokview.screens.conversation import ConversationScreen
 
-            hit = (row.hit, self.search.text) if row.hit and self.search else None
+            hit = (row.hit, self.search.pattern()) if row.hit and self.search else None
             self.app.push_screen(ConversationScreen(self.context, session, hit), self.select)
         elif row is None:
             self.tell("There is no session to open.", "warning")
@@ -289,11 +291,11 @@ class PickerScreen(SessionScreen):
             self.tell("Press / and type a search first. ctrl+r then asks grok for remote results.")
 
     def action_rewind(self) -> None:
-        if session := self.own_session("rewind"):
+        if session := self.able_session("rewind", "rewind"):
             self.rewind(session, None)
 
     def action_fork(self, worktree: bool = False) -> None:
-        if session := self.own_session("fork"):
+        if session := self.able_session("fork", "fork"):
             self.fork(session, worktree=worktree)
 
     def action_copy(self) -> None:

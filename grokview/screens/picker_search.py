@@ -1,17 +1,14 @@
 """The picker while something is being searched for."""
 
 import asyncio
+import re
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
 from grokview.render import phrases
 from grokview.render.sessions import SessionRow
-from grokview.screens.searching import MOST_HITS, Searcher
-from grokview.store.errors import StoreError
-from grokview.store.search.query import why_nothing
-from grokview.store.search.ranking import Hit
-from grokview.store.search.remote import after_local, remote_hits
+from grokview.store.model.errors import StoreError
 
 if TYPE_CHECKING:
     from grokview.screens.picker import PickerScreen
@@ -21,9 +18,7 @@ class PickerSearch:
     def __init__(self, screen: "PickerScreen") -> None:
         self.text = ""
         self._screen = screen
-        self._searcher = Searcher(screen.store)
-        self._local: list[Hit] = []
-        self._remote: list[Hit] = []
+        self._searcher = screen.store.searcher()
         self._rows: list[SessionRow] | None = None
         self._answered = asyncio.Event()
         self._answered.set()
@@ -32,11 +27,14 @@ class PickerSearch:
     def rows(self) -> list[SessionRow] | None:
         return self._rows if self.text else None
 
+    def pattern(self) -> re.Pattern[str] | None:
+        return self._searcher.pattern(self.text)
+
     def why_nothing(self) -> str:
         return (
             "Nothing yet. The index is still being built."
             if self._indexing
-            else why_nothing(self.text)
+            else self._searcher.why_nothing(self.text)
         )
 
     def status(self) -> str:
@@ -44,7 +42,7 @@ class PickerSearch:
         parts = [f"indexing {share or 0:.0%}"] * self._indexing + [
             "asking grok…"
         ] * self._asking_grok
-        best = "the best " * (len(self._local) >= MOST_HITS)
+        best = "the best " * self._searcher.may_have_more
         return " · ".join([*parts, best + phrases.count(found, "session")])
 
     def begin(self) -> None:
@@ -64,7 +62,8 @@ class PickerSearch:
 
     def change(self, text: str) -> None:
         if text.strip() != self.text:
-            self.text, self._remote = text.strip(), []
+            self.text = text.strip()
+            self._searcher.forget_remote()
             self._answered.clear()
             self._screen.workers.cancel_group(self._screen, "remote")
             self._screen.attempt(partial(self._find, from_top=True), "find")
@@ -89,7 +88,7 @@ class PickerSearch:
     async def _find(self, from_top: bool = False) -> None:
         screen, text = self._screen, self.text
         try:
-            self._local = await self._searcher.find(text, screen.listing.sessions) if text else []
+            await self._searcher.find(text, screen.listing.sessions)
         finally:
             if text == self.text:
                 self._answered.set()
@@ -103,8 +102,7 @@ class PickerSearch:
         self._asking_grok = True
         screen.redraw()
         try:
-            self._remote = await asyncio.to_thread(remote_hits, screen.store.home, self.text, 20)
-            if not self._remote:
+            if not await self._searcher.find_remote(self.text):
                 screen.tell("grok found nothing remote.")
         except StoreError as error:
             screen.tell(str(error), "warning")
@@ -113,6 +111,6 @@ class PickerSearch:
         self._show(from_top=False)
 
     def _show(self, from_top: bool) -> None:
-        hits = after_local(self._local, self._remote)
+        hits = self._searcher.hits
         self._rows = [SessionRow(hit.session, hit=hit) for hit in hits]
         self._screen.show_rows(from_top=from_top)

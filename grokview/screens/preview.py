@@ -15,8 +15,8 @@ from grokview.render.lines import Line, Piece, fit, indented, wrap_text
 from grokview.render.palette import Palette
 from grokview.screens.base import WIDE, BaseScreen, Context
 from grokview.screens.keys import bind
-from grokview.store.progress import Progress
-from grokview.store.travel.changes import Choice, FileChange, OtherChange
+from grokview.store.model.changes import Choice, FileChange, OtherChange
+from grokview.store.model.progress import Progress
 from grokview.widgets.bars import Header, Panel
 from grokview.widgets.pager import Pager
 from grokview.widgets.rows import RowList

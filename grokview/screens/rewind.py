@@ -15,9 +15,9 @@ from grokview.render.safe import safe_line
 from grokview.screens.base import HELP, Context
 from grokview.screens.keys import bind
 from grokview.screens.preview import Outcome, PreviewScreen
-from grokview.store.errors import StalePlanError
-from grokview.store.travel.changes import REASONS, Choice, OtherChange
-from grokview.store.travel.rewind import Mode, RewindPlan
+from grokview.store import RewindPlan
+from grokview.store.model.changes import REASONS, Choice, Mode, OtherChange
+from grokview.store.model.errors import StalePlanError
 from grokview.widgets.bars import Hint
 
 _MOST_REMARKS = 20
@@ -211,7 +211,10 @@ class RewindScreen(PreviewScreen):
                 "warning",
             )
         else:
-            self.tell(f"It has to stay as it is: {REASONS[file.reason or '']}.", "warning")
+            self.tell(
+                f"It has to stay as it is: {REASONS[file.reason or 'not_a_regular_file']}.",
+                "warning",
+            )
 
     def _choose_for_other(self, other: OtherChange, choice: Choice) -> None:
         if not other.restorable:

@@ -3,22 +3,23 @@
 from __future__ import annotations
 
 import asyncio
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from grokview.screens.jobs import in_slices
-from grokview.store.catalog.counts import CountCache, Counts
-from grokview.store.session import Session
+from grokview.store.api import Store
+from grokview.store.model.session import Session
+from grokview.store.model.source import Counts
 
 if TYPE_CHECKING:
-    from grokview.store.timeline.glance import Exchange
+    from grokview.store.model.details import Exchange
 
 _PREVIEW_DELAY = 0.06  # a held key passes over rows without reading them
 
 
 class RowFacts:
-    def __init__(self, cache: Path) -> None:
-        self._counts = CountCache(cache)
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._counts = store.count_cache()
         self._counting: dict[str, asyncio.Task[None]] = {}
         self._previewed: Session | None = None
         self._exchanges: list[Exchange] = []
@@ -29,22 +30,20 @@ class RowFacts:
         self._counts.close()
 
     def counts(self, session: Session) -> Counts | None:
-        return self._counts.last_known(session) if session.source == "grok" else None
+        return self._counts.last_known(session)
 
     def exchanges(self, session: Session) -> list[Exchange]:
         return self._exchanges if self._previewed and self._previewed.path == session.path else []
 
     async def load_preview(self, session: Session | None) -> None:
         await asyncio.sleep(_PREVIEW_DELAY)
-        if session and session.source == "grok" and session != self._previewed:
-            from grokview.store.timeline.glance import last_exchanges
-
-            self._exchanges = await asyncio.to_thread(last_exchanges, session)
+        if session and session != self._previewed and self._store.traits(session).can("read"):
+            self._exchanges = await asyncio.to_thread(self._store.last_exchanges, session)
             self._previewed = session
 
     async def load_counts(self, session: Session) -> bool:
         """Whether they were out of date. A move of the cursor does not start a scan over."""
-        if session.source != "grok" or self._counts.is_current(session):
+        if not self._counts.is_stale(session):
             return False
         if session.path not in self._counting:
             task = asyncio.create_task(in_slices(self._counts.update(session)))

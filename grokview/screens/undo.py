@@ -13,8 +13,8 @@ from grokview.render.safe import safe_line
 from grokview.screens.base import HELP, Context
 from grokview.screens.keys import bind
 from grokview.screens.preview import Outcome, PreviewScreen
-from grokview.store.errors import StalePlanError
-from grokview.store.travel.undo import UndoPlan
+from grokview.store import UndoPlan
+from grokview.store.model.errors import StalePlanError
 from grokview.widgets.bars import Hint
 
 _RESTORES = {

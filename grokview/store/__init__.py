@@ -5,7 +5,17 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from grokview.store.api import Store, Transcript
-    from grokview.store.chat.models import (
+    from grokview.store.model.changes import FileChange, OtherChange
+    from grokview.store.model.entries import Entry
+    from grokview.store.model.errors import RefusedError, StalePlanError, StoreError, UsageError
+    from grokview.store.model.search import Hit
+    from grokview.store.model.session import Session
+    from grokview.store.operations.doctor import Finding
+    from grokview.store.operations.fork import Fork
+    from grokview.store.operations.rewind import RewindPlan
+    from grokview.store.operations.undo import UndoPlan
+    from grokview.store.sources.grok.writer.actor import ChatState
+    from grokview.store.sources.grok.writer.models import (
         AssistantItem,
         BackendToolCallItem,
         Call,
@@ -16,17 +26,7 @@ if TYPE_CHECKING:
         ToolResultItem,
         UserItem,
     )
-    from grokview.store.doctor import Finding
-    from grokview.store.entries import Entry
-    from grokview.store.errors import RefusedError, StalePlanError, StoreError, UsageError
-    from grokview.store.search.ranking import Hit
-    from grokview.store.session import Session
-    from grokview.store.travel.changes import FileChange, OtherChange
-    from grokview.store.travel.fork import Fork
-    from grokview.store.travel.rewind import RewindPlan
-    from grokview.store.travel.undo import UndoPlan
-    from grokview.store.writer.actor import ChatState
-    from grokview.store.writer.recording import Recording
+    from grokview.store.sources.grok.writer.recording import Recording
 
 __all__ = [
     "AssistantItem",
@@ -57,15 +57,36 @@ __all__ = [
     "UserItem",
 ]
 
-# Loaded on first use, so that `list` and `search` never pay for pydantic. The lightest come first.
-_MODULES = (
-    *("errors", "session", "api", "entries", "search.ranking", "travel.changes", "travel.rewind"),
-    *("travel.undo", "travel.fork", "doctor", "chat.models", "writer.actor", "writer.recording"),
-)
+# Each is loaded on first use, so that `list` and `search` never pay for pydantic.
+_NAMES_BY_MODULE = {
+    "api": ("Store", "Transcript"),
+    "model.changes": ("FileChange", "OtherChange"),
+    "model.entries": ("Entry",),
+    "model.errors": ("RefusedError", "StalePlanError", "StoreError", "UsageError"),
+    "model.search": ("Hit",),
+    "model.session": ("Session",),
+    "operations.doctor": ("Finding",),
+    "operations.fork": ("Fork",),
+    "operations.rewind": ("RewindPlan",),
+    "operations.undo": ("UndoPlan",),
+    "sources.grok.writer.actor": ("ChatState",),
+    "sources.grok.writer.models": (
+        "AssistantItem",
+        "BackendToolCallItem",
+        "Call",
+        "ChatItem",
+        "ReasoningItem",
+        "Snapshot",
+        "SystemItem",
+        "ToolResultItem",
+        "UserItem",
+    ),
+    "sources.grok.writer.recording": ("Recording",),
+}
 
 
 def __getattr__(name: str) -> object:
-    for module in _MODULES if name in __all__ else ():
-        if (found := vars(import_module(f"{__name__}.{module}")).get(name)) is not None:
-            return found
+    for module, names in _NAMES_BY_MODULE.items():
+        if name in names:
+            return getattr(import_module(f"{__name__}.{module}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

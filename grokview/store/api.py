@@ -7,27 +7,60 @@ import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, NoReturn, TypeVar
 
-from grokview.store.catalog.listing import Catalog
-from grokview.store.catalog.project import Project, current_project
-from grokview.store.errors import StoreError, UsageError, describe
-from grokview.store.foreign.stores import ForeignStores
-from grokview.store.places import Places, StrPath
-from grokview.store.progress import Progress, unreported
-from grokview.store.session import Session
+from grokview.store.disk import posix
+from grokview.store.disk.places import Places, StrPath
+from grokview.store.model.errors import StoreError, UsageError, describe
+from grokview.store.model.launch import Launch, Program, Readiness, ResumeRequest
+from grokview.store.model.progress import Progress, finish, unreported
+from grokview.store.model.project import Project, current_project
+from grokview.store.model.session import Session
+from grokview.store.model.source import Traits
+from grokview.store.sources.registry import Sources
 
 if TYPE_CHECKING:
-    from grokview.store.doctor import Finding
-    from grokview.store.entries import Entry
-    from grokview.store.search.index import SearchIndex
-    from grokview.store.search.ranking import Hit
-    from grokview.store.travel.changes import Choice
-    from grokview.store.travel.fork import Fork
-    from grokview.store.travel.rewind import Mode, RewindPlan
-    from grokview.store.travel.undo import UndoPlan
-    from grokview.store.writer.opening import Opened
-    from grokview.store.writer.recording import Recording
+    from grokview.store.catalog.catalog import Catalog
+    from grokview.store.catalog.counts import CountCache
+    from grokview.store.model.changes import Choice, Mode
+    from grokview.store.model.conversation import Conversation
+    from grokview.store.model.details import Details, Exchange
+    from grokview.store.model.entries import Entry
+    from grokview.store.model.search import Answer, Hit
+    from grokview.store.operations.checkup import Checkup
+    from grokview.store.operations.doctor import Finding
+    from grokview.store.operations.export import RenderParts
+    from grokview.store.operations.fork import Fork
+    from grokview.store.operations.rewind import RewindPlan
+    from grokview.store.operations.undo import UndoPlan
+    from grokview.store.search.searcher import Searcher
+    from grokview.store.sources.grok.writer.recording import Opened, Recording
+
+# Catalog, CountCache and Searcher can be imported only for annotations.
+__all__ = [
+    "FOREIGN_DAYS",
+    "FOREIGN_LIMIT",
+    "Catalog",
+    "CountCache",
+    "Searcher",
+    "Store",
+    "Transcript",
+    "interrupt_on_hangup",
+]
+
+FOREIGN_DAYS = 30
+FOREIGN_LIMIT = 50  # for each tool
+
+_Function = TypeVar("_Function", bound=Callable[..., object])
+_Plan = TypeVar("_Plan", "RewindPlan", "UndoPlan")
+
+interrupt_on_hangup = posix.interrupt_on_hangup
+
+
+def provisional(function: _Function) -> _Function:
+    """Mark what grokview's own screens and commands use. It may change in any release."""
+    function.__dict__["is_provisional"] = True
+    return function
 
 
 class Transcript(NamedTuple):
@@ -46,7 +79,10 @@ def _explained() -> Iterator[None]:
 
 
 class Store:
-    """The sessions under one grok home: `home`, else `$GROK_HOME`, else `~/.grok`."""
+    """The sessions under one grok home: `home`, else `$GROK_HOME`, else `~/.grok`.
+
+    The arguments after `state_dir` are provisional. `directory` stands for the current one.
+    """
 
     def __init__(
         self,
@@ -54,46 +90,141 @@ class Store:
         *,
         cache_dir: StrPath | None = None,
         state_dir: StrPath | None = None,
+        directory: StrPath | None = None,
+        foreign_days: int = FOREIGN_DAYS,
+        foreign_limit: int = FOREIGN_LIMIT,
     ) -> None:
+        posix.require_posix()
         self._places = Places(home, cache_dir, state_dir)
-        self._foreign = ForeignStores(str(self.home))
+        self._sources = Sources(self.home, foreign_days, foreign_limit)
+        self._project = None if directory is None else Project(os.path.abspath(directory))
 
     @property
     def home(self) -> Path:
         return self._places.home
 
+    @property
+    @provisional
+    def project(self) -> Project:
+        return self._project or current_project()
+
+    @property
+    @provisional
+    def sessions_folder(self) -> Path:
+        return self._places.sessions
+
+    # Finding sessions
+
     def sessions(self, project: StrPath | None = None) -> list[Session]:
-        """grok's sessions, the newest first: all, or those of the project around a directory."""
+        """Return grok's sessions, the newest first: all, or those of the project around a path."""
         scope = None if project is None else Project(os.path.abspath(project))
-        return Catalog(self._places.sessions, scope).load()
+        return self._sources.grok.sessions(scope).sessions
 
     def find(self, reference: str) -> Session:
-        """By id, by a unique prefix of one, or by title."""
-        from grokview.store.catalog.lookup import find_session
+        """Return the session that has this id, a unique prefix of one, or this title."""
+        from grokview.store.catalog.lookup import find_readable
 
-        return find_session(self._places.sessions, reference, current_project())
+        return find_readable(self._places.sessions, self._sources, reference, self.project)
+
+    @provisional
+    def catalog(self, everywhere: bool) -> Catalog:
+        """Return the list of every source's sessions, of this project or of all."""
+        from grokview.store.catalog.catalog import Catalog
+
+        return Catalog(self._sources, None if everywhere else self.project)
+
+    @provisional
+    def count_cache(self) -> CountCache:
+        from grokview.store.catalog.counts import CountCache
+
+        return CountCache(self._places.cache, self._sources)
+
+    @provisional
+    def traits(self, session: Session) -> Traits:
+        """Return what the session's source can do."""
+        return self._sources.of(session).traits
+
+    @provisional
+    def relative(self, session: Session, session_id: str) -> Session | None:
+        """Return a session's parent or subagent, if it is still there."""
+        return self._sources.readable(session).relative(session, session_id)
+
+    @provisional
+    def running_ids(self) -> frozenset[str]:
+        return self._sources.grok.running_ids()
+
+    # Reading one
 
     @_explained()
     def read(self, session: Session, *, progress: Progress = unreported) -> Transcript:
-        from grokview.store.timeline.conversation import Conversation, all_warnings
-
-        conversation = Conversation.read(_grok_only(session), self._places, progress)
+        conversation = self.conversation(session, progress=progress)
         entries = list(conversation.everything())
-        warnings = all_warnings(conversation, entries)
-        return Transcript(session, conversation.outline.prompt_count(), entries, warnings)
+        warnings = conversation.warnings_with(entries)
+        return Transcript(session, conversation.prompt_count, entries, warnings)
 
-    @_explained()
+    @provisional
+    def conversation(self, session: Session, *, progress: Progress = unreported) -> Conversation:
+        """Return the conversation with its outline complete. Turns are read when asked for."""
+        conversation = self._sources.readable(session).open(session)
+        finish(conversation.refresh(), progress)
+        self.refresh_status(conversation)
+        return conversation
+
+    @provisional
+    def conversation_tail(self, session: Session) -> Conversation:
+        """Return the end of the conversation at once. Its first refresh reads the rest."""
+        return self._sources.readable(session).open_tail(session)
+
+    @provisional
+    def refresh_status(self, conversation: Conversation) -> None:
+        """Tell a conversation what its own files do not: who holds it, and of a killed rewind."""
+        from grokview.store.operations.interruption import interruption_warning
+
+        session = conversation.session
+        conversation.is_running = session.id in self._sources.readable(session).running_ids()
+        conversation.interruption = interruption_warning(self._places, session)
+
+    @provisional
+    def last_exchanges(self, session: Session) -> list[Exchange]:
+        from grokview.store.catalog.glance import last_exchanges
+
+        return last_exchanges(self._sources.readable(session).open_tail(session, brief=True))
+
+    @provisional
+    def details(self, session: Session, *, progress: Progress = unreported) -> Details:
+        from grokview.store.catalog.details import read_details
+
+        return read_details(self._sources.readable(session), session, progress)
+
+    # Searching
+
     def search(self, query: str, limit: int = 20, *, progress: Progress = unreported) -> list[Hit]:
-        """Brings the index up to date first."""
-        with contextlib.closing(self._search_index()) as index:
-            return index.find_current(query, limit, progress)
+        """Bring the index up to date, and return the best hit of each session that has one."""
+        return self.answer(query, limit, progress=progress).hits
 
-    def _search_index(self) -> SearchIndex:
-        from grokview.store.search.index import SearchIndex
-        from grokview.store.search.sources import ForeignSource, GrokSource
+    @provisional
+    @_explained()
+    def answer(self, query: str, limit: int, *, progress: Progress = unreported) -> Answer:
+        """Like `search`, with the warnings, and with advice if nothing was found."""
+        from grokview.store.search.index import answer
 
-        grok = GrokSource(self._places.sessions)
-        return SearchIndex(self._places.cache, [grok, ForeignSource(self._foreign)])
+        return answer(self._places.cache, self._sources.searchables(), query, limit, progress)
+
+    @provisional
+    def with_remote_hits(self, local: list[Hit], query: str, limit: int) -> list[Hit]:
+        """Return the hits, followed by those that the user's grok finds on xAI's servers."""
+        from grokview.store.search.remote import after_local, remote_hits
+
+        return after_local(local, remote_hits(self.home, query, limit))
+
+    @provisional
+    def searcher(self) -> Searcher:
+        """Return a search that answers while a process of its own fills the index."""
+        from grokview.store.search.searcher import Searcher
+
+        return Searcher(self._places, self._sources)
+
+    # Going back
 
     @_explained()
     def plan_rewind(
@@ -102,12 +233,19 @@ class Store:
         before: int | None = None,
         mode: Mode = "all",
         *,
+        recover: bool = False,
         progress: Progress = unreported,
     ) -> RewindPlan:
-        """Changes nothing. Without `before`, the target is the last prompt that was typed."""
-        from grokview.store.travel.rewind import plan_rewind
+        """Without `before`, the target is the last prompt that was typed.
 
-        return plan_rewind(self._places, _grok_only(session), before, mode, progress)
+        It changes nothing, but for this: `recover` first rolls back an interrupted rewind.
+        """
+        from grokview.store.operations.rewind import plan_rewind
+
+        self._sources.require(session, "rewind")
+        return self._planned(
+            session, recover, lambda: plan_rewind(self._places, session, before, mode, progress)
+        )
 
     @_explained()
     def rewind(
@@ -116,28 +254,48 @@ class Store:
         choices: Mapping[str, Choice] | None = None,
         *,
         also: Iterable[str] = (),
+        clock: Callable[[], float] = time.time,
         progress: Progress = unreported,
     ) -> list[str]:
         """Apply a plan, and return notes. A conflicting file that has no choice is left as it is.
 
-        `also` names those of the plan's `others` to put back.
+        `also` names those of the plan's `others` to put back. `clock` is provisional.
         """
-        from grokview.store.travel.rewind import apply_rewind
+        from grokview.store.operations.rewind_apply import apply_rewind
 
-        return apply_rewind(self._places, plan, choices or {}, also, progress=progress)
+        return apply_rewind(self._places, plan, choices or {}, also, clock, progress)
 
     @_explained()
-    def plan_undo(self, session: Session, *, progress: Progress = unreported) -> UndoPlan:
-        from grokview.store.travel.undo import plan_undo
+    def plan_undo(
+        self, session: Session, *, recover: bool = False, progress: Progress = unreported
+    ) -> UndoPlan:
+        from grokview.store.operations.undo import plan_undo
 
-        return plan_undo(self._places, _grok_only(session), progress)
+        self._sources.require(session, "rewind")
+        return self._planned(session, recover, lambda: plan_undo(self._places, session, progress))
+
+    def _planned(self, session: Session, recover: bool, make_plan: Callable[[], _Plan]) -> _Plan:
+        """What a recovery did is told with the plan's warnings, or with its failure."""
+        if not recover:
+            return make_plan()
+        from dataclasses import replace
+
+        from grokview.store.operations.session_writing import recover_session
+
+        notes: list[str] = recover_session(self._places, session)
+        try:
+            plan: _Plan = make_plan()
+        except StoreError as error:
+            error.args = (" ".join([*notes, str(error)]),)
+            raise
+        return replace(plan, warnings=(*notes, *plan.warnings))
 
     @_explained()
     def undo(
         self, plan: UndoPlan, *, keep_changed: bool = False, progress: Progress = unreported
     ) -> list[str]:
         """With `keep_changed`, bring back what has not changed since, rather than refuse."""
-        from grokview.store.travel.undo import apply_undo
+        from grokview.store.operations.undo import apply_undo
 
         return apply_undo(self._places, plan, keep_changed, progress)
 
@@ -153,19 +311,107 @@ class Store:
         worktree: bool = False,
         progress: Progress = unreported,
     ) -> Fork:
-        from grokview.store.travel.fork import ForkRequest, fork_session
+        from grokview.store.operations.fork import ForkRequest, fork_session
 
+        self._sources.require(session, "fork")
         directory = None if cwd is None else os.path.abspath(cwd)
         request = ForkRequest(before, branch, session_id, directory, worktree)
-        return fork_session(self._places, _grok_only(session), request, progress)
+        return fork_session(self._places, session, request, progress)
+
+    # Checking
 
     @_explained()
     def examine(self, session: Session, *, repair: bool = False) -> list[Finding]:
-        from grokview.store.catalog.running import running_ids
-        from grokview.store.doctor import examine
+        from grokview.store.operations.doctor import examine
 
-        running = session.id in running_ids(self.home)
-        return examine(self._places, _grok_only(session), running, repair)
+        self._sources.require(session, "rewind")
+        return examine(self._places, session, session.id in self.running_ids(), repair)
+
+    @provisional
+    def check(
+        self, session: Session | None, *, repair: bool, progress: Progress = unreported
+    ) -> Checkup:
+        """Examine one session, or all."""
+        from grokview.store.operations.checkup import check_sessions
+
+        return check_sessions(self._places, self._sources.grok, session, repair, progress)
+
+    # Going on in an agent
+
+    @provisional
+    def plan_resume(self, request: ResumeRequest) -> Launch:
+        from grokview.store.operations.resume import plan_resume
+
+        return plan_resume(self._places, self._sources, self.project, request)
+
+    @provisional
+    def hand_over(self, session: Session) -> Launch:
+        """Return the command that goes on with a session of any source."""
+        return self._sources.of(session).hand_over(session, self.project)
+
+    @provisional
+    def prepare(self, launch: Launch) -> Readiness:
+        """Roll back an interrupted rewind of the session, and tell whether it is in use."""
+        from grokview.store.operations.resume import prepare_to_resume
+
+        if launch.session is None:
+            return Readiness([], is_held=False)
+        return prepare_to_resume(self._places, self._sources, launch.session)
+
+    @provisional
+    def program(self, launch: Launch) -> Program:
+        from grokview.store.disk.programs import environment, locate
+
+        return Program(locate(launch.argv[0], self.home), environment(self.home))
+
+    @provisional
+    def become(self, launch: Launch) -> NoReturn:
+        """Replace this process by the launch's program."""
+        program = self.program(launch)
+        posix.become(program.path, launch.argv, launch.cwd, program.environment)
+
+    # Exporting
+
+    @property
+    @provisional
+    def exports_folder(self) -> Path:
+        return self._places.state / "exports"
+
+    @provisional
+    def rendered(
+        self, conversation: Conversation, render: RenderParts, progress: Progress
+    ) -> Iterator[bytes]:
+        """Yield what `render` makes of a conversation's parts, on two cores if that pays."""
+        from grokview.store.operations.export import rendered
+
+        return rendered(conversation, render, progress)
+
+    @provisional
+    def write_export(
+        self, session: Session, blocks: Iterable[bytes], ending: str, path: StrPath | None = None
+    ) -> Path:
+        """Without a path, it gets a new name in `exports_folder`. Return where it went."""
+        from grokview.store.operations.export import new_export_path, write_export
+
+        target = Path(path) if path else new_export_path(self.exports_folder, session, ending)
+        write_export(target, blocks)
+        return target
+
+    # Settings
+
+    @provisional
+    def remembered_theme(self) -> str:
+        from grokview.store.catalog.settings import remembered_theme
+
+        return remembered_theme(self._places.state)
+
+    @provisional
+    def remember_theme(self, theme: str) -> None:
+        from grokview.store.catalog.settings import remember_theme
+
+        remember_theme(self._places.state, theme)
+
+    # Recording
 
     @_explained()
     def record(
@@ -180,8 +426,8 @@ class Store:
         clock: Callable[[], float] = time.time,
     ) -> Recording:
         """Begin a new session. It needs a running event loop."""
-        from grokview.store.clock import rfc3339
-        from grokview.store.writer.opening import create_session
+        from grokview.store.model.clock import rfc3339
+        from grokview.store.operations.recording import create_session
 
         _require_event_loop()
         fields = {"session_summary": title, "generated_title": title, "current_model_id": model}
@@ -199,23 +445,18 @@ class Store:
         clock: Callable[[], float] = time.time,
     ) -> Recording:
         """Add turns to a session that exists, whoever wrote it."""
-        from grokview.store.writer.opening import reopen_session
+        from grokview.store.operations.recording import reopen_session
 
         _require_event_loop()
-        opened = reopen_session(self._places, _grok_only(session))
-        return self._recording(opened, context_window, clock)
+        self._sources.require(session, "rewind")
+        return self._recording(reopen_session(self._places, session), context_window, clock)
 
     def _recording(self, opened: Opened, window: int, clock: Callable[[], float]) -> Recording:
-        from grokview.store.chat.pruning import load_pruning
-        from grokview.store.writer.recording import Recording
+        from grokview.store.sources.grok.chat.pruning import load_pruning
+        from grokview.store.sources.grok.writer.recording import Recording
 
-        return Recording(opened, load_pruning(self.home)[0], window, clock)
-
-
-def _grok_only(session: Session) -> Session:
-    if session.source != "grok":
-        raise UsageError(f"This is a {session.source} session, which grokview can only hand over.")
-    return session
+        rules, _ = load_pruning(self.home)
+        return Recording(opened, rules, window, clock)
 
 
 def _require_event_loop() -> None:

@@ -9,7 +9,9 @@ from typing import NamedTuple, Protocol
 
 from grokview.render.entries import BLANK
 from grokview.render.lines import Line, Piece
-from grokview.store.entries import Entry
+from grokview.store.model.entries import Entry
+
+Anchor = tuple[int, int]
 
 _CACHED_ENTRIES = 400
 _CACHED_PIECES = 16  # of each entry
@@ -22,8 +24,8 @@ class Sections(Protocol):
 
     def entries(self, section: int) -> list[Entry]: ...
 
-    def anchor(self, section: int) -> int:
-        """A number that names the section even after the sections have changed. They ascend."""
+    def anchor(self, section: int) -> Anchor:
+        """Return what names the section even after the sections have changed. Anchors ascend."""
 
 
 class Place(NamedTuple):

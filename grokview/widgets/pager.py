@@ -6,16 +6,16 @@ from rich.segment import Segment
 
 from grokview.render.lines import Line, Piece
 from grokview.render.palette import Palette
-from grokview.store.entries import Entry
+from grokview.store.model.entries import Entry
 from grokview.widgets.canvas import ScrollingCanvas
-from grokview.widgets.flow import Flow, Place
+from grokview.widgets.flow import Anchor, Flow, Place
 
 Content = Callable[[Palette], list[Piece]]
 
 
 class _OneEntry:
     def __init__(self) -> None:
-        self._entries = [Entry("text")]
+        self._entries = [Entry("notice")]
 
     def __len__(self) -> int:
         return 1
@@ -23,8 +23,8 @@ class _OneEntry:
     def entries(self, section: int) -> list[Entry]:
         return self._entries
 
-    def anchor(self, section: int) -> int:
-        return 0
+    def anchor(self, section: int) -> Anchor:
+        return 0, 0
 
 
 class Pager(ScrollingCanvas):

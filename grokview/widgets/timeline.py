@@ -11,9 +11,9 @@ from textual.message import Message
 from grokview.render.entries import BLANK
 from grokview.render.lines import Line, Piece, fit, highlighted, plain, styled
 from grokview.render.palette import Palette
-from grokview.store.entries import Entry
+from grokview.store.model.entries import Entry
 from grokview.widgets.canvas import ScrollingCanvas, palette_of
-from grokview.widgets.flow import Flow, Place, Sections
+from grokview.widgets.flow import Anchor, Flow, Place, Sections
 
 Painter = Callable[[Entry, bool, Palette], list[Piece]]
 
@@ -21,7 +21,7 @@ Painter = Callable[[Entry, bool, Palette], list[Piece]]
 class _Pin(NamedTuple):
     """A place, named so that it can be found again when the sections have changed."""
 
-    anchor: int
+    anchor: Anchor
     key: str
     place: Place
 
@@ -46,7 +46,7 @@ class Timeline(ScrollingCanvas):
             lambda entry: (is_open(entry), self._colours),
         )
         self._colours: Palette
-        self._top = self._cursor = _Pin(-(2**62), "", Place(0, 0))
+        self._top = self._cursor = _Pin((-(2**62), 0), "", Place(0, 0))
         self._on_screen: list[Place] = []
 
     def on_mount(self) -> None:

@@ -10,10 +10,10 @@ import time
 import pytest
 
 from grokview.store import ChatState, UserItem
-from grokview.store.catalog.usage import session_usage
-from grokview.store.chat.items import Item
-from grokview.store.chat.models import to_item, to_model
-from grokview.store.log.index import LogIndex
+from grokview.store.sources.grok.chat.items import Item
+from grokview.store.sources.grok.log.index import LogIndex
+from grokview.store.sources.grok.usage import session_usage
+from grokview.store.sources.grok.writer.models import to_item, to_model
 from tests.cases import outline
 from tests.interop.steps import resumed, wait_until
 from tests.rig.model import call, remote_session, say

@@ -1,1 +1,1 @@
-"""Finding sessions: listing them, naming them, and knowing which are running."""
+"""Finding sessions, whichever source has them."""

@@ -1,43 +1,33 @@
-"""Each session's prompt count and cost, which take a scan of its log, and so are cached."""
+"""Each session's prompt count and cost, which take a scan of its files, and so are cached."""
 
 import contextlib
 import sqlite3
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from grokview.store.disk.sqlite import connect
-from grokview.store.disk.stamps import stamp
-from grokview.store.errors import StoreError
-from grokview.store.layout import CHAT, LOG, USAGE
-from grokview.store.progress import Steps
-from grokview.store.session import Session
-
-if TYPE_CHECKING:
-    from grokview.store.log.index import LogIndex
+from grokview.store.model.errors import StoreError
+from grokview.store.model.progress import Slices
+from grokview.store.model.session import Session
+from grokview.store.model.source import Counts
+from grokview.store.sources.registry import Sources
 
 _SCHEMA = "CREATE TABLE counts(path TEXT PRIMARY KEY, stamp TEXT, prompts, cost, partial)"
-_GROWING_LOGS = 8
 
 
-class Counts(NamedTuple):
-    prompts: int
-    cost: float | None
-    cost_is_partial: bool
-
-
-def _version(session: Session) -> str:
-    log = stamp(f"{session.path}/{LOG}") or stamp(f"{session.path}/{CHAT}")
-    return repr((log, stamp(f"{session.path}/{USAGE}")))
+class _Known(NamedTuple):
+    version: str
+    counts: Counts
 
 
 class CountCache:
     """Without a cache that can be written it still answers, from memory."""
 
-    def __init__(self, cache: Path) -> None:
+    def __init__(self, cache: Path, sources: Sources) -> None:
         self._path = cache / "counts-1.sqlite"
-        self._known: dict[str, tuple[str, Counts] | None] = {}
-        self._indexes: dict[str, LogIndex] = {}
+        self._sources = sources
+        self._known: dict[str, _Known | None] = {}
 
     @cached_property
     def _database(self) -> sqlite3.Connection | None:
@@ -51,44 +41,39 @@ class CountCache:
             database.close()
 
     def last_known(self, session: Session) -> Counts | None:
+        known = self._look_up(session) if self._can_count(session) else None
+        return known.counts if known else None
+
+    def is_stale(self, session: Session) -> bool:
+        if not self._can_count(session):
+            return False
+        known = self._look_up(session)
+        return known is None or known.version != self._sources.readable(session).version(session)
+
+    def update(self, session: Session) -> Slices:
+        source = self._sources.readable(session)
+        version = source.version(session)
+        # One that has changed once is likely to again.
+        counts = yield from source.count(session, may_grow=self._look_up(session) is not None)
+        self._known[session.path] = _Known(version, counts)
+        self._run("REPLACE INTO counts VALUES (?, ?, ?, ?, ?)", session.path, version, *counts)
+
+    def _can_count(self, session: Session) -> bool:
+        return self._sources.of(session).traits.can("read")
+
+    def _look_up(self, session: Session) -> _Known | None:
         if session.path not in self._known:
-            self._known[session.path] = None
-            for row in self._run("SELECT * FROM counts WHERE path = ?", session.path):
-                self._known[session.path] = row[1], Counts(row[2], row[3], bool(row[4]))
-        known = self._known[session.path]
-        return known[1] if known else None
-
-    def is_current(self, session: Session) -> bool:
-        self.last_known(session)
-        known = self._known[session.path]
-        return known is not None and known[0] == _version(session)
-
-    def update(self, session: Session) -> Steps:
-        known, now = self.last_known(session), _version(session)
-        from grokview.store.catalog.usage import session_usage
-        from grokview.store.chat.alignment import outline_to_use
-        from grokview.store.chat.sources import ChatFile
-        from grokview.store.log.index import LogIndex
-
-        index = self._indexes.pop(session.path, None)
-        if index is None or index.is_rewritten():
-            index = LogIndex(session.directory)
-        yield from index.scan()
-        chat = ChatFile(session.directory)
-        if not index.outline.prompt_count():
-            yield from chat.scan()
-        usage = session_usage(session.directory, index.outline)
-        prompts = outline_to_use(index.outline, chat).prompt_count()
-        counts = Counts(prompts, usage.cost, usage.cost_is_partial)
-        self._known[session.path] = now, counts
-        self._run("REPLACE INTO counts VALUES (?, ?, ?, ?, ?)", session.path, now, *counts)
-        if known:  # it has changed once, so it is likely to again
-            self._indexes[session.path] = index
-            if len(self._indexes) > _GROWING_LOGS:
-                del self._indexes[next(iter(self._indexes))]
+            rows = self._run("SELECT * FROM counts WHERE path = ?", session.path)
+            self._known[session.path] = _known_of(rows[0]) if rows else None
+        return self._known[session.path]
 
     def _run(self, statement: str, *values: object) -> list[sqlite3.Row]:
         with contextlib.suppress(sqlite3.Error, UnicodeError):
             if self._database:
                 return self._database.execute(statement, values).fetchall()
         return []
+
+
+def _known_of(row: sqlite3.Row) -> _Known:
+    _, version, prompts, cost, is_partial = row
+    return _Known(version, Counts(prompts, cost, bool(is_partial)))

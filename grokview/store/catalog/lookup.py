@@ -2,12 +2,13 @@
 
 from pathlib import Path
 
-from grokview.store.catalog.listing import Catalog, sessions_with_id
-from grokview.store.catalog.project import Project
-from grokview.store.catalog.summary import read_session, session_stamp
-from grokview.store.errors import StoreError, UsageError
-from grokview.store.layout import as_uuid
-from grokview.store.session import Session
+from grokview.store.model.errors import StoreError, UsageError
+from grokview.store.model.ids import as_uuid
+from grokview.store.model.project import Project
+from grokview.store.model.session import Session
+from grokview.store.sources.grok.listing import GrokListing, sessions_with_id
+from grokview.store.sources.grok.summary import read_session, session_stamp
+from grokview.store.sources.registry import Sources
 
 _MOST_LISTED = 10
 _SURE_PREFIX = 8  # a shorter one, such as "add", is more likely a title
@@ -45,8 +46,29 @@ def find_session(root: Path, reference: str, project: Project) -> Session:
     return found[0]
 
 
+def find_foreign(sources: Sources, reference: str) -> Session | None:
+    """Return another tool's session by its id, or by a start of it that is too long for a word."""
+    if len(reference) < _SURE_PREFIX:
+        return None
+    found = [s for s in sources.foreign_sessions(None).sessions if s.id.startswith(reference)]
+    return found[0] if len(found) == 1 else None
+
+
+def find_readable(root: Path, sources: Sources, reference: str, project: Project) -> Session:
+    """Like `find_session`, with a better error if the session is another tool's."""
+    try:
+        return find_session(root, reference, project)
+    except StoreError:
+        if session := find_foreign(sources, reference):
+            raise UsageError(
+                f"That is a {session.source} session, which grokview can only hand over: "
+                f"grokview resume {session.id}"
+            ) from None
+        raise
+
+
 def most_recent(root: Path, project: Project) -> Session:
-    sessions = [s for s in Catalog(root, project).load() if not s.hidden]
+    sessions = [s for s in GrokListing(root, project).load() if not s.hidden]
     if not sessions:
         raise StoreError(
             f"No session has run in {project.root}. `grokview list --all` shows the others."
@@ -58,7 +80,7 @@ def most_recent(root: Path, project: Project) -> Session:
 def _with_prefix(root: Path, prefix: str) -> list[Session]:
     return [
         read_session(directory)
-        for directory in sorted(Catalog(root).directories())
+        for directory in sorted(GrokListing(root).directories())
         if directory.rpartition("/")[2].lower().startswith(prefix.lower())
         and session_stamp(directory)
     ]
@@ -67,7 +89,7 @@ def _with_prefix(root: Path, prefix: str) -> list[Session]:
 def _with_title(root: Path, title: str, project: Project) -> list[Session]:
     wanted = " ".join(title.lower().split())
     for scope in (project, None):
-        sessions = Catalog(root, scope).load()
+        sessions = GrokListing(root, scope).load()
         if named := [s for s in sessions if not s.hidden and s.title.lower() == wanted]:
             named = _nearest(named, project)
             renamed = [session for session in named if session.title_is_manual]

@@ -9,6 +9,7 @@ from typing import BinaryIO
 
 import msgspec
 
+from grokview.store.disk.posix import read_at
 from grokview.store.disk.values import Json, parse_leniently
 
 LONGEST_LINE = 128 << 20
@@ -38,7 +39,7 @@ def read_lines(path: Path, start: int = 0, end: int | None = None) -> Iterator[L
             length = len(line)
             if length == _BLOCK and line[-1] != 10:
                 length += _skip_line(file)
-                line = None if length > LONGEST_LINE else os.pread(file.fileno(), length, start)
+                line = None if length > LONGEST_LINE else read_at(file.fileno(), start, length)
             yield start, start + length, line
             start += length
 
@@ -116,7 +117,7 @@ def _identity(path: Path, offset: int) -> tuple[int, int]:
     try:
         with open(path, "rb", buffering=0) as file:
             length = min(offset, 512)
-            last_read = os.pread(file.fileno(), length, offset - length)
+            last_read = read_at(file.fileno(), offset - length, length)
             return os.fstat(file.fileno()).st_ino, zlib.crc32(last_read)
     except OSError:
         return 0, 0

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from grokview.store.errors import StoreError
+from grokview.store.disk.errors import StoreError
 
 Json = dict[str, Any]
 

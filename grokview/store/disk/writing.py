@@ -2,12 +2,12 @@
 
 import contextlib
 import os
-import sys
 import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from grokview.store.errors import RefusedError
+from grokview.store.disk.errors import RefusedError
+from grokview.store.disk.posix import read_at, start_syncing, sync, try_lock, wait_for_lock
 
 PRIVATE_FILE = 0o600
 PRIVATE_DIRECTORY = 0o700
@@ -20,17 +20,6 @@ def make_private_directory(path: Path) -> None:
     if not path.is_dir():
         make_private_directory(path.parent)
         path.mkdir(PRIVATE_DIRECTORY, exist_ok=True)
-
-
-def sync(descriptor: int) -> None:
-    if sys.platform == "darwin":
-        import fcntl
-
-        # Plain fsync stops at the drive's cache there. Some file systems lack the full one.
-        with contextlib.suppress(OSError):
-            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
-            return
-    os.fsync(descriptor)
 
 
 def sync_directory(path: Path) -> None:
@@ -63,9 +52,8 @@ def write_new(path: Path, data: bytes | Iterable[bytes], mode: int = PRIVATE_FIL
         for block in [data] if isinstance(data, bytes) else data:
             write_all(descriptor, block)
             written += len(block)
-            if written - flushing > _WRITE_BEHIND and sys.platform == "linux":
-                # This starts the disk on what is written so far, so that the sync has less to do.
-                os.posix_fadvise(descriptor, flushing, written - flushing, os.POSIX_FADV_DONTNEED)
+            if written - flushing > _WRITE_BEHIND:
+                start_syncing(descriptor, flushing, written - flushing)
                 flushing = written
         sync(descriptor)
 
@@ -87,7 +75,7 @@ def append(path: Path, lines: bytes) -> None:
     """Append whole lines, first ending one that a crash left torn. The caller holds the lock."""
     with opened(path, os.O_RDWR | os.O_CREAT | os.O_APPEND) as descriptor:
         size = os.fstat(descriptor).st_size
-        if size and os.pread(descriptor, 1, size - 1) != b"\n":
+        if size and read_at(descriptor, size - 1, 1) != b"\n":
             lines = b"\n" + lines
         try:
             write_all(descriptor, lines)
@@ -102,20 +90,16 @@ def append(path: Path, lines: bytes) -> None:
 @contextlib.contextmanager
 def claimed(path: Path) -> Iterator[None]:
     """Show that a file or a directory is still being worked on. A kill ends the claim."""
-    import fcntl
-
     with opened(path, os.O_RDONLY) as descriptor:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        wait_for_lock(descriptor)
         yield
 
 
 @contextlib.contextmanager
 def claimed_file(path: Path, data: bytes) -> Iterator[None]:
     """Create a file durably, and claim it."""
-    import fcntl
-
     with opened(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL) as descriptor:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        wait_for_lock(descriptor)
         write_all(descriptor, data)
         sync(descriptor)
         yield
@@ -123,31 +107,22 @@ def claimed_file(path: Path, data: bytes) -> Iterator[None]:
 
 def is_claimed(path: Path) -> bool:
     """Whether a living process has a claim on a path. One that cannot be opened counts as such."""
-    import fcntl
-
     try:
         with opened(path, os.O_RDONLY) as descriptor:
-            fcntl.flock(descriptor, fcntl.LOCK_SH | fcntl.LOCK_NB)
+            return not try_lock(descriptor, shared=True)
     except OSError:
         return True
-    return False
 
 
 @contextlib.contextmanager
 def locked(path: Path, patience: float | None = None) -> Iterator[None]:
     """Hold the lock that guards `path`: an exclusive flock on `<path>.lock`."""
-    import fcntl
-
     deadline = time.monotonic() + (LOCK_PATIENCE if patience is None else patience)
     with opened(path.with_name(f"{path.name}.lock"), os.O_RDWR | os.O_CREAT) as descriptor:
-        while True:
-            try:
-                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                break
-            except BlockingIOError:
-                if time.monotonic() >= deadline:
-                    raise RefusedError(
-                        f"Another program is writing {path}. Try again when it has finished."
-                    ) from None
-                time.sleep(0.01)
+        while not try_lock(descriptor):
+            if time.monotonic() >= deadline:
+                raise RefusedError(
+                    f"Another program is writing {path}. Try again when it has finished."
+                )
+            time.sleep(0.01)
         yield

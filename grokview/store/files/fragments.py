@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from grokview.store.entries import Placement
+from grokview.store.model.entries import Placement
 from grokview.store.model.evidence import Fragment
 
 

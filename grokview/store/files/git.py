@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from grokview.store.disk.paths import is_within
 from grokview.store.disk.states import FileState
-from grokview.store.errors import StoreError
+from grokview.store.model.errors import StoreError
 
 _LINK = "120000"
 _EXECUTABLE = "100755"

@@ -15,10 +15,10 @@ from grokview.store.files.lossy import has_lost_bytes
 from grokview.store.files.take_back import take_back
 from grokview.store.files.trail import Change, trace
 from grokview.store.files.unrecorded import Survey, Surveyor
-from grokview.store.files.versions import EarlierVersions, Version
+from grokview.store.files.versions import EarlierVersions
+from grokview.store.model.changes import Version
 from grokview.store.model.evidence import Evidence, Moment, Witness
-from grokview.store.model.workspace import Workspace
-from grokview.store.progress import Progress, unreported
+from grokview.store.model.progress import Progress, unreported
 
 
 @dataclass(frozen=True)
@@ -47,10 +47,9 @@ class Trail:
 class FileHistory:
     """Its evidence, the best first: the disk's times, snapshots, logged edits, and git."""
 
-    def __init__(
-        self, workspace: Workspace, witness: Witness, git: Repository | None = None
-    ) -> None:
+    def __init__(self, witness: Witness, git: Repository | None = None) -> None:
         """`git` is the workspace's own repository, unless another is given."""
+        workspace = witness.workspace
         self.workspace = workspace
         self._witness = witness
         if git is None and workspace.root == workspace.checkout:
@@ -193,7 +192,7 @@ class Period:
             earlier_state = _state_of(before)
             agree = earlier_state is not None and earlier_state.data == state.data
             return replace(found, is_exact=agree and self._has_kept_its_mode(trail))
-        return found if before.source == "git" else before
+        return found if before.basis == "git" else before
 
     def _was_edited_at_once(self, trail: Trail) -> bool:
         is_in_first_turn = trail.changes[0].start < self._witness.next_prompt_time(self.start)

@@ -5,7 +5,7 @@ from collections import Counter
 from itertools import pairwise
 from typing import NamedTuple
 
-from grokview.store.files.diffing import Match, hunks_between, matches
+from grokview.store.model.diffing import Match, hunks_between, matches
 
 _WORD = re.compile(rb"[\w\x80-\xff]")
 _CONVINCING_RUN = 8  # lines; so many in a row tell a place, even if each is common

@@ -49,7 +49,7 @@ def trace(
     changes: list[Change] = []
     anchor = _Anchor(None, 0.0)
     fragments: list[Edit] = []
-    for clue in [*_without_unmade(clues, now), Sighting(now, math.inf)]:
+    for clue in [*_without_unmade(clues, now, known_before), Sighting(now, math.inf)]:
         if isinstance(clue, Sighting):
             changes += _bridge(anchor, fragments, _Anchor(clue.state, clue.time))
             anchor = _Anchor(clue.state, clue.time)
@@ -70,19 +70,36 @@ def trace(
     return changes
 
 
-def _without_unmade(clues: list[Clue], now: FileState) -> list[Clue]:
-    """Drop the unconfirmed edits of which the file shows no sign afterwards."""
+def _without_unmade(
+    clues: list[Clue], now: FileState, known_before: Callable[[], FileState | None]
+) -> list[Clue]:
+    """Drop the unconfirmed edits that the file shows not to have been made."""
     kept: list[Clue] = []
-    following = now
-    for clue in reversed(clues):
+    following: FileState | None = now
+    for place, clue in reversed(list(enumerate(clues))):
         if isinstance(clue, Sighting):
             following = clue.state
-        elif not clue.is_confirmed and not may_have_been_made(clue, following):
-            continue
-        elif clue.before is not None:
-            following = clue.before
+        elif following and not clue.is_confirmed and not may_have_been_made(clue, following):
+            # If it was made and then changed, an earlier clue brings that to light. With none,
+            # only the last known version can show that a whole file was never written.
+            if place or clue.fragment or _is_untouched(following, known_before()):
+                continue
+            following = None
+        else:
+            following = _state_before(clue, following)
         kept.append(clue)
     return kept[::-1]
+
+
+def _is_untouched(state: FileState, last_known: FileState | None) -> bool:
+    return state.data == (last_known.data if last_known else None)
+
+
+def _state_before(edit: Edit, following: FileState | None) -> FileState | None:
+    if edit.fragment is None:
+        return edit.before
+    reversal = _reverse([edit], following)
+    return reversal[0].before if reversal else None
 
 
 def _last_state(

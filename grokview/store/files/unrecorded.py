@@ -10,9 +10,10 @@ from grokview.store.disk.paths import is_reached_directly
 from grokview.store.disk.states import read_state
 from grokview.store.files.disk_times import DiskTimes
 from grokview.store.files.git import GitError, Repository, ignored, run_git
-from grokview.store.files.versions import EarlierVersions, Version
+from grokview.store.files.versions import EarlierVersions
+from grokview.store.model.changes import Version
+from grokview.store.model.progress import Progress
 from grokview.store.model.workspace import Workspace
-from grokview.store.progress import Progress
 
 _MOST_WALKED = 50_000  # files, where there is no git to list them
 _NOT_WALKED = frozenset({".git", ".cache", "node_modules", "__pycache__"})
@@ -51,7 +52,7 @@ class Surveyor:
             if path not in explained and not self._workspace.is_private(path)
         )
         versions = {path: self._earlier.last_known(path) for path in paths}
-        unchanged = self._as_committed([p for p, v in versions.items() if v and v.source == "git"])
+        unchanged = self._as_committed([p for p, v in versions.items() if v and v.basis == "git"])
         for done, (path, version) in enumerate(versions.items()):
             progress(0.5 + 0.5 * done / len(versions))
             if path not in unchanged and (change := _change(path, version)):
@@ -152,7 +153,7 @@ def _change(path: str, version: Version | None) -> UnrecordedChange | None:
     has_vanished = not os.path.lexists(path)
     if version is None or not version.exists:
         return None if has_vanished else UnrecordedChange(path, has_vanished, None)
-    if version.source == "git" and _is_regular(path):
+    if version.basis == "git" and _is_regular(path):
         is_restorable = os.access(path, os.R_OK)
     else:
         try:

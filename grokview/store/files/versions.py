@@ -1,39 +1,18 @@
 """The last version of a file that is known from before a moment: a snapshot's, or git's."""
 
 import os
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
-from typing import Literal
+from dataclasses import replace
+from functools import partial
 
 from grokview.store.disk.states import FileState
 from grokview.store.files.fragments import put_in
 from grokview.store.files.git import Blob, GitError, Repository
+from grokview.store.model.changes import Version
 from grokview.store.model.evidence import Clue, EarlierEvidence, Edit, Sighting
-
-Source = Literal["disk", "snapshot", "log", "git"]  # the most trusted first
 
 _NEW_FILE_MODE = 0o644
 _READ_BITS = 0o444
 _RUN_BITS = 0o111
-
-
-@dataclass(frozen=True)
-class Version:
-    source: Source
-    origin: str  # for people: "git's commit 1a2b3c4"
-    exists: bool
-    _load: Callable[[], FileState] = field(repr=False, compare=False)
-    is_exact: bool = False  # if not, the file may have differed from this at the moment asked for
-
-    @classmethod
-    def of(cls, state: FileState, source: Source, origin: str) -> "Version":
-        return cls(source, origin, state.exists, lambda: state)
-
-    @cached_property
-    def state(self) -> FileState:
-        """It is read on first use, since there may be thousands of versions on offer."""
-        return self._load()
 
 
 class EarlierVersions:
@@ -82,7 +61,7 @@ class EarlierVersions:
                     version = Version.of(state, "log", f"grok's edit{turn}")
         if version is None:
             return None
-        return Version.of(self.with_mode(path, version.state), version.source, version.origin)
+        return Version.of(self.with_mode(path, version.state), version.basis, version.origin)
 
     def with_mode(self, path: str, state: FileState) -> FileState:
         """Snapshots have no modes. A file that has to be made anew takes git's."""

@@ -1,1 +1,1 @@
-"""The records that every source gives, whichever tool wrote the session."""
+"""What the layers above the store may know: neutral records, errors, and the source protocol."""

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Protocol
 
 from grokview.store.disk.states import FileState
-from grokview.store.entries import Placement
-from grokview.store.progress import Progress
+from grokview.store.model.entries import Placement
+from grokview.store.model.progress import Progress
+from grokview.store.model.workspace import Workspace
 
 # How far to believe an edit that says that it made a new file.
 #   unchecked: the tool says so of every file that it overwrites
@@ -92,6 +93,9 @@ class EarlierEvidence(Protocol):
 
 class Witness(Protocol):
     """A source of evidence about one session."""
+
+    @property
+    def workspace(self) -> Workspace: ...
 
     def moment_before(self, prompt_index: int) -> Moment:
         """Return the moment just before a prompt. Past the last prompt, that is now."""

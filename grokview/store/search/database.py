@@ -5,9 +5,9 @@ import sqlite3
 from collections.abc import Iterator
 
 from grokview.store.disk.values import encodable
-from grokview.store.search.source import FIELDS, Bookmark, Document
+from grokview.store.model.search import FIELDS, Bookmark, Document
+from grokview.store.model.session import Session
 from grokview.store.search.words import indexed_form
-from grokview.store.session import Session
 
 FILE_NAME = "search-1.sqlite"  # a change of the tables or of `indexed_form` needs a new name
 ID_BITS = 26  # a document's id is its session's number, then its own

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from grokview.store.disk.writing import locked
-from grokview.store.progress import Progress
+from grokview.store.model.progress import Progress
+from grokview.store.model.search import Searchable
 from grokview.store.search.database import SessionRows
-from grokview.store.search.source import Source
 
 _COMMIT_SECONDS = 0.25
 _SKIM_SHARE = 0.1
@@ -18,7 +18,7 @@ _WORTH_SKIMMING = 10  # new sessions
 
 
 class Feed:
-    def __init__(self, database: sqlite3.Connection, path: Path, sources: list[Source]) -> None:
+    def __init__(self, database: sqlite3.Connection, path: Path, sources: list[Searchable]) -> None:
         self._database, self._path, self._sources = database, path, sources
         self._committed = 0.0
 
@@ -49,7 +49,7 @@ class Feed:
                 for share in self._read(path, *wanted[path]):
                     self._pause(progress, _SKIM_SHARE + 0.9 * (done + share) / len(stale))
 
-    def _read(self, path: str, source: Source, version: str) -> Iterator[float]:
+    def _read(self, path: str, source: Searchable, version: str) -> Iterator[float]:
         rows = self._rows(path)
         rows.describe(source.session(path))
         bookmark, replacing = None, True

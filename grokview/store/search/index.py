@@ -1,5 +1,6 @@
 """The search index as its users see it: it opens, heals itself, updates and answers."""
 
+import contextlib
 import os
 import sqlite3
 from collections.abc import Callable
@@ -9,19 +10,19 @@ from typing import TypeVar
 from grokview.store.disk.sqlite import connect, is_corruption, set_aside
 from grokview.store.disk.stamps import stamp
 from grokview.store.disk.writing import locked
-from grokview.store.errors import StoreError
-from grokview.store.progress import Progress, unreported
+from grokview.store.model.errors import StoreError
+from grokview.store.model.progress import Progress, unreported
+from grokview.store.model.search import Answer, Hit, Searchable
 from grokview.store.search.database import FILE_NAME, SCHEMA
 from grokview.store.search.feed import Feed
-from grokview.store.search.query import parse_query
-from grokview.store.search.ranking import Hit, find
-from grokview.store.search.source import Source
+from grokview.store.search.query import parse_query, why_nothing
+from grokview.store.search.ranking import find
 
 _T = TypeVar("_T")
 
 
 class SearchIndex:
-    def __init__(self, cache: Path, sources: list[Source]) -> None:
+    def __init__(self, cache: Path, sources: list[Searchable]) -> None:
         self._sources = sources
         self._warnings: list[str] = []
         self.path = cache / FILE_NAME
@@ -43,7 +44,8 @@ class SearchIndex:
         self._inode = self._current_inode()
 
     def _current_inode(self) -> int:
-        return (stamp(self.path) or (0,))[0]
+        found = stamp(self.path)
+        return found.inode if found else 0
 
     @property
     def warnings(self) -> list[str]:
@@ -95,6 +97,14 @@ class SearchIndex:
             self._warnings.append("The search index was corrupt. It was set aside, and rebuilt.")
         self.was_reset = True
         self._open()
+
+
+def answer(
+    cache: Path, sources: list[Searchable], text: str, limit: int, progress: Progress
+) -> Answer:
+    with contextlib.closing(SearchIndex(cache, sources)) as index:
+        hits = index.find_current(text, limit, progress)
+    return Answer(hits, index.warnings, advice="" if hits else why_nothing(text))
 
 
 def _is_damage(error: sqlite3.OperationalError) -> bool:

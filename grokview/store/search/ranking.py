@@ -4,23 +4,12 @@ import json
 import re
 import sqlite3
 from collections.abc import Iterator
-from typing import NamedTuple
 
+from grokview.store.model.search import FIELDS, Hit
+from grokview.store.model.session import Session
 from grokview.store.search.database import ID_BITS
 from grokview.store.search.query import Query, Term
 from grokview.store.search.snippets import pattern_of, snippet_of
-from grokview.store.search.source import FIELDS
-from grokview.store.session import Session
-
-
-class Hit(NamedTuple):
-    session: Session
-    snippet: str
-    highlights: list[tuple[int, int]]  # ranges in `snippet`
-    field: str = "title"
-    prompt_index: int | None = None
-    abandoned: bool = False
-    position: int = -1
 
 
 def find(database: sqlite3.Connection, query: Query, limit: int) -> list[Hit]:
@@ -110,6 +99,17 @@ class _Search:
         row = self._run(
             "SELECT text, field, prompt_index, position FROM documents WHERE id = ?", [document]
         ).fetchone()
-        text, field, prompt_index, position = row or (session.title, "title", None, -1)
-        is_abandoned = any(start <= position < end for start, end in json.loads(abandoned or "[]"))
-        return Hit(session, *snippet_of(text, pattern), field, prompt_index, is_abandoned, position)
+        if row is None:
+            return Hit(session, *snippet_of(session.title, pattern))
+        text, field, prompt_index, position = row
+        snippet, highlights = snippet_of(text, pattern)
+        abandoned_ranges = json.loads(abandoned or "[]")
+        return Hit(
+            session,
+            snippet,
+            highlights,
+            field=field,
+            prompt_index=prompt_index,
+            abandoned=any(start <= position < end for start, end in abandoned_ranges),
+            position=position,
+        )

@@ -5,14 +5,13 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from grokview.store.catalog.programs import environment, locate
-from grokview.store.catalog.summary import UNTITLED, one_line
-from grokview.store.errors import StoreError
-from grokview.store.layout import is_plain_id
+from grokview.store.disk.programs import environment, locate
+from grokview.store.model.errors import StoreError
+from grokview.store.model.ids import is_plain_id
+from grokview.store.model.search import Hit
+from grokview.store.model.session import UNTITLED, Session, one_line
 from grokview.store.search.query import parse_query
-from grokview.store.search.ranking import Hit
 from grokview.store.search.snippets import pattern_of, snippet_of
-from grokview.store.session import Session
 
 PATIENCE = 8.0
 _ROW = re.compile(r"^(\S+) \((remote|score: [^)]*)\)  .*\n", re.MULTILINE)

@@ -5,26 +5,26 @@ import os
 import sys
 from pathlib import Path
 
-from grokview.store.errors import StoreError
-from grokview.store.foreign.stores import ForeignStores
+from grokview.store.disk.posix import lower_priority
+from grokview.store.model.errors import StoreError
 from grokview.store.search.index import SearchIndex
-from grokview.store.search.sources import ForeignSource, GrokSource
+from grokview.store.sources.registry import Sources
 
 
-def worker_command(root: Path, cache: Path, foreign: ForeignStores) -> list[str]:
+def worker_command(cache: Path, sources: Sources) -> list[str]:
     """It prints a line for each share done, and a line of text if it fails."""
     package_parent = str(Path(__file__).parents[3])
     start = f"import sys; sys.path.append({package_parent!r}); from {__name__} import main; main()"
     # -P keeps modules in the user's working directory from being imported.
-    return [sys.executable, "-P", "-c", start, json.dumps([str(root), str(cache), foreign])]
+    return [sys.executable, "-P", "-c", start, json.dumps([str(cache), *sources.settings])]
 
 
 def main() -> None:
-    root, cache, foreign = json.loads(sys.argv[1])
-    os.nice(5)
+    cache, home, foreign_days, foreign_limit = json.loads(sys.argv[1])
+    lower_priority()
     try:
-        sources = GrokSource(Path(root)), ForeignSource(ForeignStores(*foreign))
-        index = SearchIndex(Path(cache), list(sources))
+        sources = Sources(Path(home), foreign_days, foreign_limit)
+        index = SearchIndex(Path(cache), sources.searchables())
         index.update(lambda share: print(share, flush=True), skim_first=True)
         index.close()
     except (BrokenPipeError, KeyboardInterrupt):

@@ -5,13 +5,13 @@ import json
 from grokview.store import Call
 from grokview.store.files.history import FileHistory
 from grokview.store.sources.grok.files.witness import GrokWitness
-from grokview.store.sources.grok.records import Records
+from grokview.store.sources.grok.session_files import SessionFiles
 from tests.support import edit, git, patch_json, shell, tick
 
 
 def history_of(session):
-    witness = GrokWitness(Records(session))
-    return FileHistory(witness.workspace, witness), witness
+    witness = GrokWitness(SessionFiles(session))
+    return FileHistory(witness), witness
 
 
 def held(session, prompt_index, path):

@@ -4,8 +4,8 @@ from typing import NamedTuple
 import pytest
 
 from grokview.render.diff import diff_rows
-from grokview.store.files.diffing import hunks
 from grokview.store.files.merge import merge
+from grokview.store.model.diffing import hunks
 
 
 @pytest.mark.parametrize(

@@ -5,13 +5,13 @@ import math
 import pytest
 
 from grokview.store.disk.states import ABSENT, FileState
-from grokview.store.entries import Placement
 from grokview.store.files.claims import weigh_creation
 from grokview.store.files.fragments import put_in, take_out
 from grokview.store.files.hints import probable_command
 from grokview.store.files.lossy import has_lost_bytes
 from grokview.store.files.take_back import take_back
 from grokview.store.files.trail import Change, trace
+from grokview.store.model.entries import Placement
 from grokview.store.model.evidence import Command, Edit, Fragment, Sighting
 
 

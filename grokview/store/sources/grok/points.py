@@ -10,7 +10,6 @@ from typing import Any
 
 import msgspec
 
-from grokview.store.clock import parse_time, rfc3339
 from grokview.store.disk.lines import (
     DECODE_ERRORS,
     fault,
@@ -29,9 +28,10 @@ from grokview.store.disk.values import (
     as_str,
     encode_line,
 )
-from grokview.store.layout import POINTS
-from grokview.store.log.outline import Outline
-from grokview.store.log.spans import Span
+from grokview.store.model.clock import parse_time, rfc3339
+from grokview.store.sources.grok.layout import POINTS
+from grokview.store.sources.grok.log.outline import Outline
+from grokview.store.sources.grok.log.spans import Span
 
 # Folding keeps a file's first and last content only, which would hide the user's edits between.
 # This field of ours keeps the steps apart. grok ignores it.
@@ -39,7 +39,7 @@ _STEPS = "grokview_steps_v1"
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
+class SnapshotPair:
     """What grok made of one file in one turn. None is a file that does not exist."""
 
     path: str
@@ -147,7 +147,7 @@ class Points:
                 run = []
             run += [point] if point else []
 
-    def steps(self, point: Point) -> list[Step]:
+    def steps(self, point: Point) -> list[SnapshotPair]:
         return _steps_of(parse(self.line(point)) or {}, point.owner.key if point.owner else "")
 
     def folded_calls(self) -> set[str]:
@@ -162,7 +162,7 @@ class Points:
         return self.line(point) if earlier == steps else self._with_steps(point, earlier)
 
     def rewritten(
-        self, kept: dict[Point, list[Step]], folded: list[Step], into: Span | None
+        self, kept: dict[Point, list[SnapshotPair]], folded: list[SnapshotPair], into: Span | None
     ) -> Iterator[bytes]:
         """The file with only the `kept` steps in those points, and `folded` in that of `into`."""
         host = next((point for point in self.all if into and point.owner is into), None)
@@ -178,11 +178,11 @@ class Points:
             created = rfc3339(into.time_ms / 1000)
             yield encode_point({"prompt_index": into.grok_index, "created_at": created}, folded)
 
-    def _with_steps(self, point: Point, steps: list[Step]) -> bytes:
+    def _with_steps(self, point: Point, steps: list[SnapshotPair]) -> bytes:
         return encode_point(parse(self.line(point)) or {}, steps)
 
 
-def _steps_of(data: Json, origin: str) -> list[Step]:
+def _steps_of(data: Json, origin: str) -> list[SnapshotPair]:
     steps = []
     afters, ours = as_dict(data.get("after_snapshots")), as_dict(data.get(_STEPS))
     for path, snapshot in as_dict(data.get("file_snapshots")).items():
@@ -190,7 +190,7 @@ def _steps_of(data: Json, origin: str) -> list[Step]:
         if "content" not in before or not isinstance(before["content"], str | None):
             continue  # a wrong type must not be taken for a file that did not exist
         created = as_str(data.get("created_at"))
-        whole = Step(
+        whole = SnapshotPair(
             path,
             before["content"],
             _content(after.get("content")),
@@ -208,14 +208,16 @@ def _content(value: object) -> str | None:
     return value if isinstance(value, str) else None
 
 
-def _stored_step(path: str, part: Json) -> Step:
+def _stored_step(path: str, part: Json) -> SnapshotPair:
     before, after = _content(part.get("before")), _content(part.get("after"))
     before_at, after_at = as_str(part.get("before_at")), as_str(part.get("after_at"))
     edit_ids = tuple(map(str, as_list(part.get("edit_ids"))))
-    return Step(path, before, after, before_at, after_at, as_str(part.get("origin")), edit_ids)
+    return SnapshotPair(
+        path, before, after, before_at, after_at, as_str(part.get("origin")), edit_ids
+    )
 
 
-def encode_point(data: Json, steps: list[Step], keep_apart: bool = True) -> bytes:
+def encode_point(data: Json, steps: list[SnapshotPair], keep_apart: bool = True) -> bytes:
     """A point's line: `data`, with its snapshots set to these steps."""
     befores, afters, ours = {}, {}, {}
     for path, group in groupby(sorted(steps, key=_path), _path):
@@ -231,7 +233,7 @@ def encode_point(data: Json, steps: list[Step], keep_apart: bool = True) -> byte
     return encode_line(point)
 
 
-def _path(step: Step) -> str:
+def _path(step: SnapshotPair) -> str:
     return step.path
 
 
@@ -240,9 +242,9 @@ def _snapshot(data: Json, side: str, path: str, content: str | None, captured_at
     return {**known, "path": path, "content": content, "captured_at": captured_at}
 
 
-def condensed(steps: list[Step]) -> list[Step]:
+def condensed(steps: list[SnapshotPair]) -> list[SnapshotPair]:
     """The same changes in fewer steps, for turns that can no longer be told apart."""
-    result: list[Step] = []
+    result: list[SnapshotPair] = []
     for step in sorted(steps, key=_path):
         last = result[-1] if result else None
         joins = last and (last.path, last.after) == (step.path, step.before)

@@ -9,9 +9,9 @@ from grokview.store.disk.states import ABSENT, FileState
 from grokview.store.model.evidence import Clue, Edit, Evidence, Sighting
 from grokview.store.model.workspace import Workspace
 from grokview.store.sources.grok.files.logged_edits import LoggedEdit
-from grokview.store.sources.grok.files.pairs import Pair, Pairs
+from grokview.store.sources.grok.files.pairs import MatchedPair, MatchedPairs
 from grokview.store.sources.grok.files.turns import LoggedTurn
-from grokview.store.sources.grok.settled import Settled
+from grokview.store.sources.grok.taken_back import TakenBack
 
 
 class Subagent(NamedTuple):
@@ -37,8 +37,8 @@ class _Place(NamedTuple):
 class ClueReader:
     workspace: Workspace
     turns: list[LoggedTurn]
-    pairs: Pairs
-    settled: Settled
+    pairs: MatchedPairs
+    taken_back: TakenBack
     subagent: Subagent | None = None
 
     def read(self) -> Evidence:
@@ -75,24 +75,24 @@ class ClueReader:
             for edit_number, logged in enumerate(turn.edits):
                 yield _Place(turn_number, edit_number, 0), turn, logged
 
-    def _pair_for(self, path: str, turn: LoggedTurn, logged: LoggedEdit) -> Pair | None:
+    def _pair_for(self, path: str, turn: LoggedTurn, logged: LoggedEdit) -> MatchedPair | None:
         pair = self.pairs.of_its_own(path, turn, logged)
-        if pair is None and not is_taken_back(logged, self.settled):
+        if pair is None and not is_taken_back(logged, self.taken_back):
             return self.pairs.around(path, logged)
         return pair
 
-    def _is_standing(self, turn: LoggedTurn, logged: LoggedEdit, pair: Pair | None) -> bool:
+    def _is_standing(self, turn: LoggedTurn, logged: LoggedEdit, pair: MatchedPair | None) -> bool:
         """Whether no rewind, of ours or of grok's, has taken the edit back."""
         if self.subagent:  # our rewinds leave a subagent's points as they are
-            if logged.time < self.subagent.since_time or is_taken_back(logged, self.settled):
+            if logged.time < self.subagent.since_time or is_taken_back(logged, self.taken_back):
                 return False
-            return pair is None or self._pair_id(pair) not in self.settled.edits
-        return pair is not None or is_standing_without_snapshots(turn, logged, self.settled)
+            return pair is None or self._pair_id(pair) not in self.taken_back.edits
+        return pair is not None or is_standing_without_snapshots(turn, logged, self.taken_back)
 
     def _prompt_index(self, turn: LoggedTurn) -> int | None:
         return self.subagent.prompt_index if self.subagent else turn.prompt_index
 
-    def _edit(self, turn: LoggedTurn, logged: LoggedEdit, pair: Pair | None) -> Edit:
+    def _edit(self, turn: LoggedTurn, logged: LoggedEdit, pair: MatchedPair | None) -> Edit:
         edit = logged.as_edit(self._prompt_index(turn))
         if edit.fragment or pair is None or not pair.was_taken_for(logged):
             return edit
@@ -101,7 +101,9 @@ class ClueReader:
         # `search_replace` does look before it writes, but takes an empty file for none.
         return replace(edit, creation="or_empty") if edit.creation == "unchecked" else edit
 
-    def _sightings(self, pair: Pair, places: dict[int, _Place]) -> Iterator[tuple[_Place, Clue]]:
+    def _sightings(
+        self, pair: MatchedPair, places: dict[int, _Place]
+    ) -> Iterator[tuple[_Place, Clue]]:
         """Yield each snapshot whose neighbouring edit still stands."""
         prompt_index = self._prompt_index(pair.turn)
         first = pair.edits[0]
@@ -112,20 +114,20 @@ class ClueReader:
         if id(last) in places and (sighting_after := self._last_sighting(pair)):
             yield places[id(last)]._replace(side=1), sighting_after
 
-    def _last_sighting(self, pair: Pair) -> Sighting | None:
+    def _last_sighting(self, pair: MatchedPair) -> Sighting | None:
         sighting = last_sighting(pair.step.after, pair.step.end, self._prompt_index(pair.turn))
         if self.subagent is None:
             return sighting
         sighting_id = f"{self.subagent.id}/{pair.step.path}@{pair.step.after_at}"
-        if not self.subagent.has_true_last_snapshots or sighting_id in self.settled.edits:
+        if not self.subagent.has_true_last_snapshots or sighting_id in self.taken_back.edits:
             return None
         return replace(sighting, id=sighting_id)
 
-    def _unlogged_edit(self, pair: Pair) -> list[Edit]:
+    def _unlogged_edit(self, pair: MatchedPair) -> list[Edit]:
         """Return the edit that a pair tells of, where the log has none to go with it."""
         step = pair.step
         pair_id = self._pair_id(pair)
-        if step.before == step.after or pair_id in self.settled.edits:
+        if step.before == step.after or pair_id in self.taken_back.edits:
             return []
         if self.subagent and step.start < self.subagent.since_time:
             return []
@@ -142,7 +144,7 @@ class ClueReader:
         )
         return [edit]
 
-    def _pair_id(self, pair: Pair) -> str:
+    def _pair_id(self, pair: MatchedPair) -> str:
         """A session's own pairs need none: they leave its points when they are taken back."""
         if self.subagent is None:
             return ""
@@ -151,15 +153,17 @@ class ClueReader:
         return f"{self.subagent.id}/{name}@{pair.step.start:.6f}"
 
 
-def is_taken_back(logged: LoggedEdit, settled: Settled) -> bool:
-    return logged.id in settled.edits or logged.call in settled.edits
+def is_taken_back(logged: LoggedEdit, taken_back: TakenBack) -> bool:
+    return logged.id in taken_back.edits or logged.call in taken_back.edits
 
 
-def is_standing_without_snapshots(turn: LoggedTurn, logged: LoggedEdit, settled: Settled) -> bool:
-    if is_taken_back(logged, settled):
+def is_standing_without_snapshots(
+    turn: LoggedTurn, logged: LoggedEdit, taken_back: TakenBack
+) -> bool:
+    if is_taken_back(logged, taken_back):
         return False
     was_restored_by_grok = turn.had_snapshots and logged.takes_snapshots
-    return not was_restored_by_grok or not settled.revived.isdisjoint((logged.id, logged.call))
+    return not was_restored_by_grok or not taken_back.revived.isdisjoint((logged.id, logged.call))
 
 
 def last_sighting(text: str | None, time: float, prompt_index: int | None) -> Sighting:
@@ -167,13 +171,13 @@ def last_sighting(text: str | None, time: float, prompt_index: int | None) -> Si
     return Sighting(ABSENT if text is None else FileState(text.encode()), time, prompt_index)
 
 
-def _repeats_a_claim(pair: Pair) -> bool:
+def _repeats_a_claim(pair: MatchedPair) -> bool:
     """Whether the first snapshot has no file only because the tool says that it made one."""
     first = pair.edits[0]
     return pair.step.before is None and first.creation is not None and pair.was_taken_for(first)
 
 
-def _first_state(pair: Pair) -> FileState:
+def _first_state(pair: MatchedPair) -> FileState:
     text = pair.step.before
     return ABSENT if text is None else FileState(text.encode(), may_be_lossy=True)
 

@@ -6,14 +6,12 @@ A cut fork's log holds no abandoned turn, yet the edits of such a turn may still
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import msgspec
-
-from grokview.store.disk.values import as_int, read_object
-from grokview.store.errors import StoreError
+from grokview.store.disk.formats import encode_format, read_format
 from grokview.store.sources.grok.files.turns import LoggedTurn
 
 INHERITED = "grokview_inherited.json"
 _VERSION = 1
+_ADVICE = "Move it away, then try again: the edits that it tells of will count as conflicts."
 
 
 @dataclass
@@ -23,20 +21,9 @@ class Inherited:
     turns: list[LoggedTurn] = field(default_factory=list)
 
     def encode(self) -> bytes:
-        return msgspec.json.encode(self) + b"\n"
+        return encode_format(self)
 
 
 def read_inherited(directory: Path) -> Inherited:
     path = directory / INHERITED
-    if not path.exists():
-        return Inherited()
-    data = read_object(path)
-    if data and (as_int(data.get("version")) or _VERSION) > _VERSION:
-        raise StoreError(f"{path} is from a newer grokview. Upgrade to use it.")
-    try:
-        return msgspec.convert(data, Inherited)
-    except msgspec.ValidationError as error:
-        raise StoreError(
-            f"{path} is damaged ({error}). Move it away, then try again: the edits that it "
-            "tells of will count as conflicts."
-        ) from None
+    return read_format(Inherited, path, _VERSION, _ADVICE) if path.exists() else Inherited()

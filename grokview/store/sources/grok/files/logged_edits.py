@@ -5,8 +5,9 @@ from typing import Literal, NamedTuple
 
 from grokview.store.disk.states import ABSENT, FileState
 from grokview.store.disk.values import as_dict, as_str
-from grokview.store.entries import Diff, Entry, Placement, ToolCall
+from grokview.store.model.entries import Diff, Placement
 from grokview.store.model.evidence import Creation, Edit, Fragment
+from grokview.store.sources.grok.entries import GrokCall, GrokEntry
 
 # replace: `old` and `new` are pieces of the file. write: they are the whole of it.
 Action = Literal["replace", "write", "create", "delete", "unknown"]
@@ -83,14 +84,14 @@ class LoggedEdit:
                 return edit
 
 
-def edits_of(entries: list[Entry]) -> list[LoggedEdit]:
+def edits_of(entries: list[GrokEntry]) -> list[LoggedEdit]:
     """Return the edits in the order in which they reached the disk."""
     calls = [(entry, entry.tool) for entry in entries if entry.tool]
     calls.sort(key=lambda pair: (not pair[1].finished_at, pair[1].finished_at))
     return [edit for entry, call in calls for edit in _edits_of_call(entry, call)]
 
 
-def _edits_of_call(entry: Entry, call: ToolCall) -> list[LoggedEdit]:
+def _edits_of_call(entry: GrokEntry, call: GrokCall) -> list[LoggedEdit]:
     if call.status == "failed" or not (call.diffs or call.name in _SILENT_TOOLS):
         return []
     blank = LoggedEdit(
@@ -114,14 +115,14 @@ def _edits_of_call(entry: Entry, call: ToolCall) -> list[LoggedEdit]:
     return [replace(edit, part=part) for part, edit in enumerate(edits)]
 
 
-def _path_of(call: ToolCall, diff: Diff) -> str:
+def _path_of(call: GrokCall, diff: Diff) -> str:
     """The path as the call named it is often relative, and so still right in a moved workspace."""
     if len(call.paths) == len(call.diffs) == 1 and not diff.moved_from:
         return diff.path if call.paths[0].startswith("~") else call.paths[0]
     return diff.path
 
 
-def _diff_edit(blank: LoggedEdit, call: ToolCall, diff: Diff) -> LoggedEdit:
+def _diff_edit(blank: LoggedEdit, call: GrokCall, diff: Diff) -> LoggedEdit:
     tool = _TOOLS.get(call.name, _Tool())
     edit = replace(blank, old=diff.old, new=diff.new, takes_snapshots=tool.takes_snapshots)
     if diff.deletes:
@@ -140,7 +141,7 @@ def _diff_edit(blank: LoggedEdit, call: ToolCall, diff: Diff) -> LoggedEdit:
     return replace(edit, action="create", creation=tool.blank_old_text)
 
 
-def _silent_edits(blank: LoggedEdit, call: ToolCall) -> list[LoggedEdit]:
+def _silent_edits(blank: LoggedEdit, call: GrokCall) -> list[LoggedEdit]:
     tool = _SILENT_TOOLS[call.name]
     path = as_str(as_dict(call.arguments).get(tool.path_argument))
     # These tools count as completed even when their result is an error.

@@ -7,16 +7,16 @@ from dataclasses import dataclass, field
 from grokview.store.model.workspace import Workspace
 from grokview.store.sources.grok.files.logged_edits import LoggedEdit
 from grokview.store.sources.grok.files.turns import LoggedTurn
-from grokview.store.sources.grok.points import Point, Points, Step
+from grokview.store.sources.grok.points import Point, Points, SnapshotPair
 
 CLOCK_GRAIN = 0.001  # the log keeps milliseconds, and the points nanoseconds
 
 
 @dataclass(eq=False)
-class Pair:
+class MatchedPair:
     """A file just before a turn's first edit of it, and at the end of that turn."""
 
-    step: Step
+    step: SnapshotPair
     path: str  # the real one
     turn: LoggedTurn
     edits: list[LoggedEdit] = field(default_factory=list)
@@ -34,17 +34,17 @@ class Pair:
         return edit is self.edits[0] and self.step.start >= edit.started - CLOCK_GRAIN
 
 
-class Pairs:
+class MatchedPairs:
     """The pairs of some turns."""
 
     def __init__(self, workspace: Workspace) -> None:
-        self.all: list[Pair] = []
-        self.by_point: dict[Point, list[Pair]] = {}
-        self.left_in_point: dict[Point, list[Step]] = {}  # the steps of other turns
+        self.all: list[MatchedPair] = []
+        self.by_point: dict[Point, list[MatchedPair]] = {}
+        self.left_in_point: dict[Point, list[SnapshotPair]] = {}  # the steps of other turns
         self._workspace = workspace
-        self._by_call: dict[tuple[str, str], Pair] = {}
-        self._by_turn: dict[tuple[str, str], Pair] = {}
-        self._unnamed: dict[str, list[Pair]] = defaultdict(list)  # they name no edits
+        self._by_call: dict[tuple[str, str], MatchedPair] = {}
+        self._by_turn: dict[tuple[str, str], MatchedPair] = {}
+        self._unnamed: dict[str, list[MatchedPair]] = defaultdict(list)  # they name no edits
 
     def load(self, points: Points, turns: dict[str, LoggedTurn], since: float) -> None:
         """Take the pairs of `turns`, which are those from the log's offset `since` on."""
@@ -67,8 +67,8 @@ class Pairs:
                 self.by_point[point] = taken
                 self.left_in_point[point] = left
 
-    def add(self, step: Step, turn: LoggedTurn) -> Pair:
-        pair = Pair(step, self._workspace.resolve(step.path), turn)
+    def add(self, step: SnapshotPair, turn: LoggedTurn) -> MatchedPair:
+        pair = MatchedPair(step, self._workspace.resolve(step.path), turn)
         self.all.append(pair)
         self._by_turn[pair.path, step.origin] = pair
         for call in step.edit_ids:
@@ -77,7 +77,7 @@ class Pairs:
             self._unnamed[pair.path].append(pair)
         return pair
 
-    def of_its_own(self, path: str, turn: LoggedTurn, edit: LoggedEdit) -> Pair | None:
+    def of_its_own(self, path: str, turn: LoggedTurn, edit: LoggedEdit) -> MatchedPair | None:
         """Return the pair that names the edit, or else that of the edit's own turn."""
         if pair := self._by_call.get((path, edit.call)):
             return pair
@@ -86,7 +86,7 @@ class Pairs:
             return None
         return pair
 
-    def around(self, path: str, edit: LoggedEdit) -> Pair | None:
+    def around(self, path: str, edit: LoggedEdit) -> MatchedPair | None:
         """Return a pair that grok has folded over the time of the edit."""
         enclosing = [pair for pair in self._unnamed.get(path, []) if pair.encloses(edit)]
         return enclosing[-1] if enclosing else None

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, field
 
-from grokview.store.log.reader import read_span
-from grokview.store.log.spans import Span
 from grokview.store.model.evidence import Command
 from grokview.store.sources.grok.files.logged_edits import LoggedEdit, edits_of
+from grokview.store.sources.grok.log.reader import read_span
+from grokview.store.sources.grok.log.spans import Span
 from grokview.store.sources.grok.points import Points
-from grokview.store.sources.grok.records import Records
+from grokview.store.sources.grok.session_files import SessionFiles
 
 
 @dataclass(eq=False)
@@ -28,7 +28,7 @@ class LoggedTurn:
 
 
 class TurnReader:
-    def __init__(self, records: Records, points: Points) -> None:
+    def __init__(self, records: SessionFiles, points: Points) -> None:
         self._records = records
         self._outline = records.outline
         self._with_points = {point.owner.position for point in points.all if point.owner}

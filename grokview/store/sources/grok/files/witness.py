@@ -8,13 +8,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from grokview.store.catalog.listing import relative_of, subagent_ids
 from grokview.store.disk.stamps import Stamp
-from grokview.store.errors import StoreError
-from grokview.store.layout import POINTS
-from grokview.store.log.spans import Span
+from grokview.store.model.errors import StoreError
 from grokview.store.model.evidence import NOW, START, Clue, Edit, Evidence, Moment
-from grokview.store.progress import Progress, unreported
+from grokview.store.model.progress import Progress, unreported
 from grokview.store.sources.grok.files.clues import (
     ClueReader,
     Subagent,
@@ -23,17 +20,22 @@ from grokview.store.sources.grok.files.clues import (
 )
 from grokview.store.sources.grok.files.earlier import EarlierClues
 from grokview.store.sources.grok.files.inherited import Inherited, read_inherited
-from grokview.store.sources.grok.files.pairs import Pairs
+from grokview.store.sources.grok.files.pairs import MatchedPairs
 from grokview.store.sources.grok.files.turns import LoggedTurn, TurnReader
+from grokview.store.sources.grok.files.workspace import workspace_of
+from grokview.store.sources.grok.layout import POINTS
+from grokview.store.sources.grok.listing import relative_of, subagent_ids
+from grokview.store.sources.grok.log.spans import Span
 from grokview.store.sources.grok.points import Points
-from grokview.store.sources.grok.records import Records
-from grokview.store.sources.grok.settled import Settled, read_settled
-from grokview.store.sources.grok.workspace import workspace_of
+from grokview.store.sources.grok.session_files import SessionFiles
+from grokview.store.sources.grok.taken_back import TakenBack, read_taken_back
 
 
 @dataclass
 class GrokEvidence(Evidence):
-    pairs: Pairs | None = None  # the session's own, which a rewind has to take out of its points
+    pairs: MatchedPairs | None = (
+        None  # the session's own, which a rewind has to take out of its points
+    )
     stamps: dict[str, Stamp | None] = field(default_factory=dict)  # of every file that was read
 
 
@@ -43,7 +45,7 @@ class _Spawn(NamedTuple):
 
 
 class GrokWitness:
-    def __init__(self, records: Records) -> None:
+    def __init__(self, records: SessionFiles) -> None:
         self.records = records
         self.workspace = workspace_of(records.session)
         self._outline = records.outline
@@ -53,8 +55,8 @@ class GrokWitness:
         return Points(self.records.directory / POINTS, self._outline, self._outline.surviving())
 
     @cached_property
-    def settled(self) -> Settled:
-        return read_settled(self.records.directory)
+    def taken_back(self) -> TakenBack:
+        return read_taken_back(self.records.directory)
 
     @cached_property
     def _inherited(self) -> Inherited:
@@ -79,9 +81,9 @@ class GrokWitness:
         return next((span.time_ms / 1000 for span in later), math.inf)
 
     def since(self, moment: Moment, progress: Progress = unreported) -> GrokEvidence:
-        evidence = self._own_evidence(moment, self.settled, None, progress)
+        evidence = self._own_evidence(moment, self.taken_back, None, progress)
         for child, subagent in self._subagents(moment, evidence.warnings, progress):
-            self._add_subagents(evidence, child, subagent, self.settled)
+            self._add_subagents(evidence, child, subagent, self.taken_back)
         return evidence
 
     def _turns(self, moment: Moment, progress: Progress) -> list[LoggedTurn]:
@@ -97,15 +99,15 @@ class GrokWitness:
         return turns
 
     def _own_evidence(
-        self, moment: Moment, settled: Settled, subagent: Subagent | None, progress: Progress
+        self, moment: Moment, taken_back: TakenBack, subagent: Subagent | None, progress: Progress
     ) -> GrokEvidence:
         turns = self._turns(moment, progress)
         by_key = {turn.key: turn for turn in turns}
-        pairs = Pairs(self.workspace)
+        pairs = MatchedPairs(self.workspace)
         pairs.load(self.points, by_key, moment.position)
         if subagent is None:
             self._borrow_pairs(pairs, by_key)
-        found = ClueReader(self.workspace, turns, pairs, settled, subagent).read()
+        found = ClueReader(self.workspace, turns, pairs, taken_back, subagent).read()
         return GrokEvidence(
             clues=found.clues,
             recorded_paths=found.recorded_paths,
@@ -115,7 +117,7 @@ class GrokWitness:
             stamps=dict(self.records.stamps),
         )
 
-    def _borrow_pairs(self, pairs: Pairs, turns: dict[str, LoggedTurn]) -> None:
+    def _borrow_pairs(self, pairs: MatchedPairs, turns: dict[str, LoggedTurn]) -> None:
         """grok's own forks get no points, so their first turns' snapshots are the parent's."""
         session = self.records.session
         with_points = {point.owner.key for point in self.points.all if point.owner}
@@ -125,8 +127,8 @@ class GrokWitness:
             for key, turn in turns.items()
             if turn.time < session.created_at
             and key not in with_points
-            and any(is_standing_without_snapshots(turn, e, self.settled) for e in turn.edits)
-            and not any(is_taken_back(edit, self.settled) for edit in turn.edits)
+            and any(is_standing_without_snapshots(turn, e, self.taken_back) for e in turn.edits)
+            and not any(is_taken_back(edit, self.taken_back) for edit in turn.edits)
         }
         seen = {session.id}
         while wanted and session.parent_id and session.parent_id not in seen:
@@ -136,7 +138,7 @@ class GrokWitness:
                 return
             session = parent
             with contextlib.suppress(StoreError, OSError):  # then the log has to do
-                points = GrokWitness(Records(parent)).points
+                points = GrokWitness(SessionFiles(parent)).points
                 for point in points.all:
                     if point.owner and (turn := wanted.pop(point.owner.key, None)):
                         for step in points.steps(point):
@@ -172,7 +174,7 @@ class GrokWitness:
                 if child is None or not (spawn.is_in_period or child.updated_at >= moment.time):
                     continue
                 progress(1.0)
-                witness = GrokWitness(Records(child))
+                witness = GrokWitness(SessionFiles(child))
                 began_too_early = spawn.is_in_period and child.created_at < moment.time
                 works_here = self.workspace.resolve(f"{child.cwd}/") == self.workspace.directory
                 subagent = Subagent(
@@ -186,9 +188,13 @@ class GrokWitness:
                 parents.append((witness, START if spawn.is_in_period else NOW, subagent))
 
     def _add_subagents(
-        self, evidence: GrokEvidence, child: "GrokWitness", subagent: Subagent, settled: Settled
+        self,
+        evidence: GrokEvidence,
+        child: "GrokWitness",
+        subagent: Subagent,
+        taken_back: TakenBack,
     ) -> None:
-        found = child._own_evidence(START, settled, subagent, unreported)
+        found = child._own_evidence(START, taken_back, subagent, unreported)
         evidence.stamps |= found.stamps
         evidence.warnings += found.warnings
         if not self.workspace.is_private(self.workspace.resolve(f"{child.workspace.cwd}/file")):
@@ -208,15 +214,15 @@ class GrokWitness:
         for turn in self._turns_before(moment, all_of_them=with_taken_back):
             was_live = turn.abandoned_at is None or turn.abandoned_at >= moment.time
             for logged in turn.edits:
-                is_standing = is_standing_without_snapshots(turn, logged, self.settled)
+                is_standing = is_standing_without_snapshots(turn, logged, self.taken_back)
                 if logged.time < moment.time and (is_standing or (with_taken_back and was_live)):
                     path = self.workspace.resolve(logged.path)
                     others[path].append(logged.as_edit(turn.prompt_index))
         by_subagents = GrokEvidence()
-        settled = Settled() if with_taken_back else self.settled
+        taken_back = TakenBack() if with_taken_back else self.taken_back
         for child, subagent in self._subagents(START, [], unreported):
             if child.records.session.created_at < moment.time:
-                self._add_subagents(by_subagents, child, subagent, settled)
+                self._add_subagents(by_subagents, child, subagent, taken_back)
         for path, clues in by_subagents.clues.items():
             others[path] += [clue for clue in clues if clue.time < moment.time]
         found = {path: clues for path, clues in others.items() if clues}
@@ -237,12 +243,12 @@ class GrokWitness:
         folded = self.points.folded_calls()
         for turn in self._turns(START, progress):
             for logged in turn.edits:
-                is_standing = is_standing_without_snapshots(turn, logged, self.settled)
+                is_standing = is_standing_without_snapshots(turn, logged, self.taken_back)
                 if logged.is_finished and (is_standing or logged.call in folded):
                     counts[logged.path] += 1
         by_subagents = GrokEvidence()
         for child, subagent in self._subagents(START, [], progress):
-            self._add_subagents(by_subagents, child, subagent, self.settled)
+            self._add_subagents(by_subagents, child, subagent, self.taken_back)
         for path, clues in by_subagents.clues.items():
             counts.update(path for clue in clues if isinstance(clue, Edit))
         return counts

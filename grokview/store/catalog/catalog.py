@@ -1,0 +1,55 @@
+"""The sessions of every source in one list, which can be shown before it is complete."""
+
+from grokview.store.model.progress import Slices, finish
+from grokview.store.model.project import Project
+from grokview.store.model.session import Session, newest_first
+from grokview.store.model.source import Listed
+from grokview.store.sources.registry import Sources
+
+
+class Catalog:
+    def __init__(self, sources: Sources, project: Project | None) -> None:
+        """With a project, only its sessions are listed."""
+        self._sources = sources
+        self._project = project
+        self._own = sources.grok.listing(project)
+        self._foreign = Listed([], [])
+        self._foreign_revision = 0
+
+    @property
+    def revision(self) -> int:
+        """It rises whenever the list changes."""
+        return self._own.revision + self._foreign_revision
+
+    @property
+    def warnings(self) -> list[str]:
+        return self._own.warnings + self._foreign.warnings
+
+    def sessions(self) -> list[Session]:
+        """Return those that have been read so far, the newest first."""
+        return sorted(self._own.sessions() + self._foreign.sessions, key=newest_first)
+
+    def load(self) -> list[Session]:
+        finish(self.refresh())
+        self.refresh_foreign()
+        return self.sessions()
+
+    def glance(self, count: int) -> None:
+        """Read just enough for a first screen, in a time that no size of store changes."""
+        self._own.glance(count)
+
+    def refresh(self) -> Slices:
+        """Catch up with grok's sessions, reading only those that have changed."""
+        return self._own.refresh()
+
+    def refresh_foreign(self) -> None:
+        """Read the other tools' stores anew. It blocks, so a screen calls it in a thread."""
+        listed = self._sources.foreign_sessions(self._project)
+        if listed != self._foreign:
+            self._foreign = listed
+            self._foreign_revision += 1
+
+    def recheck(self, session: Session) -> None:
+        """Take in a session that has just been made or changed."""
+        if self._sources.of(session).traits.is_native:
+            self._own.recheck(session.path)

@@ -1,0 +1,89 @@
+"""The facts about a session that its info panel shows."""
+
+from collections.abc import Iterable
+
+from grokview.store.files.history import FileHistory
+from grokview.store.model.conversation import Conversation
+from grokview.store.model.details import Details
+from grokview.store.model.families import families
+from grokview.store.model.progress import Progress, between, finish
+from grokview.store.model.session import Session
+from grokview.store.model.source import ReadableSource
+from grokview.store.model.usage import TurnUsage, Usage
+
+
+def read_details(source: ReadableSource, session: Session, progress: Progress) -> Details:
+    conversation = source.open(session)
+    finish(conversation.refresh(), between(progress, 0, 0.2))
+    family = _family_of(source, session)
+    family_usage = _family_usage(source, list(family.values()), between(progress, 0.2, 0.4))
+    files_changed = FileHistory(source.witness(session)).edit_counts(between(progress, 0.4, 0.7))
+    return Details(
+        session=session,
+        prompts=conversation.prompt_count,
+        usage=conversation.usage() or Usage([]),
+        ancestors=_ancestors(source, family[session.path]),
+        family_size=len(family),
+        family_usage=family_usage,
+        todos=_last_todos(conversation, between(progress, 0.7, 1)),
+        files_changed=files_changed,
+    )
+
+
+def _family_of(source: ReadableSource, session: Session) -> dict[str, Session]:
+    """Return the session with its ancestors, their forks and their subagents, by path."""
+    for family in families(source.sessions(None).sessions):
+        members = _by_path(family.members())
+        if session.path in members:
+            return members
+    return {session.path: session}
+
+
+def _last_todos(conversation: Conversation, progress: Progress) -> str:
+    turns = conversation.turns()
+    for done, turn in enumerate(reversed(turns)):
+        progress(done / len(turns))
+        for entry in reversed(turn.entries()):
+            if entry.kind == "todo":
+                return entry.text
+    return ""
+
+
+def _family_usage(source: ReadableSource, members: list[Session], progress: Progress) -> Usage:
+    """What a family really spent: an inherited turn and a subagent's work each count once."""
+    usages = {}
+    for done, member in enumerate(members):
+        progress(done / len(members))
+        usages[member.id] = source.usage(member)
+    turns: dict[str, TurnUsage] = {}
+    for member in members:
+        parent = usages.get(member.parent_id or "")
+        own = usages[member.id].turns
+        if member.is_subagent and parent:
+            # A parent's turn includes its subagents' work, unless it says that it is incomplete.
+            if parent.includes_background or not _ran_beside(member, parent):
+                continue
+        elif parent:
+            own = [turn for turn in own if turn.time_ms > member.created_at * 1000]
+        turns.update((turn.key, turn) for turn in own)
+    return Usage(list(turns.values()))
+
+
+def _ran_beside(subagent: Session, parent: Usage) -> bool:
+    began = subagent.created_at * 1000 - 1
+    spawning = next((turn for turn in parent.turns if turn.time_ms >= began), None)
+    return spawning is None or spawning.is_partial
+
+
+def _by_path(sessions: Iterable[Session]) -> dict[str, Session]:
+    return {session.path: session for session in sessions}
+
+
+def _ancestors(source: ReadableSource, session: Session) -> list[Session]:
+    found = {session.id: session}
+    while session.parent_id and session.parent_id not in found:
+        parent = source.relative(session, session.parent_id)
+        if parent is None:
+            break
+        found[parent.id] = session = parent
+    return list(found.values())[1:]

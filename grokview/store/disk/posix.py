@@ -1,0 +1,111 @@
+"""Every call that only POSIX systems have. grokview runs on no other."""
+
+import contextlib
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import NoReturn
+
+from grokview.store.disk.errors import StoreError
+
+
+def require_posix() -> None:
+    if os.name != "posix" or sys.platform == "win32":
+        raise StoreError(
+            "grokview does not run on Windows itself. Install and run it under WSL "
+            "(`wsl --install`), and point --home at grok's folder."
+        )
+
+
+def try_lock(descriptor: int, shared: bool = False) -> bool:
+    """Take the lock on an open file, unless somebody has it. Closing the file lets it go."""
+    import fcntl
+
+    try:
+        fcntl.flock(descriptor, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+def wait_for_lock(descriptor: int) -> None:
+    import fcntl
+
+    fcntl.flock(descriptor, fcntl.LOCK_EX)
+
+
+def sync(descriptor: int) -> None:
+    if sys.platform == "darwin":
+        import fcntl
+
+        # Plain fsync stops at the drive's cache there. Some file systems lack the full one.
+        with contextlib.suppress(OSError):
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return
+    os.fsync(descriptor)
+
+
+def start_syncing(descriptor: int, offset: int, length: int) -> None:
+    """Start the disk on what has been written so far, so that `sync` has less to wait for."""
+    if sys.platform == "linux":
+        os.posix_fadvise(descriptor, offset, length, os.POSIX_FADV_DONTNEED)
+
+
+def read_at(descriptor: int, offset: int, length: int) -> bytes:
+    return os.pread(descriptor, length, offset)
+
+
+def stat_in(directory: int, name: str) -> os.stat_result:
+    """Return the status of a path from an open directory, which is quicker than from the root."""
+    return os.stat(name, dir_fd=directory)
+
+
+def copy_owner(source: Path, target: Path) -> None:
+    status = source.stat()
+    with contextlib.suppress(OSError):  # only root may give a file away
+        os.chown(target, status.st_uid, status.st_gid)
+
+
+def lower_priority() -> None:
+    os.nice(5)
+
+
+def interrupt_on_hangup() -> None:
+    """Make a closed terminal and a `kill` raise as Ctrl-C does, so that clean-ups still run."""
+    for number in (signal.SIGHUP, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
+
+
+def become(program: str, argv: list[str], cwd: str, environment: dict[str, str]) -> NoReturn:
+    """Replace this process by another program."""
+    os.chdir(cwd)
+    os.execve(program, argv, environment)
+
+
+def can_fork() -> bool:
+    """A fork copies only the calling thread, and macOS's own libraries do not survive one."""
+    return sys.platform == "linux" and threading.active_count() == 1
+
+
+class Child:
+    """A copy of this process that does some work, and then ends."""
+
+    def __init__(self, work: Callable[[], None]) -> None:
+        self._id = os.fork()
+        if self._id:
+            return
+        try:
+            work()
+            os._exit(0)
+        finally:
+            os._exit(1)
+
+    def kill(self) -> None:
+        os.kill(self._id, signal.SIGKILL)
+
+    def wait(self) -> bool:
+        """Return whether the work succeeded."""
+        return os.waitpid(self._id, 0)[1] == 0

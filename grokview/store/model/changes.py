@@ -1,0 +1,129 @@
+"""What going back would do to each file."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+from grokview.store.disk.stamps import ChangeStamp
+from grokview.store.disk.states import Content, FileState, read_state
+
+__all__ = [
+    "REASONS",
+    "Action",
+    "Choice",
+    "FileChange",
+    "FileState",
+    "Mode",
+    "OtherChange",
+    "Reason",
+    "Version",
+]
+
+Basis = Literal["disk", "snapshot", "log", "git"]  # of a version; the most trusted first
+Mode = Literal["all", "conversation", "files"]
+Choice = Literal["keep", "merge", "overwrite"]
+Action = Choice | Literal["restore", "delete"]
+Reason = Literal[
+    "modified_externally",
+    "deleted_externally",
+    "created_externally",
+    "lossy_snapshot",
+    "no_snapshot",
+    "edited_between_prompts",
+    "outside_workspace",
+    "not_a_regular_file",
+]
+
+# A file that has several of these gets the first.
+REASONS: dict[Reason, str] = {
+    "modified_externally": "it changed after grok's last edit",
+    "deleted_externally": "it was deleted after grok's last edit",
+    "created_externally": "it was created after grok's last edit",
+    "lossy_snapshot": "it may not have been UTF-8, so grok's snapshot of it cannot be trusted",
+    "no_snapshot": "grok's records do not prove what it held before an edit",
+    "edited_between_prompts": "it also changed in a way that grok's edits do not explain",
+    "outside_workspace": "it lies outside the workspace",
+    "not_a_regular_file": "it is a link, a directory or unreadable",
+}
+
+
+@dataclass(frozen=True)
+class Version:
+    """What a file held at some moment, and where that is known from."""
+
+    basis: Basis
+    origin: str  # for people: "git's commit 1a2b3c4"
+    exists: bool
+    _load: Callable[[], FileState] = field(repr=False, compare=False)
+    is_exact: bool = False  # if not, the file may have differed from this at the moment asked for
+
+    @classmethod
+    def of(cls, state: FileState, basis: Basis, origin: str) -> "Version":
+        return cls(basis, origin, state.exists, lambda: state)
+
+    @cached_property
+    def state(self) -> FileState:
+        """It is read on first use, since there may be thousands of versions on offer."""
+        return self._load()
+
+
+@dataclass(frozen=True)
+class FileChange:
+    path: str  # from the session's directory
+    reason: Reason | None  # why it is a conflict
+    real_path: str = field(repr=False)
+    states: Mapping[Choice, FileState] = field(repr=False)  # what each possible choice leaves
+    hint: str = ""  # a command that may have made the other changes
+    offer: str = ""  # where the version to overwrite it with is from, if that is only an offer
+    changed_earlier: bool = False  # a command may have changed it before grok's first edit
+
+    @property
+    def outcomes(self) -> Mapping[Choice, Content]:
+        return {choice: state.data for choice, state in self.states.items()}
+
+    @property
+    def current(self) -> Content:
+        return self.states["keep"].data
+
+    @property
+    def status(self) -> Literal["clean", "conflict"]:
+        return "conflict" if self.reason else "clean"
+
+    def choice_for(self, on_conflict: Choice) -> Choice:
+        """Return what a policy makes of the file. One that cannot apply leaves it as it is."""
+        wanted = on_conflict if self.reason else "overwrite"
+        return wanted if wanted in self.states and not self.offer else "keep"
+
+    def action(self, choice: Choice) -> Action:
+        if self.reason or choice == "keep":
+            return choice
+        return "restore" if self.states[choice].exists else "delete"
+
+
+@dataclass(frozen=True)
+class OtherChange:
+    """A file that changed with no record of who did it. It is written only if asked for by name."""
+
+    path: str
+    has_vanished: bool
+    hint: str
+    real_path: str = field(repr=False)
+    earlier: Version | None = field(repr=False)
+    stamp: ChangeStamp | None = field(repr=False)  # of the file when the plan was made
+
+    @property
+    def restorable(self) -> bool:
+        return self.earlier is not None
+
+    @property
+    def source(self) -> str | None:
+        """Where the version that can be put back is from."""
+        return self.earlier.origin if self.earlier else None
+
+    @property
+    def size(self) -> int:
+        return self.stamp.size if self.stamp else 0
+
+    def read_now(self) -> FileState:
+        return read_state(self.real_path)

@@ -1,0 +1,28 @@
+"""What is shown of a session beside its timeline."""
+
+from dataclasses import dataclass
+
+from grokview.store.model.session import Session
+from grokview.store.model.usage import Usage
+
+
+@dataclass(frozen=True, kw_only=True)
+class Details:
+    session: Session
+    prompts: int
+    usage: Usage
+    ancestors: list[Session]  # the parent first
+    family_size: int
+    family_usage: Usage
+    todos: str
+    files_changed: dict[str, int]  # with the number of edits
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """A prompt and the last reply to it, shortened."""
+
+    label: str
+    reason: str | None
+    prompt: str
+    reply: str

@@ -1,0 +1,156 @@
+"""What a conversation is made of, once its files have been read and joined."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from grokview.store.disk.values import as_dict, as_json_text, as_str
+
+EntryKind = Literal[
+    "system",
+    "user",
+    "assistant",
+    "reasoning",
+    "tool",
+    "todo",
+    "compaction",
+    "subagent",
+    "interruption",
+    "event",
+    "branch",
+    "warning",
+    "notice",  # a screen's own remark, which no source gives
+]
+ToolKind = Literal[
+    "",
+    "read",
+    "edit",
+    "delete",
+    "move",
+    "search",
+    "execute",
+    "think",
+    "fetch",
+    "switch_mode",
+    "other",
+]
+ToolStatus = Literal["", "pending", "in_progress", "completed", "failed"]
+
+
+class Image(NamedTuple):
+    media_type: str
+    size: int  # in bytes; 0 if it is only linked
+
+    @classmethod
+    def of_base64(cls, media_type: str, data: str) -> "Image":
+        return cls(media_type or "image", len(data.rstrip("=")) * 3 // 4)
+
+    def __str__(self) -> str:
+        return f"{self.media_type}, {byte_size(self.size)}" if self.size else self.media_type
+
+
+def byte_size(count: int) -> str:
+    if count < 1000:
+        return f"{count} B"
+    return f"{count / 1e3:.1f} KB" if count < 1e6 else f"{count / 1e6:.1f} MB"
+
+
+class Placement(NamedTuple):
+    """Where an edit's new text begins in the file that it left."""
+
+    line: int
+    prefix: str  # what precedes it on that line
+    context_before: str
+    context_after: str
+
+
+class Diff(NamedTuple):
+    path: str
+    old: str
+    new: str
+    placements: tuple[Placement, ...] = ()
+    whole_file: bool = False  # as opposed to a fragment of one
+    creates: bool = False
+    deletes: bool = False
+    moved_from: str = ""
+
+
+@dataclass(slots=True)
+class ToolCall:
+    id: str
+    name: str = ""
+    title: str = ""
+    kind: ToolKind = ""
+    status: ToolStatus = ""
+    arguments: object = None
+    output: str = ""  # as the user saw it
+    exit_code: int | None = None
+    diffs: list[Diff] = field(default_factory=list)
+    paths: list[str] = field(default_factory=list)
+    on_server: bool = False  # the model's server ran it
+    by_user: bool = False  # a `!` command
+    unanswered: bool = False  # its turn is over, and it never got a result
+
+    @property
+    def command(self) -> str:
+        return as_str(as_dict(self.arguments).get("command"))
+
+    @property
+    def heading(self) -> str:
+        return self.title or self.name or "tool call"
+
+    def arguments_text(self) -> str:
+        if isinstance(self.arguments, str):
+            return self.arguments
+        return as_json_text({} if self.arguments is None else self.arguments)
+
+
+class Compaction(NamedTuple):
+    position: int
+    tokens_before: int | None = None
+    tokens_after: int | None = None
+
+
+class SubagentRun(NamedTuple):
+    session_id: str
+    status: str = "running"  # in the source's own words
+
+
+class BranchSummary(NamedTuple):
+    number: int
+    prompt_count: int
+    first_prompt: str
+
+
+@dataclass(slots=True, eq=False)
+class Entry:
+    """One row of a timeline. A `user` entry was typed only if it has no `synthetic_reason`."""
+
+    kind: EntryKind
+    text: str = ""
+    prompt_index: int | None = None
+    synthetic_reason: str | None = None
+    abandoned: bool = False
+    label: str = ""
+    time_ms: int = 0
+    key: str = ""  # unique in its session, and the same on every reading
+    position: int = -1  # where it begins in its source, if it has a place of its own there
+    starts_turn: bool = False
+    images: list[Image] = field(default_factory=list)
+    revision: int = 0  # rises whenever it changes
+    # Each of these goes with the kind of its name.
+    tool: ToolCall | None = None
+    subagent: SubagentRun | None = None
+    compaction: Compaction | None = None
+    branch: BranchSummary | None = None
+
+    def full_text(self) -> str:
+        """All that the entry says, as plain text."""
+        if self.tool is None:
+            return "\n".join([self.text, *(f"[{image}]" for image in self.images)]).lstrip("\n")
+        parts = [self.tool.heading]
+        if self.tool.command not in self.tool.heading:
+            parts.append(self.tool.command)
+        for diff in self.tool.diffs:
+            parts += [f"-{line}" for line in diff.old.splitlines()]
+            parts += [f"+{line}" for line in diff.new.splitlines()]
+        return "\n".join([*parts, self.tool.output] if self.tool.output else parts)

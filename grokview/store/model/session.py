@@ -1,0 +1,46 @@
+"""What is known of a session without reading its conversation."""
+
+from pathlib import Path
+from typing import Literal, NamedTuple, get_args
+
+# A remote session is one that only xAI's servers have.
+SourceName = Literal["grok", "claude", "codex", "cursor", "remote"]
+_SOURCE_ORDER = {name: place for place, name in enumerate(get_args(SourceName))}
+
+UNTITLED = "(untitled)"
+_TITLE_LENGTH = 200
+
+
+class Session(NamedTuple):
+    id: str
+    title: str
+    cwd: str
+    path: str  # its directory; for another tool's session, the file that describes it
+    updated_at: float
+    source: SourceName = "grok"
+    parent_id: str | None = None
+    kind: str = ""  # grok's `session_kind`; for Cursor, desktop or cli
+    hidden: bool = False
+    created_at: float = 0.0
+    model: str = ""
+    branch: str = ""
+    sandbox: str = ""
+    title_is_manual: bool = False
+    problem: str = ""  # what is wrong with its summary
+
+    @property
+    def directory(self) -> Path:
+        return Path(self.path)
+
+    @property
+    def is_subagent(self) -> bool:
+        return self.kind.startswith("subagent")
+
+
+def newest_first(session: Session) -> tuple[float, int, str]:
+    return -session.updated_at, _SOURCE_ORDER[session.source], session.id
+
+
+def one_line(text: str) -> str:
+    line = " ".join(text[: _TITLE_LENGTH * 50].split())
+    return line if len(line) <= _TITLE_LENGTH else line[: _TITLE_LENGTH - 1] + "…"

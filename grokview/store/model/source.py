@@ -1,0 +1,84 @@
+"""What every tool's store of sessions offers. Nothing above `sources` asks which tool it is."""
+
+from __future__ import annotations
+
+from collections.abc import Generator
+from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
+
+from grokview.store.model.session import Session, SourceName
+
+if TYPE_CHECKING:
+    from grokview.store.model.conversation import Conversation
+    from grokview.store.model.evidence import Witness
+    from grokview.store.model.launch import Launch
+    from grokview.store.model.project import Project
+    from grokview.store.model.search import Searchable
+    from grokview.store.model.usage import Usage
+
+# read: it is a `ReadableSource`. follow: its conversations grow as their files do.
+Capability = Literal["read", "follow", "rewind", "fork"]
+
+
+class Traits(NamedTuple):
+    """What a source can do, and how to speak of it."""
+
+    name: SourceName
+    capabilities: frozenset[Capability] = frozenset()
+    is_native: bool = False  # its sessions are the usual ones, and so need no badge
+    is_remote: bool = False  # they are not on this machine
+
+    def can(self, capability: Capability) -> bool:
+        return capability in self.capabilities
+
+
+class Listed(NamedTuple):
+    sessions: list[Session]
+    warnings: list[str]  # one for each store that could not be read
+
+
+class Counts(NamedTuple):
+    prompts: int
+    cost: float | None
+    cost_is_partial: bool
+
+
+class Source(Protocol):
+    @property
+    def traits(self) -> Traits: ...
+
+    def sessions(self, project: Project | None) -> Listed:
+        """Return the sessions of one project, or of all, the newest first."""
+
+    def searchable(self) -> Searchable | None:
+        """Return what feeds the search index, if anything does."""
+
+    def hand_over(self, session: Session, project: Project) -> Launch:
+        """Return the command that goes on with a session."""
+
+
+class ReadableSource(Source, Protocol):
+    """A source whose conversations can be read, and not only listed."""
+
+    def open(self, session: Session) -> Conversation:
+        """Return the conversation, which is empty until it is refreshed."""
+
+    def open_tail(self, session: Session, brief: bool = False) -> Conversation:
+        """Return the end of the conversation at once. With `brief`, a few turns are enough."""
+
+    def running_ids(self) -> frozenset[str]:
+        """Return the ids of the sessions that a running agent holds."""
+
+    def relative(self, session: Session, session_id: str) -> Session | None:
+        """Return a session's parent or subagent, if it is still there."""
+
+    def version(self, session: Session) -> str:
+        """Return a text that changes whenever the session's counts may have."""
+
+    def count(self, session: Session, may_grow: bool) -> Generator[float, None, Counts]:
+        """Count in slices. With `may_grow`, prepare to be asked again."""
+
+    def usage(self, session: Session) -> Usage:
+        """Return the tokens and the cost of each turn."""
+
+    def witness(self, session: Session) -> Witness:
+        """Return the session's evidence about files."""

@@ -1,0 +1,1 @@
+"""What changes a session or a workspace: each a plan, and then an apply."""

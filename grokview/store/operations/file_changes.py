@@ -1,0 +1,106 @@
+"""Works out, for one file, what going back would write, and whether that is safe."""
+
+import math
+import os
+from pathlib import Path
+
+from grokview.store.disk.states import ABSENT, FileState
+from grokview.store.files.git import GitError
+from grokview.store.files.history import Period, Trail
+from grokview.store.files.trail import Change
+from grokview.store.model.changes import REASONS, Choice, FileChange, Reason, Version
+from grokview.store.model.workspace import Workspace
+from grokview.store.transaction.commit import Write
+
+
+def file_write(file: FileChange, choice: Choice) -> Write:
+    return Write(
+        path=Path(file.real_path), name=file.path, old=file.states["keep"], new=file.states[choice]
+    )
+
+
+def plan_change(trail: Trail, period: Period, workspace: Workspace) -> FileChange | None:
+    """Return None for a file that is already as it was."""
+    if _is_as_it_was(trail):
+        return None
+    if not workspace.contains(trail.path):
+        return FileChange(trail.name, "outside_workspace", trail.path, {"keep": ABSENT})
+    if trail.now is None or trail.now.is_link:
+        return FileChange(trail.name, "not_a_regular_file", trail.path, {"keep": ABSENT})
+
+    reasons = _reasons(trail)
+    earliest = trail.earliest
+    merged = trail.without_agent
+    if earliest and not earliest.exists and os.path.islink(workspace.spelled_here(trail.name)):
+        reasons.add("not_a_regular_file")  # the link's target would go, which may be the user's
+        merged = None
+    if not trail.now.exists and (blob := period.earlier.blob(trail.path)) and blob.is_link:
+        reasons.add("not_a_regular_file")  # a snapshot of a link holds its target's text
+        earliest = None
+        merged = None
+
+    states: dict[Choice, FileState] = {"keep": trail.now}
+    offer = ""
+    if earliest:
+        states["overwrite"] = period.earlier.with_mode(trail.path, earliest)
+    elif version := _offer(trail, period):
+        states["overwrite"] = version.state
+        offer = version.origin
+    if reasons and merged:
+        states["merge"] = period.earlier.with_mode(trail.path, merged)
+    return FileChange(
+        trail.name,
+        reason=next((reason for reason in REASONS if reason in reasons), None),
+        real_path=trail.path,
+        states=states,
+        hint=_hint(trail, period),
+        offer=offer,
+        changed_earlier=period.may_have_changed_before_first_edit(trail),
+    )
+
+
+def _is_as_it_was(trail: Trail) -> bool:
+    if trail.now is None or trail.earliest is None or not trail.earliest.matches(trail.now):
+        return False
+    # The agent may have removed what someone else added in between.
+    return trail.without_agent is None or trail.without_agent.matches(trail.now)
+
+
+def _reasons(trail: Trail) -> set[Reason]:
+    reasons: set[Reason] = {"lossy_snapshot"} if trail.is_lossy else set()
+    for change in trail.changes:
+        if change.author == "unknown":
+            reasons.add(_reason_of(change))
+        elif not change.is_proven:
+            reasons.add("no_snapshot")
+    return reasons
+
+
+def _reason_of(change: Change) -> Reason:
+    if change.end != math.inf:
+        return "edited_between_prompts"
+    if change.after and not change.after.exists:
+        return "deleted_externally"
+    if change.before and not change.before.exists:
+        return "created_externally"
+    return "modified_externally"
+
+
+def _offer(trail: Trail, period: Period) -> Version | None:
+    """Return an earlier version, for a file of which no record proves what it held."""
+    version = period.earlier.last_known(trail.path)
+    try:
+        if version and version.exists and trail.now and not version.state.matches(trail.now):
+            return version
+    except GitError:
+        pass  # as in a partial clone that lacks the blob
+    return None
+
+
+def _hint(trail: Trail, period: Period) -> str:
+    for change in reversed(trail.changes):
+        if change.author == "unknown" and (
+            hint := period.hint(trail.path, change.start, change.end)
+        ):
+            return hint
+    return ""

@@ -1,0 +1,121 @@
+"""The file side of going back: each file's change, and what becomes of its snapshots."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from grokview.store.disk.stamps import change_stamp
+from grokview.store.files.history import FileHistory, Period
+from grokview.store.files.unrecorded import UnrecordedChange
+from grokview.store.model.changes import Choice, FileChange, OtherChange
+from grokview.store.model.evidence import Edit
+from grokview.store.model.progress import Progress, between, unreported
+from grokview.store.operations.file_changes import plan_change
+from grokview.store.sources.grok.files.pairs import MatchedPair
+from grokview.store.sources.grok.files.witness import GrokEvidence, GrokWitness
+from grokview.store.sources.grok.log.spans import Span
+from grokview.store.sources.grok.points import Point, SnapshotPair, condensed
+from grokview.store.sources.grok.session_files import SessionFiles
+
+
+@dataclass(frozen=True)
+class FilePlan:
+    witness: GrokWitness
+    evidence: GrokEvidence
+    changes: tuple[FileChange, ...] = ()  # conflicts first
+    others: tuple[OtherChange, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def has_edits(self) -> bool:
+        return any(isinstance(c, Edit) for clues in self.evidence.clues.values() for c in clues)
+
+    def restored(self, choices: Mapping[str, Choice]) -> set[str]:
+        """Return the real paths of the files that grok's changes are taken out of."""
+        return {c.real_path for c in self.changes if choices.get(c.path, "keep") != "keep"}
+
+    def points_after(
+        self, restored: set[str], previous: Span | None, keeps_conversation: bool
+    ) -> bytes | None:
+        """Return the new points file, or None if it stays.
+
+        The snapshots of a file that is left join the point of `previous`.
+        """
+        pairs = self.evidence.pairs
+        if pairs is None or not pairs.by_point:
+            return None
+        kept: dict[Point, list[SnapshotPair]] = dict(pairs.left_in_point)
+        folded: list[SnapshotPair] = []
+        for point, taken in pairs.by_point.items():
+            left = [_with_edit_ids(pair) for pair in taken if pair.path not in restored]
+            if previous is None and keeps_conversation:
+                kept[point] = left  # no earlier point exists, but their own prompt still does
+            else:
+                folded += left
+        if not keeps_conversation:
+            folded = condensed(folded)
+        return b"".join(self.witness.points.rewritten(kept, folded, previous))
+
+    def taken_back_after(self, restored: set[str]) -> bytes | None:
+        """Return the new list of the edits that have been taken back, or None if it stays."""
+        ids = {clue.id for path in restored for clue in self.evidence.clues[path] if clue.id}
+        taken_back = self.witness.taken_back
+        return replace(taken_back, edits=taken_back.edits | ids).encode() if ids else None
+
+
+def _with_edit_ids(pair: MatchedPair) -> SnapshotPair:
+    calls = dict.fromkeys([*pair.step.edit_ids, *(edit.call for edit in pair.edits)])
+    return replace(pair.step, edit_ids=tuple(calls))
+
+
+def plan_files(
+    records: SessionFiles, since: int, writes_files: bool, progress: Progress = unreported
+) -> FilePlan:
+    """Plan for the turns from the log's offset `since` on."""
+    witness = GrokWitness(records)
+    workspace = witness.workspace
+    moment = witness.moment_at(since)
+    evidence = witness.since(moment, between(progress, 0, 0.6))
+    if not writes_files or workspace.why_unusable():
+        return FilePlan(witness, evidence, warnings=tuple(evidence.warnings))
+
+    period = FileHistory(witness).period(moment, evidence)
+    planned = (
+        plan_change(t, period, workspace) for t in period.trails(between(progress, 0.6, 0.8))
+    )
+    changes = sorted(filter(None, planned), key=lambda change: (not change.reason, change.path))
+    warnings = [*evidence.warnings, *_caveats(changes)]
+    others = []
+    if evidence.commands:
+        survey = period.unrecorded(between(progress, 0.8, 1))
+        warnings += survey.warnings
+        others = [_other(period, witness, change) for change in survey.changes]
+    others.sort(key=lambda other: other.path)
+    return FilePlan(witness, evidence, tuple(changes), tuple(others), tuple(warnings))
+
+
+def _other(period: Period, witness: GrokWitness, change: UnrecordedChange) -> OtherChange:
+    return OtherChange(
+        os.path.relpath(change.path, witness.workspace.directory),
+        has_vanished=change.has_vanished,
+        hint=period.hint(change.path),
+        real_path=change.path,
+        earlier=change.earlier,
+        stamp=change_stamp(change.path),
+    )
+
+
+def _caveats(changes: list[FileChange]) -> list[str]:
+    caveats = []
+    if earlier := [change.path for change in changes if change.changed_earlier]:
+        caveats.append(
+            "A command ran before grok first edited these, and they already differed from their "
+            f"last known versions. That difference stays: {', '.join(earlier)}."
+        )
+    for change in changes:
+        can_be_written = len(change.states) > 1 and change.current is not None
+        if can_be_written and os.stat(change.real_path).st_nlink > 1:
+            caveats.append(
+                f"{change.path} has other hard links, which keep the content that they have now."
+            )
+    return caveats

@@ -1,0 +1,17 @@
+"""A session's journal. Readers ask it only whether a write was killed, so this loads little."""
+
+from grokview.store.disk.places import Places
+from grokview.store.model.session import Session
+from grokview.store.transaction.journal import Journal
+
+INTERRUPTED = "A rewind or an undo was interrupted."
+
+
+def journal_of(places: Places, session: Session) -> Journal:
+    return Journal(places.state / "journal", session.path)
+
+
+def interruption_warning(places: Places, session: Session) -> str | None:
+    if journal_of(places, session).was_interrupted():
+        return f"{INTERRUPTED} `grokview doctor --repair` rolls it back."
+    return None

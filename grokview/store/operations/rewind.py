@@ -1,0 +1,153 @@
+"""Planning a rewind. A plan changes nothing, and `apply_rewind` writes exactly that plan."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import get_args
+
+from grokview.store.disk.places import Places
+from grokview.store.disk.stamps import Stamp
+from grokview.store.model.changes import Choice, FileChange, Mode, OtherChange
+from grokview.store.model.errors import UsageError
+from grokview.store.model.progress import Progress, between, unreported
+from grokview.store.model.session import Session
+from grokview.store.operations.file_plan import FilePlan, plan_files
+from grokview.store.operations.interruption import interruption_warning
+from grokview.store.operations.running_sessions import RunningSessions
+from grokview.store.sources.grok.chat.pruning import load_pruning
+from grokview.store.sources.grok.history.recovery import History, history_at
+from grokview.store.sources.grok.layout import LOG
+from grokview.store.sources.grok.log.reader import read_span
+from grokview.store.sources.grok.log.spans import Span
+from grokview.store.sources.grok.session_files import SessionFiles, prompt_at
+
+
+@dataclass(frozen=True, kw_only=True)
+class Basis:
+    """What a plan read and worked out, beyond what it shows."""
+
+    cut: Span  # the first turn that goes
+    previous: Span | None  # the last prompt that stays
+    mid_turn: bool
+    was_held: bool
+    log_lines: int
+    history: History | None  # None if the conversation stays
+    files: FilePlan
+    stamps: Mapping[str, Stamp | None]
+    neighbours: frozenset[str]  # the other sessions that run in the workspace
+
+
+@dataclass(frozen=True, kw_only=True)
+class RewindPlan:
+    session: Session
+    before: int
+    mode: Mode
+    prompt: str  # the text of prompt `before`
+    prompts: tuple[str, ...]  # the first words of that prompt and of each later one
+    files: tuple[FileChange, ...]
+    others: tuple[OtherChange, ...]  # they changed too, and nothing recorded who changed them
+    commands: tuple[str, ...]  # they ran in those turns, and their effects stay
+    warnings: tuple[str, ...]
+    refusal: str | None  # why the plan cannot be applied
+    _basis: Basis = field(repr=False)
+
+    def choices(self, on_conflict: Choice = "merge") -> dict[str, Choice]:
+        return {file.path: file.choice_for(on_conflict) for file in self.files}
+
+
+def plan_rewind(
+    places: Places,
+    session: Session,
+    before: int | None,
+    mode: Mode = "all",
+    progress: Progress = unreported,
+) -> RewindPlan:
+    """Without `before`, the target is the last prompt that the user typed."""
+    if mode not in get_args(Mode):
+        raise UsageError(f"{mode!r} is not a mode. Choose all, conversation or files.")
+    rewinds_conversation = mode != "files"
+    rewinds_files = mode != "conversation"
+
+    stored = SessionFiles(session, between(progress, 0, 0.5))
+    surviving = stored.outline.surviving()
+    prompts = stored.outline.prompts()
+    if before is None:
+        before = _last_typed(prompts)
+    cut = prompt_at(surviving, before)
+
+    files = plan_files(stored, cut.start, rewinds_files, between(progress, 0.5, 0.8))
+    warnings = [interruption_warning(places, session), session.problem]
+    warnings += stored.warnings()
+    warnings += files.warnings
+
+    history = None
+    if rewinds_conversation:
+        rules, problems = load_pruning(places.home)
+        lineage = stored.outline.lineage(cut.parent)
+        history = history_at(stored, lineage, cut, rules, between(progress, 0.8, 1))
+        warnings += problems + history.losses
+
+    running = RunningSessions(places, session)
+    mid_turn = surviving[-1].is_open
+    refusal = running.refusal(rewinds_conversation, mid_turn)
+    if rewinds_conversation:
+        refusal = refusal or _why_no_marker_fits(stored, cut, before)
+    if rewinds_files:
+        refusal = refusal or _why_files_cannot_go_back(files)
+        warnings += running.warnings()
+
+    basis = Basis(
+        cut=cut,
+        previous=prompts[before - 1] if before else None,
+        mid_turn=mid_turn,
+        was_held=running.is_held,
+        log_lines=stored.index.state.line_count,
+        history=history,
+        files=files,
+        stamps=files.evidence.stamps,
+        neighbours=frozenset(other.id for other in running.neighbours),
+    )
+    return RewindPlan(
+        session=session,
+        before=before,
+        mode=mode,
+        prompt=_prompt_text(stored, cut),
+        prompts=tuple(span.preview for span in prompts[before:]),
+        files=files.changes,
+        others=files.others,
+        commands=tuple(run.text for run in files.evidence.commands if not run.abandoned),
+        warnings=tuple(filter(None, warnings)),
+        refusal=refusal,
+        _basis=basis,
+    )
+
+
+def _last_typed(prompts: list[Span]) -> int:
+    typed = [number for number, span in enumerate(prompts) if span.typed]
+    return typed[-1] if typed else 0
+
+
+def _prompt_text(stored: SessionFiles, span: Span) -> str:
+    entries = read_span(stored.index.path, span)
+    return next((entry.text for entry in entries if entry.starts_turn), span.preview)
+
+
+def _why_no_marker_fits(stored: SessionFiles, cut: Span, before: int) -> str | None:
+    """A marker must cut the log at the right prompt, and leave grok's other count right too."""
+    has_log = stored.outline is stored.index.outline
+    counted_on_resume = min(stored.index.outline.resume_count, cut.markers_before)
+    if counted_on_resume == before and (has_log or before == 0):
+        return None
+    cause = "`!` commands or images make grok count this session's prompts in two ways"
+    if not has_log:
+        cause = f"the session's {LOG} is missing or empty"
+    return (
+        f"No rewind marker would make grok agree on a cut before #{before}, because {cause}. "
+        "Fork instead: a fork is cut exactly."
+    )
+
+
+def _why_files_cannot_go_back(files: FilePlan) -> str | None:
+    why = files.witness.workspace.why_unusable()
+    if why and files.has_edits:
+        return f"{why}. Rewind the conversation alone, or fork."
+    return None

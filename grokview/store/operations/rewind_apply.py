@@ -1,0 +1,181 @@
+"""Applying a rewind's plan, unless anything that it read has changed."""
+
+import os
+import time
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+
+from grokview.store.disk.paths import is_reached_directly
+from grokview.store.disk.places import Places
+from grokview.store.disk.stamps import change_stamp, stamp
+from grokview.store.disk.states import read_state
+from grokview.store.disk.values import encode_document, read_object
+from grokview.store.files.git import GitError
+from grokview.store.model.changes import Choice, FileChange, OtherChange
+from grokview.store.model.clock import rfc3339
+from grokview.store.model.errors import RefusedError, StalePlanError, StoreError, UsageError
+from grokview.store.model.progress import Progress, unreported
+from grokview.store.operations.file_changes import file_write
+from grokview.store.operations.interruption import journal_of
+from grokview.store.operations.rewind import RewindPlan
+from grokview.store.operations.running_sessions import RunningSessions
+from grokview.store.operations.session_writing import (
+    RewindFacts,
+    SessionGuards,
+    chat_last,
+    session_write,
+    writing_to,
+)
+from grokview.store.sources.grok.chat.items import Item, encode_items
+from grokview.store.sources.grok.chat.reading import count_spoken
+from grokview.store.sources.grok.layout import CHAT, LOG, POINTS, SUMMARY
+from grokview.store.sources.grok.log.marker import encode_marker
+from grokview.store.sources.grok.summary import without_recaps
+from grokview.store.sources.grok.taken_back import TAKEN_BACK
+from grokview.store.transaction.commit import Write, commit
+from grokview.store.transaction.line_change import line_to_append
+from grokview.store.transaction.manifest import Manifest
+
+
+def apply_rewind(
+    places: Places,
+    plan: RewindPlan,
+    choices: Mapping[str, Choice],
+    also: Iterable[str] = (),
+    clock: Callable[[], float] = time.time,
+    progress: Progress = unreported,
+) -> list[str]:
+    """Return what else had to be done first."""
+    if plan.refusal:
+        raise RefusedError(plan.refusal)
+    session = plan.session
+    choices = _completed(plan, choices)
+    others = _others_named(plan, also)
+    if not session.directory.is_dir():
+        raise StalePlanError("The session has been deleted, so nothing was written.")
+    _require_no_new_grok(places, plan)
+    with writing_to(places, session) as report:
+        _require_unchanged(plan, others, report)
+        writes = [_other_write(other) for other in others]
+        writes += _file_writes(plan, choices)
+        manifest, conversation_writes = _manifest_and_conversation(plan, clock())
+        writes += conversation_writes
+        if manifest.line or not all(write.changes_nothing for write in writes):
+            # A grok that was there all along is known to be idle, and may stay.
+            allows_grok = plan.mode == "files" and plan._basis.was_held
+            guards = SessionGuards(places, session, allows_grok)
+            journal = journal_of(places, session)
+            commit(journal, manifest, chat_last(writes), guards=guards, progress=progress)
+    return report
+
+
+def _completed(plan: RewindPlan, choices: Mapping[str, Choice]) -> dict[str, Choice]:
+    """Return a choice for every file. A conflict that has none is kept."""
+    files = {file.path: file for file in plan.files}
+    for path, choice in choices.items():
+        if path not in files or choice not in files[path].states:
+            raise UsageError(f"The plan offers no {choice!r} for {path}. See its `outcomes`.")
+    return {**plan.choices("keep"), **choices}
+
+
+def _others_named(plan: RewindPlan, paths: Iterable[str]) -> list[OtherChange]:
+    by_path = {other.path: other for other in plan.others}
+    named = []
+    for path in dict.fromkeys(paths):
+        if path not in by_path:
+            raise UsageError(f"{path} is not among the files that also changed. See `others`.")
+        if not by_path[path].restorable:
+            raise UsageError(f"Neither a snapshot nor git has an earlier version of {path}.")
+        named.append(by_path[path])
+    return named
+
+
+def _require_no_new_grok(places: Places, plan: RewindPlan) -> None:
+    running = RunningSessions(places, plan.session)
+    if refusal := running.refusal(plan.mode != "files", plan._basis.mid_turn):
+        raise StalePlanError(refusal)
+    neighbours = {other.id for other in running.neighbours}
+    if plan.files and not neighbours <= plan._basis.neighbours:
+        raise StalePlanError("Another session has started in this workspace. Nothing was written.")
+
+
+def _require_unchanged(plan: RewindPlan, others: list[OtherChange], report: list[str]) -> None:
+    directory = plan._basis.files.witness.workspace.directory
+    changed = ["The session" for path, seen in plan._basis.stamps.items() if stamp(path) != seen]
+    changed += [file.path for file in plan.files if _has_changed(file, directory)]
+    changed += [other.path for other in others if change_stamp(other.real_path) != other.stamp]
+    if changed:
+        message = f"{changed[0]} has changed since the preview, so nothing was written."
+        raise StalePlanError(" ".join([*report, message]))
+
+
+def _has_changed(file: FileChange, directory: str) -> bool:
+    if len(file.states) == 1:
+        return False  # it will not be written, whatever it holds
+    try:
+        now = read_state(file.real_path)
+        if now.exists and not os.path.samefile(os.path.join(directory, file.path), file.real_path):
+            return True  # a link on the way to it leads elsewhere now
+    except OSError:
+        return True
+    return not is_reached_directly(file.real_path) or not now.matches(file.states["keep"])
+
+
+def _other_write(other: OtherChange) -> Write:
+    assert other.earlier
+    try:
+        earlier = other.earlier.state
+    except GitError as error:
+        raise StoreError(f"Cannot read {other.path} from git. {error} Leave it out.") from None
+    return Write(path=Path(other.real_path), name=other.path, old=other.read_now(), new=earlier)
+
+
+def _file_writes(plan: RewindPlan, choices: Mapping[str, Choice]) -> list[Write]:
+    """Return the writes of the workspace's files, and of the session's records of them."""
+    files = plan._basis.files
+    keeps_conversation = plan.mode == "files"
+    restored = files.restored(choices)
+    if keeps_conversation and not restored:
+        return []
+    writes = [file_write(file, choices[file.path]) for file in plan.files]
+    points = files.points_after(restored, plan._basis.previous, keeps_conversation)
+    if points is not None:
+        writes.append(session_write(plan.session, POINTS, points))
+    taken_back = files.taken_back_after(restored)
+    if taken_back is not None:
+        writes.append(session_write(plan.session, TAKEN_BACK, taken_back))
+    return writes
+
+
+def _manifest_and_conversation(plan: RewindPlan, now: float) -> tuple[Manifest, list[Write]]:
+    basis = plan._basis
+    session = plan.session
+    manifest = Manifest(
+        kind="rewind",
+        workspace=basis.files.witness.workspace.root,
+        created_at=rfc3339(now),
+        facts=RewindFacts(plan.before, plan.mode).as_json(),
+    )
+    if basis.history is None:
+        return manifest, []
+    chat = encode_items(basis.history.items)
+    marker = encode_marker(session.id, basis.cut.markers_before, now)
+    manifest.line = line_to_append(session.directory / LOG, marker)
+    manifest.facts = RewindFacts(plan.before, plan.mode, count_spoken(chat)).as_json()
+    writes = [session_write(session, CHAT, chat)]
+    if summary := _new_summary(plan, basis.history.items, manifest.created_at):
+        writes.append(session_write(session, SUMMARY, summary))
+    return manifest, writes
+
+
+def _new_summary(plan: RewindPlan, items: list[Item], now: str) -> bytes | None:
+    summary = read_object(plan.session.directory / SUMMARY)
+    if not summary:
+        return None
+    changed = {
+        "updated_at": now,
+        "last_active_at": now,
+        "num_messages": plan._basis.log_lines + 1,
+        "num_chat_messages": sum(1 for item in items if item.data),
+    }
+    return encode_document(without_recaps(summary) | changed)

@@ -1,0 +1,171 @@
+"""Gives a new worktree the files of a past moment, and names each that may not be exact."""
+
+import contextlib
+import filecmp
+import os
+import shutil
+import stat
+from pathlib import Path
+
+from grokview.store.disk import writing
+from grokview.store.disk.paths import is_reached_directly, is_within
+from grokview.store.disk.places import Places
+from grokview.store.disk.states import FileState
+from grokview.store.files.git import Commit, Repository
+from grokview.store.files.history import FileHistory
+from grokview.store.files.unrecorded import moved_files
+from grokview.store.model.changes import Version
+from grokview.store.model.errors import StoreError
+from grokview.store.model.evidence import NOW, Moment
+from grokview.store.model.project import Project
+from grokview.store.sources.grok.files.witness import GrokWitness
+from grokview.store.sources.grok.listing import GrokListing
+from grokview.store.sources.grok.session_files import SessionFiles
+
+_MOST_NEIGHBOURS = 20  # other sessions that are asked which files there were
+
+
+class WorktreeFiller:
+    def __init__(
+        self, places: Places, witness: GrokWitness, git: Repository, moment: Moment, tree: Path
+    ) -> None:
+        self._places = places
+        self._session = witness.records.session
+        self._git = git
+        self._moment = moment
+        self._tree = tree
+        self._period = FileHistory(witness, git).since(moment)
+
+    def fill(self, commit: Commit) -> list[str]:
+        """Lay the files of the moment over a checkout of the commit. Return the warnings."""
+        paths = self._paths(commit)
+        versions = {path: self._period.held_at_start(path) for path in paths}
+        # What goes comes first, since a file may have taken the place of a directory.
+        for path, version in sorted(versions.items(), key=lambda pair: pair[1].exists):
+            if not self._lay(path, version):
+                versions[path] = Version.of(FileState(None), "disk", "")
+        doubtful = {path for path, version in versions.items() if not version.is_exact}
+        touched = {path for path, version in versions.items() if version.basis != "disk"}
+        doubtful |= moved_files(paths, touched, self._period.remembered)
+        doubtful |= self._removed_files_of_neighbours() - paths
+        return self._warnings(commit, doubtful)
+
+    def _paths(self, commit: Commit) -> set[str]:
+        listing = self._git.listing
+        recorded = {*self._period.remembered.evidence.paths(), *self._period.evidence.clues}
+        paths = listing.files | self._git.tree(commit).keys()
+        paths |= {path for path in recorded if self._is_part_of_checkout(path)}
+        return paths - listing.sparse
+
+    def _is_part_of_checkout(self, path: str) -> bool:
+        top = self._git.top
+        apart = [f"{top}/.git", str(self._places.sessions), *self._git.listing.inner_checkouts]
+        return is_within(path, top) and not any(is_within(path, folder) for folder in apart)
+
+    def _lay(self, path: str, version: Version) -> bool:
+        """Put a version in the worktree. Return False if something is in its way."""
+        target = self._tree / os.path.relpath(path, self._git.top)
+        if not is_reached_directly(target):
+            return not version.exists
+        try:
+            if not version.exists or (version.basis == "disk" and not _is_file_or_link(path)):
+                _remove(target)
+            elif version.basis == "disk":
+                _copy(path, target)
+            elif version.basis != "git":  # the checkout has git's version already
+                _write(version.state, target, like=path)
+        except (PermissionError, IsADirectoryError, NotADirectoryError, FileExistsError):
+            return False
+        return True
+
+    def _removed_files_of_neighbours(self) -> set[str]:
+        """Return the files that other sessions had edited by then, and that have gone since."""
+        time = self._moment.time
+        if time == NOW.time:
+            return set()
+        sessions = GrokListing(self._places.sessions, Project(self._git.top)).load()
+        earlier = [
+            session
+            for session in sessions
+            if session.created_at < time
+            and session.id != self._session.id
+            and not session.is_subagent
+            and is_within(os.path.realpath(session.cwd), self._git.top)
+        ]
+        paths: set[str] = set()
+        for session in earlier[:_MOST_NEIGHBOURS]:
+            with contextlib.suppress(StoreError, OSError):  # its damage is not this fork's
+                witness = GrokWitness(SessionFiles(session))
+                evidence = witness.before(Moment(NOW.position, time), with_taken_back=True)
+                paths.update(path for path in evidence.paths() if evidence.clues(path))
+        return {
+            path
+            for path in paths
+            if self._is_part_of_checkout(path)
+            and not os.path.lexists(path)
+            and self._period.times.may_have_changed(path)
+        }
+
+    def _warnings(self, commit: Commit, doubtful: set[str]) -> list[str]:
+        top = self._git.top
+        left_out = "Files that git ignores were not copied"
+        if self._moment.time != NOW.time:
+            left_out += ", nor any that has been deleted since and that nothing ever recorded"
+        warnings = [f"{left_out}. A command that uses an absolute path still reaches {top}."]
+        if not commit.is_from_reflog:
+            warnings.append(
+                "git's reflog does not go back to that time, so the worktree starts from "
+                f"{commit.id[:7]}, which may not be the commit that was checked out then."
+            )
+        if inner := self._git.listing.inner_checkouts:
+            warnings.append(
+                "Submodules and inner repositories are left empty (`git submodule update --init` "
+                f"fills a submodule): {self._names(set(inner))}."
+            )
+        if doubtful:
+            warnings.append(
+                "These may not be just as they were, since nothing recorded them then: "
+                f"{self._names(doubtful)}."
+            )
+        return warnings
+
+    def _names(self, paths: set[str]) -> str:
+        return ", ".join(sorted(os.path.relpath(path, self._git.top) for path in paths))
+
+
+def _is_file_or_link(path: str | Path) -> bool:
+    return os.path.islink(path) or os.path.isfile(path)
+
+
+def _remove(target: Path) -> None:
+    if _is_file_or_link(target):
+        target.unlink()
+        with contextlib.suppress(OSError):
+            os.removedirs(target.parent)  # it stops at the first that is not empty
+
+
+def _clear(target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    target.unlink(missing_ok=True)
+
+
+def _copy(source: str, target: Path) -> None:
+    """git's settings can make a checkout differ from the file itself, in bytes or in mode."""
+    are_files = target.is_file() and not target.is_symlink() and not os.path.islink(source)
+    if are_files and filecmp.cmp(source, target, shallow=False):
+        shutil.copymode(source, target)
+    else:
+        _clear(target)
+        shutil.copy2(source, target, follow_symlinks=False)
+
+
+def _write(state: FileState, target: Path, like: str) -> None:
+    """A snapshot has no mode, so the file takes that of `like`, or else git's."""
+    mode = state.mode
+    for path in (like, target):
+        if mode is None and os.path.isfile(path):
+            mode = stat.S_IMODE(os.stat(path).st_mode)
+    _clear(target)
+    writing.write_new(target, state.data or b"", 0o666)
+    if mode is not None:
+        os.chmod(target, mode)

@@ -1,0 +1,195 @@
+"""Chat histories, on disk or in memory, with the places where turns may begin."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+
+from grokview.store.disk import lines as disk_lines
+from grokview.store.disk.lines import (
+    DECODE_ERRORS,
+    ReadMark,
+    fault,
+    is_blank,
+    parse,
+    read_lines,
+    whole_line,
+)
+from grokview.store.disk.stamps import Stamp, stamp
+from grokview.store.disk.values import as_dicts
+from grokview.store.model.errors import describe
+from grokview.store.model.progress import Slices
+from grokview.store.model.reasons import can_start_turn
+from grokview.store.sources.grok.chat.items import Item
+from grokview.store.sources.grok.chat.legacy import upgrade
+from grokview.store.sources.grok.layout import CHAT
+from grokview.store.sources.grok.wrappers import COMMAND_OPENING, is_all_injected, preview_of
+
+_STEP_BYTES = 1 << 17
+
+
+class Opening(NamedTuple):
+    """A user item that may be the one that began a span of the log."""
+
+    position: int
+    prompt_index: int | None
+    reason: str | None
+    preview: str
+    is_command: bool
+
+
+class ChatSource(ABC):
+    def __init__(self) -> None:
+        self.openings: list[Opening] = []
+        self.end = 0
+
+    @abstractmethod
+    def read(self, start: int, end: int) -> list[Item]: ...
+
+    def _note(self, position: int, item: Item) -> None:
+        if item.type != "user":
+            return
+        index, reason, text = item.prompt_index, item.reason, item.text
+        if item.is_summary:  # the query that compaction repeats ahead of its summary is no turn
+            self.openings = [kept for kept in self.openings if kept.prompt_index is not None]
+        elif index is not None or (
+            can_start_turn(reason) and (reason or item.images or not is_all_injected(text))
+        ):
+            is_command = index is None and text.startswith(COMMAND_OPENING)
+            is_command |= index is None and reason == "direct_bash"
+            self.openings.append(Opening(position, index, reason, preview_of(text), is_command))
+
+
+class ChatList(ChatSource):
+    """A history in memory. Positions are list indexes."""
+
+    def __init__(self, items: list[Item]) -> None:
+        super().__init__()
+        self.items, self.end = items, len(items)
+        for position, item in enumerate(items):
+            self._note(position, item)
+
+    def read(self, start: int, end: int) -> list[Item]:
+        return self.items[start:end]
+
+
+class _Skimmed(msgspec.Struct, gc=False):
+    type: Any = None
+
+
+_skim = msgspec.json.Decoder(_Skimmed).decode
+
+
+class ChatFile(ChatSource):
+    """The history on disk, of which only the outline is in memory. Positions are byte offsets."""
+
+    def __init__(self, directory: Path) -> None:
+        super().__init__()
+        self.path = directory / CHAT
+        self.warnings: list[str] = []
+        self.stamp: Stamp | None = None
+        self._mark = ReadMark()
+
+    def is_rewritten(self) -> bool:
+        now = stamp(self.path)
+        same_length = bool(now and self.stamp and now[1] == self.stamp[1])
+        return now != self.stamp and (same_length or not self._mark.holds(self.path))
+
+    def scan(self) -> Slices:
+        """Take in the lines that have been appended."""
+        self.stamp = stamp(self.path)
+        pause = self.end + _STEP_BYTES
+        try:
+            for start, end, line in read_lines(self.path, self.end):
+                if not self._take(start, line):
+                    break
+                self.end = end
+                if end >= pause:
+                    pause = end + _STEP_BYTES
+                    yield min(1.0, end / max(1, self.stamp[1] if self.stamp else end))
+        except FileNotFoundError:
+            pass
+        except OSError as error:
+            self.warnings = [f"Cannot read {describe(error)}."]
+        self._mark.move(self.path, self.end)
+
+    def _take(self, offset: int, line: bytes | None) -> bool:
+        try:
+            if _skim(line or b"").type in ("assistant", "tool_result", "reasoning"):
+                return True
+        except DECODE_ERRORS:
+            pass
+        for item in items_of_line(line):
+            if not item.data:
+                if line and not line.endswith(b"\n"):
+                    return False
+                self.warnings.append(damage_message(offset, line))
+            self._note(offset, item)
+        return True
+
+    def read(self, start: int, end: int) -> list[Item]:
+        if stamp(self.path) != self.stamp and self.is_rewritten():
+            return []
+        try:
+            lines = read_lines(self.path, start, end)
+            return [item for _, _, line in lines for item in items_of_line(line)]
+        except OSError:
+            return []
+
+
+def damage_message(offset: int, line: bytes | None) -> str:
+    return f"The line at byte {offset} of {CHAT} {fault(line)}, and was skipped."
+
+
+def damage_in(chat: bytes) -> list[str]:
+    """The warnings about a history, without the cost of loading it."""
+    found, offset = [], 0
+    for whole in chat.split(b"\n"):
+        line = whole if len(whole) <= disk_lines.LONGEST_LINE else None
+        try:
+            _skim(line or b"")
+        except DECODE_ERRORS:
+            if not is_blank(line) and not parse(line):
+                found.append(damage_message(offset, line))
+        offset += len(whole) + 1
+    return found
+
+
+def items_of_line(line: bytes | None) -> list[Item]:
+    """A damaged line becomes an item without data, so that a rewrite still carries it."""
+    data = parse(line)
+    if not data:
+        return [] if is_blank(line) else [Item({}, whole_line(line) if line else b"")]
+    assert line is not None
+    *inline, own = upgrade(data)
+    if not inline:
+        return [Item(own, whole_line(line))]
+    return [*(Item(part, b"") for part in inline), Item(own, whole_line(line))]
+
+
+def items_of_values(values: Iterable[object]) -> list[Item]:
+    """The history inside a checkpoint or a compaction request."""
+    return [Item(part) for value in as_dicts(list(values)) for part in upgrade(value)]
+
+
+def load_chat(path: Path) -> tuple[list[Item], list[str]]:
+    """A whole history with the warnings about it. A missing file is an empty one."""
+    items: list[Item] = []
+    warnings = []
+    try:
+        for offset, _, line in read_lines(path):
+            read = items_of_line(line)
+            if read and not read[-1].data:
+                warnings.append(damage_message(offset, line))
+            items += read
+    except FileNotFoundError:
+        pass
+    return items, warnings
+
+
+def count_spoken(chat: bytes | None) -> int:
+    """Count the items that are prompts, replies or results, rather than grok's own context."""
+    items = (item for line in (chat or b"").splitlines() for item in items_of_line(line))
+    return sum(1 for item in items if item.data and item.type != "system" and not item.reason)

@@ -1,0 +1,30 @@
+"""Entries and calls with what only grok's own readers need of them."""
+
+from dataclasses import dataclass, field
+
+from grokview.store.disk.values import Json
+from grokview.store.model.entries import Entry, ToolCall
+
+
+@dataclass(slots=True)
+class GrokCall(ToolCall):
+    result: str | None = None  # as the model got it
+    result_is_exact: bool = False
+    result_images: list[Json] = field(default_factory=list)
+    server_item: Json = field(default_factory=dict)  # the server's own record, if it ran the tool
+    finished_at: int = 0  # the offset of the line that gave its result
+    finished_ms: int = 0
+
+
+@dataclass(slots=True, eq=False)
+class GrokEntry(Entry):
+    """Its position is the offset of its first line in the log."""
+
+    tool: GrokCall | None = None
+    response: int | None = None  # shared by all that one model response produced
+    blocks: tuple[Json, ...] = ()  # of a prompt, as they were logged
+    objections: tuple[str, ...] = ()  # of a hook that would not let the turn end
+    is_from_host: bool = False  # of a slash command, which never reaches the model
+    is_declared: bool = False  # the log has the call's first line, and not only updates of it
+    is_timed: bool = False  # the turn's end gives its duration, as newer groks do
+    is_aside: bool = False  # grok added it to the chat item of the prompt before it

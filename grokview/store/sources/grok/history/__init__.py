@@ -1,0 +1,1 @@
+"""The chat history that the model had at a given moment."""

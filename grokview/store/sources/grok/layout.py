@@ -1,0 +1,39 @@
+"""The names of grok's files."""
+
+import re
+from pathlib import Path
+from urllib.parse import quote, unquote
+
+SUMMARY = "summary.json"
+LOG = "updates.jsonl"
+CHAT = "chat_history.jsonl"
+POINTS = "rewind_points.jsonl"
+EVENTS = "events.jsonl"
+FORK_STATUS = "fork_status.json"
+USAGE = "usage.json"
+CHECKPOINTS = "compaction_checkpoints"
+REQUESTS = "compaction_requests"
+SEGMENTS = "compaction"
+GROUP_CWD = ".cwd"
+
+_LONGEST_NAME = 255
+
+
+def group_name(cwd: str) -> str:
+    """The directory, under `sessions/`, of the sessions that ran in `cwd`."""
+    encoded = quote(cwd, safe="", errors="surrogateescape")
+    if len(encoded) <= _LONGEST_NAME:
+        return encoded
+    from blake3 import blake3
+
+    slug = re.sub("[^a-z0-9]+", "-", Path(cwd).name.lower()).strip("-")[:40] or "workspace"
+    return f"{slug}-{blake3(cwd.encode(errors='surrogateescape')).hexdigest()[:16]}"
+
+
+def group_cwd(group: Path) -> str:
+    if "%" not in group.name:
+        try:
+            return (group / GROUP_CWD).read_text("utf-8-sig", "replace").strip("\r\n")
+        except OSError:
+            pass
+    return unquote(group.name)

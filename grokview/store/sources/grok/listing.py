@@ -1,0 +1,149 @@
+"""The sessions under one home, kept up to date by looking only at what changed."""
+
+import os
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from grokview.store.disk.stamps import Stamp
+from grokview.store.model.errors import StoreError, describe
+from grokview.store.model.ids import is_plain_id
+from grokview.store.model.progress import Slices, finish
+from grokview.store.model.project import Project
+from grokview.store.model.session import Session, newest_first
+from grokview.store.sources.grok.layout import group_cwd
+from grokview.store.sources.grok.summary import read_session, session_stamp
+
+_GLANCE_SECONDS = 0.008
+_STEP_SECONDS = 0.002
+
+
+class GrokListing:
+    def __init__(self, root: Path, project: Project | None = None) -> None:
+        """With a project, only its sessions are listed."""
+        self.root, self.project = root, project
+        self.warnings: list[str] = []
+        self.revision = 0
+        self._sessions: dict[str, Session] = {}
+        self._stamps: dict[str, Stamp] = {}
+        self._spawners: dict[str, str] = {}
+
+    def sessions(self) -> list[Session]:
+        return sorted(self._sessions.values(), key=newest_first)
+
+    def load(self) -> list[Session]:
+        finish(self.refresh())
+        return self.sessions()
+
+    def groups(self) -> list[str]:
+        return [
+            group
+            for group in self.children(str(self.root))
+            if self.project is None or self.project.contains(group_cwd(Path(group)))
+        ]
+
+    def directories(self) -> Iterator[str]:
+        self.warnings = []
+        for group in self.groups():
+            yield from self.children(group)
+
+    def children(self, directory: str) -> list[str]:
+        try:
+            with os.scandir(directory) as found:
+                return [child.path for child in found if child.name[0] != "." and child.is_dir()]
+        except FileNotFoundError:
+            return []
+        except OSError as error:
+            self.warnings.append(f"Cannot read {describe(error)}.")
+            return []
+
+    def glance(self, count: int) -> None:
+        """Read just enough for a first screen, in a time that no size of store changes."""
+        deadline = time.perf_counter() + _GLANCE_SECONDS
+        stamped = []
+        # Ids mostly begin with their time, so the likeliest are looked at first.
+        for directory in sorted(self.directories(), key=lambda path: path[-36:], reverse=True):
+            if stamp := session_stamp(directory):
+                stamped.append((stamp[2], directory, stamp))
+            if len(stamped) >= count and time.perf_counter() > deadline:
+                break
+        for _, directory, stamp in sorted(stamped, reverse=True)[:count]:
+            self._read(directory, stamp)
+
+    def refresh(self) -> Slices:
+        directories = []
+        pause = time.perf_counter() + _STEP_SECONDS
+        for directory in self.directories():
+            directories.append(directory)
+            if time.perf_counter() > pause:
+                yield 0.0
+                pause = time.perf_counter() + _STEP_SECONDS
+        for directory in self._sessions.keys() - set(directories):
+            self._forget(directory)
+        for done, directory in enumerate(directories):
+            self.recheck(directory)
+            if time.perf_counter() > pause:
+                yield done / len(directories)
+                pause = time.perf_counter() + _STEP_SECONDS
+        yield from self._adopt_subagents()
+
+    def recheck(self, directory: str) -> None:
+        stamp = session_stamp(directory)
+        if stamp is None:
+            self._forget(directory)
+            if os.path.isdir(directory) and not os.access(directory, os.R_OK | os.X_OK):
+                self.warnings.append(f"Cannot read {directory}: Permission denied.")
+        elif stamp != self._stamps.get(directory):
+            self._read(directory, stamp)
+
+    def _read(self, directory: str, stamp: Stamp) -> None:
+        session = read_session(directory)
+        if session.id in self._spawners:
+            session = session._replace(parent_id=self._spawners[session.id])
+        self._sessions[directory], self._stamps[directory] = session, stamp
+        self.revision += 1
+
+    def _forget(self, directory: str) -> None:
+        if self._sessions.pop(directory, None):
+            del self._stamps[directory]
+            self.revision += 1
+
+    def _adopt_subagents(self) -> Slices:
+        """A subagent does not name its parent; the parent names it."""
+        sessions = list(self._sessions.values())
+        orphans = {s.id: s for s in sessions if s.is_subagent and s.id not in self._spawners}
+        for done, parent in enumerate(sessions if orphans else []):
+            for child_id in subagent_ids(parent.directory):
+                if (child := orphans.get(child_id)) and child.path in self._sessions:
+                    self._spawners[child_id] = parent.id
+                    self._sessions[child.path] = child._replace(parent_id=parent.id)
+                    self.revision += 1
+            if done % 100 == 99:
+                yield 1.0
+
+
+def subagent_ids(directory: Path) -> list[str]:
+    try:
+        return os.listdir(directory / "subagents")
+    except OSError:
+        return []
+
+
+def sessions_with_id(root: Path, session_id: str) -> list[Session]:
+    if not is_plain_id(session_id):
+        return []
+    paths = (f"{group}/{session_id}" for group in GrokListing(root).groups())
+    return [read_session(path) for path in paths if session_stamp(path)]
+
+
+def relative_of(session: Session, session_id: str) -> Session | None:
+    """A parent or a subagent, which is most often in the same group."""
+    beside = str(session.directory.parent / session_id)
+    if is_plain_id(session_id) and session_stamp(beside):
+        return read_session(beside)
+    return next(iter(sessions_with_id(session.directory.parent.parent, session_id)), None)
+
+
+def require_unused(root: Path, session_id: str) -> None:
+    if sessions_with_id(root, session_id):
+        raise StoreError(f"There is already a session {session_id}. Choose another id.")

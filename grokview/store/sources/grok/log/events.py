@@ -1,0 +1,78 @@
+"""Entries for the log's lesser kinds, known and unknown."""
+
+from grokview.store.disk.values import Json, as_dict, as_dicts, as_json_text, as_str
+from grokview.store.model.entries import SubagentRun
+from grokview.store.sources.grok.entries import GrokEntry
+from grokview.store.sources.grok.log.records import Record
+
+# Bookkeeping, or said again by a neighbouring line.
+_SILENT = frozenset(
+    {
+        "background_tasks",
+        "task_backgrounded",
+        "auto_compact_started",
+        "auto_compact_completed",
+        "available_commands_update",
+        "rewind_marker",
+    }
+)
+_TODO_MARKS = {"completed": "[x]", "in_progress": "[>]", "cancelled": "[-]"}
+_NOT_CONTENT = ("sessionUpdate", "_meta")
+
+
+def event_entry(record: Record) -> GrokEntry | None:
+    kind, update = record.kind, record.update
+    if kind in _SILENT:
+        return None
+    if kind == "plan":
+        return GrokEntry("todo", todo_text(as_dicts(update.get("entries"))))
+    if kind == "compaction_checkpoint":
+        return GrokEntry("compaction")
+    if kind == "turn_completed":
+        reason = as_str(update.get("stop_reason"))
+        interruption = GrokEntry("interruption", reason, is_timed="elapsed_ms" in update)
+        return None if reason in ("end_turn", "") else interruption
+    if kind == "subagent_spawned":
+        child = as_str(update.get("child_session_id") or update.get("subagent_id"))
+        return GrokEntry(
+            "subagent", label=as_str(update.get("description")), subagent=SubagentRun(child)
+        )
+    if kind == "hook_execution":
+        return _hook_entry(update)
+    if kind == "task_completed":
+        task = as_dict(update.get("task_snapshot"))
+        text = f"{as_str(task.get('command'))} (exit {task.get('exit_code')})"
+        return GrokEntry("event", f"{text}\n{as_str(task.get('output'))}", label="background task")
+    return GrokEntry("event", _event_text(update), label=kind)
+
+
+def todo_text(todos: list[Json]) -> str:
+    return "\n".join(
+        f"{_TODO_MARKS.get(as_str(todo.get('status')), '[ ]')} {as_str(todo.get('content'))}"
+        for todo in todos
+    )
+
+
+def _hook_entry(update: Json) -> GrokEntry | None:
+    outcomes = [as_dict(run.get("status")) for run in as_dicts(update.get("runs"))]
+    failures = [outcome for outcome in outcomes if outcome.get("status") == "failed"]
+    if not failures:
+        return None
+    objections = [
+        as_str(failure.get("error")).removeprefix("blocked stop: ")
+        for failure in failures
+        if failure.get("blocked") and update.get("event_name") in ("stop", "subagent_stop")
+    ]
+    text = "\n".join(as_str(failure.get("error")) for failure in failures)
+    label = f"{as_str(update.get('event_name'))} hook"
+    return GrokEntry("event", text, label=label, objections=tuple(objections))
+
+
+def _event_text(update: Json) -> str:
+    fields = {name: value for name, value in update.items() if name not in _NOT_CONTENT}
+    if len(fields) == 1 and isinstance(only := next(iter(fields.values())), str):
+        return only
+    return "\n".join(
+        f"{name}: {value if isinstance(value, str) else as_json_text(value)}"
+        for name, value in fields.items()
+    )

@@ -1,0 +1,48 @@
+"""grok's sessions as the search index reads them. Asking what has changed loads no parser."""
+
+import contextlib
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from grokview.store.disk.stamps import stamp
+from grokview.store.disk.writing import opened
+from grokview.store.model.search import Batch, Document
+from grokview.store.model.session import Session
+from grokview.store.sources.grok.layout import CHAT, LOG, SUMMARY
+from grokview.store.sources.grok.listing import GrokListing
+from grokview.store.sources.grok.summary import read_session
+
+
+class GrokSearchable:
+    def __init__(self, root: Path) -> None:
+        self._catalog = GrokListing(root)
+        self.warnings: list[str] = []
+
+    def versions(self) -> dict[str, str]:
+        found = {}
+        self._catalog.warnings = []
+        for group in self._catalog.groups():
+            names = [path.rpartition("/")[2] for path in self._catalog.children(group)]
+            # Relative to an open directory, the kernel has far less of each path to walk.
+            with contextlib.suppress(OSError), opened(Path(group), os.O_RDONLY) as base:
+                for name in names:
+                    summary, log = stamp(f"{name}/{SUMMARY}", base), stamp(f"{name}/{LOG}", base)
+                    chat = None if log and log[1] else stamp(f"{name}/{CHAT}", base)
+                    if summary or log or chat:
+                        found[f"{group}/{name}"] = str(hash((summary or 0, log or 0, chat or 0)))
+        self.warnings = self._catalog.warnings
+        return found
+
+    def session(self, path: str) -> Session:
+        return read_session(path)
+
+    def skim(self, path: str) -> Iterable[Document]:
+        from grokview.store.sources.grok.search_text import skim_prompts
+
+        return skim_prompts(Path(path))
+
+    def read(self, path: str, cursor: bytes | None) -> Iterator[Batch]:
+        from grokview.store.sources.grok.search_text import read_batches
+
+        return read_batches(Path(path), cursor)

@@ -1,0 +1,106 @@
+"""grok's sessions behind the source protocol. Each method loads only the parts that it needs."""
+
+from __future__ import annotations
+
+from collections.abc import Generator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from grokview.store.disk.stamps import stamp
+from grokview.store.model.launch import Launch
+from grokview.store.model.project import Project
+from grokview.store.model.session import Session
+from grokview.store.model.source import Counts, Listed, Traits
+from grokview.store.sources.grok.layout import CHAT, LOG, USAGE
+from grokview.store.sources.grok.listing import GrokListing, relative_of
+
+if TYPE_CHECKING:
+    from grokview.store.model.search import Searchable
+    from grokview.store.model.usage import Usage
+    from grokview.store.sources.grok.files.witness import GrokWitness
+    from grokview.store.sources.grok.log.index import LogIndex
+    from grokview.store.sources.grok.timeline.conversation import GrokConversation
+
+_GROWING_LOGS = 8  # whose indexes are kept, so that counting again reads only what is new
+
+
+class GrokSource:
+    traits = Traits("grok", frozenset({"read", "follow", "rewind", "fork"}), is_native=True)
+
+    def __init__(self, home: Path) -> None:
+        self._home = home
+        self._root = home / "sessions"
+        self._growing: dict[str, LogIndex] = {}
+
+    def listing(self, project: Project | None) -> GrokListing:
+        return GrokListing(self._root, project)
+
+    def sessions(self, project: Project | None) -> Listed:
+        listing = self.listing(project)
+        return Listed(listing.load(), listing.warnings)
+
+    def searchable(self) -> Searchable:
+        from grokview.store.sources.grok.searchable import GrokSearchable
+
+        return GrokSearchable(self._root)
+
+    def hand_over(self, session: Session, project: Project) -> Launch:
+        from grokview.store.sources.grok.launching import resume_launch
+
+        return resume_launch(session)
+
+    def open(self, session: Session) -> GrokConversation:
+        from grokview.store.sources.grok.timeline.conversation import GrokConversation
+
+        return GrokConversation(session, self._home)
+
+    def open_tail(self, session: Session, brief: bool = False) -> GrokConversation:
+        conversation = self.open(session)
+        conversation.read_tail(brief)
+        return conversation
+
+    def running_ids(self) -> frozenset[str]:
+        from grokview.store.sources.grok.running import running_ids
+
+        return running_ids(self._home)
+
+    def relative(self, session: Session, session_id: str) -> Session | None:
+        return relative_of(session, session_id)
+
+    def version(self, session: Session) -> str:
+        conversation = stamp(f"{session.path}/{LOG}") or stamp(f"{session.path}/{CHAT}")
+        usage = stamp(f"{session.path}/{USAGE}")
+        return repr(tuple(found and tuple(found) for found in (conversation, usage)))
+
+    def count(self, session: Session, may_grow: bool) -> Generator[float, None, Counts]:
+        from grokview.store.sources.grok.chat.alignment import outline_to_use
+        from grokview.store.sources.grok.chat.reading import ChatFile
+        from grokview.store.sources.grok.log.index import LogIndex
+        from grokview.store.sources.grok.usage import session_usage
+
+        index = self._growing.pop(session.path, None)
+        if index is None or index.is_rewritten():
+            index = LogIndex(session.directory)
+        yield from index.scan()
+        chat = ChatFile(session.directory)
+        if not index.outline.prompt_count():
+            yield from chat.scan()
+        if may_grow:
+            self._growing[session.path] = index
+            if len(self._growing) > _GROWING_LOGS:
+                del self._growing[next(iter(self._growing))]
+        usage = session_usage(session.directory, index.outline)
+        prompts = outline_to_use(index.outline, chat).prompt_count()
+        return Counts(prompts, usage.cost, usage.cost_is_partial)
+
+    def usage(self, session: Session) -> Usage:
+        from grokview.store.sources.grok.log.index import LogIndex
+        from grokview.store.sources.grok.usage import session_usage
+
+        return session_usage(session.directory, LogIndex.of(session.directory).outline)
+
+    def witness(self, session: Session) -> GrokWitness:
+        from grokview.store.sources.grok.files.witness import GrokWitness
+        from grokview.store.sources.grok.session_files import SessionFiles
+
+        return GrokWitness(SessionFiles(session))

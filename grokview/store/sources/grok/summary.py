@@ -1,0 +1,74 @@
+"""`summary.json`, read with every allowance for damage."""
+
+import os
+from pathlib import Path
+
+from grokview.store.disk.stamps import Stamp, stamp
+from grokview.store.disk.values import Json, as_dict, as_str, encodable, read_object
+from grokview.store.model.clock import parse_time
+from grokview.store.model.session import UNTITLED, Session, one_line
+from grokview.store.sources.grok.layout import CHAT, LOG, SUMMARY, group_cwd
+
+
+def session_stamp(directory: str) -> Stamp | None:
+    """Changes whenever the session's row might. None if the directory holds no session."""
+    return (
+        stamp(f"{directory}/{SUMMARY}")
+        or stamp(f"{directory}/{LOG}")
+        or stamp(f"{directory}/{CHAT}")
+    )
+
+
+def read_session(directory: str) -> Session:
+    summary = read_object(f"{directory}/{SUMMARY}")
+    problem = "" if summary else _summary_problem(directory)
+    summary = summary or {}
+    kind = as_str(summary.get("session_kind"))
+    hidden = summary.get("hidden")
+    updated = parse_time(summary.get("last_active_at")) or parse_time(summary.get("updated_at"))
+    if updated is None:
+        updated = (stamp(f"{directory}/{LOG}") or session_stamp(directory) or (0, 0, 0))[2] / 1e9
+    title = as_str(summary.get("generated_title")).strip() or as_str(summary.get("session_summary"))
+    return Session(
+        id=encodable(os.path.basename(directory)),
+        title=one_line(title) or _first_prompt(Path(directory)) or UNTITLED,
+        cwd=as_str(as_dict(summary.get("info")).get("cwd")) or group_cwd(Path(directory).parent),
+        path=directory,
+        updated_at=updated,
+        parent_id=as_str(summary.get("parent_session_id")) or None,
+        kind=kind,
+        hidden=hidden if isinstance(hidden, bool) else kind.startswith("subagent"),
+        created_at=parse_time(summary.get("created_at")) or updated,
+        model=as_str(summary.get("current_model_id")),
+        branch=as_str(summary.get("head_branch")),
+        sandbox=as_str(summary.get("sandbox_profile")),
+        title_is_manual=summary.get("title_is_manual") is True,
+        problem=problem,
+    )
+
+
+def without_recaps(summary: Json) -> Json:
+    """The summary less what describes turns that are being cut off."""
+    return {
+        name: value
+        for name, value in summary.items()
+        if name != "last_recap" and not name.startswith("last_turn_summary")
+    }
+
+
+def _summary_problem(directory: str) -> str:
+    state = "is empty or unreadable" if stamp(f"{directory}/{SUMMARY}") else "is missing"
+    return f"{SUMMARY} {state}, so grok cannot resume this session. Try `grokview doctor --repair`."
+
+
+def _first_prompt(directory: Path) -> str:
+    from grokview.store.sources.grok.chat.reading import ChatFile
+    from grokview.store.sources.grok.log.index import LogIndex
+
+    index = LogIndex(directory)
+    next(index.scan(), None)
+    if typed := [span.preview for span in index.outline.prompts() if span.typed and span.preview]:
+        return typed[0]
+    chat = ChatFile(directory)
+    next(chat.scan(), None)
+    return next((opening.preview for opening in chat.openings if not opening.reason), "")

@@ -1,0 +1,118 @@
+"""Exactly what the model would be sent with the next prompt."""
+
+from functools import partial
+from pathlib import Path
+
+from grokview.store.disk.values import as_index, as_str, read_object
+from grokview.store.model.entries import EntryKind
+from grokview.store.model.progress import Progress
+from grokview.store.model.reasons import is_injected
+from grokview.store.model.sent import Category, ModelView, SentItem, SentState
+from grokview.store.sources.grok.chat.alignment import Alignment
+from grokview.store.sources.grok.chat.compactions import Compactions, read_segment
+from grokview.store.sources.grok.chat.items import Item, user_item
+from grokview.store.sources.grok.chat.pruning import (
+    is_cleared,
+    load_pruning,
+    prune_request,
+    prune_retained,
+)
+from grokview.store.sources.grok.chat.reading import ChatList, load_chat
+from grokview.store.sources.grok.chat.repair import repair
+from grokview.store.sources.grok.chat.tokens import DEFAULT_CONTEXT_WINDOW, estimate, estimate_all
+from grokview.store.sources.grok.layout import CHAT, LOG
+from grokview.store.sources.grok.log.outline import Outline, last_compaction
+from grokview.store.sources.grok.log.reader import read_span
+from grokview.store.sources.grok.log.spans import Span
+from grokview.store.sources.grok.timeline.from_chat import user_entries
+
+_KINDS: dict[str, EntryKind] = {
+    "system": "system",
+    "user": "user",
+    "assistant": "assistant",
+    "reasoning": "reasoning",
+    "tool_result": "tool",
+    "backend_tool_call": "tool",
+}
+
+
+class ModelViewReader:
+    def __init__(self, directory: Path, outline: Outline, compactions: Compactions) -> None:
+        self._directory = directory
+        self._outline = outline
+        self._compactions = compactions
+
+    def read(self, home: Path, context_tokens: int | None, progress: Progress) -> ModelView:
+        stored, warnings = load_chat(self._directory / CHAT)
+        if not stored:
+            warnings.append(f"{CHAT} is missing or empty. Try `grokview doctor --repair`.")
+        rules, problems = load_pruning(home)
+        signals = read_object(self._directory / "signals.json") or {}
+        window = as_index(signals.get("contextWindowTokens")) or DEFAULT_CONTEXT_WINDOW
+        # The next prompt is pushed before the request is built, and ages every result.
+        repaired = [*repair([item for item in stored if item.data]), user_item("")]
+        retained = prune_retained(repaired, self._outline.resume_count + 1, rules)
+        total = context_tokens or estimate_all(repaired)
+        sent = prune_request(retained, total, window, rules)[:-1]
+        items = self._described(set(stored), repaired, sent, progress)
+        return ModelView(items, window, warnings + problems)
+
+    def _described(
+        self, stored: set[Item], repaired: list[Item], sent: list[Item], progress: Progress
+    ) -> list[SentItem]:
+        alignment = Alignment(ChatList(sent), self._outline.surviving())
+        summary_at = max((at for at, item in enumerate(sent) if item.is_summary), default=-1)
+        described = []
+        for at, item in enumerate(sent):
+            progress(at / len(sent))
+            span = alignment.span_at(at)
+            reason = None
+            if item.type == "user":
+                reason = user_entries(item, repeated=at < summary_at)[0].synthetic_reason
+            state = _state(item, repaired[at], stored)
+            sent_item = SentItem(
+                kind=_KINDS.get(item.type, "event"),
+                text=_text(item),
+                tokens=estimate(item),
+                category=_category(item, reason),
+                state=state,
+                synthetic_reason=reason,
+                prompt_index=span.turn if span else None,
+                is_summary=item.is_summary,
+                original=partial(self._original, item, state, span),
+            )
+            described.append(sent_item)
+        return described
+
+    def _original(self, item: Item, state: SentState, span: Span | None) -> str | None:
+        if item.is_summary and (compaction := last_compaction(self._outline.surviving())):
+            path = self._compactions.segment_path(compaction[1])
+            return read_segment(path) if path else None
+        if state not in ("pruned", "trimmed") or span is None:
+            return None
+        for entry in read_span(self._directory / LOG, span):
+            if entry.tool and entry.tool.id == item.call_id:
+                return entry.tool.result
+        return None
+
+
+def _state(sent: Item, unpruned: Item, stored: set[Item]) -> SentState:
+    if is_cleared(sent):
+        return "pruned"
+    if sent is not unpruned:
+        return "trimmed"
+    return "whole" if sent in stored else "filler"
+
+
+def _text(item: Item) -> str:
+    calls = [f"{as_str(call.get('name'))} {as_str(call.get('arguments'))}" for call in item.calls]
+    images = [f"[{image}]" for image in item.images]
+    return "\n".join(filter(None, [item.text, *calls, *images]))
+
+
+def _category(item: Item, reason: str | None) -> Category:
+    if item.type == "user":
+        return "injected" if is_injected(reason) else "typed"
+    if item.type == "system":
+        return "injected"
+    return "tool results" if item.type == "tool_result" else "replies"

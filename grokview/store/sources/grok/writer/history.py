@@ -1,0 +1,91 @@
+"""The chat history that the actor owns, and grok's rules for changing it."""
+
+from grokview.store.sources.grok.chat.items import Item, encode_items
+from grokview.store.sources.grok.chat.pruning import Pruning, prune_request, prune_retained
+from grokview.store.sources.grok.chat.repair import Filler, cancelled, repair
+from grokview.store.sources.grok.chat.tokens import estimate, estimate_all
+from grokview.store.sources.grok.chat.truncation import cut_position
+from grokview.store.sources.grok.layout import CHAT
+from grokview.store.sources.grok.wrappers import split_query
+from grokview.store.sources.grok.writer.models import SamplingConfig, Snapshot, to_item, to_model
+from grokview.store.sources.grok.writer.persistence import Persistence
+
+
+class OwnedHistory:
+    def __init__(
+        self,
+        items: list[Item],
+        prompt_index: int,
+        rules: Pruning,
+        config: SamplingConfig,
+        persistence: Persistence | None,
+    ) -> None:
+        self.items = repair(items)
+        self.facts = Snapshot(conversation=[], sampling_config=config, prompt_index=prompt_index)
+        self._rules, self._persistence = rules, persistence
+        self._stored = list(items)  # what the file holds; the first repair is in memory only
+        self._estimate_anew()
+
+    def push(self, item: Item) -> None:
+        if item.type == "user":
+            self.items = repair(self.items)
+        self.items.append(item)
+        if item.prompt_index is not None:
+            self.facts.prompt_index = item.prompt_index + 1
+            self.facts.prompt_texts.append(split_query(item.text)[0])
+        if item.type == "user":
+            self.items = prune_retained(self.items, self.facts.prompt_index, self._rules)
+        self.facts.total_tokens += estimate(item)
+        self._store()
+
+    def mend(self, fill: Filler = cancelled) -> None:
+        self.items = repair(self.items, fill)
+        self._store()
+
+    def request(self) -> list[Item]:
+        self.mend()
+        window = self.facts.sampling_config.context_window
+        return prune_request(self.items, self.facts.total_tokens, window, self._rules)
+
+    def report_tokens(self, total: int) -> None:
+        self.facts.total_tokens = total
+        self.facts.estimate_at_last_response = estimate_all(self.items)
+
+    def replace(self, items: list[Item]) -> None:
+        self.items = list(items)
+        self._estimate_anew()
+        self._store()
+
+    def truncate(self, before: int) -> None:
+        if before < self.facts.prompt_index:
+            dropped = self.facts.prompt_index - before
+            del self.facts.prompt_texts[-dropped:]
+            self.facts.prompt_index = before
+            self.replace(self.items[: cut_position(self.items, before)])
+
+    def snapshot(self) -> Snapshot:
+        conversation = [to_model(item) for item in self.items]
+        return self.facts.model_copy(update={"conversation": conversation}, deep=True)
+
+    def restore(self, snapshot: Snapshot) -> None:
+        self.items = [to_item(model) for model in snapshot.conversation]
+        self.facts = snapshot.model_copy(update={"conversation": []}, deep=True)
+        estimated = estimate_all(self.items)
+        if "estimate_at_last_response" not in snapshot.model_fields_set:  # an older snapshot
+            self.facts.estimate_at_last_response = estimated
+        self.facts.total_tokens = snapshot.total_tokens or estimated
+        self._store()
+
+    def _estimate_anew(self) -> None:
+        self.report_tokens(estimate_all(self.items))
+
+    def _store(self) -> None:
+        """Append if that is enough, and otherwise rewrite."""
+        if self._persistence is None or self.items == self._stored:
+            return
+        if self.items[: len(self._stored)] == self._stored:
+            self._persistence.append(CHAT, encode_items(self.items[len(self._stored) :]))
+        else:
+            self._persistence.replace(CHAT, encode_items(self.items))
+        self._persistence.update_summary(num_chat_messages=len(self.items))
+        self._stored = list(self.items)

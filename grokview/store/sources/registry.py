@@ -1,0 +1,52 @@
+"""Every source, and the one that a session belongs to. A new source is added here."""
+
+from pathlib import Path
+from typing import cast
+
+from grokview.store.model.errors import UsageError
+from grokview.store.model.project import Project
+from grokview.store.model.search import Searchable
+from grokview.store.model.session import Session, newest_first
+from grokview.store.model.source import Capability, Listed, ReadableSource, Source
+from grokview.store.sources.claude import ClaudeSource
+from grokview.store.sources.codex import CodexSource
+from grokview.store.sources.cursor import CursorSource
+from grokview.store.sources.grok.source import GrokSource
+from grokview.store.sources.remote import RemoteSource
+
+
+class Sources:
+    def __init__(self, grok_home: Path, foreign_days: int, foreign_limit: int) -> None:
+        self.settings = (str(grok_home), foreign_days, foreign_limit)  # to make it again elsewhere
+        self.grok = GrokSource(grok_home)
+        self._others: list[Source] = [
+            ClaudeSource(grok_home, foreign_days, foreign_limit),
+            CodexSource(grok_home, foreign_days, foreign_limit),
+            CursorSource(grok_home, foreign_days, foreign_limit),
+            RemoteSource(),
+        ]
+        self._by_name = {source.traits.name: source for source in (self.grok, *self._others)}
+
+    def of(self, session: Session) -> Source:
+        return self._by_name[session.source]
+
+    def require(self, session: Session, capability: Capability) -> None:
+        if not self.of(session).traits.can(capability):
+            raise UsageError(
+                f"This is a {session.source} session, which grokview can only hand over."
+            )
+
+    def readable(self, session: Session) -> ReadableSource:
+        self.require(session, "read")
+        return cast(ReadableSource, self.of(session))
+
+    def searchables(self) -> list[Searchable]:
+        offered = (source.searchable() for source in self._by_name.values())
+        return [searchable for searchable in offered if searchable]
+
+    def foreign_sessions(self, project: Project | None) -> Listed:
+        """Return the sessions of every source but grok."""
+        found = [source.sessions(project) for source in self._others]
+        sessions = [session for listed in found for session in listed.sessions]
+        warnings = [warning for listed in found for warning in listed.warnings]
+        return Listed(sorted(sessions, key=newest_first), warnings)

@@ -1,1 +1,0 @@
-"""Time travel: rewind, undo and fork."""
