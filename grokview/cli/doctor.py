@@ -28,8 +28,7 @@ def run(options: Namespace, store: Store) -> int:
         outcome = "Repaired. " * finding.repaired + finding.note
         say(f"{finding.session.id}  {finding.problem} {outcome}".rstrip())
     mendable = not options.repair and any(not finding.note for finding in findings)
+    checked = count(checkup.session_count, "session")
     advice = " --repair mends what it can, and keeps the originals." * mendable
-    tell(
-        f"Checked {count(checkup.session_count, 'session')}: {count(len(findings), 'problem')}.{advice}"
-    )
+    tell(f"Checked {checked}: {count(len(findings), 'problem')}.{advice}")
     return code

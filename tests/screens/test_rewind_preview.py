@@ -7,8 +7,8 @@ import pytest
 
 from grokview.store import Store
 from tests.driving import driving
+from tests.store.transaction.test_all_or_nothing import killed_at
 from tests.support import edit, fake_program, held_open, shell, tree
-from tests.test_all_or_nothing import killed_at
 
 
 async def half_a_rename(store, workspace, project):

@@ -17,7 +17,7 @@ def history_of(session):
 def held(session, prompt_index, path):
     history, witness = history_of(session)
     version = history.since(witness.moment_before(prompt_index)).held_at_start(str(path))
-    return version.state.data, version.source, version.is_exact
+    return version.state.data, version.basis, version.is_exact
 
 
 async def turn(recording, *steps):

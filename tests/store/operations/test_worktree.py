@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.store.transaction.test_all_or_nothing import killed_at
 from tests.support import edit, git, shell, tick
-from tests.test_all_or_nothing import killed_at
 
 
 def files_of(root):

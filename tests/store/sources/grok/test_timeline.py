@@ -39,7 +39,7 @@ def test_an_everyday_session_has_every_kind_of_row(name, case, store):
 
 def test_a_compaction_shows_its_summary_and_all_before_it(case, store):
     entries = store.read(case("compacted").session).entries
-    assert typed(entries) == [f"SnapshotPair {n}: add entry {n} to the log" for n in range(8)]
+    assert typed(entries) == [f"Step {n}: add entry {n} to the log" for n in range(8)]
     summaries = [e.text[:28] for e in entries if e.kind == "compaction"]
     assert summaries == ["Summary written after step 2", "Summary written after step 5"]
     assert entries[2].synthetic_reason == "system_reminder"  # only the first request still has it
