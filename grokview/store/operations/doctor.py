@@ -19,9 +19,9 @@ from grokview.store.operations.interruption import INTERRUPTED, interruption_war
 from grokview.store.operations.leftovers import Leftover, find_leftovers
 from grokview.store.operations.session_writing import writing_to
 from grokview.store.sources.grok.chat.compactions import (
-    checkpoint_path,
+    compaction_path,
     summary_of,
-    unusable_checkpoint,
+    unusable_compaction,
 )
 from grokview.store.sources.grok.chat.items import Item, encode_items
 from grokview.store.sources.grok.chat.pruning import load_pruning
@@ -31,7 +31,7 @@ from grokview.store.sources.grok.layout import CHAT, LOG, POINTS, SUMMARY
 from grokview.store.sources.grok.log.spans import LoggedCompaction, Span
 from grokview.store.sources.grok.points import Points
 from grokview.store.sources.grok.session_files import SessionFiles
-from grokview.store.sources.grok.writer.compaction import checkpoint_document
+from grokview.store.sources.grok.writer.compaction import compaction_document
 from grokview.store.sources.grok.writer.publishing import minimal_summary
 
 
@@ -132,11 +132,11 @@ def _mend(session: Session, problem: str, remedy: Callable[[], str] | str) -> Fi
 
 def _faults(places: Places, records: SessionFiles, running: bool) -> Iterator[_Fault]:
     yield from _log_faults(records, running)
-    for span, checkpoint in records.compactions.all():
-        if records.compactions.compacted(checkpoint) is None:
+    for span, compaction in records.compactions.all():
+        if records.compactions.compacted(compaction) is None:
             yield (
-                f"{unusable_checkpoint(checkpoint)}.",
-                _checkpoint_remedy(records, span, checkpoint),
+                f"{unusable_compaction(compaction)}.",
+                _compaction_remedy(records, span, compaction),
             )
     yield from _chat_faults(places, records, running)
     points = Points(records.directory / POINTS, records.outline, records.outline.surviving())
@@ -192,19 +192,19 @@ def _chat_faults(places: Places, records: SessionFiles, running: bool) -> Iterat
     yield from ((f"{CHAT} has {count} {what}.", rebuild) for what, count in counts.items() if count)
 
 
-def _checkpoint_remedy(
-    records: SessionFiles, span: Span, checkpoint: LoggedCompaction
+def _compaction_remedy(
+    records: SessionFiles, span: Span, compaction: LoggedCompaction
 ) -> Callable[[], str] | str:
-    path = checkpoint_path(records.directory, checkpoint, must_exist=False)
+    path = compaction_path(records.directory, compaction, must_exist=False)
     if path is None or (as_int((read_object(path) or {}).get("schema_version")) or 1) > 1:
         return "It is not one that grokview can write."
-    for history in records.histories(checkpoint.offset):
+    for history in records.histories(compaction.offset):
         head: list[Item] = list(
             itertools.takewhile(lambda item: item.type in ("system", "user"), history.head())
         )
         if summary_of(head):
-            created = rfc3339(checkpoint.time_ms / 1000)
-            document = checkpoint_document(path.stem, (span.turn or 0) + 1, head, created)
+            created = rfc3339(compaction.time_ms / 1000)
+            document = compaction_document(path.stem, (span.turn or 0) + 1, head, created)
             return lambda: _rewrite(path, encode_document(document))
     return "No stored history holds its summary. A rewind or a fork sends the turns in its place."
 

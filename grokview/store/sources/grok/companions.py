@@ -6,7 +6,7 @@ from pathlib import Path
 
 from grokview.store.disk import writing
 from grokview.store.disk.values import as_dicts, encode_document, read_object
-from grokview.store.sources.grok.chat.compactions import checkpoint_path, read_segment
+from grokview.store.sources.grok.chat.compactions import compaction_path, read_segment
 from grokview.store.sources.grok.layout import SEGMENTS, USAGE
 from grokview.store.sources.grok.log.spans import Span
 from grokview.store.sources.grok.session_files import SessionFiles
@@ -30,8 +30,8 @@ def copy_companions(
     paths = [source / name for name in _COMPANIONS]
     segments = list((source / SEGMENTS).glob("segment_*.md")) if lineage is None else []
     for span in records.outline.spans if lineage is None else lineage:
-        for checkpoint in span.checkpoints:
-            paths += filter(None, [checkpoint_path(source, checkpoint)])
+        for checkpoint in span.compactions:
+            paths += filter(None, [compaction_path(source, checkpoint)])
             paths += compactions.request_files(checkpoint)
             if lineage is not None:
                 segments += filter(None, [compactions.segment_path(checkpoint)])

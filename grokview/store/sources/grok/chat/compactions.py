@@ -12,7 +12,7 @@ from grokview.store.model.clock import parse_time
 from grokview.store.sources.grok.chat.alignment import Alignment
 from grokview.store.sources.grok.chat.items import Item
 from grokview.store.sources.grok.chat.reading import ChatList, items_of_values
-from grokview.store.sources.grok.layout import CHECKPOINTS, REQUESTS, SEGMENTS
+from grokview.store.sources.grok.layout import COMPACTION_FILES, REQUESTS, SEGMENTS
 from grokview.store.sources.grok.log.outline import Outline
 from grokview.store.sources.grok.log.spans import LoggedCompaction, Span
 
@@ -44,15 +44,15 @@ def summary_of(items: list[Item]) -> str:
     return body.partition("\n\nFull verbatim rollouts")[0].strip()
 
 
-def unusable_checkpoint(checkpoint: LoggedCompaction) -> str:
+def unusable_compaction(checkpoint: LoggedCompaction) -> str:
     return f"The checkpoint {checkpoint.file} is missing, damaged or from a newer grok"
 
 
-def checkpoint_path(
+def compaction_path(
     directory: Path, checkpoint: LoggedCompaction, must_exist: bool = True
 ) -> Path | None:
     """The checkpoint's file, if the log names a regular one where checkpoints belong."""
-    if not re.fullmatch(rf"{CHECKPOINTS}[/\\][\w.-]{{1,200}}\.json", checkpoint.file):
+    if not re.fullmatch(rf"{COMPACTION_FILES}[/\\][\w.-]{{1,200}}\.json", checkpoint.file):
         return None
     path = directory / checkpoint.file.replace("\\", "/")
     try:
@@ -68,7 +68,7 @@ class Compactions:
         self._requests: dict[Path, Alignment | None] = {}
 
     def all(self) -> list[tuple[Span, LoggedCompaction]]:
-        return [(span, mark) for span in self._outline.spans for mark in span.checkpoints]
+        return [(span, mark) for span in self._outline.spans for mark in span.compactions]
 
     def original_user_info(self) -> str:
         compacted = (self.compacted(checkpoint) for _, checkpoint in self.all())
@@ -84,13 +84,13 @@ class Compactions:
         found: dict[int | None, list[tuple[Span, LoggedCompaction]]] = {}
         for span in self._outline.spans:
             epoch = span.epoch
-            for checkpoint in span.checkpoints:
+            for checkpoint in span.compactions:
                 found.setdefault(epoch, []).append((span, checkpoint))
                 epoch = checkpoint.offset
         return found
 
     def compacted(self, checkpoint: LoggedCompaction) -> Compacted | None:
-        path = checkpoint_path(self._directory, checkpoint)
+        path = compaction_path(self._directory, checkpoint)
         data = read_object(path) if path else None
         if not data or (as_int(data.get("schema_version")) or 1) > 1:
             return None

@@ -6,7 +6,7 @@ from functools import lru_cache
 from grokview.store.disk.values import Json, as_str
 from grokview.store.model.progress import Progress, unreported
 from grokview.store.sources.grok.chat.alignment import Alignment
-from grokview.store.sources.grok.chat.compactions import Compacted, summary_of, unusable_checkpoint
+from grokview.store.sources.grok.chat.compactions import Compacted, summary_of, unusable_compaction
 from grokview.store.sources.grok.chat.items import Item, result_item, user_item
 from grokview.store.sources.grok.chat.pruning import Pruning, cleared, expired, is_cleared
 from grokview.store.sources.grok.chat.reading import ChatList
@@ -141,7 +141,7 @@ class _Recovery:
             items = self._after_compaction(*compaction)
             if items is None:
                 self.losses.append(
-                    f"{unusable_checkpoint(compaction[1])}, so the model gets the turns "
+                    f"{unusable_compaction(compaction[1])}, so the model gets the turns "
                     "themselves in place of their summary."
                 )
             else:
@@ -189,7 +189,7 @@ class _Recovery:
         damaged: list[Item] = []
         for source in self.records.histories(span.epoch):
             stretch = source.stretch(span)
-            if not stretch or span.checkpoints:
+            if not stretch or span.compactions:
                 continue
             stretch = _single_turn(stretch)
             damaged = damaged or [item for item in stretch if not item.data]

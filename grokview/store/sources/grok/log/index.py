@@ -54,7 +54,7 @@ _skim_fields = msgspec.json.Decoder(_UpdateFields).decode
 _OUTLINE_STEPS = {
     "user_message_chunk": Outline.user_chunk,
     "turn_completed": Outline.turn_completed,
-    "compaction_checkpoint": Outline.checkpoint,
+    "compaction_checkpoint": Outline.compaction,
     "auto_compact_completed": Outline.compaction_completed,
     "subagent_spawned": Outline.subagent_spawned,
     "rewind_marker": Outline.marker,

@@ -140,17 +140,17 @@ class Outline(Struct):
                 )
             )
 
-    def checkpoint(self, offset: int, record: Record) -> None:
+    def compaction(self, offset: int, record: Record) -> None:
         resume_text = as_str(as_dict(record.update.get("auto_continue")).get("prompt_text"))
         file = as_str(record.update.get("checkpoint_file"))
-        self.current(offset).checkpoints.append(
+        self.current(offset).compactions.append(
             LoggedCompaction(offset, file, record.time_ms, resume_text)
         )
 
     def compaction_completed(self, offset: int, record: Record) -> None:
         span = self.current(offset)
         span.context_tokens = as_int(record.update.get("tokens_after")) or span.context_tokens
-        for checkpoint in span.checkpoints[-1:]:
+        for checkpoint in span.compactions[-1:]:
             checkpoint.tokens_before = as_int(record.update.get("tokens_before"))
             checkpoint.tokens_after = as_int(record.update.get("tokens_after"))
 
@@ -162,5 +162,5 @@ class Outline(Struct):
 def last_compaction(lineage: list[Span]) -> tuple[Span, LoggedCompaction] | None:
     """The compaction whose summary the model has at the end of this history."""
     return next(
-        ((span, span.checkpoints[-1]) for span in reversed(lineage) if span.checkpoints), None
+        ((span, span.compactions[-1]) for span in reversed(lineage) if span.compactions), None
     )

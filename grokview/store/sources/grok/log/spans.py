@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from grokview.store.model.usage import TurnUsage
 
@@ -45,7 +45,8 @@ class Span(Struct):
     context_tokens: int | None = None
     branch: int | None = None
     usage: list[TurnUsage] = []
-    checkpoints: list[LoggedCompaction] = []
+    # The search index stores spans, with this field under grok's word for it.
+    compactions: list[LoggedCompaction] = field(default_factory=list, name="checkpoints")
     subagents: list[str] = []
     skipped: list[Range] = []  # lines that a later one repeats, or that are an earlier span's
     late: list[Range] = []  # its own lines that were written after it ended
@@ -60,7 +61,7 @@ class Span(Struct):
 
     @property
     def closing_epoch(self) -> int | None:
-        return self.checkpoints[-1].offset if self.checkpoints else self.epoch
+        return self.compactions[-1].offset if self.compactions else self.epoch
 
     @property
     def grok_index(self) -> int | None:

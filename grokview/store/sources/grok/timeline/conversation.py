@@ -16,7 +16,7 @@ from grokview.store.sources.grok.chat.alignment import Alignment, outline_to_use
 from grokview.store.sources.grok.chat.compactions import (
     Compactions,
     summary_of,
-    unusable_checkpoint,
+    unusable_compaction,
 )
 from grokview.store.sources.grok.chat.items import Item, user_item
 from grokview.store.sources.grok.chat.reading import ChatFile
@@ -238,7 +238,7 @@ class GrokConversation(Conversation):
     def _stretch(self, span: Span, reader: SpanReader) -> list[GrokEntry]:
         for history in self._histories(span.epoch):
             if items := history.stretch(span):
-                return entries_of_items(items, () if span.checkpoints else reader.calls)
+                return entries_of_items(items, () if span.compactions else reader.calls)
         return []
 
     def _joined(self, span: Span, loaded: _Loaded, may_go_on: bool) -> list[GrokEntry]:
@@ -248,7 +248,7 @@ class GrokConversation(Conversation):
                 parts.append([])
             parts[-1].append(entry)
         entries = join(parts[0], loaded.stretch, opens_span=True)
-        checkpoints = {checkpoint.offset: checkpoint for checkpoint in span.checkpoints}
+        checkpoints = {checkpoint.offset: checkpoint for checkpoint in span.compactions}
         for boundary, *rest in parts[1:]:
             checkpoint = checkpoints.get(boundary.position)
             after = self._after_compaction(boundary, checkpoint) if checkpoint else []
@@ -285,5 +285,5 @@ class GrokConversation(Conversation):
         shown = [item for item in items if item.type == "user"]
         found = entries_of_items(shown)
         if compacted is None:
-            found.insert(0, GrokEntry("warning", f"{unusable_checkpoint(checkpoint)}."))
+            found.insert(0, GrokEntry("warning", f"{unusable_compaction(checkpoint)}."))
         return [e for e in found if not (boundary.text and boundary.text in e.text)]

@@ -70,7 +70,7 @@ class GrokTurn(Turn):
 
     @property
     def compactions(self) -> list[Compaction]:
-        return [as_compaction(logged) for logged in self._span.checkpoints]
+        return [as_compaction(logged) for logged in self._span.compactions]
 
     @property
     def unread_bytes(self) -> int:

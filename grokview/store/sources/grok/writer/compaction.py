@@ -9,7 +9,7 @@ from grokview.store.disk import writing
 from grokview.store.disk.values import Json, as_dict, as_str, encodable, encode_document
 from grokview.store.sources.grok.chat.compactions import read_segment
 from grokview.store.sources.grok.chat.items import Item, user_item
-from grokview.store.sources.grok.layout import CHECKPOINTS, REQUESTS, SEGMENTS
+from grokview.store.sources.grok.layout import COMPACTION_FILES, REQUESTS, SEGMENTS
 from grokview.store.sources.grok.wrappers import SUMMARY_OPENING, is_all_injected
 
 _LARGEST_SEGMENT = 512 << 10
@@ -38,7 +38,7 @@ def compacted_history(items: list[Item], summary: str) -> list[Item]:
     return [*kept, user_item(text, synthetic_reason="compaction_meta")]
 
 
-def checkpoint_document(
+def compaction_document(
     checkpoint_id: str, prompts_begun: int, history: list[Item], created_at: str
 ) -> Json:
     return {
@@ -63,10 +63,10 @@ def write_compaction(directory: Path, checkpoint: Json, before: list[Item], summ
         "chat_history": [item.data for item in (*before, user_item("Summarise the above."))],
         "summary": summary,
     }
-    for folder in (REQUESTS, CHECKPOINTS, SEGMENTS):
+    for folder in (REQUESTS, COMPACTION_FILES, SEGMENTS):
         writing.make_private_directory(directory / folder)
     writing.replace(directory / REQUESTS / name, encode_document(request))
-    writing.replace(directory / CHECKPOINTS / name, encode_document(checkpoint))
+    writing.replace(directory / COMPACTION_FILES / name, encode_document(checkpoint))
     index = read_segment(directory / SEGMENTS / "INDEX.md") or _INDEX_HEAD
     used = re.findall(
         r"segment_(\d+)\.md", " ".join(p.name for p in (directory / SEGMENTS).iterdir())

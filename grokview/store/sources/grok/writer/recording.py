@@ -18,15 +18,15 @@ from grokview.store.model.session import Session
 from grokview.store.model.usage import TICKS_PER_DOLLAR
 from grokview.store.sources.grok.chat.items import Item, result_item, user_item
 from grokview.store.sources.grok.chat.pruning import Pruning
-from grokview.store.sources.grok.layout import CHECKPOINTS, EVENTS, LOG, POINTS
+from grokview.store.sources.grok.layout import COMPACTION_FILES, EVENTS, LOG, POINTS
 from grokview.store.sources.grok.log.records import encode_record
 from grokview.store.sources.grok.points import SnapshotPair, encode_point
 from grokview.store.sources.grok.usage import add_turn
 from grokview.store.sources.grok.wrappers import wrap_query
 from grokview.store.sources.grok.writer.actor import ChatState
 from grokview.store.sources.grok.writer.compaction import (
-    checkpoint_document,
     compacted_history,
+    compaction_document,
     write_compaction,
 )
 from grokview.store.sources.grok.writer.history import OwnedHistory
@@ -182,13 +182,13 @@ class Recording:
         def compact(history: OwnedHistory) -> None:
             before, tokens = list(history.items), history.facts.total_tokens
             after, created = compacted_history(before, summary), rfc3339(time_ms / 1000)
-            document = checkpoint_document(checkpoint_id, prompts, after, created)
+            document = compaction_document(checkpoint_id, prompts, after, created)
             self._disk.run(
                 lambda: write_compaction(self._disk.directory, document, before, summary)
             )
             record = {
                 "sessionUpdate": "compaction_checkpoint",
-                "checkpoint_file": f"{CHECKPOINTS}/{checkpoint_id}.json",
+                "checkpoint_file": f"{COMPACTION_FILES}/{checkpoint_id}.json",
                 **{name: document[name] for name in _IN_CHECKPOINT_RECORD},
             }
             self._write(record, {"agentTimestampMs": time_ms})
