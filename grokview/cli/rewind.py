@@ -73,6 +73,8 @@ def _named(plan: RewindPlan, typed: str) -> FileChange | OtherChange:
             f'{typed} is not under "Also changed since". Leave out --also and --yes to see what is.'
         )
     file = found[0]
+    if found[-1].path != file.path:
+        raise UsageError(f"{typed} may mean {file.path} or {found[-1].path}. Give its whole path.")
     if isinstance(file, OtherChange) and not file.restorable:
         raise UsageError(f"Neither a snapshot nor git has an earlier {file.path}. Leave it out.")
     if isinstance(file, FileChange) and not file.offer:

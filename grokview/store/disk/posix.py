@@ -11,6 +11,13 @@ from typing import NoReturn
 
 from grokview.store.disk.errors import StoreError
 
+# From Linux's statx(2).
+_AT_CWD = -100
+_NO_FOLLOW = 0x100
+_WANT_BIRTH = 0x800
+_BIRTH_OFFSET = 80
+_STATX_SIZE = 256
+
 
 def require_posix() -> None:
     if os.name != "posix" or sys.platform == "win32":
@@ -61,6 +68,22 @@ def read_at(descriptor: int, offset: int, length: int) -> bytes:
 def stat_in(directory: int, name: str) -> os.stat_result:
     """Return the status of a path from an open directory, which is quicker than from the root."""
     return os.stat(name, dir_fd=directory)
+
+
+def birth_time(path: str) -> float | None:
+    """Return when a file was made, where the system keeps that. Writing to it changes nothing."""
+    if sys.platform == "darwin":
+        return os.lstat(path).st_birthtime
+    import ctypes
+    import struct
+
+    statx = getattr(ctypes.CDLL(None), "statx", None)  # Python has no call of its own for it
+    answer = ctypes.create_string_buffer(_STATX_SIZE)
+    if statx is None or statx(_AT_CWD, os.fsencode(path), _NO_FOLLOW, _WANT_BIRTH, answer):
+        return None
+    (answered,) = struct.unpack_from("I", answer)
+    seconds, nanoseconds = struct.unpack_from("qI", answer, _BIRTH_OFFSET)
+    return seconds + nanoseconds / 1e9 if answered & _WANT_BIRTH and seconds else None
 
 
 def copy_owner(source: Path, target: Path) -> None:

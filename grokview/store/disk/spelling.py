@@ -3,6 +3,8 @@
 import os
 import unicodedata
 
+_DEEPEST = 200  # directories; only a damaged record has more
+
 
 class Spellings:
     def __init__(self) -> None:
@@ -11,6 +13,8 @@ class Spellings:
 
     def usual(self, path: str) -> str:
         """Return an absolute path as the disk spells it, or else as it was first asked for."""
+        if path.count("/") > _DEEPEST:
+            return path
         directory, name = os.path.split(path)
         if not name:
             return path

@@ -1,19 +1,30 @@
 """Weighs what a tool says of itself against everything else that is known."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from typing import NamedTuple
 
 from grokview.store.disk.states import FileState
 from grokview.store.files.fragments import may_be_in
 from grokview.store.model.evidence import Edit
 
+_CLOCK_TICK = 0.02  # seconds by which a file's times may lag
 
-def weigh_creation(edit: Edit, last_known: FileState | None) -> Edit:
+
+class Past(NamedTuple):
+    """What is known of a file from before its clues. Each part is looked up only if needed."""
+
+    last_known: Callable[[], FileState | None] = lambda: None
+    birth_time: Callable[[], float | None] = lambda: None
+
+
+def weigh_creation(edit: Edit, last_known: FileState | None, born_at: float | None = None) -> Edit:
     """Return an edit that claims a new file, with no more of that claim than can be believed."""
-    existed = last_known is not None and last_known.exists
+    is_older = born_at is not None and born_at < edit.started - _CLOCK_TICK
     if edit.creation == "or_empty":
-        was_empty = last_known is not None and last_known.data == b""
+        was_empty = is_older or (last_known is not None and last_known.data == b"")
         return replace(edit, before=FileState(b"")) if was_empty else edit
-    if existed:
+    if is_older or (last_known is not None and last_known.exists):
         return replace(edit, before=None)
     if edit.creation == "unchecked":
         return replace(edit, is_confirmed=False)

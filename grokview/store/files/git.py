@@ -1,5 +1,6 @@
 """What git knows of a checkout. Reading it changes neither the index nor a ref."""
 
+import math
 import os
 import subprocess
 from collections.abc import Iterable, Iterator
@@ -82,7 +83,7 @@ class Repository:
     def _text(self, *arguments: str, allowed: int = 0) -> str:
         return os.fsdecode(run_git(self.top, *arguments, allowed=allowed))
 
-    def _records(self, *arguments: str) -> list[str]:
+    def _fields(self, *arguments: str) -> list[str]:
         return self._text(*arguments).split("\0")[:-1]
 
     @cached_property
@@ -92,8 +93,8 @@ class Repository:
     @cached_property
     def listing(self) -> Listing:
         listing = Listing(set(), set(), [])
-        for record in self._records("ls-files", "-z", "-t", "--stage"):
-            facts, _, name = record.partition("\t")
+        for line in self._fields("ls-files", "-z", "-t", "--stage"):
+            facts, _, name = line.partition("\t")
             tag, git_mode, *_ = facts.split()
             path = f"{self.top}/{name}"
             if git_mode == _SUBMODULE:
@@ -102,7 +103,7 @@ class Repository:
                 listing.sparse.add(path)
             else:
                 listing.files.add(path)
-        for name in self._records("ls-files", "-z", "--others", "--exclude-standard"):
+        for name in self._fields("ls-files", "-z", "--others", "--exclude-standard"):
             if name.endswith("/"):
                 listing.inner_checkouts.append(f"{self.top}/{name[:-1]}")
             else:
@@ -129,8 +130,12 @@ class Repository:
     @cached_property
     def _reflog(self) -> list[tuple[int, str]]:
         """When HEAD moved, in whole seconds, and to where. The newest comes first."""
+        return self._moves_of("HEAD")
+
+    def _moves_of(self, reference: str) -> list[tuple[int, str]]:
         moves = []
-        for line in self._text("log", "-g", "--date=unix", "--format=%gd %H", "HEAD").splitlines():
+        listed = self._text("log", "-g", "--date=unix", "--format=%gd %H", reference, "--")
+        for line in listed.splitlines():
             selector, _, commit_id = line.partition(" ")
             seconds = selector.partition("@{")[2].rstrip("}")
             if seconds.isdecimal():
@@ -146,7 +151,7 @@ class Repository:
     def _find_commit(self, time: float) -> Commit | None:
         if self.head is None:
             return None
-        if time == float("inf"):
+        if time == math.inf:
             return Commit(self.head, is_from_reflog=True)
         for seconds, commit_id in self._reflog:
             if self._came_by(time, seconds, commit_id):
@@ -163,22 +168,64 @@ class Repository:
         if seconds != int(time):
             return seconds < time
         # git keeps whole seconds, but a new commit's own file tells which came first.
-        name = f"objects/{commit_id[:2]}/{commit_id[2:]}"
-        path = os.path.join(self.top, self._text("rev-parse", "--git-path", name).rstrip("\n"))
+        path = self.own_file(f"objects/{commit_id[:2]}/{commit_id[2:]}")
         return not os.path.exists(path) or os.stat(path).st_mtime <= time
+
+    def stashed_since(self, time: float) -> dict[str, Blob]:
+        """Return the uncommitted files of the stashes made after a time. The earliest counts."""
+        if time == math.inf or not self._exists("refs/stash"):
+            return {}
+        stashed: dict[str, Blob] = {}
+        for seconds, stash in self._moves_of("refs/stash"):
+            if self._came_by(time, seconds, stash):
+                break
+            committed = self._entries(f"{stash}^1")
+            files = self._entries(stash)
+            if self._exists(f"{stash}^3"):  # the untracked files
+                files |= self._entries(f"{stash}^3")
+            stashed |= {path: blob for path, blob in files.items() if blob != committed.get(path)}
+        return {path: blob for path, blob in stashed.items() if blob.git_mode != _SUBMODULE}
+
+    def added_since(self, time: float) -> set[str]:
+        """Return the files that were added by the commits that HEAD has been at since a time."""
+        moves = self._reflog if self.head else []
+        later = {commit_id for seconds, commit_id in moves if seconds >= time - 1}
+        if not later:
+            return set()
+        options = ["--stdin", "--no-commit-id", "--name-only", "--diff-filter=A", "-r", "-z"]
+        names = run_git(self.top, "diff-tree", *options, given="\n".join([*later, ""]).encode())
+        return {f"{self.top}/{name}" for name in os.fsdecode(names).split("\0") if name}
+
+    def ignored_now(self) -> set[str]:
+        """Return the ignored files, or their directory where all in it are ignored."""
+        options = ["--others", "--ignored", "--exclude-standard", "--directory", "-z"]
+        return {f"{self.top}/{name}" for name in self._fields("ls-files", *options)}
+
+    def own_file(self, name: str) -> str:
+        """Return the path of a file in git's own folder."""
+        return os.path.join(self.top, self._text("rev-parse", "--git-path", name).rstrip("\n"))
+
+    def _exists(self, revision: str) -> bool:
+        return bool(self._text("rev-parse", "--quiet", "--verify", revision, allowed=1))
+
+    def submodules(self, commit: Commit) -> set[str]:
+        return self._entries(commit.id).keys() - self.tree(commit).keys()
+
+    def _entries(self, revision: str) -> dict[str, Blob]:
+        entries = {}
+        for line in self._fields("ls-tree", "-r", "-z", revision):
+            facts, _, name = line.partition("\t")
+            git_mode, _, blob_id = facts.split()
+            entries[f"{self.top}/{name}"] = Blob(blob_id, git_mode)
+        return entries
 
     def tree(self, commit: Commit | None) -> dict[str, Blob]:
         """Return a commit's files and links, by real path."""
         if commit is None:
             return {}
         if commit.id not in self._trees:
-            blobs = {}
-            for record in self._records("ls-tree", "-r", "-z", commit.id):
-                facts, _, name = record.partition("\t")
-                git_mode, _, blob_id = facts.split()
-                if git_mode != _SUBMODULE:
-                    blobs[f"{self.top}/{name}"] = Blob(blob_id, git_mode)
-            self._trees[commit.id] = blobs
+            entries = self._entries(commit.id).items()
+            self._trees[commit.id] = {p: blob for p, blob in entries if blob.git_mode != _SUBMODULE}
         return self._trees[commit.id]
 
     def read(self, path: str, blob: Blob) -> FileState:

@@ -16,24 +16,29 @@ _WRITES_ANY_SOURCE = re.compile(
     r"|\bgit\s+(?:apply|reset|merge|rebase|pull|cherry-pick|stash(?!\s+(?:list|show)))\b"
 )
 _QUOTED = re.compile(r"\"[^\"]*\"|'[^']*'")
+_NAME = re.compile(r"[\w.-]+")
 _LONGEST_READ = 2000  # characters of a command
 
 
-def probable_command(commands: Iterable[Command], path: str, start: float, end: float) -> str:
-    """Return the last command between two times that looks as if it wrote the file, or ""."""
-    name = os.path.basename(path)
-    by_name = ""
-    by_habit = ""
-    for command in commands:
-        if not start <= command.time <= end:
-            continue
-        text = command.text[:_LONGEST_READ]
-        if name in text and _names(text, name) and _WRITES_WHAT_IT_NAMES.search(text):
-            by_name = command.text
-        elif _WRITES_ANY_SOURCE.search(_QUOTED.sub("", text)):
-            by_habit = command.text
-    return by_name or by_habit
+class Hints:
+    """Each command is read once, since there may be thousands of files to ask about."""
 
+    def __init__(self, commands: Iterable[Command]) -> None:
+        self._by_name: dict[str, list[Command]] = {}
+        self._writing_anything: list[Command] = []
+        for command in commands:
+            text = command.text[:_LONGEST_READ]
+            if _WRITES_WHAT_IT_NAMES.search(text):
+                for name in set(_NAME.findall(text)):
+                    self._by_name.setdefault(name, []).append(command)
+            if _WRITES_ANY_SOURCE.search(_QUOTED.sub("", text)):
+                self._writing_anything.append(command)
 
-def _names(text: str, name: str) -> bool:
-    return re.search(rf"(?<![\w.-]){re.escape(name)}(?![\w.-])", text) is not None
+    def probable_command(self, path: str, start: float, end: float) -> str:
+        """Return the last command between two times that looks as if it wrote a file, or ""."""
+        naming_it = self._by_name.get(os.path.basename(path), [])
+        for commands in (naming_it, self._writing_anything):
+            for command in reversed(commands):
+                if start <= command.time <= end:
+                    return command.text
+        return ""

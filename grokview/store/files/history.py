@@ -1,21 +1,22 @@
 """`FileHistory`: the one place that says what a file held at a turn, and who changed it."""
 
 import math
-import os
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
+from grokview.store.disk.posix import birth_time
 from grokview.store.disk.states import ABSENT, FileState, read_state
-from grokview.store.files.disk_times import DiskTimes
-from grokview.store.files.git import GitError, Repository
-from grokview.store.files.hints import probable_command
+from grokview.store.files.claims import Past
+from grokview.store.files.disk_times import DiskTimes, is_missing
+from grokview.store.files.git import Repository
+from grokview.store.files.hints import Hints
 from grokview.store.files.lossy import has_lost_bytes
 from grokview.store.files.take_back import take_back
 from grokview.store.files.trail import Change, trace
 from grokview.store.files.unrecorded import Survey, Surveyor
-from grokview.store.files.versions import EarlierVersions
+from grokview.store.files.versions import EarlierVersions, state_of
 from grokview.store.model.changes import Version
 from grokview.store.model.evidence import Evidence, Moment, Witness
 from grokview.store.model.progress import Progress, unreported
@@ -42,6 +43,14 @@ class Trail:
         if self.now is None or self.is_lossy:
             return None
         return take_back(self.changes, self.now)
+
+    @property
+    def is_as_it_was(self) -> bool:
+        """Whether taking the agent's changes back would change nothing."""
+        if self.now is None or self.earliest is None or not self.earliest.matches(self.now):
+            return False
+        # The agent may have removed what someone else added in between.
+        return self.without_agent is None or self.without_agent.matches(self.now)
 
 
 class FileHistory:
@@ -129,8 +138,11 @@ class Period:
             now = read_state(path)
         except OSError:
             now = None
-        known_before = partial(self.last_known_state, path)
-        changes = trace(self.evidence.clues[path], now or ABSENT, known_before)
+        past = Past(
+            last_known=partial(self.last_known_state, path),
+            birth_time=lambda: birth_time(path) if now and now.exists else None,
+        )
+        changes = trace(self.evidence.clues[path], now or ABSENT, past)
         if not changes:
             return None
         is_lossy = has_lost_bytes(changes, partial(self._earlier_states, path))
@@ -139,29 +151,37 @@ class Period:
 
     def last_known_state(self, path: str) -> FileState | None:
         """Return the last state that is known from before the period."""
-        return _state_of(self.earlier.last_known(path))
+        return state_of(self.earlier.last_known(path))
 
     def _earlier_states(self, path: str) -> list[FileState]:
-        states = (self.last_known_state(path), _state_of(self.earlier.in_git(path)))
+        states = (self.last_known_state(path), state_of(self.earlier.in_git(path)))
         return [state for state in states if state]
 
     def hint(self, path: str, start: float = 0.0, end: float = math.inf) -> str:
         """Return a command that looks as if it wrote a file between two times, or ""."""
-        return probable_command(self.evidence.commands, path, start, end)
+        return self._hints.probable_command(path, start, end)
+
+    @cached_property
+    def _hints(self) -> Hints:
+        return Hints(self.evidence.commands)
 
     def may_have_changed_before_first_edit(self, trail: Trail) -> bool:
-        """Whether a command ran first, and the edit did not find the last known version."""
+        """Whether a command ran first, and nothing shows that it left the file alone."""
         if trail.earliest is None or not self._ran_command_before(trail):
             return False
         known = self.last_known_state(trail.path)
-        return known is not None and known.data != trail.earliest.data
+        return (known or ABSENT).data != trail.earliest.data
 
     def _ran_command_before(self, trail: Trail) -> bool:
         return any(command.time < trail.changes[0].start for command in self.evidence.commands)
 
     def unrecorded(self, progress: Progress = unreported) -> Survey:
         """Return the files that changed, though no record says who changed them."""
-        explained = {trail.path for trail in self.trails()}
+        explained = {
+            trail.path
+            for trail in self.trails()
+            if not (trail.is_as_it_was and self.may_have_changed_before_first_edit(trail))
+        }
         surveyor = Surveyor(self._workspace, self._history.git, self.earlier, self.start.time)
         return surveyor.survey(explained, progress)
 
@@ -179,8 +199,7 @@ class Period:
     def held_at_start(self, path: str) -> Version:
         """Return what a file held when the period began: exactly, or as nearly as is known."""
         if not self.times.may_have_changed(path):
-            exists = os.path.lexists(path)
-            return Version("disk", "the disk", exists, partial(read_state, path), is_exact=True)
+            return self._on_disk(path)
         before = self.remembered.last_known(path) or Version.of(ABSENT, "git", "no record")
         trail = self.trail(path)
         if trail is None or trail.earliest is None:
@@ -189,10 +208,36 @@ class Period:
         found = Version.of(state, "snapshot", "what grok's next edit found")
         if self._was_edited_at_once(trail):
             # Two records that agree, one on each side of the moment, leave no room for doubt.
-            earlier_state = _state_of(before)
+            earlier_state = state_of(before)
             agree = earlier_state is not None and earlier_state.data == state.data
             return replace(found, is_exact=agree and self._has_kept_its_mode(trail))
         return found if before.basis == "git" else before
+
+    def _on_disk(self, path: str) -> Version:
+        """Return a file whose own times say that it has not changed since the start."""
+        version = Version("disk", "the disk", not is_missing(path), partial(read_state, path))
+        if not self.times.may_have_come_in_a_directory(path) or is_missing(path):
+            return replace(version, is_exact=True)
+        return replace(
+            version, is_exact=path in self._confirmed_on_disk or self._is_as_recorded(path)
+        )
+
+    @cached_property
+    def _confirmed_on_disk(self) -> set[str]:
+        """The files that may have come in a moved directory, but are as the commit has them."""
+        git = self._history.git
+        listed = git.listing.files if git else set()
+        doubtful = [path for path in listed if self.times.may_have_come_in_a_directory(path)]
+        return self.remembered.as_committed(doubtful)
+
+    def _is_as_recorded(self, path: str) -> bool:
+        version = self.remembered.last_known(path)
+        if version is None or version.basis == "git":
+            return False
+        try:
+            return version.state.matches(read_state(path))
+        except OSError:
+            return False
 
     def _was_edited_at_once(self, trail: Trail) -> bool:
         is_in_first_turn = trail.changes[0].start < self._witness.next_prompt_time(self.start)
@@ -203,10 +248,3 @@ class Period:
         if blob is None or trail.now is None or trail.now.mode is None:
             return True
         return blob.is_executable == bool(trail.now.mode & 0o100)
-
-
-def _state_of(version: Version | None) -> FileState | None:
-    try:
-        return version.state if version else None
-    except GitError:
-        return None  # as in a partial clone that lacks the blob

@@ -2,12 +2,14 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
 from grokview.store.model.diffing import Match, hunks_between, matches
 
 _WORD = re.compile(rb"[\w\x80-\xff]")
+_END_OF_NAME = re.compile(rb"[(=:{]")
 _CONVINCING_RUN = 8  # lines; so many in a row tell a place, even if each is common
 
 
@@ -98,10 +100,19 @@ def _sure_matches(base: list[bytes], side: list[bytes]) -> list[Match]:
 
 def _would_repeat(base: list[bytes], to_make: list[_Replacement], ours: list[_Replacement]) -> bool:
     """Whether we have put back, in a place of our own, some of the text that they bring."""
-    brought = {line.strip() for change in to_make for line in change.lines}
-    added = {line.strip() for change in ours for line in change.lines}
-    in_both = {line for line in brought & added if _WORD.search(line)}
-    return bool(in_both) and not in_both <= {line.strip() for line in base}
+    brought = _marks(line for change in to_make for line in change.lines)
+    added = _marks(line for change in ours for line in change.lines)
+    in_both = brought & added
+    return bool(in_both) and not in_both <= _marks(base)
+
+
+def _marks(lines: Iterable[bytes]) -> set[bytes]:
+    """Return the lines that have words, and how each begins: `def b` stays when `b` is changed."""
+    marks = set()
+    for line in set(lines):
+        marks.add(line.strip())
+        marks.add(_END_OF_NAME.split(line, maxsplit=1)[0].strip())
+    return {mark for mark in marks if _WORD.search(mark)}
 
 
 def _apply(base: _Base, changes: list[_Replacement]) -> bytes | None:

@@ -5,12 +5,11 @@ gets a change by someone unknown: the user, a command, or another session.
 """
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from grokview.store.disk.states import FileState
-from grokview.store.files.claims import may_have_been_made, weigh_creation
+from grokview.store.files.claims import Past, may_have_been_made, weigh_creation
 from grokview.store.files.fragments import put_in, take_out
 from grokview.store.model.evidence import Clue, Edit, Sighting
 
@@ -39,17 +38,12 @@ class _Anchor(NamedTuple):
     time: float
 
 
-def trace(
-    clues: list[Clue], now: FileState, known_before: Callable[[], FileState | None]
-) -> list[Change]:
-    """Return the changes from the agent's first edit up to now.
-
-    `known_before` gives the last version that is known from before the clues.
-    """
+def trace(clues: list[Clue], now: FileState, past: Past) -> list[Change]:
+    """Return the changes from the agent's first edit up to now."""
     changes: list[Change] = []
     anchor = _Anchor(None, 0.0)
     fragments: list[Edit] = []
-    for clue in [*_without_unmade(clues, now, known_before), Sighting(now, math.inf)]:
+    for clue in [*_without_unmade(clues, now, past), Sighting(now, math.inf)]:
         if isinstance(clue, Sighting):
             changes += _bridge(anchor, fragments, _Anchor(clue.state, clue.time))
             anchor = _Anchor(clue.state, clue.time)
@@ -59,7 +53,8 @@ def trace(
         else:
             edit = clue
             if clue.creation:
-                edit = weigh_creation(clue, _last_state(anchor, fragments, known_before))
+                last_state = _last_state(anchor, fragments, past)
+                edit = weigh_creation(clue, last_state, past.birth_time())
             changes += _bridge(anchor, fragments, _Anchor(edit.before, edit.time))
             changes.append(_by_agent(edit, edit.before, edit.after))
             anchor = _Anchor(edit.after, edit.time)
@@ -70,9 +65,7 @@ def trace(
     return changes
 
 
-def _without_unmade(
-    clues: list[Clue], now: FileState, known_before: Callable[[], FileState | None]
-) -> list[Clue]:
+def _without_unmade(clues: list[Clue], now: FileState, past: Past) -> list[Clue]:
     """Drop the unconfirmed edits that the file shows not to have been made."""
     kept: list[Clue] = []
     following: FileState | None = now
@@ -82,7 +75,7 @@ def _without_unmade(
         elif following and not clue.is_confirmed and not may_have_been_made(clue, following):
             # If it was made and then changed, an earlier clue brings that to light. With none,
             # only the last known version can show that a whole file was never written.
-            if place or clue.fragment or _is_untouched(following, known_before()):
+            if place or clue.fragment or _is_untouched(following, past.last_known()):
                 continue
             following = None
         else:
@@ -102,13 +95,11 @@ def _state_before(edit: Edit, following: FileState | None) -> FileState | None:
     return reversal[0].before if reversal else None
 
 
-def _last_state(
-    anchor: _Anchor, fragments: list[Edit], known_before: Callable[[], FileState | None]
-) -> FileState | None:
+def _last_state(anchor: _Anchor, fragments: list[Edit], past: Past) -> FileState | None:
     """Return what is known of whether the file exists, and whether it is empty."""
     if fragments and fragments[-1].fragment:
         return FileState(fragments[-1].fragment.new.encode())
-    return anchor.state or known_before()
+    return anchor.state or past.last_known()
 
 
 def _bridge(start: _Anchor, edits: list[Edit], end: _Anchor) -> list[Change]:

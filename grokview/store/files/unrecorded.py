@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 
 from grokview.store.disk.paths import is_reached_directly
 from grokview.store.disk.states import read_state
-from grokview.store.files.disk_times import DiskTimes
+from grokview.store.files.disk_times import DiskTimes, is_missing
 from grokview.store.files.git import GitError, Repository, ignored, run_git
-from grokview.store.files.versions import EarlierVersions
+from grokview.store.files.versions import EarlierVersions, is_regular, state_of
 from grokview.store.model.changes import Version
 from grokview.store.model.progress import Progress
 from grokview.store.model.workspace import Workspace
@@ -52,10 +52,15 @@ class Surveyor:
             if path not in explained and not self._workspace.is_private(path)
         )
         versions = {path: self._earlier.last_known(path) for path in paths}
-        unchanged = self._as_committed([p for p, v in versions.items() if v and v.basis == "git"])
+        unchanged = self._earlier.as_committed(
+            [p for p, v in versions.items() if v and v.basis == "git"]
+        )
         for done, (path, version) in enumerate(versions.items()):
             progress(0.5 + 0.5 * done / len(versions))
-            if path not in unchanged and (change := _change(path, version)):
+            change = None if path in unchanged else _change(path, version)
+            # A stash shows uncommitted work that has since been put away.
+            change = change or _stashed_change(path, self._earlier.in_stash(path))
+            if change:
                 self._survey.changes.append(change)
         return self._survey
 
@@ -67,6 +72,7 @@ class Surveyor:
             self._git = None
             listed = self._walked()
         recorded = {p for p in self._earlier.evidence.paths() if self._workspace.contains(p)}
+        recorded |= self._earlier.stashed.keys()
         touched = set()
         for done, path in enumerate(listed | recorded):
             if done % 1000 == 0:
@@ -119,24 +125,10 @@ class Surveyor:
                     found = ignored(root, paths, git_directory=empty)
         return found
 
-    def _as_committed(self, paths: list[str]) -> set[str]:
-        """Return the regular files that were only touched. git compares them all at once."""
-        same = set()
-        readable = [path for path in paths if _is_regular(path) and os.access(path, os.R_OK)]
-        for repository in self._git.with_inner() if self._git else ():
-            own = [path for path in readable if self._git and self._git.holding(path) is repository]
-            with contextlib.suppress(GitError):
-                for path, blob_id in repository.blob_ids(own).items():
-                    blob = self._earlier.blob(path)
-                    is_executable = bool(os.stat(path).st_mode & 0o100)
-                    if blob and (blob.id, blob.is_executable) == (blob_id, is_executable):
-                        same.add(path)
-        return same
-
 
 def moved_files(listed: set[str], touched: set[str], earlier: EarlierVersions) -> set[str]:
     """Return the files that may have come, with their old times, in a directory that was moved."""
-    vanished = {os.path.basename(path) for path in touched if not os.path.lexists(path)}
+    vanished = {os.path.basename(path) for path in touched if is_missing(path)}
     return {
         path
         for path in listed - touched
@@ -144,16 +136,22 @@ def moved_files(listed: set[str], touched: set[str], earlier: EarlierVersions) -
     }
 
 
-def _is_regular(path: str) -> bool:
-    return os.path.isfile(path) and not os.path.islink(path)
+def _stashed_change(path: str, stashed: Version | None) -> UnrecordedChange | None:
+    state = state_of(stashed)
+    try:
+        if state is None or state.matches(read_state(path)):
+            return None
+    except OSError:
+        return None
+    return _change(path, stashed)
 
 
 def _change(path: str, version: Version | None) -> UnrecordedChange | None:
     """Return None if the file is as the version has it, or is absent both then and now."""
-    has_vanished = not os.path.lexists(path)
+    has_vanished = is_missing(path)
     if version is None or not version.exists:
         return None if has_vanished else UnrecordedChange(path, has_vanished, None)
-    if version.basis == "git" and _is_regular(path):
+    if version.basis == "git" and is_regular(path):
         is_restorable = os.access(path, os.R_OK)
     else:
         try:

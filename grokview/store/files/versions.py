@@ -1,8 +1,10 @@
 """The last version of a file that is known from before a moment: a snapshot's, or git's."""
 
+import contextlib
 import os
+import stat
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 
 from grokview.store.disk.states import FileState
 from grokview.store.files.fragments import put_in
@@ -42,6 +44,37 @@ class EarlierVersions:
         origin = f"git's commit {commit.id[:7]}"
         return Version("git", origin, True, partial(_read_blob, repository, path, blob))
 
+    def in_stash(self, path: str) -> Version | None:
+        """Return the file as the first stash since the moment has it."""
+        if self._git is None or path not in self.stashed:
+            return None
+        load = partial(_read_blob, self._git, path, self.stashed[path])
+        return Version("git", "git's stash", True, load)
+
+    @cached_property
+    def stashed(self) -> dict[str, Blob]:
+        try:
+            return self._git.stashed_since(self._time) if self._git else {}
+        except GitError:
+            return {}
+
+    def as_committed(self, paths: list[str]) -> set[str]:
+        """Return the regular files that are as the moment's commit has them, all asked at once."""
+        if self._git is None:
+            return set()
+        blobs = {path: self.blob(path) for path in paths}
+        readable = [p for p in paths if blobs[p] and is_regular(p) and os.access(p, os.R_OK)]
+        same = set()
+        with contextlib.suppress(GitError):
+            for repository in self._git.with_inner():
+                own = [path for path in readable if self._git.holding(path) is repository]
+                for path, blob_id in repository.blob_ids(own).items():
+                    blob = blobs[path]
+                    is_executable = bool(os.stat(path).st_mode & stat.S_IXUSR)
+                    if blob and blob.id == blob_id and blob.is_executable == is_executable:
+                        same.add(path)
+        return same
+
     def last_known(self, path: str) -> Version | None:
         """Return the latest version that any record has, or None if none knows of the file."""
         clues = self.evidence.clues(path)
@@ -71,12 +104,24 @@ class EarlierVersions:
         return replace(state, mode=_mode_of(path, blob)) if blob and not blob.is_link else state
 
 
+def state_of(version: Version | None) -> FileState | None:
+    try:
+        return version.state if version else None
+    except GitError:
+        return None  # a partial clone may lack the blob, and a filter may fail
+
+
+def is_regular(path: str) -> bool:
+    return os.path.isfile(path) and not os.path.islink(path)
+
+
 def _after(edit: Edit, base: Version | None) -> FileState | None:
     if edit.fragment is None:
         return edit.after
-    if base is None or base.state.data is None:
+    base_state = state_of(base)
+    if base_state is None or base_state.data is None:
         return None
-    edited = put_in(edit.fragment, base.state.data, anywhere=True)
+    edited = put_in(edit.fragment, base_state.data, anywhere=True)
     return None if edited is None else FileState(edited)
 
 
@@ -87,7 +132,7 @@ def _read_blob(repository: Repository, path: str, blob: Blob) -> FileState:
 
 def _mode_of(path: str, blob: Blob) -> int | None:
     """git knows only whether a file can be run. The rest of the mode stays as it is."""
-    if os.path.isfile(path) and not os.path.islink(path):
+    if is_regular(path):
         mode = os.stat(path).st_mode & 0o7777
         if bool(mode & _RUN_BITS) == blob.is_executable:
             return mode

@@ -77,6 +77,7 @@ class FileChange:
     hint: str = ""  # a command that may have made the other changes
     offer: str = ""  # where the version to overwrite it with is from, if that is only an offer
     changed_earlier: bool = False  # a command may have changed it before grok's first edit
+    loses_mode: bool = False  # it would be made anew, and its mode is not known
 
     @property
     def outcomes(self) -> Mapping[Choice, Content]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 _LARGEST_TABLE = 1 << 22  # pairs of lines that are all compared with each other
 _WINDOW = 4096  # lines; tables of no more than these stay in the processor's cache
-_MOST_EDITS = 2000  # in a long stretch with no unique line; past that it counts as replaced
+_SMALL_WINDOW = 1024  # lines, where there is no unique one to go by
 
 Lines = Sequence[Hashable]
 
@@ -60,11 +60,10 @@ def matches(old: Lines, new: Lines) -> list[Match]:
     anchors = _anchors_by_window(old, new)
     found = list(anchors)
     for gap in hunks_between(anchors, len(old), len(new)):
-        inner = _compare_all(old[gap.old_start : gap.old_end], new[gap.new_start : gap.new_end])
-        for run in inner:
-            old_start = gap.old_start + run.old_start
-            new_start = gap.new_start + run.new_start
-            found.append(Match(old_start, new_start, run.length))
+        inner = _compare_by_window(
+            old[gap.old_start : gap.old_end], new[gap.new_start : gap.new_end]
+        )
+        found += _shifted(inner, gap.old_start, gap.new_start)
     return _joined(sorted(found))
 
 
@@ -79,29 +78,38 @@ def _joined(runs: list[Match]) -> list[Match]:
 
 
 def _compare_all(old: Lines, new: Lines) -> list[Match]:
-    from rapidfuzz.distance import Indel, Levenshtein
+    from rapidfuzz.distance import Indel
 
     # rapidfuzz would compare the lines' hashes, and two lines can share one.
     numbers: dict[Hashable, int] = {}
     left = [numbers.setdefault(line, len(numbers)) for line in old]
     right = [numbers.setdefault(line, len(numbers)) for line in new]
-    if len(old) * len(new) <= _LARGEST_TABLE:
-        edits = Indel.editops(left, right)
-    else:
-        distance = Levenshtein.distance(left, right, score_cutoff=_MOST_EDITS)
-        if distance > _MOST_EDITS:
-            return _shared_ends(left, right)
-        edits = Levenshtein.editops(left, right, score_hint=distance)
-    return [Match(run.a, run.b, run.size) for run in edits.as_matching_blocks() if run.size]
+    blocks = Indel.editops(left, right).as_matching_blocks()
+    return [Match(block.a, block.b, block.size) for block in blocks if block.size]
 
 
-def _shared_ends(old: list[int], new: list[int]) -> list[Match]:
-    from rapidfuzz.distance import Postfix, Prefix
+def _compare_by_window(old: Lines, new: Lines) -> list[Match]:
+    """Compare a stretch at a time. Only its first half counts, since its end is cut anywhere."""
+    found: list[Match] = []
+    old_at = 0
+    new_at = 0
+    half = _SMALL_WINDOW // 2
+    while (len(old) - old_at) * (len(new) - new_at) > _LARGEST_TABLE:
+        old_part = old[old_at : old_at + _SMALL_WINDOW]
+        new_part = new[new_at : new_at + _SMALL_WINDOW]
+        runs = [
+            run._replace(length=min(run.length, half - run.old_start))
+            for run in _compare_all(old_part, new_part)
+            if run.old_start < half
+        ]
+        found += _shifted(runs, old_at, new_at)
+        old_at += half
+        new_at += runs[-1].new_end + half - runs[-1].old_end if runs else half
+    return found + _shifted(_compare_all(old[old_at:], new[new_at:]), old_at, new_at)
 
-    head = Prefix.similarity(old, new)
-    tail = Postfix.similarity(old[head:], new[head:])
-    ends = [Match(0, 0, head), Match(len(old) - tail, len(new) - tail, tail)]
-    return [run for run in ends if run.length]
+
+def _shifted(runs: list[Match], old_by: int, new_by: int) -> list[Match]:
+    return [Match(run.old_start + old_by, run.new_start + new_by, run.length) for run in runs]
 
 
 def _anchors_by_window(old: Lines, new: Lines) -> list[Match]:
@@ -116,7 +124,7 @@ def _anchors_by_window(old: Lines, new: Lines) -> list[Match]:
         if not is_last and sum(run.length for run in runs) < size // 4:
             size *= 4
             continue
-        found += [Match(old_at + r.old_start, new_at + r.new_start, r.length) for r in runs]
+        found += _shifted(runs, old_at, new_at)
         if is_last:
             return found
         old_at = found[-1].old_end

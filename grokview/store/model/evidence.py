@@ -57,6 +57,7 @@ class Edit:
     after: FileState | None = None
     fragment: Fragment | None = None  # in place of those two
     creation: Creation | None = None
+    started: float = 0.0  # when the call began; `time` is when it ended
     is_confirmed: bool = True  # if not, the agent may never have made it, or not all of it
     prompt_index: int | None = None
     id: str = ""

@@ -16,7 +16,7 @@ class Workspace:
     ) -> None:
         """`former_cwds` are where a fork's turns ran. `private` are the agent's own folders."""
         self.cwd = _without_nul(cwd)
-        self.former_cwds = tuple(former_cwds)
+        self.former_cwds = tuple(map(_without_nul, former_cwds))
         self._spellings = Spellings()
         self._resolved: dict[str, str] = {}
         self.directory = self._spellings.usual(os.path.realpath(self.cwd))
@@ -37,11 +37,13 @@ class Workspace:
     def _list_moves(self) -> list[tuple[str, str]]:
         """Return pairs of a directory that records speak of, and the one that it means now."""
         moves = [(self.cwd, self.directory)]
-        moves += [(former, self.directory) for former in self.former_cwds]
+        # grok logs some paths with the links in them resolved.
+        formers = [*self.former_cwds, *(os.path.realpath(cwd) for cwd in self.former_cwds)]
+        moves += [(former, self.directory) for former in formers]
         below_root = self.directory.removeprefix(self.root)
         if below_root:
             moves.append((self.root, self.root))
-            for former in self.former_cwds:
+            for former in formers:
                 if former.endswith(below_root):
                     moves.append((former.removesuffix(below_root), self.root))
         return [(old.rstrip("/") + "/", new) for old, new in moves if old]
@@ -51,7 +53,7 @@ class Workspace:
         recorded = _without_nul(recorded)
         for old, new in self._moves:
             if recorded.startswith(old):
-                return os.path.join(new, recorded.removeprefix(old))
+                return os.path.join(new, recorded.removeprefix(old).lstrip("/"))
         return os.path.join(self.directory, recorded)
 
     def resolve(self, recorded: str) -> str:

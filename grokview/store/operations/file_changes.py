@@ -21,7 +21,7 @@ def file_write(file: FileChange, choice: Choice) -> Write:
 
 def plan_change(trail: Trail, period: Period, workspace: Workspace) -> FileChange | None:
     """Return None for a file that is already as it was."""
-    if _is_as_it_was(trail):
+    if trail.is_as_it_was:
         return None
     if not workspace.contains(trail.path):
         return FileChange(trail.name, "outside_workspace", trail.path, {"keep": ABSENT})
@@ -39,6 +39,11 @@ def plan_change(trail: Trail, period: Period, workspace: Workspace) -> FileChang
         earliest = None
         merged = None
 
+    changed_earlier = period.may_have_changed_before_first_edit(trail)
+    if changed_earlier and earliest and not earliest.exists:
+        reasons.add("edited_between_prompts")  # it would be deleted, though it was there before
+    is_made_anew = not trail.now.exists and earliest is not None and earliest.exists
+
     states: dict[Choice, FileState] = {"keep": trail.now}
     offer = ""
     if earliest:
@@ -55,15 +60,9 @@ def plan_change(trail: Trail, period: Period, workspace: Workspace) -> FileChang
         states=states,
         hint=_hint(trail, period),
         offer=offer,
-        changed_earlier=period.may_have_changed_before_first_edit(trail),
+        changed_earlier=changed_earlier,
+        loses_mode=is_made_anew and period.earlier.blob(trail.path) is None,
     )
-
-
-def _is_as_it_was(trail: Trail) -> bool:
-    if trail.now is None or trail.earliest is None or not trail.earliest.matches(trail.now):
-        return False
-    # The agent may have removed what someone else added in between.
-    return trail.without_agent is None or trail.without_agent.matches(trail.now)
 
 
 def _reasons(trail: Trail) -> set[Reason]:

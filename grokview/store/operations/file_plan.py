@@ -109,8 +109,13 @@ def _caveats(changes: list[FileChange]) -> list[str]:
     caveats = []
     if earlier := [change.path for change in changes if change.changed_earlier]:
         caveats.append(
-            "A command ran before grok first edited these, and they already differed from their "
-            f"last known versions. That difference stays: {', '.join(earlier)}."
+            "A command ran before grok first edited these, and may have changed them too. "
+            f"They go back only as far as that edit: {', '.join(earlier)}."
+        )
+    if modeless := [change.path for change in changes if change.loses_mode]:
+        caveats.append(
+            "Nothing recorded the permissions of these deleted files, so they would come back "
+            f"with the usual ones: {', '.join(modeless)}."
         )
     for change in changes:
         can_be_written = len(change.states) > 1 and change.current is not None

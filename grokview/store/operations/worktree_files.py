@@ -11,7 +11,8 @@ from grokview.store.disk import writing
 from grokview.store.disk.paths import is_reached_directly, is_within
 from grokview.store.disk.places import Places
 from grokview.store.disk.states import FileState
-from grokview.store.files.git import Commit, Repository
+from grokview.store.files.disk_times import is_missing
+from grokview.store.files.git import Commit, GitError, Repository
 from grokview.store.files.history import FileHistory
 from grokview.store.files.unrecorded import moved_files
 from grokview.store.model.changes import Version
@@ -34,6 +35,7 @@ class WorktreeFiller:
         self._git = git
         self._moment = moment
         self._tree = tree
+        self._root = witness.workspace.root  # below the checkout's top, if that is the user's home
         self._period = FileHistory(witness, git).since(moment)
 
     def fill(self, commit: Commit) -> list[str]:
@@ -47,20 +49,28 @@ class WorktreeFiller:
         doubtful = {path for path, version in versions.items() if not version.is_exact}
         touched = {path for path, version in versions.items() if version.basis != "disk"}
         doubtful |= moved_files(paths, touched, self._period.remembered)
-        doubtful |= self._removed_files_of_neighbours() - paths
+        doubtful |= self._gone_since() - paths
+        doubtful |= self._ignored_since(doubtful)
         return self._warnings(commit, doubtful)
 
     def _paths(self, commit: Commit) -> set[str]:
         listing = self._git.listing
         recorded = {*self._period.remembered.evidence.paths(), *self._period.evidence.clues}
         paths = listing.files | self._git.tree(commit).keys()
-        paths |= {path for path in recorded if self._is_part_of_checkout(path)}
-        return paths - listing.sparse
+        paths |= recorded
+        if listing.sparse and not self._has_changed(self._git.own_file("info/sparse-checkout")):
+            paths -= listing.sparse
+        return {path for path in paths if self._is_wanted(path)}
 
-    def _is_part_of_checkout(self, path: str) -> bool:
-        top = self._git.top
-        apart = [f"{top}/.git", str(self._places.sessions), *self._git.listing.inner_checkouts]
-        return is_within(path, top) and not any(is_within(path, folder) for folder in apart)
+    def _has_changed(self, path: str) -> bool:
+        return os.path.exists(path) and os.stat(path).st_ctime > self._moment.time
+
+    def _is_wanted(self, path: str) -> bool:
+        """Whether a path is the workspace's, and neither git's, grok's nor ours."""
+        own = [f"{self._git.top}/.git", str(self._places.sessions), str(self._tree.parent)]
+        apart = [folder for folder in own if not is_within(self._root, folder)]
+        apart += self._git.listing.inner_checkouts
+        return is_within(path, self._root) and not any(is_within(path, other) for other in apart)
 
     def _lay(self, path: str, version: Version) -> bool:
         """Put a version in the worktree. Return False if something is in its way."""
@@ -72,17 +82,32 @@ class WorktreeFiller:
                 _remove(target)
             elif version.basis == "disk":
                 _copy(path, target)
-            elif version.basis != "git":  # the checkout has git's version already
+            elif version.basis != "git" or not os.path.lexists(target):  # else it is checked out
                 _write(version.state, target, like=path)
-        except (PermissionError, IsADirectoryError, NotADirectoryError, FileExistsError):
+        except (PermissionError, IsADirectoryError, NotADirectoryError, FileExistsError, GitError):
             return False
         return True
 
-    def _removed_files_of_neighbours(self) -> set[str]:
-        """Return the files that other sessions had edited by then, and that have gone since."""
+    def _gone_since(self) -> set[str]:
+        """Return the files that may have been there uncommitted, and have gone since."""
         time = self._moment.time
         if time == NOW.time:
             return set()
+        known = self._git.added_since(time) | self._period.remembered.stashed.keys()
+        known |= self._edited_by_neighbours()
+        may_have_changed = self._period.times.may_have_changed
+        return {p for p in known if self._is_wanted(p) and is_missing(p) and may_have_changed(p)}
+
+    def _ignored_since(self, doubtful: set[str]) -> set[str]:
+        """Return what is ignored now, if the rules for that may have changed since."""
+        has_new_rules = any(os.path.basename(path) == ".gitignore" for path in doubtful)
+        if has_new_rules or self._has_changed(self._git.own_file("info/exclude")):
+            return set(filter(self._is_wanted, self._git.ignored_now()))
+        return set()
+
+    def _edited_by_neighbours(self) -> set[str]:
+        """Return the files that other recent sessions had edited by then."""
+        time = self._moment.time
         sessions = GrokListing(self._places.sessions, Project(self._git.top)).load()
         earlier = [
             session
@@ -98,13 +123,7 @@ class WorktreeFiller:
                 witness = GrokWitness(SessionFiles(session))
                 evidence = witness.before(Moment(NOW.position, time), with_taken_back=True)
                 paths.update(path for path in evidence.paths() if evidence.clues(path))
-        return {
-            path
-            for path in paths
-            if self._is_part_of_checkout(path)
-            and not os.path.lexists(path)
-            and self._period.times.may_have_changed(path)
-        }
+        return paths
 
     def _warnings(self, commit: Commit, doubtful: set[str]) -> list[str]:
         top = self._git.top
@@ -117,10 +136,12 @@ class WorktreeFiller:
                 "git's reflog does not go back to that time, so the worktree starts from "
                 f"{commit.id[:7]}, which may not be the commit that was checked out then."
             )
-        if inner := self._git.listing.inner_checkouts:
+        if self._root != top:
+            warnings.append(f"Outside {self._root}, the worktree has only what was committed.")
+        if inner := {*self._git.listing.inner_checkouts, *self._git.submodules(commit)}:
             warnings.append(
                 "Submodules and inner repositories are left empty (`git submodule update --init` "
-                f"fills a submodule): {self._names(set(inner))}."
+                f"fills a submodule): {self._names(inner)}."
             )
         if doubtful:
             warnings.append(

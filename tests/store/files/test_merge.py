@@ -36,8 +36,9 @@ A, B, C = (f"def {name}():\n    return {name!r}\n\n\n".encode() for name in "abc
         (b"import os\n\n" + A + C + B, None),
         (b"import os\n\n" + A + B.replace(b"'b'", b"2") + C, None),
         (b"import os\n\n" + A + B + C.replace(b"def c", b"def see"), None),
+        (b"import os\n\n" + A + C + b"def b(n=0):\n    return n\n", None),
     ],
-    ids=["in its place", "elsewhere", "with a change", "beside a change"],
+    ids=["in its place", "elsewhere", "with a change", "beside a change", "elsewhere and changed"],
 )
 def test_a_function_that_was_put_back_is_never_added_again(ours, merged):
     top = b"import os\n\n"

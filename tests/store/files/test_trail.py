@@ -5,9 +5,9 @@ import math
 import pytest
 
 from grokview.store.disk.states import ABSENT, FileState
-from grokview.store.files.claims import weigh_creation
+from grokview.store.files.claims import Past, weigh_creation
 from grokview.store.files.fragments import put_in, take_out
-from grokview.store.files.hints import probable_command
+from grokview.store.files.hints import Hints
 from grokview.store.files.lossy import has_lost_bytes
 from grokview.store.files.take_back import take_back
 from grokview.store.files.trail import Change, trace
@@ -34,7 +34,7 @@ def replaced(old, new, line, above, **more):
 
 
 def traced(clues, now):
-    return trace(clues, state(now), known_before=lambda: None)
+    return trace(clues, state(now), Past())
 
 
 def authors(changes):
@@ -101,6 +101,23 @@ def test_what_is_not_proven_is_not_taken_back(clues, now):
     assert take_back(traced(clues, now), state(now)) is None
 
 
+def test_an_unconfirmed_write_is_not_forgotten_because_it_was_edited_since():
+    write = Edit(1.0, None, state("a b c"), is_confirmed=False)
+    for now in ("a x c", "a x c U"):
+        assert take_back(traced([write, B_TO_X], now), state(now)) is None
+    untouched = Past(last_known=lambda: state("old"))
+    assert trace([write], state("old"), untouched) == []
+
+
+@pytest.mark.parametrize(
+    ("creation", "before"), [("unless_known", None), ("or_empty", FileState(b""))]
+)
+def test_a_file_that_is_older_than_the_call_was_not_made_by_it(creation, before):
+    edit = Edit(9.0, ABSENT, state("new"), creation=creation, started=8.0)
+    assert weigh_creation(edit, None, born_at=7.0).before == before
+    assert weigh_creation(edit, None, born_at=8.5).before == ABSENT
+
+
 def test_a_mode_and_a_link_go_back_like_bytes():
     made_executable = Change(state("a b c", mode=0o644), state("A b c", mode=0o755), "agent", 1, 1)
     assert take_back([made_executable], state("A b c U", mode=0o755)) == state(
@@ -145,7 +162,7 @@ def test_line_ends_follow_the_tool(evens, start, edited):
 
 def test_a_change_of_line_ends_alone_is_not_the_agents():
     now = FileState(b"a\r\nx\r\nc\r\n")
-    changes = trace([seen("a b c"), B_TO_X, Sighting(now, 1.0)], now, lambda: None)
+    changes = trace([seen("a b c"), B_TO_X, Sighting(now, 1.0)], now, Past())
     assert authors(changes) == ["agent", "unknown"]
 
 
@@ -178,6 +195,6 @@ def test_a_replacement_character_needs_a_witness(witnesses, is_lost):
     ],
 )
 def test_a_hint(text, is_hint):
-    commands = [Command(text, 5.0)]
-    assert probable_command(commands, "/w/src/main.py", 1, 9) == (text if is_hint else "")
-    assert probable_command(commands, "/w/src/main.py", 6, 9) == ""
+    hints = Hints([Command(text, 5.0)])
+    assert hints.probable_command("/w/src/main.py", 1, 9) == (text if is_hint else "")
+    assert hints.probable_command("/w/src/main.py", 6, 9) == ""

@@ -137,4 +137,53 @@ async def test_a_commands_change_ahead_of_groks_first_edit_is_named(project, sto
         edit(recording, "a", "by grok")
         edit(recording, "b", "by grok")
     (warning,) = store.plan_rewind(recording.session, 0).warnings
-    assert warning.endswith("That difference stays: a.")
+    assert warning.endswith("as far as that edit: a.")
+
+
+async def test_a_commands_change_is_listed_when_groks_edits_cancel_out(project, store, workspace):
+    project(FILES)
+    async with store.record(workspace) as recording:
+        recording.prompt("Rename")
+        shell(recording, "echo by command > a")
+        edit(recording, "a", "with a line for debugging")
+        edit(recording, "a", "by command\n")
+    plan = store.plan_rewind(recording.session, 0)
+    assert (plan.files, [other.path for other in plan.others]) == ((), ["a"])
+
+
+async def test_a_file_that_was_removed_and_written_anew_is_not_clean(project, store, workspace):
+    project(FILES)
+    async with store.record(workspace) as recording:
+        recording.prompt("Start over")
+        shell(recording, "rm a")
+        edit(recording, "a", "anew")
+    assert [file.status for file in store.plan_rewind(recording.session, 0).files] == ["conflict"]
+
+
+async def test_work_that_a_command_stashed_is_listed(project, ran, store, workspace):
+    project(FILES)
+    for name in ("a", "untracked"):
+        (workspace / name).write_text("mine")
+    tick()
+    plan = store.plan_rewind(await ran("git -c user.name=n -c user.email=e stash -u"), 0)
+    assert {other.source for other in plan.others} == {"git's stash"}
+    store.rewind(plan, also=[other.path for other in plan.others])
+    assert [(workspace / name).read_text() for name in ("a", "untracked")] == ["mine", "mine"]
+
+
+async def test_a_name_that_is_not_utf_8(project, ran, store, workspace):
+    name = os.fsdecode(b"caf\xe9")
+    project({name: "text"})
+    session = await ran("rm caf*")
+    store.rewind(store.plan_rewind(session, 0), also=[name])
+    assert (workspace / name).read_text() == "text"
+    store.undo(store.plan_undo(session))
+    assert not (workspace / name).exists()
+
+
+async def test_a_name_that_can_be_read_in_two_ways(project, ran, cli, workspace, monkeypatch):
+    project({"notes": "top", "docs/notes": "inner"})
+    session = await ran("echo x > notes; echo x > docs/notes")
+    monkeypatch.chdir(workspace / "docs")
+    refused = cli("rewind", session.id, "--before", 0, "--also", "notes", "--yes", code=2)
+    assert "docs/notes" in refused.err

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from tests.store.transaction.test_all_or_nothing import killed_at
-from tests.support import edit, git, shell, tick
+from tests.support import commit_everything, edit, git, shell, tick
 
 
 def files_of(root):
@@ -65,6 +65,12 @@ async def test_git_settings_change_nothing(settings, project, store, workspace, 
         "git checkout -q -- .",
         "mv src lib",
         "chmod +x dirty",
+        "mkdir ../new && mv src/a ../new/b && rm -r src && mv ../new src && touch src/c",
+        "git sparse-checkout set elsewhere",
+        "echo untracked > .gitignore",
+        "git -c user.name=n -c user.email=e stash -u",
+        "git checkout -b new && git add . && git -c user.name=n -c user.email=e commit -m x"
+        " && git checkout -",
         "rm -r src; echo x > src",
         "for n in $(seq 20); do echo $n > new$n; done",
     ],
@@ -72,12 +78,39 @@ async def test_git_settings_change_nothing(settings, project, store, workspace, 
 async def test_every_file_that_differs_is_named(command, project, store, workspace):
     project({"dirty": "committed", "src/a": "a"})
     (workspace / "dirty").write_text("mine")
+    (workspace / "untracked").write_text("mine")
     then = files_of(workspace)
     fork = store.fork(await session_that(store, workspace, command), before=1, worktree=True)
     made = files_of(fork.session.cwd)
     named = set(fork.warnings[-1].partition("then: ")[2].rstrip(".").split(", "))
     assert {name for name in {*made, *then} if made.get(name) != then.get(name)} <= named
     assert set(files_of(workspace)) - set(then) <= named
+
+
+async def test_a_file_that_came_in_a_moved_directory_is_named(project, store, workspace, home):
+    project({"vendor/lib": "first", "src/same": "same"})
+    (home / "second").mkdir()
+    (home / "second/lib").write_text("second")
+    command = "rm -r vendor && mv ../second vendor && touch vendor/new src/new"
+    fork = store.fork(await session_that(store, workspace, command), before=1, worktree=True)
+    assert fork.warnings[-1].endswith("then: src/new, vendor/lib, vendor/new.")
+
+
+async def test_a_home_that_is_a_repository_is_not_copied(store, workspace, home):
+    (home / ".profile").write_text("committed")
+    commit_everything(home)
+    for path in (home / "private", workspace / "a"):
+        path.write_text("text")
+    fork = store.fork(await session_that(store, workspace), worktree=True)
+    assert sorted(files_of(Path(fork.session.cwd).parent)) == [".profile", "work/a"]
+
+
+async def test_a_worktree_of_a_worktree(project, store, workspace):
+    project({"a": "committed"})
+    first = store.fork(await session_that(store, workspace), worktree=True).session
+    Path(first.cwd, "a").write_text("changed there")
+    second = store.fork(first, worktree=True).session
+    assert files_of(second.cwd) == files_of(first.cwd)
 
 
 async def test_a_removed_file_that_only_another_session_knew(project, store, workspace):

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from grokview.store.disk.states import ABSENT, FileState
@@ -40,20 +40,24 @@ class ClueReader:
     pairs: MatchedPairs
     taken_back: TakenBack
     subagent: Subagent | None = None
+    _with_unmatched_edits: set[LoggedTurn] = field(default_factory=set)
 
     def read(self) -> Evidence:
         evidence = Evidence()
         placed: dict[str, list[tuple[_Place, Clue]]] = defaultdict(list)
         places: dict[int, _Place] = {}  # of each standing edit, by its identity
         for place, turn, logged in self._logged_edits():
-            path = self.workspace.resolve(logged.path)
+            recorded_path = logged.path_in(self.workspace)
+            path = self.workspace.resolve(recorded_path)
             pair = self._pair_for(path, turn, logged)
             if pair:
                 pair.edits.append(logged)
+            else:
+                self._with_unmatched_edits.add(turn)
             if self._is_standing(turn, logged, pair):
                 places[id(logged)] = place
                 placed[path].append((place, self._edit(turn, logged, pair)))
-                evidence.recorded_paths.setdefault(path, logged.path)
+                evidence.recorded_paths.setdefault(path, recorded_path)
         turn_numbers = {turn: number for number, turn in enumerate(self.turns)}
         for pair in self.pairs.all:
             if pair.edits:
@@ -133,7 +137,8 @@ class ClueReader:
             return []
         last = self._last_sighting(pair)
         # Only then is the pair all that there is to know, and no stand-in for lost records.
-        is_alone = pair.turn.is_whole and not pair.turn.commands
+        turn = pair.turn
+        is_alone = turn.is_whole and not turn.commands and turn not in self._with_unmatched_edits
         edit = Edit(
             step.start,
             before=_first_state(pair),

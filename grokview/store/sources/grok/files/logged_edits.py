@@ -1,5 +1,6 @@
 """Reads each of grok's edit tools' calls as edits of files."""
 
+import os
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
@@ -7,6 +8,7 @@ from grokview.store.disk.states import ABSENT, FileState
 from grokview.store.disk.values import as_dict, as_str
 from grokview.store.model.entries import Diff, Placement
 from grokview.store.model.evidence import Creation, Edit, Fragment
+from grokview.store.model.workspace import Workspace
 from grokview.store.sources.grok.entries import GrokCall, GrokEntry
 
 # replace: `old` and `new` are pieces of the file. write: they are the whole of it.
@@ -55,6 +57,7 @@ class LoggedEdit:
     time: float
     old: str | None = None  # None where the log does not have it
     new: str = ""
+    named_path: str = ""  # as the call spelled it
     part: int | None = None  # which of its call's files this is, if there are several
     placements: tuple[Placement, ...] = ()
     creation: Creation | None = None
@@ -66,8 +69,21 @@ class LoggedEdit:
     def id(self) -> str:
         return self.call if self.part is None else f"{self.call}#{self.part}"
 
+    def path_in(self, workspace: Workspace) -> str:
+        """Return the path that grok wrote, or the one that it named if the workspace has moved."""
+        named = os.path.normpath(self.named_path)
+        is_same_file = self.path.endswith("/" + named.removeprefix("../"))
+        has_moved = is_same_file and not workspace.contains(workspace.resolve(self.path))
+        return named if has_moved else self.path
+
     def as_edit(self, prompt_index: int | None) -> Edit:
-        edit = Edit(self.time, is_confirmed=self.is_finished, prompt_index=prompt_index, id=self.id)
+        edit = Edit(
+            self.time,
+            started=self.started,
+            is_confirmed=self.is_finished,
+            prompt_index=prompt_index,
+            id=self.id,
+        )
         before = None if self.old is None else FileState(self.old.encode(), may_be_lossy=True)
         after = FileState(self.new.encode())
         match self.action:
@@ -104,22 +120,17 @@ def _edits_of_call(entry: GrokEntry, call: GrokCall) -> list[LoggedEdit]:
     )
     if not call.diffs:
         return _silent_edits(blank, call)
+    named_path = call.paths[0] if len(call.paths) == len(call.diffs) == 1 else ""
     edits = []
     for diff in call.diffs:
         if diff.moved_from:
             edits.append(replace(blank, path=diff.moved_from, action="delete", old=diff.old))
             diff = diff._replace(creates=True)
-        edits.append(_diff_edit(replace(blank, path=_path_of(call, diff)), call, diff))
+        placed = replace(blank, path=diff.path or named_path, named_path=named_path)
+        edits.append(_diff_edit(placed, call, diff))
     if len(edits) == 1:
         return edits
     return [replace(edit, part=part) for part, edit in enumerate(edits)]
-
-
-def _path_of(call: GrokCall, diff: Diff) -> str:
-    """The path as the call named it is often relative, and so still right in a moved workspace."""
-    if len(call.paths) == len(call.diffs) == 1 and not diff.moved_from:
-        return diff.path if call.paths[0].startswith("~") else call.paths[0]
-    return diff.path
 
 
 def _diff_edit(blank: LoggedEdit, call: GrokCall, diff: Diff) -> LoggedEdit:

@@ -58,7 +58,7 @@ class TurnReader:
             subagents=list(span.subagents),
             abandoned_at=self._abandoned_at(span),
             had_snapshots=self._had_snapshots(span),
-            is_whole=has_log and not (is_damaged or has_failure or is_copy),
+            is_whole=has_log and not (span.is_open or is_damaged or has_failure or is_copy),
         )
 
     def _time_of(self, span: Span) -> float:

@@ -216,7 +216,7 @@ class GrokWitness:
             for logged in turn.edits:
                 is_standing = is_standing_without_snapshots(turn, logged, self.taken_back)
                 if logged.time < moment.time and (is_standing or (with_taken_back and was_live)):
-                    path = self.workspace.resolve(logged.path)
+                    path = self.workspace.resolve(logged.path_in(self.workspace))
                     others[path].append(logged.as_edit(turn.prompt_index))
         by_subagents = GrokEvidence()
         taken_back = TakenBack() if with_taken_back else self.taken_back
@@ -245,7 +245,7 @@ class GrokWitness:
             for logged in turn.edits:
                 is_standing = is_standing_without_snapshots(turn, logged, self.taken_back)
                 if logged.is_finished and (is_standing or logged.call in folded):
-                    counts[logged.path] += 1
+                    counts[logged.path_in(self.workspace)] += 1
         by_subagents = GrokEvidence()
         for child, subagent in self._subagents(START, [], progress):
             self._add_subagents(by_subagents, child, subagent, self.taken_back)
