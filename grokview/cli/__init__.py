@@ -1,49 +1,42 @@
-"""The command line. Exit codes: 0 done, 1 failed, 2 misused, 3 refused."""
+"""The command line. Each command is a module here, and `parser.COMMANDS` lists them."""
 
 import gc
-import os
 import sys
-from importlib import import_module
 
-from grokview.cli.output import tell
-from grokview.cli.parser import parse_arguments
+from grokview.cli import exit_codes
+from grokview.cli.output import discard_stdout, prepare_streams, tell
+from grokview.cli.parser import load_command, parse_arguments
 from grokview.store.api import Store
-from grokview.store.model.errors import RefusedError, StoreError, UsageError, describe
-
-_INTERRUPTED, _PIPE_CLOSED = 130, 141
+from grokview.store.model.errors import StoreError, describe
 
 
 def main(argv: list[str] | None = None) -> int:
     # Reading a session builds many objects and few cycles, so collecting often is wasted work.
     gc.set_threshold(50_000, 20, 100)
     try:
-        code = _run(argv)
+        code = _run(sys.argv[1:] if argv is None else argv)
         sys.stdout.flush()
     except KeyboardInterrupt:
-        return _INTERRUPTED
+        return exit_codes.INTERRUPTED
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # for the flush at exit
-        return _PIPE_CLOSED
+        discard_stdout()  # or Python's own flush, at exit, would fail too
+        return exit_codes.PIPE_CLOSED
     except StoreError as error:
         tell(str(error))
-        return 3 if isinstance(error, RefusedError) else 2 if isinstance(error, UsageError) else 1
+        return exit_codes.of_error(error)
     except OSError as error:
         tell(f"{describe(error)}. Put that right, then try again.")
-        return 1
+        return exit_codes.FAILED
     finally:
-        gc.freeze()  # nothing is left that a last collection, at exit, need visit
+        gc.freeze()  # this spares the last collection, at exit, from visiting every object
     return code
 
 
-def _run(argv: list[str] | None) -> int:
-    for name in ("stdout", "stderr"):
-        if (stream := getattr(sys, name)) is None:  # it was closed before the start
-            setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
-        elif reconfigure := getattr(stream, "reconfigure", None):
-            reconfigure(errors="replace")  # the locale may not be UTF-8
+def _run(argv: list[str]) -> int:
+    prepare_streams()
     options = parse_arguments(argv)
     store = Store(
         options.home, foreign_days=options.foreign_days, foreign_limit=options.foreign_limit
     )
-    command = import_module(f"{__name__}.{'demo' if options.demo else options.command}")
-    return command.run(options, store) or 0
+    code = load_command(options.command).run(options, store)
+    return exit_codes.DONE if code is None else code

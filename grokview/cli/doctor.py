@@ -1,34 +1,60 @@
-from argparse import Namespace
+"""`grokview doctor`: check sessions for damage, and repair it."""
 
-from grokview.cli.output import progress_line, say, say_json, tell, warn
+from __future__ import annotations
+
+from argparse import Namespace
+from typing import TYPE_CHECKING
+
+from grokview.cli import exit_codes
+from grokview.cli.arguments import Parser
+from grokview.cli.output import Json, progress_line, say, say_json, tell, warn
 from grokview.render.phrases import count
 from grokview.store.api import Store
 from grokview.store.model.errors import RefusedError
+
+if TYPE_CHECKING:
+    from grokview.store import Finding
+
+EXAMPLE = "--repair"
+
+
+def add_arguments(parser: Parser) -> None:
+    parser.session(optional=True)
+    parser.flag("--repair", "mend what can be mended, keeping the originals")
+    parser.json_flag()
 
 
 def run(options: Namespace, store: Store) -> int:
     session = None if options.session is None else store.find(options.session)
     with progress_line("Checking") as progress:
         checkup = store.check(session, repair=options.repair, progress=progress)
-    findings = checkup.findings
-    code = 0
+    code = exit_codes.DONE  # finding a problem is not a failure
     for failure in checkup.failures:
         tell(str(failure))
-        code = 3 if isinstance(failure, RefusedError) else 1
+        code = exit_codes.REFUSED if isinstance(failure, RefusedError) else exit_codes.FAILED
     warn(checkup.warnings)
     if options.json:
-        say_json(
-            [
-                {"id": f.session.id, "problem": f.problem, "repaired": f.repaired, "note": f.note}
-                for f in findings
-            ]
-        )
-        return code
-    for finding in findings:
-        outcome = "Repaired. " * finding.repaired + finding.note
-        say(f"{finding.session.id}  {finding.problem} {outcome}".rstrip())
-    mendable = not options.repair and any(not finding.note for finding in findings)
-    checked = count(checkup.session_count, "session")
-    advice = " --repair mends what it can, and keeps the originals." * mendable
-    tell(f"Checked {checked}: {count(len(findings), 'problem')}.{advice}")
+        say_json([_as_json(finding) for finding in checkup.findings])
+    else:
+        _print(checkup.findings, checkup.session_count, options.repair)
     return code
+
+
+def _as_json(finding: Finding) -> Json:
+    return {
+        "id": finding.session.id,
+        "problem": finding.problem,
+        "repaired": finding.repaired,
+        "note": finding.note,
+    }
+
+
+def _print(findings: list[Finding], session_count: int, was_repairing: bool) -> None:
+    for finding in findings:
+        outcome = f"Repaired. {finding.note}" if finding.repaired else finding.note
+        say(f"{finding.session.id}  {finding.problem} {outcome}".rstrip())
+    summary = f"Checked {count(session_count, 'session')}: {count(len(findings), 'problem')}."
+    # Before a repair, a note says why there can be none.
+    if not was_repairing and any(not finding.note for finding in findings):
+        summary += " --repair mends what it can, and keeps the originals."
+    tell(summary)

@@ -1,8 +1,23 @@
+"""`grokview fork`: copy a session, or part of one."""
+
 from argparse import Namespace
 
+from grokview.cli.arguments import Parser
 from grokview.cli.output import progress_line, say, say_json, tell, warn
 from grokview.render.phrases import count
 from grokview.store.api import Store
+
+EXAMPLE = "01a2abe3 --before 4 --worktree"
+
+
+def add_arguments(parser: Parser) -> None:
+    parser.session()
+    parser.number("--before", "N", "keep prompts 0 to N-1")
+    parser.number("--branch", "K", "revive abandoned branch K")
+    parser.value("-s --session-id", "UUID", "the fork's id")
+    parser.flag("--worktree", "in a new git worktree, with the files as they were then")
+    parser.flag("--here", "into the current directory")
+    parser.json_flag()
 
 
 def run(options: Namespace, store: Store) -> None:
@@ -19,8 +34,15 @@ def run(options: Namespace, store: Store) -> None:
         )
     session = fork.session
     if options.json:
-        facts = {"id": session.id, "parent_id": parent.id, "cwd": session.cwd}
-        say_json({**facts, "prompt_count": fork.prompt_count, "warnings": fork.warnings})
+        say_json(
+            {
+                "id": session.id,
+                "parent_id": parent.id,
+                "cwd": session.cwd,
+                "prompt_count": fork.prompt_count,
+                "warnings": fork.warnings,
+            }
+        )
         return
     say(session.id)
     warn(fork.warnings)

@@ -1,40 +1,66 @@
+"""`grokview list`: list this project's sessions, or all."""
+
 from argparse import Namespace
 
-from grokview.cli.output import say, say_json, tell, warn
+from grokview.cli.arguments import Parser
+from grokview.cli.output import Json, say, say_json, tell, warn
 from grokview.render import phrases
 from grokview.store.api import Store
 from grokview.store.model.clock import rfc3339
+from grokview.store.model.session import Session
+
+EXAMPLE = "--all --json"
+
+
+def add_arguments(parser: Parser) -> None:
+    parser.flag("--all", "every project")
+    parser.flag("--subagents", "subagents too")
+    parser.foreign_flags()
+    parser.json_flag()
 
 
 def run(options: Namespace, store: Store) -> None:
     catalog = store.catalog(everywhere=options.all)
-    sessions = [s for s in catalog.load() if not s.hidden or (options.subagents and s.is_subagent)]
+    sessions = [
+        session
+        for session in catalog.load()
+        if not session.hidden or (options.subagents and session.is_subagent)
+    ]
     warn(catalog.warnings)
     if options.json:
-        say_json(
-            [
-                {
-                    "id": session.id,
-                    "title": session.title,
-                    "cwd": session.cwd,
-                    "updated_at": rfc3339(session.updated_at),
-                    "source": session.source,
-                    "parent_id": session.parent_id,
-                }
-                for session in sessions
-            ]
-        )
-        return
-    for session in sessions:
-        origin = (
-            "subagent" if session.is_subagent else "fork" if session.parent_id else session.source
-        )
-        place = f"  ({' '.join(phrases.short_path(session.cwd).split())})" * bool(
-            options.all and session.cwd
-        )
-        age = phrases.age(session.updated_at)
-        say(f"{session.id}  {age:>4}  {origin:<8}  {session.title}{place}")
-    if not sessions and (options.all or not store.sessions_folder.is_dir()):
+        say_json([_as_json(session) for session in sessions])
+    elif sessions:
+        for session in sessions:
+            say(_row(session, with_directory=options.all))
+    elif options.all or not store.sessions_folder.is_dir():
         tell(f"No sessions in {store.sessions_folder}. Run grok first, or give --home.")
-    elif not sessions:
+    else:
         tell(f"No sessions for {store.project.root}. --all lists every project.")
+
+
+def _as_json(session: Session) -> Json:
+    return {
+        "id": session.id,
+        "title": session.title,
+        "cwd": session.cwd,
+        "updated_at": rfc3339(session.updated_at),
+        "source": session.source,
+        "parent_id": session.parent_id,
+    }
+
+
+def _row(session: Session, with_directory: bool) -> str:
+    age = phrases.age(session.updated_at)
+    row = f"{session.id}  {age:>4}  {_origin(session):<8}  {session.title}"
+    if with_directory and session.cwd:
+        directory = " ".join(phrases.short_path(session.cwd).split())  # on one line
+        row += f"  ({directory})"
+    return row
+
+
+def _origin(session: Session) -> str:
+    if session.is_subagent:
+        return "subagent"
+    if session.parent_id:
+        return "fork"
+    return session.source

@@ -1,15 +1,30 @@
-"""Every command and flag."""
+"""The table of commands, and the parser that is built from it."""
 
-import argparse
-import sys
-from collections.abc import Callable
-from functools import partial
-from typing import Any
+from argparse import Namespace
+from collections.abc import Container, Iterable
+from importlib import import_module
+from typing import Protocol, cast
 
 from grokview import __version__
-from grokview.store.api import FOREIGN_DAYS, FOREIGN_LIMIT
+from grokview.cli.arguments import Parser
+from grokview.store.api import FOREIGN_DAYS, FOREIGN_LIMIT, Store
 
-_EXAMPLES = """examples:
+# Each is the module of that name in this package, and is imported only when it is needed.
+COMMANDS = {
+    "open": "open the picker, or one session",
+    "list": "list this project's sessions",
+    "show": "print a conversation",
+    "rewind": "go back to before a prompt",
+    "undo": "undo the last rewind",
+    "fork": "copy a session, or part of one",
+    "search": "search every session",
+    "resume": "go on with a session in grok",
+    "export": "write a conversation as a document",
+    "doctor": "check one session, or all, for damage",
+    "completion": "print a shell's completion script",
+}
+
+_EPILOG = """examples:
   grokview --demo                        look around in made-up sessions
   grokview                               browse this project's sessions
   grokview search 'coupon since:7d'      search everything that was said
@@ -18,166 +33,67 @@ _EXAMPLES = """examples:
 
 SESSION is an id, the start of one, or a title. Prompts are numbered from 0.
 Exit codes: 0 done, 1 failed, 2 misused, 3 refused."""
-_APPLY = "apply it; without this, it is a preview"
 
 
-def _number(text: str) -> int:
-    if not (text.isascii() and text.isdecimal() and len(text) < 10):
-        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number, from 0 up")
-    return int(text)
+class Command(Protocol):
+    """What a command's module has. `demo`, which is a flag, has only `run`.
+
+    Completion imports every command, so anything slow to import is imported inside `run`.
+    """
+
+    EXAMPLE: str  # what follows the command's name in its help
+
+    def add_arguments(self, parser: Parser) -> None: ...
+
+    def run(self, options: Namespace, store: Store) -> int | None:
+        """Do the work, and return the exit code; None means done."""
 
 
-class _Parser(argparse.ArgumentParser):
-    def __init__(self, **settings: Any) -> None:
-        formatter = partial(argparse.RawDescriptionHelpFormatter, width=80)
-        # An abbreviation would stop working as soon as another flag began the same way.
-        super().__init__(**settings, formatter_class=formatter, allow_abbrev=False)
-        self.value("--home", "DIR", "grok's home (default: $GROK_HOME, else ~/.grok)", shared=True)
-
-    def flag(self, names: str, text: str, **settings: Any) -> None:
-        self.add_argument(*names.split(), action="store_true", help=text, **settings)
-
-    def value(
-        self, names: str, name: str, text: str, shared: bool = False, **settings: Any
-    ) -> None:
-        """A `shared` flag may come before or after the command."""
-        settings |= {"default": argparse.SUPPRESS} if shared else {}
-        settings |= {"type": _number} if name in ("N", "K") else {}
-        self.add_argument(*names.split(), metavar=name or None, help=text, **settings)
-
-    def session(self, optional: bool = False) -> None:
-        text = "an id, the start of one, or a title"
-        self.value("session", "SESSION", text, nargs="?" if optional else None)
-
-    def foreign_window(self) -> None:
-        days = f"list other tools' sessions up to N days old (default: {FOREIGN_DAYS})"
-        limit = f"list at most N sessions of each other tool (default: {FOREIGN_LIMIT})"
-        self.value("--foreign-days", "N", days, shared=True)
-        self.value("--foreign-limit", "N", limit, shared=True)
+def load_command(name: str) -> Command:
+    return cast(Command, import_module(f"grokview.cli.{name}"))
 
 
-def _open(parser: _Parser) -> None:
-    parser.session(optional=True)
-    parser.foreign_window()
-
-
-def _list(parser: _Parser) -> None:
-    parser.flag("--all", "every project")
-    parser.flag("--subagents", "subagents too")
-    parser.foreign_window()
-
-
-def _show(parser: _Parser) -> None:
-    parser.session()
-    parser.flag("--model-view", "what the model would be sent next")
-
-
-def _rewind(parser: _Parser) -> None:
-    parser.session()
-    parser.value("--before", "N", "keep prompts 0 to N-1", required=True)
-    modes, policies = ("all", "conversation", "files"), ("keep", "merge", "overwrite")
-    parser.value("--mode", "", "what goes back (default: all)", choices=modes, default="all")
-    parser.value("--on-conflict", "", "for files with other changes too", choices=policies)
-    also = "put back a file that also changed; repeat it for more"
-    parser.value("--also", "PATH", also, action="append", default=[])
-    parser.flag("--yes", _APPLY)
-
-
-def _undo(parser: _Parser) -> None:
-    parser.session()
-    parser.flag("--keep-changed", "leave what has changed since, and bring back the rest")
-    parser.flag("--yes", _APPLY)
-
-
-def _fork(parser: _Parser) -> None:
-    parser.session()
-    parser.value("--before", "N", "keep prompts 0 to N-1")
-    parser.value("--branch", "K", "revive abandoned branch K")
-    parser.value("-s --session-id", "UUID", "the fork's id")
-    parser.flag("--worktree", "in a new git worktree, with the files as they were then")
-    parser.flag("--here", "into the current directory")
-
-
-def _search(parser: _Parser) -> None:
-    parser.value(
-        "query", "QUERY", 'words, "phrases", project: file: tool: source: since:', nargs="+"
-    )
-    parser.value("-n --limit", "N", "at most N sessions (default: 20)", default=20)
-    parser.flag("--remote", "add the results of `grok sessions search`")
-
-
-def _resume(parser: _Parser) -> None:
-    parser.session(optional=True)
-    parser.flag("-c --continue", "the most recent session here", dest="most_recent")
-    parser.flag("--fork-session", "go on in a fork")
-    parser.value("-s --session-id", "UUID", "the id of the new session or fork")
-    parser.flag("--worktree", "let grok make a worktree for it")
-    parser.value("--sandbox", "PROFILE", "it must match the session's")
-    parser.flag("--print", "print the command, and start nothing")
-
-
-def _export(parser: _Parser) -> None:
-    parser.session()
-    parser.value("--format", "", "default: by FILE's ending, else md", choices=("md", "html"))
-    parser.value("-o --output", "FILE", "default: standard output")
-
-
-def _doctor(parser: _Parser) -> None:
-    parser.session(optional=True)
-    parser.flag("--repair", "mend what can be mended, keeping the originals")
-
-
-def _completion(parser: _Parser) -> None:
-    parser.value("shell", "", "your shell", choices=("bash", "zsh", "fish"))
-
-
-_COMMANDS: dict[str, tuple[Callable[[_Parser], None], str, str]] = {
-    "open": (_open, "open the picker, or one session", '"Fix cart"'),
-    "list": (_list, "list this project's sessions", "--all --json"),
-    "show": (_show, "print a conversation", "01a2abe3 --model-view"),
-    "rewind": (_rewind, "go back to before a prompt", "01a2abe3 --before 4 --yes"),
-    "undo": (_undo, "undo the last rewind", "01a2abe3 --yes"),
-    "fork": (_fork, "copy a session, or part of one", "01a2abe3 --before 4 --worktree"),
-    "search": (_search, "search every session", "'\"negative total\" file:cart.py since:2w'"),
-    "resume": (_resume, "go on with a session in grok", "-c --fork-session"),
-    "export": (_export, "write a conversation as a document", "01a2abe3 -o cart.html"),
-    "doctor": (_doctor, "check one session, or all, for damage", "--repair"),
-    "completion": (_completion, "print a shell's completion script", "bash"),
-}
-_WITHOUT_JSON = ("open", "export", "completion")
-
-
-def build_parser(only: str = "") -> argparse.ArgumentParser:
-    """If `only` is a command, the others are left out, which saves a tenth of a quick run."""
+def build_parser(listed: Iterable[str] = COMMANDS, loaded: Container[str] = COMMANDS) -> Parser:
+    """Return a parser that knows the `listed` commands, and the flags of the `loaded` ones."""
     description = "Browse, search, rewind and fork grok's sessions."
-    root = _Parser(prog="grokview", description=description, epilog=_EXAMPLES)
+    root = Parser(prog="grokview", description=description, epilog=_EPILOG)
     root.add_argument("--version", action="version", version=f"grokview {__version__}")
     root.flag("--demo", "open made-up sessions; with --home, keep them in a new or empty DIR")
-    root.foreign_window()
-    commands = root.add_subparsers(
-        prog="grokview", dest="command", metavar="COMMAND", parser_class=_Parser
-    )
-    for name in [only] if only in _COMMANDS else _COMMANDS:
-        add_arguments, text, example = _COMMANDS[name]
-        parser = commands.add_parser(
-            name,
-            help=text,
-            description=f"{text[0].upper()}{text[1:]}.",
-            epilog=f"example:\n  grokview {name} {example}",
-        )
-        add_arguments(parser)
-        if name not in _WITHOUT_JSON:
-            parser.flag("--json", "print the result as JSON")
+    root.foreign_flags()
+    subparsers = root.add_subparsers(prog="grokview", dest="command", metavar="COMMAND")
+    for name in listed:
+        summary = COMMANDS[name]
+        sentence = f"{summary[0].upper()}{summary[1:]}."
+        parser = subparsers.add_parser(name, help=summary, description=sentence)
+        if name in loaded:
+            command = load_command(name)
+            parser.epilog = f"example:\n  grokview {name} {command.EXAMPLE}"
+            command.add_arguments(parser)
     return root
 
 
-def parse_arguments(argv: list[str] | None) -> argparse.Namespace:
-    argv = sys.argv[1:] if argv is None else argv
-    parser = build_parser(only=argv[0] if argv else "")
-    defaults = {"home": None, "session": None}
-    window = {"foreign_days": FOREIGN_DAYS, "foreign_limit": FOREIGN_LIMIT}
-    options = parser.parse_args(argv, argparse.Namespace(**defaults, **window))
-    if options.demo and options.command:
+def parse_arguments(argv: list[str]) -> Namespace:
+    """Return the options, in which `command` names the module to run."""
+    parser = _parser_for(argv)
+    defaults = Namespace(
+        home=None, session=None, foreign_days=FOREIGN_DAYS, foreign_limit=FOREIGN_LIMIT
+    )
+    options = parser.parse_args(argv, defaults)
+    if options.command is None:
+        options.command = "demo" if options.demo else "open"
+    elif options.demo:
         parser.error("--demo goes without a command")
-    options.command = options.command or "open"
     return options
+
+
+def _parser_for(argv: list[str]) -> Parser:
+    """Return a parser for which no command is imported but the one that `argv` names."""
+    if argv and argv[0] in COMMANDS:
+        name = argv[0]
+        return build_parser(listed=[name], loaded=[name])  # this saves a tenth of a quick run
+    previous = ""
+    for word in argv:
+        if word in COMMANDS and previous != "--home":  # a folder may be named like a command
+            return build_parser(loaded=[word])
+        previous = word
+    return build_parser(loaded=[])

@@ -1,19 +1,36 @@
+"""`grokview resume`: go on with a session in grok."""
+
 import shlex
 import sys
 import time
 from argparse import Namespace
 
+from grokview.cli.arguments import Parser
 from grokview.cli.output import say, say_json, tell, warn
+from grokview.cli.terminal import prepare_terminal
 from grokview.store.api import Store
 from grokview.store.model.errors import UsageError
 from grokview.store.model.launch import SECOND_GROK, DirectoryGoneError, Launch, ResumeRequest
 
 _READING_SECONDS = 3  # for a warning, before grok's screen hides it
 
+EXAMPLE = "-c --fork-session"
 
-def run(options: Namespace, store: Store) -> int:
+
+def add_arguments(parser: Parser) -> None:
+    parser.session(optional=True)
+    parser.flag("-c --continue", "the most recent session here", dest="most_recent")
+    parser.flag("--fork-session", "go on in a fork")
+    parser.value("-s --session-id", "UUID", "the id of the new session or fork")
+    parser.flag("--worktree", "let grok make a worktree for it")
+    parser.value("--sandbox", "PROFILE", "it must match the session's")
+    parser.flag("--print", "print the command, and start nothing")
+    parser.json_flag()
+
+
+def run(options: Namespace, store: Store) -> None:
     request = ResumeRequest(
-        options.session,
+        target=options.session,
         most_recent=options.most_recent,
         fork=options.fork_session,
         new_id=options.session_id,
@@ -22,36 +39,35 @@ def run(options: Namespace, store: Store) -> int:
     )
     if options.json and not options.print:
         raise UsageError("--json goes with --print, which starts nothing.")
-    if request == ResumeRequest() and not options.print:
+    is_bare = request == ResumeRequest()
+    if is_bare and not options.print:
         launch = _pick(store)  # the picker prepares the session itself
     else:
-        launch = _plan(request, store, options.print)
-        _prepare(launch, request, store, options.print)
+        launch = _plan(request, store, dry_run=options.print)
+        _prepare(launch, request, store, dry_run=options.print)
     if launch is None:
-        return 0
+        return
     if options.json:
         say_json({"cwd": launch.cwd, "argv": launch.argv})
     elif options.print:
         say(f"cd {shlex.quote(launch.cwd)} && {shlex.join(launch.argv)}")
     else:
         store.become(launch)
-    return 0
 
 
 def _pick(store: Store) -> Launch | None:
-    from grokview.cli.open import prepare_terminal
-
     prepare_terminal()
     from grokview.app import GrokView
 
     return GrokView(store, resuming=True).run()
 
 
-def _plan(request: ResumeRequest, store: Store, dry: bool) -> Launch:
+def _plan(request: ResumeRequest, store: Store, dry_run: bool) -> Launch:
+    """Plan the launch. If the session's directory has gone, offer a fork into this one."""
     try:
         return store.plan_resume(request)
     except DirectoryGoneError as gone:
-        if dry or not (sys.stdin.isatty() and sys.stderr.isatty()):
+        if dry_run or not (sys.stdin.isatty() and sys.stderr.isatty()):
             raise
         here = store.project.directory
         tell(f"The session's directory, {gone.session.cwd}, is not on this machine.")
@@ -63,12 +79,13 @@ def _plan(request: ResumeRequest, store: Store, dry: bool) -> Launch:
         return store.plan_resume(in_fork)
 
 
-def _prepare(launch: Launch, request: ResumeRequest, store: Store, dry: bool) -> None:
+def _prepare(launch: Launch, request: ResumeRequest, store: Store, dry_run: bool) -> None:
+    """Get the session ready, and give the user time to read any warning."""
     readiness = store.prepare(launch)
     warnings = list(readiness.notes)
     if readiness.is_held and not request.fork:
         warnings.append(f"{SECOND_GROK} --fork-session goes on in a copy.")
     warn(warnings)
-    if warnings and not dry and sys.stderr.isatty():
+    if warnings and not dry_run and sys.stderr.isatty():
         tell(f"Starting grok in {_READING_SECONDS} seconds. Ctrl-C cancels.")
         time.sleep(_READING_SECONDS)

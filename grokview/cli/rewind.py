@@ -1,26 +1,53 @@
+"""`grokview rewind`: preview or apply a rewind."""
+
+from __future__ import annotations
+
 import os
 from argparse import Namespace
-from collections.abc import Mapping
 from dataclasses import dataclass
 from textwrap import indent
+from typing import TYPE_CHECKING
 
-from grokview.cli.output import Json, progress_line, say, say_json, tell, warn
+from grokview.cli.arguments import Parser
+from grokview.cli.file_rows import file_json, file_line, other_json, other_line
+from grokview.cli.output import progress_line, say, say_json, tell, warn
 from grokview.render.phrases import count
 from grokview.render.safe import safe_line
-from grokview.store import RewindPlan
 from grokview.store.api import Store
 from grokview.store.model.changes import Choice, FileChange, OtherChange
 from grokview.store.model.errors import RefusedError, UsageError
 
+if TYPE_CHECKING:
+    from grokview.store import RewindPlan
+
+EXAMPLE = "01a2abe3 --before 4 --yes"
+
 _MOST_LISTED = 10
 _MOST_OTHERS = 100
+_LONGEST_COMMAND = 200
 
 
-@dataclass
+def add_arguments(parser: Parser) -> None:
+    parser.session()
+    parser.number("--before", "N", "keep prompts 0 to N-1", required=True)
+    modes = ("all", "conversation", "files")
+    parser.choice("--mode", modes, "what goes back (default: all)", default="all")
+    choices = ("keep", "merge", "overwrite")
+    parser.choice("--on-conflict", choices, "for files with other changes too")
+    text = "put back a file that also changed; repeat it for more"
+    parser.value("--also", "PATH", text, action="append", default=[])
+    parser.yes_flag()
+    parser.json_flag()
+
+
+@dataclass(kw_only=True)
 class _Report:
+    """A plan, what the flags chose for it, and what came of it."""
+
     plan: RewindPlan
-    choices: Mapping[str, Choice]
-    also: list[str]
+    choices: dict[str, Choice]
+    also: list[str]  # the paths of those of the plan's `others` that go back too
+    undecided: list[str]  # the paths of the conflicts for which no flag chose
     warnings: list[str]
     applied: bool = False
 
@@ -31,34 +58,51 @@ def run(options: Namespace, store: Store) -> None:
         plan = store.plan_rewind(
             session, options.before, options.mode, recover=options.yes, progress=progress
         )
-    named = [_named(plan, path) for path in options.also]
-    also = [file.path for file in named if isinstance(file, OtherChange)]
-    choices = plan.choices(options.on_conflict or "merge")
-    choices |= {file.path: "overwrite" for file in named if isinstance(file, FileChange)}
-    conflicts = [file for file in plan.files if file.reason and file not in named]
-    report = _Report(plan, choices, also, list(plan.warnings))
-    if options.on_conflict and (left := [f.path for f in conflicts if choices[f.path] == "keep"]):
-        report.warnings.append(f"Left as they are: {', '.join(left)}.")
+    report = _choose(plan, options.on_conflict, options.also)
     show = _say_json if options.json else _say_text
-    try:
-        if options.yes and conflicts and not options.on_conflict and not plan.refusal:
-            raise RefusedError(
-                f"Found {count(len(conflicts), 'conflicting file')}, so nothing was written. "
-                "Choose --on-conflict keep, merge or overwrite."
-            )
-        if options.yes:
-            with progress_line("Rewinding") as progress:
-                report.warnings += store.rewind(plan, choices, also=also, progress=progress)
-            report.applied = True
-        elif plan.refusal:
-            report.warnings.append(plan.refusal)
-    except RefusedError:
-        show(report)
-        raise
+    if options.yes:
+        try:
+            _apply(report, store)
+        except RefusedError:
+            show(report)
+            raise
+    elif plan.refusal:
+        report.warnings.append(plan.refusal)
     show(report)
     if not options.json and not options.yes and not plan.refusal:
-        policy = " --on-conflict merge" if conflicts and not options.on_conflict else ""
-        tell(f"This was a preview. Add --yes{policy} to apply it.")
+        flags = "--yes --on-conflict merge" if report.undecided else "--yes"
+        tell(f"This was a preview. Add {flags} to apply it.")
+
+
+def _choose(plan: RewindPlan, on_conflict: Choice | None, typed_paths: list[str]) -> _Report:
+    """Work out what `--on-conflict` and `--also` mean for each file."""
+    named = [_named(plan, path) for path in typed_paths]
+    choices = plan.choices(on_conflict or "merge")
+    also = []
+    for file in named:
+        if isinstance(file, OtherChange):
+            also.append(file.path)
+        else:
+            choices[file.path] = "overwrite"
+    conflicts = [file.path for file in plan.files if file.reason and file not in named]
+    kept = [path for path in conflicts if choices[path] == "keep"]
+    warnings = list(plan.warnings)
+    if on_conflict and kept:
+        warnings.append(f"Left as they are: {', '.join(kept)}.")
+    undecided = [] if on_conflict else conflicts
+    return _Report(plan=plan, choices=choices, also=also, undecided=undecided, warnings=warnings)
+
+
+def _apply(report: _Report, store: Store) -> None:
+    plan = report.plan
+    if report.undecided and not plan.refusal:
+        raise RefusedError(
+            f"Found {count(len(report.undecided), 'conflicting file')}, so nothing was written. "
+            "Choose --on-conflict keep, merge or overwrite."
+        )
+    with progress_line("Rewinding") as progress:
+        report.warnings += store.rewind(plan, report.choices, also=report.also, progress=progress)
+    report.applied = True
 
 
 def _named(plan: RewindPlan, typed: str) -> FileChange | OtherChange:
@@ -82,51 +126,6 @@ def _named(plan: RewindPlan, typed: str) -> FileChange | OtherChange:
     return file
 
 
-def file_json(file: FileChange, choice: Choice) -> Json:
-    return {
-        "path": file.path,
-        "status": file.status,
-        "reason": file.reason,
-        "action": file.action(choice),
-        "hint": file.hint or None,
-        "source": file.offer or None,
-    }
-
-
-def file_line(file: FileChange, choice: Choice) -> str:
-    if not file.reason:
-        return f"  ✓ {file.action(choice):<9} {safe_line(file.path)}"
-    remarks = _remarks(file.reason, file.hint, file.offer, choice != "keep")
-    return f"  ! {file.action(choice):<9} {safe_line(file.path)}  ({remarks})"
-
-
-def _other_json(other: OtherChange, is_taken: bool) -> Json:
-    return {
-        "path": other.path,
-        "restorable": other.restorable,
-        "vanished": other.has_vanished,
-        "source": other.source,
-        "hint": other.hint or None,
-        "action": "restore" if is_taken else "keep",
-    }
-
-
-def _other_line(other: OtherChange, is_taken: bool) -> str:
-    what = "vanished" if other.has_vanished else "changed" if other.restorable else "new or changed"
-    action = "restore" if is_taken else "keep"
-    remarks = _remarks(what, other.hint, other.source, is_taken)
-    return f"  ? {action:<9} {safe_line(other.path)}  ({remarks})"
-
-
-def _remarks(what: str, hint: str, source: str | None, is_taken: bool) -> str:
-    remarks = [what]
-    if hint:
-        remarks.append(f"probably `{safe_line(hint, 60)}`")
-    if source:
-        remarks.append(f"from {source}" if is_taken else f"--also takes it from {source}")
-    return "; ".join(remarks)
-
-
 def _say_json(report: _Report) -> None:
     plan = report.plan
     say_json(
@@ -136,7 +135,7 @@ def _say_json(report: _Report) -> None:
             "mode": plan.mode,
             "warnings": report.warnings + _lasting_effects(report),
             "files": [file_json(file, report.choices[file.path]) for file in plan.files],
-            "others": [_other_json(other, other.path in report.also) for other in plan.others],
+            "others": [other_json(other, other.path in report.also) for other in plan.others],
             "prompt": plan.prompt,
             "commands": plan.commands,
             "refusal": plan.refusal,
@@ -144,13 +143,49 @@ def _say_json(report: _Report) -> None:
     )
 
 
+def _lasting_effects(report: _Report) -> list[str]:
+    """Return warnings of what the rewind leaves, for a program that shows only the warnings."""
+    commands = report.plan.commands
+    effects = []
+    if commands:
+        listed = "; ".join(safe_line(text, _LONGEST_COMMAND) for text in commands[:_MOST_LISTED])
+        effects.append(f"Ran {count(len(commands), 'command')} whose effects stay: {listed}")
+    left = len(report.plan.others) - len(set(report.also))
+    if left:
+        effects.append(f"Also changed since, and left alone: {count(left, 'file')}. See `others`.")
+    return effects
+
+
 def _say_text(report: _Report) -> None:
     plan = report.plan
-    applied = report.applied
-    say(f"{'Rewound' if applied else 'Rewind'} to before #{plan.before} (mode: {plan.mode})")
-    if plan.mode != "files":
-        say(f"Prompts that {'went' if applied else 'go'}:")
-        _say_some([f"#{n} {text}" for n, text in enumerate(plan.prompts, plan.before)])
+    drops_prompts = plan.mode != "files"
+    verb = "Rewound" if report.applied else "Rewind"
+    say(f"{verb} to before #{plan.before} (mode: {plan.mode})")
+    if drops_prompts:
+        _say_prompts(report)
+    _say_files(report)
+    if plan.commands:
+        say("Commands that ran, whose effects stay:")
+    for command in plan.commands:
+        say(f"  $ {safe_line(command, _LONGEST_COMMAND)}")
+    if report.applied and drops_prompts:
+        say(f"Prompt #{plan.before} was:\n{indent(plan.prompt, '  ')}")
+    warn(report.warnings)
+    if report.applied and (drops_prompts or plan.files or report.also):
+        tell(f"To take it back: grokview undo {plan.session.id} --yes")
+
+
+def _say_prompts(report: _Report) -> None:
+    prompts = report.plan.prompts
+    say("Prompts that went:" if report.applied else "Prompts that go:")
+    for number, text in enumerate(prompts[:_MOST_LISTED], start=report.plan.before):
+        say(f"  #{number} {text}")
+    if len(prompts) > _MOST_LISTED:
+        say(f"  and {len(prompts) - _MOST_LISTED:,} more")
+
+
+def _say_files(report: _Report) -> None:
+    plan = report.plan
     if plan.mode != "conversation":
         say("Files:" if plan.files else "No edit of grok's to take back.")
     for file in plan.files:
@@ -158,35 +193,8 @@ def _say_text(report: _Report) -> None:
     if plan.others:
         say("Also changed since, with no record of who did it:")
     for number, other in enumerate(plan.others):
-        if number < _MOST_OTHERS or other.path in report.also:
-            say(_other_line(other, other.path in report.also))
+        is_taken = other.path in report.also
+        if number < _MOST_OTHERS or is_taken:
+            say(other_line(other, is_taken))
     if len(plan.others) > _MOST_OTHERS:
         say(f"  and more: --json lists all {len(plan.others):,}")
-    if plan.commands:
-        say("Commands that ran, whose effects stay:")
-    for command in plan.commands:
-        say(f"  $ {safe_line(command, 200)}")
-    if applied and plan.mode != "files":
-        say(f"Prompt #{plan.before} was:\n{indent(plan.prompt, '  ')}")
-    warn(report.warnings)
-    if applied and (plan.files or report.also or plan.mode != "files"):
-        tell(f"To take it back: grokview undo {plan.session.id} --yes")
-
-
-def _lasting_effects(report: _Report) -> list[str]:
-    """For a program that shows its user nothing but the warnings."""
-    commands = report.plan.commands
-    effects = []
-    if commands:
-        listed = "; ".join(safe_line(command, 200) for command in commands[:_MOST_LISTED])
-        effects.append(f"Ran {count(len(commands), 'command')} whose effects stay: {listed}")
-    if left := len(report.plan.others) - len(set(report.also)):
-        effects.append(f"Also changed since, and left alone: {count(left, 'file')}. See `others`.")
-    return effects
-
-
-def _say_some(lines: list[str]) -> None:
-    for line in lines[:_MOST_LISTED]:
-        say(f"  {line}")
-    if len(lines) > _MOST_LISTED:
-        say(f"  and {len(lines) - _MOST_LISTED:,} more")

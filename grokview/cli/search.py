@@ -1,12 +1,28 @@
+"""`grokview search`: search every session."""
+
 import sys
 from argparse import Namespace
 
-from grokview.cli.output import progress_line, say, say_json, tell, warn
+from grokview.cli.arguments import Parser
+from grokview.cli.output import Json, progress_line, say, say_json, tell, warn
 from grokview.render import phrases
 from grokview.render.safe import safe, safe_line
 from grokview.store.api import Store
 from grokview.store.model.errors import StoreError
 from grokview.store.model.search import Hit
+
+_BOLD = "\x1b[1m"
+_PLAIN = "\x1b[0m"
+
+EXAMPLE = "'\"negative total\" file:cart.py since:2w'"
+
+
+def add_arguments(parser: Parser) -> None:
+    text = 'words, "phrases", project: file: tool: source: since:'
+    parser.value("query", "QUERY", text, nargs="+")
+    parser.number("-n --limit", "N", "at most N sessions (default: 20)", default=20)
+    parser.flag("--remote", "add the results of `grok sessions search`")
+    parser.json_flag()
 
 
 def run(options: Namespace, store: Store) -> None:
@@ -19,19 +35,20 @@ def run(options: Namespace, store: Store) -> None:
         _print(hits, store)
         sys.stdout.flush()  # local results never wait for remote ones
     if options.remote:
-        shown = len(hits)
+        local_count = len(hits)
         try:
             hits = store.with_remote_hits(hits, query, options.limit)
         except StoreError as error:
             warn([str(error)])
-        _print([] if options.json else hits[shown:], store)
+        if not options.json:
+            _print(hits[local_count:], store)
     if options.json:
         say_json([_as_json(hit, store) for hit in hits])
     elif not hits and options.limit:
         tell(answer.advice)
 
 
-def _as_json(hit: Hit, store: Store) -> dict[str, object]:
+def _as_json(hit: Hit, store: Store) -> Json:
     return {
         "id": hit.session.id,
         "title": hit.session.title,
@@ -46,19 +63,35 @@ def _as_json(hit: Hit, store: Store) -> dict[str, object]:
 
 def _print(hits: list[Hit], store: Store) -> None:
     for hit in hits:
-        session = hit.session
-        notes = [] if store.traits(session).is_native else [str(session.source)]
-        notes += [phrases.project_name(session.cwd), "subagent" * session.is_subagent]
-        notes += ["" if hit.prompt_index is None else f"#{hit.prompt_index}"]
-        notes += ["abandoned branch" * hit.abandoned]
-        say(f"{session.id}  {session.title}  ({safe_line(', '.join(filter(None, notes)))})")
+        say(f"{hit.session.id}  {hit.session.title}  ({_notes(hit, store)})")
         if hit.field != "title":
-            print(f"    {_emphasised(hit)}")
+            print(f"    {_snippet(hit)}")  # `say` would take the bold out
 
 
-def _emphasised(hit: Hit) -> str:
-    parts, at = [], 0
-    for start, end in hit.highlights if sys.stdout.isatty() else ():
-        parts += [safe(hit.snippet[at:start]), "\x1b[1m", safe(hit.snippet[start:end]), "\x1b[0m"]
-        at = end
-    return "".join(parts) + safe(hit.snippet[at:])
+def _notes(hit: Hit, store: Store) -> str:
+    session = hit.session
+    notes: list[str] = []
+    if not store.traits(session).is_native:
+        notes.append(session.source)
+    if project := phrases.project_name(session.cwd):
+        notes.append(project)
+    if session.is_subagent:
+        notes.append("subagent")
+    if hit.prompt_index is not None:
+        notes.append(f"#{hit.prompt_index}")
+    if hit.abandoned:
+        notes.append("abandoned branch")
+    return safe_line(", ".join(notes))
+
+
+def _snippet(hit: Hit) -> str:
+    """Return the snippet made inert, and on a terminal with its matches in bold."""
+    if not sys.stdout.isatty():
+        return safe(hit.snippet)
+    text = ""
+    position = 0
+    for start, end in hit.highlights:
+        text += safe(hit.snippet[position:start])
+        text += _BOLD + safe(hit.snippet[start:end]) + _PLAIN
+        position = end
+    return text + safe(hit.snippet[position:])

@@ -1,10 +1,27 @@
-from argparse import Namespace
+"""`grokview undo`: preview or apply the undo of the last rewind."""
 
+from __future__ import annotations
+
+from argparse import Namespace
+from typing import TYPE_CHECKING
+
+from grokview.cli.arguments import Parser
+from grokview.cli.file_rows import file_json, file_line
 from grokview.cli.output import progress_line, say, say_json, tell, warn
-from grokview.cli.rewind import file_json, file_line
-from grokview.store import UndoPlan
 from grokview.store.api import Store
 from grokview.store.model.errors import RefusedError
+
+if TYPE_CHECKING:
+    from grokview.store import UndoPlan
+
+EXAMPLE = "01a2abe3 --yes"
+
+
+def add_arguments(parser: Parser) -> None:
+    parser.session()
+    parser.flag("--keep-changed", "leave what has changed since, and bring back the rest")
+    parser.yes_flag()
+    parser.json_flag()
 
 
 def run(options: Namespace, store: Store) -> None:
@@ -13,15 +30,24 @@ def run(options: Namespace, store: Store) -> None:
         plan = store.plan_undo(session, recover=options.yes, progress=progress)
     refusal = _refusal(plan, options.keep_changed)
     applied = options.yes and refusal is None
-    warnings = [*plan.warnings]
+    warnings = list(plan.warnings)
     if applied:
         with progress_line("Undoing") as progress:
             warnings += store.undo(plan, keep_changed=options.keep_changed, progress=progress)
-        warnings += [f"{plan.obstacle} That stays as it is."] if plan.obstacle else []
+        if plan.obstacle:
+            warnings.append(f"{plan.obstacle} That stays as it is.")
     if options.json:
         files = [file_json(file, file.choice_for("keep")) for file in plan.files]
-        facts = {"before": plan.before, "branch": plan.branch, "refusal": refusal}
-        say_json({"applied": applied, "files": files, "warnings": warnings, **facts})
+        say_json(
+            {
+                "applied": applied,
+                "files": files,
+                "warnings": warnings,
+                "before": plan.before,
+                "branch": plan.branch,
+                "refusal": refusal,
+            }
+        )
     else:
         verb = "Undid" if applied else "Undo"
         say(f"{verb} the rewind to before #{plan.before} (mode: {plan.mode})")
@@ -35,6 +61,7 @@ def run(options: Namespace, store: Store) -> None:
 
 
 def _refusal(plan: UndoPlan, keep_changed: bool) -> str | None:
+    """Return why the undo cannot be applied, and what to do instead; None if it can."""
     if plan.refusal is None and (keep_changed or plan.obstacle is None):
         return None
     advice = [plan.refusal or f"{plan.obstacle} Nothing newer is overwritten."]

@@ -5,15 +5,26 @@ import sys
 import pytest
 
 from grokview import __version__
+from grokview.cli.parser import COMMANDS
 from grokview.store.disk import posix
 from grokview.store.operations import export
 from tests.support import tree
+
+HEAVY_PACKAGES = {"pydantic", "textual", "rich", "msgspec"}
 
 
 def run(*arguments, **options):
     return subprocess.run(
         [sys.executable, *arguments], text=True, **({"capture_output": True} | options)
     )
+
+
+def modules_loaded_by(arguments):
+    report = "atexit.register(lambda: print(*sys.modules, file=sys.stderr))"
+    code = f"import atexit, sys; {report}; from grokview.cli import main; sys.exit(main())"
+    done = run("-c", code, *arguments)
+    assert done.returncode == 0, done.stderr
+    return set(done.stderr.splitlines()[-1].split())
 
 
 def test_version_help_and_completion(cli):
@@ -25,7 +36,8 @@ def test_version_help_and_completion(cli):
 
 
 def test_list(case, cli, monkeypatch):
-    everyday, forked = case("everyday"), case("forked")
+    everyday = case("everyday")
+    forked = case("forked")
     assert "--all" in cli("list").err
     assert len(cli("list", "--all", "--json").json) == 4
     monkeypatch.chdir(everyday.cwd)
@@ -91,8 +103,27 @@ def test_ctrl_c_is_quiet(cli, monkeypatch):
 def test_the_quick_commands_load_no_heavy_package(arguments, case, cli):
     case("pruned")
     cli(*arguments)
-    code = f"import sys; from grokview.cli import main; main({arguments}); print(*sys.modules)"
-    assert not {"pydantic", "textual", "rich", "msgspec"} & set(run("-c", code).stdout.split())
+    assert not HEAVY_PACKAGES & modules_loaded_by(arguments)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "commands"),
+    [
+        (["list"], ["list"]),
+        (["search", "rewind"], ["search"]),
+        (["--home", "show", "search", "rewind"], ["search"]),
+        (["--help"], []),
+    ],
+)
+def test_only_the_command_that_runs_is_imported(arguments, commands):
+    loaded = modules_loaded_by(arguments)
+    assert [name for name in COMMANDS if f"grokview.cli.{name}" in loaded] == commands
+
+
+def test_completion_imports_every_command_but_nothing_heavy():
+    loaded = modules_loaded_by(["completion", "bash"])
+    assert {f"grokview.cli.{name}" for name in COMMANDS} <= loaded
+    assert not {*HEAVY_PACKAGES, "grokview.store.operations", "grokview.store.search"} & loaded
 
 
 def test_nothing_unix_only_is_needed_at_start():

@@ -1,0 +1,57 @@
+"""How the files of a plan are printed, as text and as JSON."""
+
+from grokview.cli.output import Json
+from grokview.render.safe import safe_line
+from grokview.store.model.changes import Choice, FileChange, OtherChange
+
+_LONGEST_HINT = 60
+
+
+def file_json(file: FileChange, choice: Choice) -> Json:
+    return {
+        "path": file.path,
+        "status": file.status,
+        "reason": file.reason,
+        "action": file.action(choice),
+        "hint": file.hint or None,
+        "source": file.offer or None,
+    }
+
+
+def file_line(file: FileChange, choice: Choice) -> str:
+    if not file.reason:
+        return f"  ✓ {file.action(choice):<9} {safe_line(file.path)}"
+    remarks = _remarks(file.reason, file.hint, file.offer, is_taken=choice != "keep")
+    return f"  ! {file.action(choice):<9} {safe_line(file.path)}  ({remarks})"
+
+
+def other_json(other: OtherChange, is_taken: bool) -> Json:
+    return {
+        "path": other.path,
+        "restorable": other.restorable,
+        "vanished": other.has_vanished,
+        "source": other.source,
+        "hint": other.hint or None,
+        "action": "restore" if is_taken else "keep",
+    }
+
+
+def other_line(other: OtherChange, is_taken: bool) -> str:
+    if other.has_vanished:
+        what = "vanished"
+    elif other.restorable:
+        what = "changed"
+    else:
+        what = "new or changed"
+    action = "restore" if is_taken else "keep"
+    remarks = _remarks(what, other.hint, other.source, is_taken)
+    return f"  ? {action:<9} {safe_line(other.path)}  ({remarks})"
+
+
+def _remarks(what: str, hint: str, source: str | None, is_taken: bool) -> str:
+    remarks = [what]
+    if hint:
+        remarks.append(f"probably `{safe_line(hint, _LONGEST_HINT)}`")
+    if source:
+        remarks.append(f"from {source}" if is_taken else f"--also takes it from {source}")
+    return "; ".join(remarks)
