@@ -18,7 +18,7 @@ class Catalog:
 
     @property
     def revision(self) -> int:
-        """It rises whenever the list changes."""
+        """A number that rises whenever the list changes."""
         return self._own.revision + self._foreign_revision
 
     @property
@@ -30,12 +30,13 @@ class Catalog:
         return sorted(self._own.sessions() + self._foreign.sessions, key=newest_first)
 
     def load(self) -> list[Session]:
+        """Read every source to the end, and return the whole list."""
         finish(self.refresh())
         self.refresh_foreign()
         return self.sessions()
 
     def glance(self, count: int) -> None:
-        """Read just enough for a first screen, in a time that no size of store changes."""
+        """Read about `count` sessions for a first screen. A larger store takes no longer."""
         self._own.glance(count)
 
     def refresh(self) -> Slices:
@@ -50,6 +51,6 @@ class Catalog:
             self._foreign_revision += 1
 
     def recheck(self, session: Session) -> None:
-        """Take in a session that has just been made or changed."""
+        """Read again a session that has just been made or changed."""
         if self._sources.of(session).traits.is_native:
             self._own.recheck(session.path)

@@ -22,7 +22,7 @@ class _Known(NamedTuple):
 
 
 class CountCache:
-    """Without a cache that can be written it still answers, from memory."""
+    """If the cache cannot be written, the counts are kept in memory."""
 
     def __init__(self, cache: Path, sources: Sources) -> None:
         self._path = cache / "counts-1.sqlite"
@@ -37,11 +37,15 @@ class CountCache:
             return None
 
     def close(self) -> None:
-        if database := self.__dict__.pop("_database", None):
+        database = self.__dict__.pop("_database", None)  # there only if it was ever opened
+        if database:
             database.close()
 
     def last_known(self, session: Session) -> Counts | None:
-        known = self._look_up(session) if self._can_count(session) else None
+        """Return the cached counts, however old they are."""
+        if not self._can_count(session):
+            return None
+        known = self._look_up(session)
         return known.counts if known else None
 
     def is_stale(self, session: Session) -> bool:
@@ -53,8 +57,8 @@ class CountCache:
     def update(self, session: Session) -> Slices:
         source = self._sources.readable(session)
         version = source.version(session)
-        # One that has changed once is likely to again.
-        counts = yield from source.count(session, may_grow=self._look_up(session) is not None)
+        has_changed = self._look_up(session) is not None  # so it is likely to change again
+        counts = yield from source.count(session, may_grow=has_changed)
         self._known[session.path] = _Known(version, counts)
         self._run("REPLACE INTO counts VALUES (?, ?, ?, ?, ?)", session.path, version, *counts)
 

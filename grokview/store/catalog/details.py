@@ -1,7 +1,5 @@
 """The facts about a session that its info panel shows."""
 
-from collections.abc import Iterable
-
 from grokview.store.files.history import FileHistory
 from grokview.store.model.conversation import Conversation
 from grokview.store.model.details import Details
@@ -33,7 +31,7 @@ def read_details(source: ReadableSource, session: Session, progress: Progress) -
 def _family_of(source: ReadableSource, session: Session) -> dict[str, Session]:
     """Return the session with its ancestors, their forks and their subagents, by path."""
     for family in families(source.sessions(None).sessions):
-        members = _by_path(family.members())
+        members = {member.path: member for member in family.members()}
         if session.path in members:
             return members
     return {session.path: session}
@@ -50,7 +48,7 @@ def _last_todos(conversation: Conversation, progress: Progress) -> str:
 
 
 def _family_usage(source: ReadableSource, members: list[Session], progress: Progress) -> Usage:
-    """What a family really spent: an inherited turn and a subagent's work each count once."""
+    """Return what a family spent, counting an inherited turn or a subagent's work only once."""
     usages = {}
     for done, member in enumerate(members):
         progress(done / len(members))
@@ -61,29 +59,30 @@ def _family_usage(source: ReadableSource, members: list[Session], progress: Prog
         own = usages[member.id].turns
         if member.is_subagent and parent:
             # A parent's turn includes its subagents' work, unless it says that it is incomplete.
-            if parent.includes_background or not _ran_beside(member, parent):
+            if parent.includes_background or not _is_left_out(member, parent):
                 continue
-        elif parent:
+        elif parent:  # a fork inherits the turns from before it was made
             own = [turn for turn in own if turn.time_ms > member.created_at * 1000]
         turns.update((turn.key, turn) for turn in own)
     return Usage(list(turns.values()))
 
 
-def _ran_beside(subagent: Session, parent: Usage) -> bool:
-    began = subagent.created_at * 1000 - 1
-    spawning = next((turn for turn in parent.turns if turn.time_ms >= began), None)
+def _is_left_out(subagent: Session, parent: Usage) -> bool:
+    """Whether the parent's turn that began the subagent has no usage, or only part of it."""
+    began_ms = subagent.created_at * 1000 - 1  # a millisecond early, for rounding
+    spawning = next((turn for turn in parent.turns if turn.time_ms >= began_ms), None)
     return spawning is None or spawning.is_partial
 
 
-def _by_path(sessions: Iterable[Session]) -> dict[str, Session]:
-    return {session.path: session for session in sessions}
-
-
 def _ancestors(source: ReadableSource, session: Session) -> list[Session]:
-    found = {session.id: session}
-    while session.parent_id and session.parent_id not in found:
+    """Return the parent, then its parent, and so on, up to one that has gone or comes again."""
+    ancestors = []
+    seen = {session.id}
+    while session.parent_id and session.parent_id not in seen:
         parent = source.relative(session, session.parent_id)
         if parent is None:
             break
-        found[parent.id] = session = parent
-    return list(found.values())[1:]
+        ancestors.append(parent)
+        seen.update((parent.id, session.parent_id))
+        session = parent
+    return ancestors

@@ -15,9 +15,10 @@ def last_exchanges(conversation: Conversation) -> list[Exchange]:
         replies = [entry.text for entry in entries if entry.kind == "assistant"]
         reply = replies[-1][:_LONGEST_TEXT] if replies else ""
         if prompt:
+            label = f"#{turn.prompt_index}"
             reason = prompt.synthetic_reason
             text = reason or prompt.full_text()[:_LONGEST_TEXT]
-            exchanges.append(Exchange(f"#{turn.prompt_index}", reason, text, reply))
-        elif reply:
-            exchanges.append(Exchange("…", None, "", reply))
+            exchanges.append(Exchange(label=label, reason=reason, prompt=text, reply=reply))
+        elif reply:  # the turn began before the part that was read
+            exchanges.append(Exchange(label="…", reason=None, prompt="", reply=reply))
     return exchanges

@@ -15,42 +15,44 @@ _SURE_PREFIX = 8  # a shorter one, such as "add", is more likely a title
 
 
 def find_session(root: Path, reference: str, project: Project) -> Session:
-    """By id, by a unique prefix of one, or by title. Nearer directories come first."""
+    """Return grok's session with this id, a unique prefix of one, or this title."""
     reference = reference.strip()
     if not reference:
         raise UsageError("The session is blank. Give an id, the start of one, or a title.")
-    uuid = as_uuid(reference)
-    found = sessions_with_id(root, reference)
-    if uuid and not found:
-        found = sessions_with_id(root, uuid) or sessions_with_id(root, uuid.upper())
-    if found:
-        found = _nearest(found, project)
-    elif not uuid:  # a UUID is never read as a title
-        searches = [
-            lambda: _with_prefix(root, reference),
-            lambda: _with_title(root, reference, project),
-        ]
-        if len(reference) < _SURE_PREFIX:
-            searches.reverse()
-        found = searches[0]() or searches[1]()
+    found = _candidates(root, reference, project)
     if not found:
         raise StoreError(
             f"No session in {root} has the id or title {reference!r}. "
             "`grokview list --all` shows what is there."
         )
     if len(found) > 1:
-        rows = [f"  {s.id}  {s.title}  ({s.cwd})" for s in found[:_MOST_LISTED]]
-        more = [f"  and {len(found) - _MOST_LISTED} more"] * (len(found) > _MOST_LISTED)
-        heading = f"{reference!r} fits {len(found)} sessions. Name one by its id:"
-        raise StoreError("\n".join([heading, *rows, *more]))
+        lines = [f"{reference!r} fits {len(found)} sessions. Name one by its id:"]
+        for session in found[:_MOST_LISTED]:
+            lines.append(f"  {session.id}  {session.title}  ({session.cwd})")
+        if len(found) > _MOST_LISTED:
+            lines.append(f"  and {len(found) - _MOST_LISTED} more")
+        raise StoreError("\n".join(lines))
     return found[0]
+
+
+def _candidates(root: Path, reference: str, project: Project) -> list[Session]:
+    found = sessions_with_id(root, reference)
+    uuid = as_uuid(reference)
+    if uuid and not found:
+        found = sessions_with_id(root, uuid) or sessions_with_id(root, uuid.upper())
+    if found or uuid:  # a UUID is never read as a title
+        return _nearest(found, project)
+    if len(reference) < _SURE_PREFIX:
+        return _with_title(root, reference, project) or _with_prefix(root, reference)
+    return _with_prefix(root, reference) or _with_title(root, reference, project)
 
 
 def find_foreign(sources: Sources, reference: str) -> Session | None:
     """Return another tool's session by its id, or by a start of it that is too long for a word."""
     if len(reference) < _SURE_PREFIX:
         return None
-    found = [s for s in sources.foreign_sessions(None).sessions if s.id.startswith(reference)]
+    sessions = sources.foreign_sessions(None).sessions
+    found = [session for session in sessions if session.id.startswith(reference)]
     return found[0] if len(found) == 1 else None
 
 
@@ -68,7 +70,8 @@ def find_readable(root: Path, sources: Sources, reference: str, project: Project
 
 
 def most_recent(root: Path, project: Project) -> Session:
-    sessions = [s for s in GrokListing(root, project).load() if not s.hidden]
+    """Return the newest session of this directory, else of the project; headless ones last."""
+    sessions = _visible(root, project)
     if not sessions:
         raise StoreError(
             f"No session has run in {project.root}. `grokview list --all` shows the others."
@@ -77,29 +80,35 @@ def most_recent(root: Path, project: Project) -> Session:
     return next((session for session in nearest if session.kind != "headless"), nearest[0])
 
 
+def _visible(root: Path, project: Project | None) -> list[Session]:
+    return [session for session in GrokListing(root, project).load() if not session.hidden]
+
+
 def _with_prefix(root: Path, prefix: str) -> list[Session]:
-    return [
-        read_session(directory)
-        for directory in sorted(GrokListing(root).directories())
-        if directory.rpartition("/")[2].lower().startswith(prefix.lower())
-        and session_stamp(directory)
-    ]
+    found = []
+    for directory in sorted(GrokListing(root).directories()):
+        _, _, session_id = directory.rpartition("/")
+        if session_id.lower().startswith(prefix.lower()) and session_stamp(directory):
+            found.append(read_session(directory))
+    return found
 
 
 def _with_title(root: Path, title: str, project: Project) -> list[Session]:
+    """Return the nearest sessions with this title; or the only one of them that the user named."""
     wanted = " ".join(title.lower().split())
     for scope in (project, None):
-        sessions = GrokListing(root, scope).load()
-        if named := [s for s in sessions if not s.hidden and s.title.lower() == wanted]:
-            named = _nearest(named, project)
-            renamed = [session for session in named if session.title_is_manual]
-            return renamed if len(renamed) == 1 else named
+        named = [session for session in _visible(root, scope) if session.title.lower() == wanted]
+        if named:
+            nearest = _nearest(named, project)
+            renamed = [session for session in nearest if session.title_is_manual]
+            return renamed if len(renamed) == 1 else nearest
     return []
 
 
 def _nearest(sessions: list[Session], project: Project) -> list[Session]:
-    return (
-        [session for session in sessions if project.is_here(session.cwd)]
-        or [session for session in sessions if project.contains(session.cwd)]
-        or sessions
-    )
+    """Return those of this directory, else those of this project, else all."""
+    here = [session for session in sessions if project.is_here(session.cwd)]
+    if here:
+        return here
+    in_project = [session for session in sessions if project.contains(session.cwd)]
+    return in_project or sessions

@@ -7,6 +7,8 @@ from pathlib import Path
 
 StrPath = str | os.PathLike[str]
 
+_FINGERPRINT_LENGTH = 16
+
 
 class Places:
     def __init__(
@@ -22,7 +24,7 @@ class Places:
 
     @cached_property
     def cache(self) -> Path:
-        """Indexes of this home. They may be deleted at any time."""
+        """The folder for this home's indexes, which may be deleted at any time."""
         if self._cache_dir:
             return _absolute(self._cache_dir)
         from zlib import crc32  # two homes that shared a folder would only slow each other
@@ -31,7 +33,7 @@ class Places:
 
     @cached_property
     def state(self) -> Path:
-        """The undo journal and the settings."""
+        """The folder for the undo journal and the settings."""
         if self._state_dir:
             return _absolute(self._state_dir)
         from platformdirs import user_state_path
@@ -45,17 +47,18 @@ class Places:
 
 def _cache_root() -> Path:
     if sys.platform == "linux":  # importing platformdirs would be a tenth of a whole search
-        return _absolute(os.environ.get("XDG_CACHE_HOME", "").strip() or "~/.cache") / "grokview"
+        configured = os.environ.get("XDG_CACHE_HOME", "").strip()
+        return _absolute(configured or "~/.cache") / "grokview"
     from platformdirs import user_cache_path
 
     return user_cache_path("grokview", appauthor=False)
 
 
 def fingerprint(path: StrPath) -> str:
-    """A short file name that stands for a path, however that is spelled."""
+    """Return a short file name that stands for a path, however that is spelled."""
     from hashlib import sha256
 
-    return sha256(os.fsencode(os.path.realpath(path))).hexdigest()[:16]
+    return sha256(os.fsencode(os.path.realpath(path))).hexdigest()[:_FINGERPRINT_LENGTH]
 
 
 def _absolute(path: StrPath) -> Path:

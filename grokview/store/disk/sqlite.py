@@ -7,9 +7,12 @@ from pathlib import Path
 
 from grokview.store.disk.writing import locked, make_private_directory, opened
 
+_PRIMARY_CODE = 0xFF  # the part of an extended error code that is the plain one
+_BUSY_SECONDS = 30
+
 
 def is_corruption(error: sqlite3.Error) -> bool:
-    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    code = getattr(error, "sqlite_errorcode", 0) & _PRIMARY_CODE
     return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
@@ -30,13 +33,15 @@ def _open(path: Path, schema: str) -> sqlite3.Connection:
     if not path.exists():  # closing a file would drop the locks that SQLite holds on it
         with opened(path, os.O_RDWR | os.O_CREAT):
             pass  # SQLite gives its side files the mode of this one
-    database = sqlite3.connect(path, timeout=30, isolation_level=None, check_same_thread=False)
+    database = sqlite3.connect(
+        path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
+    )
     try:
-        if not database.execute("PRAGMA user_version").fetchone()[0]:
-            database.execute("PRAGMA journal_mode = WAL")
-            database.execute("PRAGMA synchronous = OFF")
-            database.executescript(f"BEGIN; {schema}; PRAGMA user_version = 1; COMMIT")
+        (has_tables,) = database.execute("PRAGMA user_version").fetchone()
         database.execute("PRAGMA synchronous = OFF")
+        if not has_tables:
+            database.execute("PRAGMA journal_mode = WAL")
+            database.executescript(f"BEGIN; {schema}; PRAGMA user_version = 1; COMMIT")
     except sqlite3.Error:
         database.close()
         raise
@@ -44,6 +49,7 @@ def _open(path: Path, schema: str) -> sqlite3.Connection:
 
 
 def set_aside(path: Path) -> None:
+    """Rename a corrupt database, and delete its side files."""
     for suffix in ("-wal", "-shm"):
         Path(f"{path}{suffix}").unlink(missing_ok=True)
     with contextlib.suppress(FileNotFoundError):

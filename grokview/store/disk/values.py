@@ -9,6 +9,7 @@ from grokview.store.disk.errors import StoreError
 
 Json = dict[str, Any]
 
+_INT_LIMIT = 1 << 63  # SQLite holds nothing larger
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
@@ -31,7 +32,7 @@ def as_str(value: object) -> str:
 
 
 def as_int(value: object) -> int | None:
-    return value if type(value) is int and abs(value) < 1 << 63 else None
+    return value if type(value) is int and abs(value) < _INT_LIMIT else None
 
 
 def as_index(value: object) -> int | None:
@@ -40,18 +41,18 @@ def as_index(value: object) -> int | None:
 
 
 def encodable(text: str) -> str:
-    """The text with U+FFFD for each lone surrogate, which UTF-8 cannot hold."""
+    """Return the text with U+FFFD for each lone surrogate, which UTF-8 cannot hold."""
     return text if text.isascii() else re.sub("[\ud800-\udfff]", "\ufffd", text)
 
 
 def decode_text(data: bytes) -> str:
-    """Text as any editor may have saved it: with a BOM, as UTF-16, or with stray bytes."""
-    wide = data.startswith((b"\xff\xfe", b"\xfe\xff"))
-    return data.decode("utf-16" if wide else "utf-8-sig", "replace")
+    """Decode text however an editor saved it: with a BOM, as UTF-16, or with stray bytes."""
+    is_utf16 = data.startswith((b"\xff\xfe", b"\xfe\xff"))
+    return data.decode("utf-16" if is_utf16 else "utf-8-sig", "replace")
 
 
 def parse_leniently(data: bytes) -> Json | None:
-    """A JSON object, in spite of a BOM, NUL padding, invalid UTF-8 or lone surrogates."""
+    """Return a JSON object, in spite of a BOM, NUL padding, invalid UTF-8 or lone surrogates."""
     text = decode_text(data.lstrip(b"\0")).strip("\0 \t\r\n")
     try:
         value = json.loads(text, strict=False)
@@ -63,7 +64,7 @@ def parse_leniently(data: bytes) -> Json | None:
 
 
 def read_object(path: Path | str) -> Json | None:
-    """A small JSON file, or None if it is missing, unreadable or not an object."""
+    """Return the object in a small JSON file, or None if there is none to be read."""
     try:
         with open(path, "rb", buffering=0) as file:
             return parse_leniently(file.readall())
@@ -72,7 +73,7 @@ def read_object(path: Path | str) -> Json | None:
 
 
 def as_json_text(value: object) -> str:
-    """For people to read."""
+    """Return JSON for people to read."""
     try:
         return json.dumps(value, ensure_ascii=False)
     except RecursionError:

@@ -11,17 +11,20 @@ def now_ms() -> int:
 
 
 def rfc3339(seconds: float | None = None) -> str:
+    """Return a time, by default the present, as grok writes it."""
     moment = datetime.fromtimestamp(time.time() if seconds is None else seconds, UTC)
     return moment.isoformat(timespec="microseconds").replace("+00:00", "Z")
 
 
 def parse_time(value: object) -> float | None:
-    """Seconds since the epoch, from RFC 3339 text."""
+    """Return the seconds since the epoch for RFC 3339 text; None for anything else."""
     if not isinstance(value, str):
         return None
     try:
         moment = datetime.fromisoformat(value.strip())
-        seconds = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+        if moment.tzinfo is None:
+            moment = moment.replace(tzinfo=UTC)
+        seconds = moment.timestamp()
     except (ValueError, OverflowError):
         return None
     return seconds if 0 <= seconds < LATEST_TIME else None

@@ -42,7 +42,8 @@ class Image(NamedTuple):
 
     @classmethod
     def of_base64(cls, media_type: str, data: str) -> "Image":
-        return cls(media_type or "image", len(data.rstrip("=")) * 3 // 4)
+        size = len(data.rstrip("=")) * 3 // 4  # four characters hold three bytes
+        return cls(media_type or "image", size)
 
     def __str__(self) -> str:
         return f"{self.media_type}, {byte_size(self.size)}" if self.size else self.media_type
@@ -51,7 +52,9 @@ class Image(NamedTuple):
 def byte_size(count: int) -> str:
     if count < 1000:
         return f"{count} B"
-    return f"{count / 1e3:.1f} KB" if count < 1e6 else f"{count / 1e6:.1f} MB"
+    if count < 1_000_000:
+        return f"{count / 1000:.1f} KB"
+    return f"{count / 1_000_000:.1f} MB"
 
 
 class Placement(NamedTuple):
@@ -97,6 +100,18 @@ class ToolCall:
     @property
     def heading(self) -> str:
         return self.title or self.name or "tool call"
+
+    def full_text(self) -> str:
+        """Return the heading, the command, the edits and the output, as plain text."""
+        lines = [self.heading]
+        if self.command not in self.heading:
+            lines.append(self.command)
+        for diff in self.diffs:
+            lines += [f"-{line}" for line in diff.old.splitlines()]
+            lines += [f"+{line}" for line in diff.new.splitlines()]
+        if self.output:
+            lines.append(self.output)
+        return "\n".join(lines)
 
     def arguments_text(self) -> str:
         if isinstance(self.arguments, str):
@@ -144,13 +159,8 @@ class Entry:
     branch: BranchSummary | None = None
 
     def full_text(self) -> str:
-        """All that the entry says, as plain text."""
-        if self.tool is None:
-            return "\n".join([self.text, *(f"[{image}]" for image in self.images)]).lstrip("\n")
-        parts = [self.tool.heading]
-        if self.tool.command not in self.tool.heading:
-            parts.append(self.tool.command)
-        for diff in self.tool.diffs:
-            parts += [f"-{line}" for line in diff.old.splitlines()]
-            parts += [f"+{line}" for line in diff.new.splitlines()]
-        return "\n".join([*parts, self.tool.output] if self.tool.output else parts)
+        """Return all that the entry says, as plain text."""
+        if self.tool is not None:
+            return self.tool.full_text()
+        images = [f"[{image}]" for image in self.images]
+        return "\n".join([self.text, *images]).lstrip("\n")

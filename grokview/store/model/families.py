@@ -14,7 +14,7 @@ class Family:
         self.session = session
         self.forks: list[Family] = []
         self.subagents: list[Family] = []
-        self.newest = newest_first(session)
+        self.newest = newest_first(session)  # the sort key of its newest member
 
     def members(self) -> Iterator[Session]:
         waiting = [self]
@@ -25,23 +25,29 @@ class Family:
 
 
 def families(sessions: list[Session]) -> list[Family]:
-    """Each sorted by its newest member. One whose parent is gone, or in a cycle, heads its own."""
+    """Return the families, and within them the forks and subagents, by their newest members.
+
+    A session whose parent has gone, or whose ancestors form a circle, heads its own family.
+    """
     nodes = [Family(session) for session in sorted(sessions, key=newest_first)]
-    by_id = {node.session.id: node for node in reversed(nodes)}
+    by_id = {node.session.id: node for node in reversed(nodes)}  # of two with one id, the newer
     placed: set[Family] = set()
     roots = []
     for node in nodes:
-        # Newest first, so the first to reach an ancestor is the newest in that family.
-        chain: set[Family] = set()
+        # Climb through its ancestors. The first to reach one is the newest that descends from it.
+        climbed: set[Family] = set()
         newest = node.newest
         while node not in placed:
             placed.add(node)
-            chain.add(node)
+            climbed.add(node)
             node.newest = newest
             parent = by_id.get(node.session.parent_id or "")
-            if parent is None or parent in chain:
+            if parent is None or parent in climbed:
                 roots.append(node)
                 break
-            (parent.subagents if node.session.is_subagent else parent.forks).append(node)
+            if node.session.is_subagent:
+                parent.subagents.append(node)
+            else:
+                parent.forks.append(node)
             node = parent
     return roots

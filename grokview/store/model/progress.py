@@ -5,19 +5,20 @@ from collections.abc import Callable, Iterator
 # Called with the share done, from 0 to 1. It may raise, to cancel.
 Progress = Callable[[float], None]
 
-# Work cut into steps of a millisecond or two, so that an event loop can interleave it.
+# Work that yields its share done every millisecond or two, for an event loop to interleave.
 Slices = Iterator[float]
 
 
 def unreported(_share: float) -> None:
-    """The progress of work that nobody watches."""
+    """Ignore the progress of work that nobody watches."""
 
 
-def finish(steps: Slices, progress: Progress = unreported) -> None:
-    for share in steps:
+def finish(slices: Slices, progress: Progress = unreported) -> None:
+    """Run all the slices, without a pause."""
+    for share in slices:
         progress(share)
 
 
 def between(progress: Progress, start: float, end: float) -> Progress:
-    """The progress of one phase of a larger job."""
+    """Return a `Progress` for one phase, which fills `start` to `end` of the whole."""
     return lambda share: progress(start + share * (end - start))

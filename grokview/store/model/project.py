@@ -19,6 +19,7 @@ class Project:
 
     @cached_property
     def checkouts(self) -> frozenset[str]:
+        """The real paths of the repository's main checkout and of its worktrees."""
         if self._checkout is None:
             return frozenset()
         shared = _shared_git_directory(Path(self._checkout))
@@ -31,7 +32,10 @@ class Project:
         return frozenset(found)
 
     def is_here(self, cwd: str) -> bool:
-        return cwd == self.directory or (_is_local(cwd) and os.path.realpath(cwd) == self._real)
+        """Whether `cwd` is the very directory that this project was found from."""
+        if cwd == self.directory:
+            return True
+        return _is_local(cwd) and os.path.realpath(cwd) == self._real
 
     def contains(self, cwd: str) -> bool:
         if not _is_local(cwd):
@@ -41,7 +45,8 @@ class Project:
             return True
         if not any(is_within(real, checkout) for checkout in self.checkouts):
             return False
-        return find_checkout(real) in (*self.checkouts, None)  # not a repository inside ours
+        nearest = find_checkout(real)  # it may be another repository, inside ours
+        return nearest is None or nearest in self.checkouts
 
 
 def current_project() -> Project:
@@ -52,10 +57,12 @@ def current_project() -> Project:
 
 
 def _is_local(cwd: str) -> bool:
+    """Whether it could be a path on this machine, unlike one that Windows recorded."""
     return os.path.isabs(cwd) and "\0" not in cwd
 
 
 def _shared_git_directory(checkout: Path) -> Path:
+    """Return the `.git` folder that all of a repository's worktrees share."""
     git = checkout / ".git"
     if pointer := _first_line(git).removeprefix("gitdir:").strip():
         git = checkout / pointer
@@ -64,6 +71,8 @@ def _shared_git_directory(checkout: Path) -> Path:
 
 def _first_line(path: Path) -> str:
     try:
-        return os.fsdecode(path.read_bytes()).partition("\n")[0].strip()
+        text = os.fsdecode(path.read_bytes())
     except OSError:
         return ""
+    line, _, _ = text.partition("\n")
+    return line.strip()

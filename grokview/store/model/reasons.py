@@ -26,6 +26,7 @@ FAMILIES: dict[TagFamily, tuple[str, ...]] = {
     "own words": ("interjection", "direct_bash", "parent_human_message"),
 }
 _FAMILY_OF = {reason: family for family, reasons in FAMILIES.items() for reason in reasons}
+_GLIMPSE_LENGTH = 2000
 _WITHIN_A_TURN = frozenset(
     {
         *FAMILIES["context"],
@@ -38,6 +39,7 @@ _WITHIN_A_TURN = frozenset(
 
 
 def normal_reason(stored: object) -> str | None:
+    """Return our name for a reason that grok stored; None if the user typed the item."""
     if stored in (None, "human", "primary", ""):
         return None
     if stored == "parent_agent_message":
@@ -59,12 +61,15 @@ def can_start_turn(reason: str | None) -> bool:
 
 
 def reason_of_wake_up(prompt_id: str) -> str | None:
-    """The log holds no reasons, but a wake-up's prompt id begins with its own."""
+    """Return the reason that a wake-up's prompt id begins with. The log has it nowhere else."""
     spelled = prompt_id.replace("-", "_")
-    return next((reason for reason in FAMILIES["wake-up"] if spelled.startswith(reason)), None)
+    for reason in FAMILIES["wake-up"]:
+        if spelled.startswith(reason):
+            return reason
+    return None
 
 
 def without_outer_tags(text: str) -> str:
-    """Injected text without its lines of bare tags, for a one-line glimpse."""
-    lines = (line.strip() for line in text[:2000].splitlines())
+    """Return the start of injected text on one line, without its lines of bare tags."""
+    lines = (line.strip() for line in text[:_GLIMPSE_LENGTH].splitlines())
     return " ".join(line for line in lines if not (line.startswith("<") and line.endswith(">")))

@@ -1,1 +1,1 @@
-"""Full-text search. The index is fed through `source.Searchable`, and knows no file format."""
+"""Full-text search. The index is fed by each source's `Searchable`, and knows no file format."""

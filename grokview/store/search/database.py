@@ -2,10 +2,11 @@
 
 import json
 import sqlite3
+from collections import defaultdict
 from collections.abc import Iterator
 
 from grokview.store.disk.values import encodable
-from grokview.store.model.search import FIELDS, Bookmark, Document
+from grokview.store.model.search import FIELDS, Bookmark, Document, Field
 from grokview.store.model.session import Session
 from grokview.store.search.words import indexed_form
 
@@ -31,7 +32,15 @@ SCHEMA = ";".join(
         ),
     ]
 )
+_TITLE_KEY = "title"
 _LONGEST_DOCUMENT = 1 << 16
+_CUT_REACH = 2000  # how far back from that limit a space to cut at is looked for
+_CUT_OVERLAP = 200  # without a space, pieces overlap, in case a word is cut
+
+
+def first_id(session_number: int) -> int:
+    """Return the id before those of a session's documents. It stands for the session itself."""
+    return session_number << ID_BITS
 
 
 class SessionRows:
@@ -40,61 +49,80 @@ class SessionRows:
     def __init__(self, database: sqlite3.Connection, path: bytes) -> None:
         self._run = database.execute
         self._run_many = database.executemany
-        row = self._run("SELECT number, version FROM sessions WHERE path = ?", [path]).fetchone()
+        row = self._run("SELECT number FROM sessions WHERE path = ?", [path]).fetchone()
         if row is None:
-            row = self._run("INSERT INTO sessions(path) VALUES (?)", [path]).lastrowid, None
-        self.number: int = row[0]
-        self.version: str | None = row[1]
-        self._ids = self.number << ID_BITS, ((self.number + 1) << ID_BITS) - 1
+            number = self._run("INSERT INTO sessions(path) VALUES (?)", [path]).lastrowid
+            assert number is not None
+        else:
+            (number,) = row
+        self._number: int = number
+        self._first_id = first_id(number)
+        self._last_id = first_id(number + 1) - 1
 
     def cursor(self) -> bytes | None:
-        row = self._run("SELECT cursor FROM bookmarks WHERE session = ?", [self.number]).fetchone()
+        """Return where the last reading of the session ended, in its source's own terms."""
+        row = self._run("SELECT cursor FROM bookmarks WHERE session = ?", [self._number]).fetchone()
         return row[0] if row else None
 
     def describe(self, session: Session) -> None:
+        """Store the session's facts, and index its title."""
         columns = session.id, encodable(session.cwd), session.source, session.updated_at
         self._run(
             "UPDATE sessions SET (id, cwd, source, updated_at, hidden, facts) = (?,?,?,?,?,?)"
             " WHERE number = ?",
-            [*columns, session.hidden, json.dumps(session), self.number],
+            [*columns, session.hidden, json.dumps(session), self._number],
         )
-        self.add([Document("title", "title", session.title)], replacing=True)
+        self.add([Document(key=_TITLE_KEY, field="title", text=session.title)], replacing=True)
 
     def finish(self, version: str, bookmark: Bookmark | None) -> None:
-        self._run("UPDATE sessions SET version = ? WHERE number = ?", [version, self.number])
+        """Note that this version of the session is indexed, and where the reading ended."""
+        self._run("UPDATE sessions SET version = ? WHERE number = ?", [version, self._number])
         if bookmark:
-            row = [self.number, json.dumps(bookmark.abandoned), bookmark.cursor]
+            row = [self._number, json.dumps(bookmark.abandoned), bookmark.cursor]
             self._run("REPLACE INTO bookmarks VALUES (?, ?, ?)", row)
 
     def add(self, documents: list[Document], replacing: bool) -> None:
-        for key in {document.key for document in documents} if replacing else ():
-            self._delete(f"id >> {ID_BITS} = ? AND key = ?", self.number, key)
-        last = self._run("SELECT max(id) FROM documents WHERE id BETWEEN ? AND ?", self._ids)
-        next_id = (last.fetchone()[0] or self._ids[0]) + 1
-        rows, facets = [], []
+        """With `replacing`, earlier documents with the same keys are deleted first."""
+        if replacing:
+            for key in {document.key for document in documents}:
+                self._delete(f"id >> {ID_BITS} = ? AND key = ?", self._number, key)
+        next_id = self._next_id()
+        rows = []
+        facets = []
+        words_by_field: dict[Field, list[tuple[int, str]]] = defaultdict(list)
         for document in documents:
-            named = [("tool", document.tool), *(("file", path) for path in document.files)]
-            facets += [(self.number, kind, name.lower(), next_id) for kind, name in named if name]
+            if document.tool:
+                facets.append((self._number, "tool", document.tool.lower(), next_id))
+            for path in document.files:
+                if path:
+                    facets.append((self._number, "file", path.lower(), next_id))
+            place = document.position, document.prompt_index
             for text in _pieces(document.text):
-                place = document.position, document.prompt_index
                 rows.append((next_id, document.key, document.field, *place, text))
+                words_by_field[document.field].append((next_id, indexed_form(text)))
                 next_id += 1
         self._run_many("INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?)", rows)
         self._run_many("REPLACE INTO facets VALUES (?, ?, ?, ?)", facets)
-        for field in {row[2] for row in rows}:
-            words = [(row[0], indexed_form(row[5])) for row in rows if row[2] == field]
+        for field, words in words_by_field.items():
             self._run_many(f"INSERT INTO {field}_words(rowid, text) VALUES (?, ?)", words)
 
-    def clear(self, keep: str = "title") -> None:
-        self._delete("id BETWEEN ? AND ? AND key != ?", *self._ids, keep)
+    def _next_id(self) -> int:
+        statement = "SELECT max(id) FROM documents WHERE id BETWEEN ? AND ?"
+        (highest,) = self._run(statement, [self._first_id, self._last_id]).fetchone()
+        return (highest or self._first_id) + 1
+
+    def clear(self) -> None:
+        """Forget all that was read of the session but its title."""
+        self._delete("id BETWEEN ? AND ? AND key != ?", self._first_id, self._last_id, _TITLE_KEY)
         self._run(
-            "DELETE FROM facets WHERE kind IN ('tool', 'file') AND session = ?", [self.number]
+            "DELETE FROM facets WHERE kind IN ('tool', 'file') AND session = ?", [self._number]
         )
-        self._run("DELETE FROM bookmarks WHERE session = ?", [self.number])
+        self._run("DELETE FROM bookmarks WHERE session = ?", [self._number])
 
     def remove(self) -> None:
-        self.clear(keep="")
-        self._run("DELETE FROM sessions WHERE number = ?", [self.number])
+        self.clear()
+        self._delete("id BETWEEN ? AND ?", self._first_id, self._last_id)
+        self._run("DELETE FROM sessions WHERE number = ?", [self._number])
 
     def _delete(self, condition: str, *values: object) -> None:
         # The word tables keep no text, so they must be told which words to forget.
@@ -108,11 +136,16 @@ class SessionRows:
 
 
 def _pieces(text: str) -> Iterator[str]:
-    """Long text is cut at spaces, so that making a snippet never means reading megabytes."""
+    """Yield long text in pieces, so that making a snippet never means reading megabytes."""
     start = 0
     while len(text) - start > _LONGEST_DOCUMENT:
         limit = start + _LONGEST_DOCUMENT
-        cut = max(text.rfind("\n", limit - 2000, limit), text.rfind(" ", limit - 2000, limit))
-        yield text[start : cut if cut > 0 else limit]
-        start = cut if cut > 0 else limit - 200  # overlap, in case a word is cut
+        earliest = limit - _CUT_REACH
+        space = max(text.rfind("\n", earliest, limit), text.rfind(" ", earliest, limit))
+        if space > 0:
+            yield text[start:space]
+            start = space
+        else:
+            yield text[start:limit]
+            start = limit - _CUT_OVERLAP
     yield text[start:]

@@ -1,4 +1,4 @@
-"""The search index as its users see it: it opens, heals itself, updates and answers."""
+"""Opens, updates and queries the search index, and rebuilds it if it is corrupt."""
 
 import contextlib
 import os
@@ -55,17 +55,18 @@ class SearchIndex:
         self._database.close()
 
     def update(self, progress: Progress = unreported, skim_first: bool = False) -> None:
-        self._healing(
+        self._with_rebuild(
             lambda: Feed(self._database, self.path, self._sources).update(progress, skim_first)
         )
         self.was_reset = False
 
     def find(self, text: str, limit: int) -> list[Hit]:
-        """Answers from what has been indexed so far."""
+        """Return the hits in what has been indexed so far."""
         query = parse_query(text)
-        return self._healing(lambda: find(self._database, query, limit))
+        return self._with_rebuild(lambda: find(self._database, query, limit))
 
     def find_current(self, text: str, limit: int, progress: Progress = unreported) -> list[Hit]:
+        """Bring the index up to date, and return the hits."""
         self.update(progress)
         hits = self.find(text, limit)
         if self.was_reset:
@@ -73,13 +74,14 @@ class SearchIndex:
             hits = self.find(text, limit)
         return hits
 
-    def _healing(self, work: Callable[[], _T]) -> _T:
+    def _with_rebuild(self, work: Callable[[], _T]) -> _T:
+        """Do the work. If the index proves corrupt, start an empty one and do it again."""
         try:
             if self._current_inode() != self._inode:  # deleted, or rebuilt by another grokview
                 self._start_over()
             try:
                 return work()
-            except (sqlite3.Error, ValueError, TypeError) as error:
+            except (sqlite3.Error, ValueError, TypeError) as error:  # a damaged row may be any
                 if isinstance(error, sqlite3.OperationalError) and not _is_damage(error):
                     raise
                 self._start_over()
@@ -102,12 +104,14 @@ class SearchIndex:
 def answer(
     cache: Path, sources: list[Searchable], text: str, limit: int, progress: Progress
 ) -> Answer:
+    """Run one search, on an index that is brought up to date first."""
     with contextlib.closing(SearchIndex(cache, sources)) as index:
         hits = index.find_current(text, limit, progress)
     return Answer(hits, index.warnings, advice="" if hits else why_nothing(text))
 
 
 def _is_damage(error: sqlite3.OperationalError) -> bool:
+    """Whether the file is at fault, as with a missing table, rather than the disk or a lock."""
     return is_corruption(error) or error.sqlite_errorcode == sqlite3.SQLITE_ERROR
 
 

@@ -8,10 +8,16 @@ from typing import NamedTuple
 
 from grokview.store.search.words import name_parts, spaced
 
-FILTERS = ("project", "file", "tool", "source", "since")
-_PIECE = re.compile(r'(?:([A-Za-z]+):)?(?:"([^"]*)("?)|([^\s"]+))')
+_FILTER_NAMES = ("project", "file", "tool", "source", "since")
+# A word or a quoted phrase, perhaps after `name:`. The closing quote may not be typed yet.
+_PIECE = re.compile(
+    r'(?:(?P<name>[A-Za-z]+):)?(?:"(?P<quoted>[^"]*)(?P<closing>"?)|(?P<bare>[^\s"]+))'
+)
 _WORD = re.compile(r"[^\W_]+")
-_SECONDS = {"m": 60, "h": 3600, "d": 86400, "w": 7 * 86400, "y": 365 * 86400}
+_DAY = 86400
+_SECONDS_BY_UNIT = {"m": 60, "h": 3600, "d": _DAY, "w": 7 * _DAY, "y": 365 * _DAY}
+_DAYS_AGO = {"today": 0, "yesterday": 1}
+_WORD_CATEGORIES = ("L", "N", "M")  # Unicode's letters, numbers and combining marks
 _MOST_TERMS = 24
 
 
@@ -20,44 +26,60 @@ class Term(NamedTuple):
     is_prefix: bool
 
     def spellings(self) -> list[tuple[str, ...]]:
-        """`parseHTML` is also looked for as `parse HTML`, which finds `parse_html`."""
+        """Return the words as typed, and split: `parse HTML` for `parseHTML` finds `parse_html`."""
         if not all(word.isascii() for word in self.words):
             return [self.words]
         parts = tuple(part for word in self.words for part in name_parts(word))
-        return list(dict.fromkeys([self.words, parts]))
+        return [self.words] if parts == self.words else [self.words, parts]
 
     def expression(self, whole_words: bool) -> str:
+        """Return the term in the query language of SQLite's FTS5."""
         star = " *" if self.is_prefix and not whole_words else ""
-        return "(" + " OR ".join(f'"{" ".join(words)}"{star}' for words in self.spellings()) + ")"
+        phrases = [f'"{" ".join(words)}"{star}' for words in self.spellings()]
+        return f"({' OR '.join(phrases)})"
+
+
+class Filter(NamedTuple):
+    name: str  # any of the filters' names but `since`
+    value: str  # in lower case
 
 
 class Query(NamedTuple):
     terms: list[Term]
-    filters: list[tuple[str, str]]
-    since: float
+    filters: list[Filter]
+    since: float  # 0 for any time
     plain: str  # the query without its filters
 
 
 def parse_query(text: str, now: float | None = None) -> Query:
-    terms, filters, plain, since = [], [], [], 0.0
+    terms = []
+    filters = []
+    plain = []
+    since = 0.0
     for piece in _PIECE.finditer(text.encode(errors="replace").decode()):
-        name, quoted, closing, bare = piece.groups()
-        name, value = (name or "").lower(), quoted if bare is None else bare
-        if name == "since" and (moment := _moment(value, now or time.time())) is not None:
-            since = moment
-        elif name in FILTERS and name != "since":
-            filters.append(
-                (name, (os.path.expanduser(value) if value[:2] == "~/" else value).lower())
-            )
-        elif piece[0].lower().removesuffix(":") in FILTERS and piece[0].endswith(":"):
+        typed = piece.group()
+        name = (piece["name"] or "").lower()
+        value = piece["bare"] or piece["quoted"]
+        if name == "since":
+            moment = _moment(value, now or time.time())
+            if moment is not None:  # otherwise it is searched for as words
+                since = moment
+                continue
+        elif name in _FILTER_NAMES:
+            if value.startswith("~/"):
+                value = os.path.expanduser(value)
+            filters.append(Filter(name, value.lower()))
+            continue
+        if typed.endswith(":") and typed.lower().removesuffix(":") in _FILTER_NAMES:
             continue  # its value is still being typed
-        elif words := _words(piece[0]):
-            terms.append(Term(words, is_prefix=not closing))
-            plain.append(piece[0])
-    return Query(terms[:_MOST_TERMS], filters, since, " ".join(plain))
+        if words := _words(typed):
+            terms.append(Term(words, is_prefix=not piece["closing"]))
+            plain.append(typed)
+    return Query(terms=terms[:_MOST_TERMS], filters=filters, since=since, plain=" ".join(plain))
 
 
 def why_nothing(text: str) -> str:
+    """Return what to tell a user whose query has no hit."""
     query = parse_query(text)
     if "since:" in query.plain.lower():
         return "Nothing matches. since: takes an age, such as 7d or 12h, or a date: 2026-01-31."
@@ -68,21 +90,26 @@ def why_nothing(text: str) -> str:
 
 
 def _words(text: str) -> tuple[str, ...]:
-    """Combining marks stay with their letters; SQLite splits the phrase as it split the text."""
+    """Split text into words. Combining marks stay in, for SQLite to treat as in the index."""
     if text.isascii():
         return tuple(_WORD.findall(text))
     from unicodedata import category
 
-    kept = "".join(char if category(char)[0] in "LNM" else " " for char in spaced(text))
+    kept = "".join(
+        char if category(char).startswith(_WORD_CATEGORIES) else " " for char in spaced(text)
+    )
     return tuple(word for word in kept.split() if _WORD.search(word))
 
 
 def _moment(text: str, now: float) -> float | None:
-    if age := re.fullmatch(r"([0-9]{1,6})([mhdwy])", text.lower()):
-        return now - int(age[1]) * _SECONDS[age[2]]
+    """Return the time that an age or a date stands for; None if the text is neither."""
+    word = text.lower()
+    if age := re.fullmatch(r"([0-9]{1,6})([mhdwy])", word):
+        number, unit = age.groups()
+        return now - int(number) * _SECONDS_BY_UNIT[unit]
     try:
-        if text.lower() in ("today", "yesterday"):
-            text = str(date.fromtimestamp(now) - timedelta(days=text.lower() == "yesterday"))
+        if word in _DAYS_AGO:
+            text = str(date.fromtimestamp(now) - timedelta(days=_DAYS_AGO[word]))
         return datetime.fromisoformat(text).timestamp()
     except (ValueError, OverflowError, OSError):
         return None

@@ -7,9 +7,12 @@ from collections.abc import Iterator
 
 from grokview.store.model.search import FIELDS, Hit
 from grokview.store.model.session import Session
-from grokview.store.search.database import ID_BITS
+from grokview.store.search.database import ID_BITS, first_id
 from grokview.store.search.query import Query, Term
 from grokview.store.search.snippets import pattern_of, snippet_of
+
+_NEWEST_FIRST = "SELECT number FROM sessions ORDER BY updated_at DESC"
+_PART_OF_AN_ID = r"[0-9a-fA-F-]{8,36}"
 
 
 def find(database: sqlite3.Connection, query: Query, limit: int) -> list[Hit]:
@@ -21,73 +24,95 @@ def find(database: sqlite3.Connection, query: Query, limit: int) -> list[Hit]:
 
 
 class _Search:
+    """One query. A `number` is a session's, and a `document` is an id that begins with one."""
+
     def __init__(self, database: sqlite3.Connection, query: Query) -> None:
-        self._run, self._query = database.execute, query
+        self._run = database.execute
+        self._query = query
         self._examples: dict[int, int] = {}  # a document that satisfies a filter, by session
         self._allowed = self._filtered()
 
     def _filtered(self) -> set[int] | None:
+        """Return the numbers of the sessions that pass the filters; None if there is no filter."""
         if not self._query.filters and not self._query.since:
             return None
-        rows = self._run(
-            "SELECT number, cwd, source FROM sessions WHERE updated_at >= ?", [self._query.since]
-        ).fetchall()
+        recent = "SELECT number, cwd, source FROM sessions WHERE updated_at >= ?"
+        rows = self._run(recent, [self._query.since]).fetchall()
+        allowed = {number for number, _, _ in rows}
         for name, value in self._query.filters:
             if name == "project":
-                rows = [row for row in rows if value in row[1].lower()]
+                allowed &= {number for number, cwd, _ in rows if value in cwd.lower()}
             elif name == "source":
-                rows = [row for row in rows if row[2].startswith(value)]
+                allowed &= {number for number, _, source in rows if source.startswith(value)}
             else:
                 having = "SELECT session, document FROM facets WHERE kind = ? AND instr(value, ?)"
                 self._examples = dict(self._run(having, [name, value]))
-                rows = [row for row in rows if row[0] in self._examples]
-        return {row[0] for row in rows}
+                allowed &= self._examples.keys()
+        return allowed
 
     def hits(self, limit: int) -> list[Hit]:
+        # The best document of each session. Subagents come after the sessions that people had.
         shown: dict[int, int] = {}
-        hidden: dict[int, int] = {}  # subagents come after the sessions that people had
-        hidden_numbers = {row[0] for row in self._run("SELECT number FROM sessions WHERE hidden")}
+        hidden: dict[int, int] = {}
+        hidden_numbers = set(self._column("SELECT number FROM sessions WHERE hidden"))
         for document in self._documents():
             number = document >> ID_BITS
-            if self._allowed is None or number in self._allowed:
-                (hidden if number in hidden_numbers else shown).setdefault(number, document)
-                if len(shown) == limit:
-                    break
+            if self._allowed is not None and number not in self._allowed:
+                continue
+            if number in hidden_numbers:
+                hidden.setdefault(number, document)
+            else:
+                shown.setdefault(number, document)
+            if len(shown) == limit:
+                break
         pattern = pattern_of(self._query.terms)
         best = [*shown.values(), *hidden.values()][:limit]
         return [self._hit(document, pattern) for document in best]
 
     def _documents(self) -> Iterator[int]:
+        """Yield the documents that match, the best first. One may come more than once."""
         terms = self._query.terms
         if not terms:
-            for (number,) in self._run("SELECT number FROM sessions ORDER BY updated_at DESC"):
-                yield self._examples.get(number, number << ID_BITS)
+            for number in self._column(_NEWEST_FIRST):
+                yield self._examples.get(number, first_id(number))
             return
-        if re.fullmatch(r"[0-9a-fA-F-]{8,36}", self._query.plain):
+        if re.fullmatch(_PART_OF_AN_ID, self._query.plain):
             by_id = "SELECT number FROM sessions WHERE instr(lower(id), ?) ORDER BY updated_at DESC"
-            yield from (row[0] << ID_BITS for row in self._run(by_id, [self._query.plain.lower()]))
+            for number in self._column(by_id, self._query.plain.lower()):
+                yield first_id(number)
+        whole_words = " AND ".join(term.expression(whole_words=True) for term in terms)
+        word_starts = " AND ".join(term.expression(whole_words=False) for term in terms)
         for field in FIELDS:
-            whole, begun = (" AND ".join(t.expression(w) for t in terms) for w in (True, False))
-            for expression in dict.fromkeys([whole, begun]):
-                ranked = f"SELECT rowid FROM {field}_words(?) ORDER BY rank"
-                yield from (row[0] for row in self._run(ranked, [expression]))
+            ranked = f"SELECT rowid FROM {field}_words(?) ORDER BY rank"
+            yield from self._column(ranked, whole_words)
+            if word_starts != whole_words:
+                yield from self._column(ranked, word_starts)
         if len(terms) > 1:
             yield from self._scattered(terms)
 
     def _scattered(self, terms: list[Term]) -> Iterator[int]:
-        """Sessions that have every word, though in different places."""
-        found: dict[int, int] | None = None
-        for term in sorted(terms, key=lambda term: -len("".join(term.words))):
-            having: dict[int, int] = {}
-            for field in reversed(FIELDS):
-                firsts = f"SELECT rowid >> {ID_BITS}, min(rowid) FROM {field}_words(?) GROUP BY 1"
-                having.update(self._run(firsts, [term.expression(whole_words=False)]))
-            found = having if found is None else {n: d for n, d in found.items() if n in having}
+        """Yield a document of each session that has every term, though in different places."""
+        longest, *others = sorted(terms, key=lambda term: -len("".join(term.words)))
+        found = self._first_documents(longest)
+        for term in others:
             if not found:
                 return
-        for (number,) in self._run("SELECT number FROM sessions ORDER BY updated_at DESC"):
-            if found and number in found:
+            having = self._first_documents(term)
+            found = {number: document for number, document in found.items() if number in having}
+        for number in self._column(_NEWEST_FIRST):
+            if number in found:
                 yield found[number]
+
+    def _first_documents(self, term: Term) -> dict[int, int]:
+        """Return, by session, the first document with the term in the best field that has it."""
+        found: dict[int, int] = {}
+        for field in reversed(FIELDS):
+            firsts = f"SELECT rowid >> {ID_BITS}, min(rowid) FROM {field}_words(?) GROUP BY 1"
+            found.update(self._run(firsts, [term.expression(whole_words=False)]))
+        return found
+
+    def _column(self, statement: str, *values: object) -> Iterator[int]:
+        return (value for (value,) in self._run(statement, values))
 
     def _hit(self, document: int, pattern: re.Pattern[str] | None) -> Hit:
         facts, abandoned = self._run(
@@ -99,7 +124,7 @@ class _Search:
         row = self._run(
             "SELECT text, field, prompt_index, position FROM documents WHERE id = ?", [document]
         ).fetchone()
-        if row is None:
+        if row is None:  # the session matched as a whole, by its id or by a filter
             return Hit(session, *snippet_of(session.title, pattern))
         text, field, prompt_index, position = row
         snippet, highlights = snippet_of(text, pattern)

@@ -13,12 +13,13 @@ from grokview.store.model.session import UNTITLED, Session, one_line
 from grokview.store.search.query import parse_query
 from grokview.store.search.snippets import pattern_of, snippet_of
 
-PATIENCE = 8.0
-_ROW = re.compile(r"^(\S+) \((remote|score: [^)]*)\)  .*\n", re.MULTILINE)
+PATIENCE = 8.0  # seconds
+# grok prints each result as this heading, with its id and origin, then a title and a snippet.
+_HEADING = re.compile(r"^(\S+) \((remote|score: [^)]*)\)  .*\n", re.MULTILINE)
 
 
 def remote_hits(home: Path, text: str, limit: int) -> list[Hit]:
-    """Raises `StoreError`, for the caller to show as one warning."""
+    """Return grok's hits, or raise a `StoreError` for the caller to show as one warning."""
     query = parse_query(text)
     if not query.plain:
         return []
@@ -27,17 +28,26 @@ def remote_hits(home: Path, text: str, limit: int) -> list[Hit]:
     except (StoreError, OSError) as error:
         raise StoreError(f"No remote results: {error}") from None
     pattern = pattern_of(query.terms)
-    _, *fields = _ROW.split(re.sub(r"\nTotal: \d+\s*$", "", output))
+    results = re.sub(r"\nTotal: \d+\s*$", "", output)
+    _, *fields = _HEADING.split(results)  # an id, an origin and a body, again and again
     hits = []
     for session_id, origin, body in zip(fields[::3], fields[1::3], fields[2::3], strict=True):
         if origin == "remote" and is_plain_id(session_id):
             title, _, snippet = body.partition("\n")
-            session = Session(session_id, one_line(title) or UNTITLED, "", "", 0.0, "remote")
+            session = Session(
+                id=session_id,
+                title=one_line(title) or UNTITLED,
+                cwd="",
+                path="",
+                updated_at=0.0,
+                source="remote",
+            )
             hits.append(Hit(session, *snippet_of(snippet, pattern), field="prompt"))
     return hits
 
 
 def after_local(local: list[Hit], remote: list[Hit]) -> list[Hit]:
+    """Return the local hits, then one remote hit for each session that has no local one."""
     by_id = {hit.session.id: hit for hit in remote}
     known = {hit.session.id for hit in local}
     return local + [hit for session_id, hit in by_id.items() if session_id not in known]

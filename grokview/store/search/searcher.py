@@ -30,7 +30,7 @@ class Searcher:
         self._local: list[Hit] = []
         self._remote: list[Hit] = []
         self._in_use = threading.Lock()
-        self._newest = ""
+        self._latest_query = ""
         self.share: float | None = None  # how far the index has got, while it is being updated
 
     @property
@@ -38,11 +38,13 @@ class Searcher:
         return self._index.warnings
 
     def take_reset(self) -> bool:
-        """Whether the index was found corrupt, and so needs an update."""
-        was_reset, self._index.was_reset = self._index.was_reset, False
+        """Return, once, whether the index was found corrupt and so needs an update."""
+        was_reset = self._index.was_reset
+        self._index.was_reset = False
         return was_reset
 
     async def update(self, on_progress: Callable[[], None]) -> None:
+        """Bring the index up to date in another process, keeping `share` current."""
         process = await asyncio.create_subprocess_exec(
             *worker_command(self._index.path.parent, self._sources),
             stdin=subprocess.DEVNULL,
@@ -92,33 +94,40 @@ class Searcher:
 
     async def find(self, text: str, listed: list[Session]) -> None:
         """Set `hits` from the index as it is, and from the titles of the listed sessions."""
-        self._newest = text
+        self._latest_query = text
         if not text:
             self._local = []
             return
         hits = await asyncio.to_thread(self._find, text)
-        known = {(hit.session.source, hit.session.id) for hit in hits}
-        titled = [
-            h for h in _by_title(text, listed) if (h.session.source, h.session.id) not in known
-        ]
-        in_title = sum(hit.field == "title" for hit in hits)
-        self._local = hits[:in_title] + titled + hits[in_title:]
+        known = {_identity(hit) for hit in hits}
+        by_title = [hit for hit in _by_title(text, listed) if _identity(hit) not in known]
+        title_count = len([hit for hit in hits if hit.field == "title"])
+        self._local = hits[:title_count] + by_title + hits[title_count:]
 
     def _find(self, text: str) -> list[Hit]:
         with self._in_use:
-            return self._index.find(text, _MOST_HITS) if text == self._newest else []
+            if text != self._latest_query:  # the user typed on while this one waited
+                return []
+            return self._index.find(text, _MOST_HITS)
 
     def close(self) -> None:
         with self._in_use:
-            self._newest = ""
+            self._latest_query = ""
             self._index.close()
 
 
+def _identity(hit: Hit) -> tuple[str, str]:
+    return hit.session.source, hit.session.id
+
+
 def _by_title(text: str, sessions: list[Session]) -> list[Hit]:
-    """Any part of a listed title matches, with or without an index."""
-    query, wanted = parse_query(text), text.strip().lower()
+    """Return a hit for each session whose title contains the text. This needs no index."""
+    query = parse_query(text)
     if query.filters or query.since:
         return []
-    found = [s for s in sessions if wanted in s.title.lower() and not s.hidden][:_MOST_HITS]
+    wanted = text.strip().lower()
+    found = [
+        session for session in sessions if wanted in session.title.lower() and not session.hidden
+    ]
     pattern = pattern_of(query.terms)
-    return [Hit(session, *snippet_of(session.title, pattern)) for session in found]
+    return [Hit(session, *snippet_of(session.title, pattern)) for session in found[:_MOST_HITS]]

@@ -6,28 +6,52 @@ from collections.abc import Iterator
 from grokview.store.search.query import Term
 
 _LENGTH = 140
-_LEAD = 36
+_RAW_LENGTH = 4 * _LENGTH  # this much is read, since white space collapses
+_LEAD = 36  # characters before the first match
 
 
 def pattern_of(terms: list[Term]) -> re.Pattern[str] | None:
-    spellings = (r"[\W_]*".join(map(re.escape, s)) for term in terms for s in term.spellings())
-    return re.compile("|".join(spellings), re.IGNORECASE) if terms else None
+    """Return what matches any of the terms, whatever separates their words."""
+    if not terms:
+        return None
+    alternatives = []
+    for term in terms:
+        for words in term.spellings():
+            alternatives.append(r"[\W_]*".join(re.escape(word) for word in words))
+    return re.compile("|".join(alternatives), re.IGNORECASE)
 
 
 def snippet_of(text: str, pattern: re.Pattern[str] | None) -> tuple[str, list[tuple[int, int]]]:
-    """One line of text, with the ranges in it to highlight."""
-    matches = _at_word_starts(text, pattern)
-    start = max(0, next(matches, (0, 0))[0] - _LEAD)
-    if start and (space := text.find(" ", start, start + _LEAD // 2)) >= 0:
-        start = space + 1
-    words = " ".join(text[start : start + _LENGTH * 4].split())
-    cut = len(words) > _LENGTH or start + _LENGTH * 4 < len(text)
-    line = "…" * bool(start) + words[:_LENGTH] + "…" * cut
-    return line, list(_at_word_starts(line, pattern))
+    """Return one line of the text around its first match, and the ranges in it to highlight."""
+    start = _snippet_start(text, pattern)
+    end = start + _RAW_LENGTH
+    words = " ".join(text[start:end].split())
+    line = words[:_LENGTH]
+    if start > 0:
+        line = "…" + line
+    if len(words) > _LENGTH or end < len(text):
+        line += "…"
+    return line, [match.span() for match in _at_word_starts(line, pattern)]
 
 
-def _at_word_starts(text: str, pattern: re.Pattern[str] | None) -> Iterator[tuple[int, int]]:
-    for match in pattern.finditer(text) if pattern else ():
-        before, first = text[max(0, match.start() - 1) : match.start()], match[0][0]
-        if not (before.isascii() and before.isalnum() and first.isascii() and not first.isupper()):
-            yield match.span()
+def _snippet_start(text: str, pattern: re.Pattern[str] | None) -> int:
+    match = next(_at_word_starts(text, pattern), None)
+    if match is None or match.start() <= _LEAD:
+        return 0
+    start = match.start() - _LEAD
+    space = text.find(" ", start, start + _LEAD // 2)
+    return space + 1 if space >= 0 else start
+
+
+def _at_word_starts(text: str, pattern: re.Pattern[str] | None) -> Iterator[re.Match[str]]:
+    """Yield the matches that begin a word, or a part of a camelCase name."""
+    if pattern is None:
+        return
+    for match in pattern.finditer(text):
+        start = match.start()
+        previous = text[start - 1] if start > 0 else ""
+        first = text[start]
+        follows_a_word = previous.isascii() and previous.isalnum()
+        could_go_on_with_it = first.isascii() and not first.isupper()
+        if not (follows_a_word and could_go_on_with_it):
+            yield match

@@ -4,7 +4,8 @@ import re
 from functools import cache
 
 _ALPHANUMERIC = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
-# It begins with a character class, which lets the regex engine skip ahead quickly.
+# A hump is a capital that starts a later part of a name: the H of parseHtml, the P of HTMLParser.
+# The pattern begins with a character class, which lets the regex engine skip ahead quickly.
 _FROM_HUMP = re.compile(r"[A-Z](?:(?<=[a-z0-9].)|(?<=[A-Z].)(?=[a-z]))[A-Za-z0-9]*")
 _PART = re.compile(r"[A-Z]+(?![a-z])[0-9]*|[A-Z]?[a-z0-9]+|[^\W_]")
 _LONGEST_NAME = 64
@@ -12,7 +13,7 @@ _LONGEST_NAME = 64
 
 @cache
 def _unspaced() -> re.Pattern[str]:
-    """Kana, Han and Hangul. Compiled late, as most queries have none."""
+    """Return what matches Kana, Han and Hangul. It is compiled late, as most queries have none."""
     return re.compile(
         "[\u3005\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\uff66-\uff9f"
         "\U00020000-\U0003ffff]+"
@@ -20,10 +21,10 @@ def _unspaced() -> re.Pattern[str]:
 
 
 def spaced(text: str) -> str:
-    """Each CJK character becomes a word, so that any run of them can be found as a phrase."""
+    """Make each CJK character a word, so that any run of them can be found as a phrase."""
     if text.isascii():
         return text
-    return _unspaced().sub(lambda run: f" {' '.join(run[0])} ", text)
+    return _unspaced().sub(lambda run: f" {' '.join(run.group())} ", text)
 
 
 def name_parts(name: str) -> list[str]:
@@ -31,11 +32,12 @@ def name_parts(name: str) -> list[str]:
 
 
 def indexed_form(text: str) -> str:
-    """The text, followed by the parts of each camelCase name in it."""
-    names: dict[str, None] = {}
+    """Return the text, followed by the parts of each camelCase name in it."""
+    names: dict[str, None] = {}  # a set that keeps its order
     for hump in _FROM_HUMP.finditer(text):
         before = text[max(0, hump.start() - _LONGEST_NAME) : hump.start()]
-        name = before[len(before.rstrip(_ALPHANUMERIC)) :] + hump[0]
+        name_start = len(before.rstrip(_ALPHANUMERIC))
+        name = before[name_start:] + hump.group()
         if len(name) <= _LONGEST_NAME:
             names[name] = None
     return " ".join([spaced(text), *_PART.findall(" ".join(names))])

@@ -12,8 +12,8 @@ from grokview.store.sources.registry import Sources
 
 
 def worker_command(cache: Path, sources: Sources) -> list[str]:
-    """It prints a line for each share done, and a line of text if it fails."""
-    package_parent = str(Path(__file__).parents[3])
+    """Return a command that prints the share done, line by line, or a line of text if it fails."""
+    package_parent = str(Path(__file__).parents[3])  # the folder that holds grokview/
     start = f"import sys; sys.path.append({package_parent!r}); from {__name__} import main; main()"
     # -P keeps modules in the user's working directory from being imported.
     return [sys.executable, "-P", "-c", start, json.dumps([str(cache), *sources.settings])]

@@ -12,30 +12,34 @@ from grokview.store.model.session import Session, newest_first
 from grokview.store.sources.foreign_files import (
     first_text,
     folders,
+    json_lines,
     recent_files,
-    records,
     rows,
     seconds,
 )
 from grokview.store.sources.titles_only import Window
 
 _INTERACTIVE = ("cli", "vscode", {"custom": "atlas"}, {"custom": "chatgpt"})
-_ROLLOUT = re.compile(r"rollout-.*-([0-9a-fA-F-]{36})\.jsonl(\.zst)?")
+_ROLLOUT_NAME = re.compile(r"rollout-.*-(?P<id>[0-9a-fA-F-]{36})\.jsonl(\.zst)?")
+_INJECTED = ("<environment_context>", "<user_instructions>", "# AGENTS.md instructions")
 _HEAD_BYTES = 256 << 10
 _HEAD_LINES = 20
+_LARGEST_ZSTD_WINDOW = 8 << 20
 
 
 def scan(root: Path, window: Window) -> Iterator[Session]:
-    names = (re.fullmatch(r"state_(\d+)\.sqlite", path.name) for path in root.iterdir())
+    """Yield the sessions of the newest database that has any; else those of the rollout files."""
     failure = None
-    for _, name in sorted(((int(m[1]), m[0]) for m in names if m), reverse=True):
+    for database in _databases(root):
         try:
-            if sessions := sorted(_threads(root / name, window), key=newest_first):
-                yield from sessions
-                return
+            sessions = sorted(_threads(database, window), key=newest_first)
         except OSError as error:
             failure = error
-    files = (path for year in folders(root / "sessions") for path in year.glob("*/*/rollout-*"))
+            continue
+        if sessions:
+            yield from sessions
+            return
+    files = [path for year in folders(root / "sessions") for path in year.glob("*/*/rollout-*")]
     for modified, path in recent_files(files, window):
         with contextlib.suppress(OSError):
             if session := _rollout(path, modified):
@@ -44,44 +48,77 @@ def scan(root: Path, window: Window) -> Iterator[Session]:
         raise failure
 
 
+def _databases(root: Path) -> list[Path]:
+    """Return the databases, the one with the highest version first."""
+    found = []
+    for path in root.iterdir():
+        if name := re.fullmatch(r"state_(?P<version>\d+)\.sqlite", path.name):
+            found.append((int(name["version"]), path))
+    return [path for _, path in sorted(found, reverse=True)]
+
+
 def _threads(database: Path, window: Window) -> Iterator[Session]:
+    root = database.parent
     for row in rows(database, "SELECT * FROM threads WHERE archived = 0"):
-        thread_id, source = as_str(row.get("id")), as_str(row.get("source"))
         session = Session(
-            thread_id,
-            first_text(row.get("title"), row.get("first_user_message")),
-            as_str(row.get("cwd")),
-            str(database.parent / as_str(row.get("rollout_path"))),
-            seconds(row.get("updated_at_ms") or row.get("updated_at")),
-            "codex",
+            id=as_str(row.get("id")),
+            title=first_text(row.get("title"), row.get("first_user_message")),
+            cwd=as_str(row.get("cwd")),
+            path=str(root / as_str(row.get("rollout_path"))),
+            updated_at=seconds(row.get("updated_at_ms") or row.get("updated_at")),
+            source="codex",
             branch=first_text(row.get("git_branch")),
         )
-        with contextlib.suppress(ValueError, OSError):
-            wanted = as_uuid(thread_id) and window.wants(session)
-            interactive = (json.loads(source) if source[:1] == "{" else source) in _INTERACTIVE
-            if wanted and interactive and _has_rollout(database.parent, session):
+        with contextlib.suppress(ValueError, OSError):  # one odd row does not hide the others
+            is_wanted = as_uuid(session.id) and window.wants(session)
+            if is_wanted and _is_interactive(row) and _has_rollout(root, session):
                 yield session
 
 
+def _is_interactive(row: Json) -> bool:
+    source = as_str(row.get("source"))
+    if source.startswith("{"):
+        return json.loads(source) in _INTERACTIVE
+    return source in _INTERACTIVE
+
+
 def _has_rollout(root: Path, session: Session) -> bool:
-    homes = [root.resolve() / name for name in ("sessions", "archived_sessions")]
-    paths = (Path(session.path + suffix).resolve() for suffix in ("", ".zst"))
-    return any(
-        session.id in path.name and path.is_file() and any(map(path.is_relative_to, homes))
-        for path in paths
-    )
+    """Whether the session's file exists, perhaps compressed, and lies in Codex's own folders."""
+    own_folders = [root.resolve() / name for name in ("sessions", "archived_sessions")]
+    for suffix in ("", ".zst"):
+        path = Path(session.path + suffix).resolve()
+        is_inside = any(path.is_relative_to(folder) for folder in own_folders)
+        if is_inside and session.id in path.name and path.is_file():
+            return True
+    return False
 
 
 def _rollout(path: Path, modified: float) -> Session | None:
-    name = _ROLLOUT.fullmatch(path.name)
-    lines = records(b"\n".join(_head(path).split(b"\n")[:_HEAD_LINES])) if name else []
-    meta = next((as_dict(r.get("payload")) for r in lines if r.get("type") == "session_meta"), {})
-    if not name or meta.get("id") != name[1] or meta.get("source") not in _INTERACTIVE:
+    name = _ROLLOUT_NAME.fullmatch(path.name)
+    if name is None:
         return None
-    title = first_text(*(_said(as_dict(line.get("payload"))) for line in lines))
-    branch = first_text(as_dict(meta.get("git")).get("branch"), meta.get("git_branch"))
-    cwd = as_str(meta.get("cwd"))
-    return Session(name[1], title, cwd, str(path), modified, "codex", branch=branch)
+    first_lines = _head(path).split(b"\n")[:_HEAD_LINES]
+    lines = json_lines(b"\n".join(first_lines))
+    meta = _session_meta(lines)
+    if meta.get("id") != name["id"] or meta.get("source") not in _INTERACTIVE:
+        return None
+    prompts = [_typed_text(as_dict(line.get("payload"))) for line in lines]
+    return Session(
+        id=name["id"],
+        title=first_text(*prompts),
+        cwd=as_str(meta.get("cwd")),
+        path=str(path),
+        updated_at=modified,
+        source="codex",
+        branch=first_text(as_dict(meta.get("git")).get("branch"), meta.get("git_branch")),
+    )
+
+
+def _session_meta(lines: list[Json]) -> Json:
+    for line in lines:
+        if line.get("type") == "session_meta":
+            return as_dict(line.get("payload"))
+    return {}
 
 
 def _head(path: Path) -> bytes:
@@ -91,17 +128,16 @@ def _head(path: Path) -> bytes:
         import zstandard
 
         try:
-            unpacker = zstandard.ZstdDecompressor(max_window_size=8 << 20)
+            unpacker = zstandard.ZstdDecompressor(max_window_size=_LARGEST_ZSTD_WINDOW)
             return unpacker.stream_reader(file).read(_HEAD_BYTES)
         except zstandard.ZstdError:
             return b""
 
 
-def _said(payload: Json) -> str:
+def _typed_text(payload: Json) -> str:
     if payload.get("type") == "user_message":
         return as_str(payload.get("message"))
-    if (payload.get("type"), payload.get("role")) != ("message", "user"):
+    if payload.get("type") != "message" or payload.get("role") != "user":
         return ""
     text = first_text(*(block.get("text") for block in as_dicts(payload.get("content"))))
-    injected = ("<environment_context>", "<user_instructions>", "# AGENTS.md instructions")
-    return "" if text.startswith(injected) else text
+    return "" if text.startswith(_INJECTED) else text

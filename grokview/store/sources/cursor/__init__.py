@@ -39,5 +39,7 @@ def _desktop_database(home: Path) -> Path | None:
     settings = Path(os.environ.get("XDG_CONFIG_HOME") or home / ".config")
     if sys.platform == "darwin":
         settings = home / "Library/Application Support"
-    places = (settings / _DESKTOP_DATABASE, home / ".config" / _DESKTOP_DATABASE)
-    return next((path for path in places if os.path.exists(path)), None)
+    for folder in (settings, home / ".config"):
+        if os.path.exists(folder / _DESKTOP_DATABASE):
+            return folder / _DESKTOP_DATABASE
+    return None

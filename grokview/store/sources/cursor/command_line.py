@@ -12,57 +12,69 @@ from grokview.store.model.session import Session
 from grokview.store.sources.foreign_files import first_text, folders, rows, seconds
 from grokview.store.sources.titles_only import Window
 
-_KEYS = ("0", "metadata", "updatedAtMs", "title", "name", "cwd")
+_META_QUERY = "SELECT key, CAST(value AS TEXT) AS value FROM meta LIMIT 32"
+_META_KEYS = ("0", "metadata", "updatedAtMs", "title", "name", "cwd")  # the most trusted first
 
 
 def scan(root: Path, window: Window) -> Iterator[Session]:
     project = window.project or current_project()
-    paths = (project.directory, os.path.realpath(project.directory), *project.checkouts)
-    known = {hashlib.md5(os.fsencode(p), usedforsecurity=False).hexdigest(): p for p in paths}
+    directories = (project.directory, os.path.realpath(project.directory), *project.checkouts)
+    directory_by_name = {_folder_name(directory): directory for directory in directories}
     sessions = []
     failure = None
-    for chat in (chat for group in folders(root) for chat in folders(group)):
-        try:
-            modified = max((path.stat().st_mtime for path in chat.iterdir()), default=0.0)
-            if modified >= window.oldest:
-                sessions.append(_session(chat, known.get(chat.parent.name, ""), modified))
-        except OSError as error:
-            failure = error
+    for group in folders(root):
+        likely_cwd = directory_by_name.get(group.name, "")
+        for chat in folders(group):
+            try:
+                modified = max((path.stat().st_mtime for path in chat.iterdir()), default=0.0)
+                if modified >= window.oldest:
+                    sessions.append(_session(chat, likely_cwd, modified))
+            except OSError as error:
+                failure = error  # it is raised after the chats that can be read
     yield from sorted(sessions, key=lambda session: -session.updated_at)
     if failure:
         raise failure
 
 
+def _folder_name(directory: str) -> str:
+    return hashlib.md5(os.fsencode(directory), usedforsecurity=False).hexdigest()
+
+
 def _session(chat: Path, likely_cwd: str, modified: float) -> Session:
-    facts = read_object(chat / "meta.json") or {}
-    if (chat / "store.db").is_file() and not (facts.get("title") and facts.get("updatedAtMs")):
-        stored = {str(r["key"]): r["value"] for r in rows(chat / "store.db", _META)}
-        for key in _KEYS:
-            facts = _decoded(key, stored.get(key)) | facts
+    facts = _facts(chat)
     return Session(
-        chat.name,
-        first_text(facts.get("title"), facts.get("name")),
-        as_str(facts.get("cwd") or facts.get("workspacePath")) or likely_cwd,
-        str(chat),
-        seconds(facts.get("updatedAtMs") or facts.get("lastUpdatedAt")) or modified,
-        "cursor",
+        id=chat.name,
+        title=first_text(facts.get("title"), facts.get("name")),
+        cwd=as_str(facts.get("cwd") or facts.get("workspacePath")) or likely_cwd,
+        path=str(chat),
+        updated_at=seconds(facts.get("updatedAtMs") or facts.get("lastUpdatedAt")) or modified,
+        source="cursor",
         kind="cli",
     )
 
 
-_META = "SELECT key, CAST(value AS TEXT) AS value FROM meta LIMIT 32"
+def _facts(chat: Path) -> Json:
+    """Return the chat's `meta.json`. If that is incomplete, its database fills the gaps."""
+    facts = read_object(chat / "meta.json") or {}
+    database = chat / "store.db"
+    is_complete = facts.get("title") and facts.get("updatedAtMs")
+    if database.is_file() and not is_complete:
+        stored = {str(row["key"]): row["value"] for row in rows(database, _META_QUERY)}
+        for key in _META_KEYS:
+            facts = _decoded(key, stored.get(key)) | facts
+    return facts
 
 
 def _decoded(key: str, value: object) -> Json:
-    """A value is JSON, or JSON in hexadecimal, or plain text."""
+    """Return the facts in a stored value, which is JSON, JSON in hexadecimal, or plain text."""
     if not isinstance(value, str):
         return {}
     spellings = [value.encode()]
     with contextlib.suppress(ValueError):
         spellings.append(bytes.fromhex(value))
     for spelling in spellings:
-        if wrapped := parse_leniently(b'{"value":' + spelling + b"}"):
-            return (
-                wrapped["value"] if isinstance(wrapped["value"], dict) else {key: wrapped["value"]}
-            )
+        wrapped = parse_leniently(b'{"value":' + spelling + b"}")  # it parses only objects
+        if wrapped:
+            decoded = wrapped["value"]
+            return decoded if isinstance(decoded, dict) else {key: decoded}
     return {key: value}

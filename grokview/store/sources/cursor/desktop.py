@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from grokview.store.disk.values import as_dict, as_str, parse_leniently
+from grokview.store.disk.values import Json, as_dict, as_str, parse_leniently
 from grokview.store.model.session import Session
 from grokview.store.sources.foreign_files import first_text, rows, seconds
 from grokview.store.sources.titles_only import Window
@@ -16,17 +16,22 @@ def scan(database: Path, window: Window) -> Iterator[Session]:
         updated = seconds(row.get("lastUpdatedAt"))
         if row.get("isArchived") or row.get("isSubagent") or not window.is_recent(updated):
             continue
-        value = row.get("value")
-        chat = parse_leniently(value if isinstance(value, bytes) else as_str(value).encode()) or {}
-        workspace = as_dict(chat.get("workspaceIdentifier"))
-        uri = as_dict(workspace.get("uri"))
-        yield Session(
-            as_str(row.get("composerId")),
-            first_text(chat.get("title"), chat.get("name")),
-            as_str(uri.get("fsPath") or workspace.get("fsPath") or uri.get("path")),
-            str(database),
-            updated,
-            "cursor",
-            kind="desktop",
-            branch=first_text(chat.get("gitBranch")),
-        )
+        yield _session(row, database, updated)
+
+
+def _session(row: Json, database: Path, updated: float) -> Session:
+    value = row.get("value")
+    data = value if isinstance(value, bytes) else as_str(value).encode()
+    chat = parse_leniently(data) or {}
+    workspace = as_dict(chat.get("workspaceIdentifier"))
+    uri = as_dict(workspace.get("uri"))
+    return Session(
+        id=as_str(row.get("composerId")),
+        title=first_text(chat.get("title"), chat.get("name")),
+        cwd=as_str(uri.get("fsPath") or workspace.get("fsPath") or uri.get("path")),
+        path=str(database),
+        updated_at=updated,
+        source="cursor",
+        kind="desktop",
+        branch=first_text(chat.get("gitBranch")),
+    )
