@@ -6,9 +6,9 @@ from itertools import pairwise
 from rich.segment import Segment
 
 from grokview.render import phrases
-from grokview.render.entries import BLANK, text_pieces
 from grokview.render.lines import Line, Piece, indented, wrap_text
 from grokview.render.palette import Palette
+from grokview.render.pieces import BLANK, text_pieces
 from grokview.render.safe import safe_line
 from grokview.store.model.details import Details
 from grokview.store.model.session import Session
@@ -20,6 +20,8 @@ _NAME_WIDTH = 11
 
 
 def fact(name: str, value: str, palette: Palette, name_width: int = _NAME_WIDTH) -> Piece:
+    """Return a name with its value wrapped beside it."""
+
     def draw(width: int) -> list[Line]:
         lines = wrap_text(safe_line(value), width - name_width)
         named = [Segment(name.ljust(name_width), palette.accent)]
@@ -33,12 +35,15 @@ def section(title: str, palette: Palette) -> list[Piece]:
 
 
 def sparkline(values: Sequence[float], width: int) -> str:
-    """Where there are more values than cells, a cell shows the mean of several."""
+    """Return a bar for each value. With more values than cells, a bar is the mean of several."""
+    if not values:
+        return ""
     cells = min(len(values), max(1, width))
-    cuts = [len(values) * cell // cells for cell in range(cells + 1)] if cells else []
-    sums = [sum(values[start:end]) / (end - start) for start, end in pairwise(cuts)]
-    highest = max(sums, default=0) or 1
-    return "".join(_BARS[round(max(0, value) / highest * (len(_BARS) - 1))] for value in sums)
+    cuts = [len(values) * cell // cells for cell in range(cells + 1)]
+    means = [sum(values[start:end]) / (end - start) for start, end in pairwise(cuts)]
+    highest = max(means) or 1
+    tallest_bar = len(_BARS) - 1
+    return "".join(_BARS[round(max(0, mean) / highest * tallest_bar)] for mean in means)
 
 
 def session_facts(session: Session, traits: Traits, palette: Palette) -> list[Piece]:
@@ -55,19 +60,11 @@ def session_facts(session: Session, traits: Traits, palette: Palette) -> list[Pi
 
 
 def details_pieces(details: Details, traits: Traits, palette: Palette) -> list[Piece]:
-    session, usage = details.session, details.usage
-    pieces = session_facts(session, traits, palette)
-    for depth, ancestor in enumerate(details.ancestors):
-        relation = "spawned by" if session.is_subagent else "fork of"
-        pieces.append(
-            fact("from" if depth else relation, f"{ancestor.title} ({ancestor.id})", palette)
-        )
-    if session.parent_id and not details.ancestors:
-        pieces.append(fact("fork of", f"{session.parent_id}, which has gone", palette))
-    pieces += [
-        fact("prompts", f"{details.prompts:,}", palette),
-        fact("usage", _totals(usage), palette),
-    ]
+    usage = details.usage
+    pieces = session_facts(details.session, traits, palette)
+    pieces += _ancestry(details, palette)
+    pieces.append(fact("prompts", f"{details.prompts:,}", palette))
+    pieces.append(fact("usage", _totals(usage), palette))
     if details.family_size > 1:
         members = phrases.count(details.family_size, "session")
         total = f"{_totals(details.family_usage)}, in {members}, each turn counted once"
@@ -78,7 +75,21 @@ def details_pieces(details: Details, traits: Traits, palette: Palette) -> list[P
         pieces += section(f"Files changed ({len(details.files_changed):,})", palette)
         rows = (f"{safe_line(path)}  ×{edits}" for path, edits in details.files_changed.items())
         pieces += text_pieces("\n".join(rows))
-    return pieces + _by_turn(usage, palette) if usage.turns else pieces
+    if usage.turns:
+        pieces += _usage_by_turn(usage, palette)
+    return pieces
+
+
+def _ancestry(details: Details, palette: Palette) -> list[Piece]:
+    session = details.session
+    if session.parent_id and not details.ancestors:
+        return [fact("fork of", f"{session.parent_id}, which has gone", palette)]
+    pieces = []
+    relation = "spawned by" if session.is_subagent else "fork of"
+    for ancestor in details.ancestors:
+        pieces.append(fact(relation, f"{ancestor.title} ({ancestor.id})", palette))
+        relation = "from"
+    return pieces
 
 
 def _totals(usage: Usage) -> str:
@@ -91,18 +102,21 @@ def _totals(usage: Usage) -> str:
     return f"{cost} · {tokens}"
 
 
-def _by_turn(usage: Usage, palette: Palette) -> list[Piece]:
+def _usage_by_turn(usage: Usage, palette: Palette) -> list[Piece]:
+    """Return a sparkline and a table. The bars are of tokens unless every cost is known."""
     costs = [Usage([turn]).cost for turn in usage.turns]
-    known = all(cost is not None for cost in costs)
-    values = [
-        c or 0.0 if known else t.input_tokens for c, t in zip(costs, usage.turns, strict=True)
-    ]
+    if None in costs:
+        measure = "Tokens"
+        values = [float(turn.input_tokens) for turn in usage.turns]
+    else:
+        measure = "Cost"
+        values = [cost or 0.0 for cost in costs]
     rows = [
         f"{number:>5} {turn.input_tokens:>12,} {turn.output_tokens:>10,} {phrases.cost(cost):>9}"
         for number, (turn, cost) in enumerate(zip(usage.turns, costs, strict=True), 1)
     ]
     return [
-        *section(f"{'Cost' if known else 'Tokens'} by turn, abandoned ones included", palette),
+        *section(f"{measure} by turn, abandoned ones included", palette),
         Piece("", lambda width: [[Segment(sparkline(values, width), palette.accent)]]),
         *text_pieces(f"{'turn':>5} {'input':>12} {'output':>10} {'cost':>9}", palette.muted),
         *text_pieces("\n".join(rows)),

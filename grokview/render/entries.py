@@ -1,97 +1,81 @@
 """A timeline's entry as pieces: a heading line and, when it is unfolded, its body."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 
 from rich.segment import Segment
-from rich.style import Style
 
 from grokview.render import phrases
-from grokview.render.code import terminal_output
 from grokview.render.diff import diff_pieces, edit_rows, tally
-from grokview.render.labels import label_of, tag_of, tool_mark, tool_outcome, tool_title
-from grokview.render.lines import Line, Piece, chunks, indented, spread, width_of, wrap
+from grokview.render.labels import (
+    is_finished_edit,
+    label_of,
+    tag_of,
+    tool_mark,
+    tool_outcome,
+    tool_title,
+)
+from grokview.render.lines import Line, Piece, spread
 from grokview.render.palette import Palette
-from grokview.render.safe import safe, safe_line, safe_output
-from grokview.store.model.entries import Entry, ToolCall, byte_size
-from grokview.store.model.reasons import is_injected, without_outer_tags
+from grokview.render.pieces import (
+    BLANK,
+    fold_mark,
+    glimpse,
+    heading,
+    inset,
+    output_pieces,
+    text_pieces,
+)
+from grokview.render.safe import safe_line
+from grokview.store.model.entries import Diff, Entry, ToolCall, byte_size
+from grokview.store.model.reasons import is_injected
 
-_PIECE_SIZE = 3000
-_SMALL_EDIT = 12  # lines
+# BLANK, heading and text_pieces belong to pieces.py, and are also imported from here.
+__all__ = ["BLANK", "EntryPainter", "heading", "is_open_at_first", "text_pieces"]
+
+_SMALL_EDIT_LINES = 12
+_CHARACTERS_PER_LINE = 200  # so that one very long line does not count as small
+_LARGEST_FILE_DIFFED_EARLY = 20_000  # in characters
+_WIDTH_FOR_HINT = 70
 _INDENT = [Segment("  ")]
+_TODO_SIGNS = {"[x]": "✓", "[>]": "▶", "[ ]": "○", "[-]": "✗"}
 
 
 def is_open_at_first(entry: Entry) -> bool:
+    """Return whether the entry starts unfolded."""
     if entry.tool:
-        texts = [text for diff in entry.tool.diffs for text in (diff.old, diff.new)]
-        small = sum(text.count("\n") + len(text) // 200 for text in texts) <= _SMALL_EDIT
-        return bool(texts) and (
-            small or (entry.tool.diffs[0].whole_file and _changes_little(entry.tool))
-        )
+        return _is_small_edit(entry.tool.diffs)
     if entry.kind == "user":
         return not is_injected(entry.synthetic_reason)
     return entry.kind in ("assistant", "todo", "warning")
 
 
-def _changes_little(call: ToolCall) -> bool:
-    diff = call.diffs[0]
-    return bool(diff.old) and len(diff.new) < 20_000 and len(edit_rows(diff)) <= _SMALL_EDIT
-
-
-def text_pieces(text: str, style: Style | None = None) -> list[Piece]:
-    def draw(chunk: str, width: int) -> list[Line]:
-        return wrap([Segment(safe(chunk.removesuffix("\n")), style)], width)
-
-    parts = chunks(text.strip("\n"), _PIECE_SIZE, "\n", " ")
-    return [Piece(chunk, partial(draw, chunk)) for chunk in parts if chunk]
-
-
-def output_pieces(text: str, palette: Palette) -> list[Piece]:
-    def draw(chunk: str, width: int) -> list[Line]:
-        return wrap(terminal_output(chunk.removesuffix("\n"), palette), width, at_words=False)
-
-    parts = chunks(text.strip("\n"), _PIECE_SIZE, "\n")
-    return [Piece(chunk, partial(draw, chunk)) for chunk in parts if chunk]
-
-
-def inset(pieces: list[Piece], margin: Line) -> list[Piece]:
-    size = width_of(margin)
-
-    def draw(inner: Callable[[int], list[Line]], width: int) -> list[Line]:
-        return indented(inner(width - size), margin)
-
-    return [Piece(piece.text, partial(draw, piece.draw)) for piece in pieces]
-
-
-def heading(left: Line, right: Line | None = None) -> Piece:
-    text = "".join(segment.text for segment in left)
-    return Piece(text, lambda width: [spread(left, right or [], width)])
-
-
-def fold_mark(is_open: bool, palette: Palette) -> Segment:
-    return Segment("▾ " if is_open else "▸ ", palette.muted)
-
-
-def glimpse(text: str, is_open: bool, palette: Palette) -> Segment:
-    words = safe_output(without_outer_tags(text) or text[:400])
-    return Segment("" if is_open else f"  {safe_line(words, 400)}", palette.muted)
-
-
-BLANK = Piece("", lambda _width: [[]])
+def _is_small_edit(diffs: list[Diff]) -> bool:
+    if not diffs:
+        return False
+    texts = [text for diff in diffs for text in (diff.old, diff.new)]
+    lines = sum(text.count("\n") + len(text) // _CHARACTERS_PER_LINE for text in texts)
+    if lines <= _SMALL_EDIT_LINES:
+        return True
+    # A file that was written again whole may still have changed in only a few lines.
+    first = diffs[0]
+    if first.whole_file and first.old and len(first.new) < _LARGEST_FILE_DIFFED_EARLY:
+        return len(edit_rows(first)) <= _SMALL_EDIT_LINES
+    return False
 
 
 @dataclass(frozen=True)
 class EntryPainter:
+    """Called with an entry and whether it is unfolded, it returns the entry's pieces."""
+
     palette: Palette
     author: str = "you"
 
     def __call__(self, entry: Entry, is_open: bool) -> list[Piece]:
         pieces = self._pieces(entry, is_open)
         if entry.abandoned and entry.kind != "branch":
-            pieces = inset(pieces, [Segment("┆ ", self.palette.muted)])
-        elif entry.starts_turn or entry.kind in ("compaction", "branch", "assistant"):
-            pieces.insert(0, BLANK)
+            return inset(pieces, [Segment("┆ ", self.palette.muted)])
+        if entry.starts_turn or entry.kind in ("compaction", "branch", "assistant"):
+            return [BLANK, *pieces]
         return pieces
 
     def _pieces(self, entry: Entry, is_open: bool) -> list[Piece]:
@@ -109,91 +93,126 @@ class EntryPainter:
             return self._branch(entry, is_open)
         if entry.kind in ("interruption", "warning", "notice"):
             return self._remark(entry)
-        pieces = self._folding(entry, is_open)
-        return pieces if entry.kind == "system" else inset(pieces, _INDENT)
+        if entry.kind == "system":
+            return self._labelled(entry, is_open)
+        return inset(self._labelled(entry, is_open), _INDENT)
 
     def _user(self, entry: Entry, is_open: bool) -> list[Piece]:
-        palette, reason = self.palette, entry.synthetic_reason
-        number = Segment(
-            f"#{entry.prompt_index} " * entry.starts_turn, palette.accent + palette.bold
-        )
-        when = [Segment(phrases.clock(entry.time_ms), palette.muted)]
-        left = [number, Segment(self.author, palette.accent + palette.bold)]
-        body_style, margin = palette.bold, []
+        palette = self.palette
+        reason = entry.synthetic_reason
+        strong = palette.accent + palette.bold
+        left = [fold_mark(is_open, palette)] if is_injected(reason) else []
+        left.append(Segment(f"#{entry.prompt_index} " if entry.starts_turn else "", strong))
         if reason:
-            left = [number, Segment(f" {safe_line(tag_of(entry))} ", palette.tag(reason))]
-            margin = [Segment("▏ ", palette.reason(reason))]
-        if is_injected(reason):
-            left.insert(0, fold_mark(is_open, palette))
-            body_style = palette.muted
-        pieces = [heading([*left, glimpse(entry.text, is_open, palette)], when)]
+            left.append(Segment(f" {safe_line(tag_of(entry))} ", palette.tag(reason)))
+        else:
+            left.append(Segment(self.author, strong))
+        left.append(glimpse(entry.text, is_open, palette))
+        pieces = [heading(left, [Segment(phrases.clock(entry.time_ms), palette.muted)])]
         if is_open:
-            images = "\n".join(f"[{image}]" for image in entry.images)
-            body = text_pieces(entry.text, body_style) + text_pieces(images, palette.colour("teal"))
-            pieces += inset(body, margin)
+            pieces += self._user_body(entry)
         return pieces
 
+    def _user_body(self, entry: Entry) -> list[Piece]:
+        palette = self.palette
+        reason = entry.synthetic_reason
+        images = "\n".join(f"[{image}]" for image in entry.images)
+        body = text_pieces(entry.text, palette.muted if is_injected(reason) else palette.bold)
+        body += text_pieces(images, palette.colour("teal"))
+        margin = [Segment("▏ ", palette.reason(reason))] if reason else []
+        return inset(body, margin)
+
     def _tool(self, call: ToolCall, is_open: bool) -> list[Piece]:
-        palette, mark = self.palette, tool_mark(call)
+        palette = self.palette
+        mark = tool_mark(call)
         tone = {"✓": palette.good, "✗": palette.bad}.get(mark, palette.caution)
         verb, _, subject = safe_line(tool_title(call)).partition(" ")
-        left = [fold_mark(is_open, palette), Segment(f"{mark} ", tone), Segment(verb, palette.bold)]
-        diffs = [edit_rows(diff) for diff in call.diffs]
-        right = [Segment(tool_outcome(call), palette.muted if mark == "✓" else tone)]
-        edited = bool(diffs) and call.status == "completed"
-        if edited:
-            right = tally([row for rows in diffs for row in rows], palette)
-        pieces = [heading([*left, Segment(f" {subject}")], right)]
-        if not is_open:
-            return pieces
-        body = [piece for rows in diffs for piece in diff_pieces(rows, palette)]
-        if call.command:
-            body += text_pieces(f"$ {call.command}", palette.muted)
-        elif not diffs and call.arguments and call.kind != "read" and not call.on_server:
-            body += text_pieces(call.arguments_text(), palette.muted)
-        if not edited:
-            body += output_pieces(call.output, palette) or text_pieces("(no output)", palette.muted)
-        return pieces + inset(body, [Segment("    ")])
-
-    def _folding(self, entry: Entry, is_open: bool) -> list[Piece]:
-        palette = self.palette
-        label = safe_line(label_of(entry))
-        mark, right = fold_mark(is_open, palette), ""
-        name = Segment(label, palette.muted + palette.italic)
-        if entry.kind == "system":
-            name = Segment(f" {label} ", palette.tag(entry.synthetic_reason or "session_prefix"))
-            right = byte_size(len(entry.text.encode(errors="replace")))
-        elif entry.subagent:
-            mark, name = Segment("↳ ", palette.accent), Segment(label, palette.accent)
-            right = f"{safe_line(entry.subagent.status)} · enter opens"
-        left = [mark, name, glimpse(entry.text, is_open, palette)]
-        pieces = [heading(left, [Segment(right, palette.muted)])]
-        text = entry.text
-        if entry.kind == "todo":
-            for box, sign in (("[x]", "✓"), ("[>]", "▶"), ("[ ]", "○"), ("[-]", "✗")):
-                text = f"\n{text}".replace(f"\n{box} ", f"\n{sign} ")
-        style = None if entry.kind in ("todo", "subagent") else palette.muted
-        return pieces + (inset(text_pieces(text, style), _INDENT) if is_open else [])
-
-    def _compaction(self, entry: Entry, is_open: bool) -> list[Piece]:
-        palette, tone = self.palette, self.palette.reason("compaction_meta")
-        left = [fold_mark(is_open, palette), Segment(f"── {label_of(entry)} ── ", tone)]
-        left += [Segment(" compaction_meta ", palette.tag("compaction_meta"))]
-        pieces = [heading([*left, glimpse(entry.text, is_open, palette)])]
-        return pieces + (inset(text_pieces(entry.text), [Segment("▏ ", tone)]) if is_open else [])
-
-    def _branch(self, entry: Entry, is_open: bool) -> list[Piece]:
-        palette, when = self.palette, phrases.clock(entry.time_ms)
-        label = Segment(
-            label_of(entry) + f" · rewound {when}" * bool(when), palette.colour("orange")
-        )
         left = [
             fold_mark(is_open, palette),
-            label,
-            glimpse(entry.branch.first_prompt if entry.branch else "", is_open, palette),
+            Segment(f"{mark} ", tone),
+            Segment(verb, palette.bold),
+            Segment(f" {subject}"),
         ]
-        hint = [Segment("f revives", palette.muted)]
-        return [Piece(label.text, lambda width: [spread(left, hint * (width > 70), width)])]
+        rows_by_diff = [edit_rows(diff) for diff in call.diffs]
+        if is_finished_edit(call):
+            right = tally([row for rows in rows_by_diff for row in rows], palette)
+        else:
+            right = [Segment(tool_outcome(call), palette.muted if mark == "✓" else tone)]
+        pieces = [heading(left, right)]
+        if is_open:
+            body = [piece for rows in rows_by_diff for piece in diff_pieces(rows, palette)]
+            body += self._tool_input_and_output(call)
+            pieces += inset(body, [Segment("    ")])
+        return pieces
+
+    def _tool_input_and_output(self, call: ToolCall) -> list[Piece]:
+        palette = self.palette
+        pieces = []
+        if call.command:
+            pieces += text_pieces(f"$ {call.command}", palette.muted)
+        elif call.arguments and not (call.diffs or call.kind == "read" or call.on_server):
+            pieces += text_pieces(call.arguments_text(), palette.muted)
+        if not is_finished_edit(call):
+            output = output_pieces(call.output, palette)
+            pieces += output or text_pieces("(no output)", palette.muted)
+        return pieces
+
+    def _labelled(self, entry: Entry, is_open: bool) -> list[Piece]:
+        """Paint any other kind of entry: its label, and its text when it is unfolded."""
+        pieces = [self._label_line(entry, is_open)]
+        if is_open:
+            text = _with_todo_signs(entry.text) if entry.kind == "todo" else entry.text
+            style = None if entry.kind in ("todo", "subagent") else self.palette.muted
+            pieces += inset(text_pieces(text, style), _INDENT)
+        return pieces
+
+    def _label_line(self, entry: Entry, is_open: bool) -> Piece:
+        palette = self.palette
+        label = safe_line(label_of(entry))
+        if entry.kind == "system":
+            tag_style = palette.tag(entry.synthetic_reason or "session_prefix")
+            left = [fold_mark(is_open, palette), Segment(f" {label} ", tag_style)]
+            note = byte_size(len(entry.text.encode(errors="replace")))
+        elif entry.subagent:
+            left = [Segment("↳ ", palette.accent), Segment(label, palette.accent)]
+            note = f"{safe_line(entry.subagent.status)} · enter opens"
+        else:
+            left = [fold_mark(is_open, palette), Segment(label, palette.muted + palette.italic)]
+            note = ""
+        left.append(glimpse(entry.text, is_open, palette))
+        return heading(left, [Segment(note, palette.muted)])
+
+    def _compaction(self, entry: Entry, is_open: bool) -> list[Piece]:
+        palette = self.palette
+        tone = palette.reason("compaction_meta")
+        left = [
+            fold_mark(is_open, palette),
+            Segment(f"── {label_of(entry)} ── ", tone),
+            Segment(" compaction_meta ", palette.tag("compaction_meta")),
+            glimpse(entry.text, is_open, palette),
+        ]
+        pieces = [heading(left)]
+        if is_open:
+            pieces += inset(text_pieces(entry.text), [Segment("▏ ", tone)])
+        return pieces
+
+    def _branch(self, entry: Entry, is_open: bool) -> list[Piece]:
+        palette = self.palette
+        label = label_of(entry)
+        if entry.time_ms:
+            label += f" · rewound {phrases.clock(entry.time_ms)}"
+        first_prompt = entry.branch.first_prompt if entry.branch else ""
+        left = [
+            fold_mark(is_open, palette),
+            Segment(label, palette.colour("orange")),
+            glimpse(first_prompt, is_open, palette),
+        ]
+
+        def draw(width: int) -> list[Line]:
+            hint = [Segment("f revives", palette.muted)] if width > _WIDTH_FOR_HINT else []
+            return [spread(left, hint, width)]
+
+        return [Piece(label, draw)]
 
     def _remark(self, entry: Entry) -> list[Piece]:
         palette = self.palette
@@ -202,3 +221,11 @@ class EntryPainter:
         if entry.kind == "warning":
             return text_pieces(f"! {entry.text}", palette.caution)
         return text_pieces(entry.text, palette.muted)
+
+
+def _with_todo_signs(text: str) -> str:
+    """Return a todo list with a sign in place of the box that starts each line."""
+    text = f"\n{text}"
+    for box, sign in _TODO_SIGNS.items():
+        text = text.replace(f"\n{box} ", f"\n{sign} ")
+    return text.removeprefix("\n")

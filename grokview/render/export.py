@@ -2,18 +2,22 @@
 
 from collections.abc import Iterable, Iterator
 from functools import partial
+from typing import Literal
 
 from grokview.render import export_markdown
 from grokview.store.api import Store
 from grokview.store.model.conversation import Conversation
 from grokview.store.model.progress import Progress
 
-_BLOCK = 1 << 18
+ExportFormat = Literal["md", "html"]
+
+_BLOCK_SIZE = 256 * 1024  # in characters
 
 
 def exported(
-    store: Store, conversation: Conversation, file_format: str, progress: Progress
+    store: Store, conversation: Conversation, file_format: ExportFormat | str, progress: Progress
 ) -> Iterator[bytes]:
+    """Yield the document in blocks of UTF-8."""
     if file_format == "html":
         from grokview.render.export_html import document
 
@@ -29,11 +33,13 @@ def _markdown(conversation: Conversation, part: slice, progress: Progress) -> It
 
 
 def _in_blocks(parts: Iterable[str]) -> Iterator[bytes]:
-    block, size = [], 0
+    block = []
+    size = 0
     for part in parts:
         block.append(part)
         size += len(part)
-        if size > _BLOCK:
+        if size > _BLOCK_SIZE:
             yield "".join(block).encode()
-            block, size = [], 0
+            block = []
+            size = 0
     yield "".join(block).encode()

@@ -11,31 +11,27 @@ from grokview.render import phrases
 from grokview.render.code import coloured_tokens
 from grokview.render.diff import edit_rows
 from grokview.render.entries import is_open_at_first
-from grokview.render.labels import author_of, label_of, tool_mark, tool_outcome
+from grokview.render.labels import author_of, is_finished_edit, label_of, tool_mark, tool_outcome
 from grokview.render.palette import FAMILY_HUES, HUES
 from grokview.render.safe import safe, safe_line, safe_output
 from grokview.store.model.conversation import Conversation
-from grokview.store.model.entries import Entry, ToolCall
+from grokview.store.model.entries import Diff, Entry, ToolCall
 from grokview.store.model.reasons import family_of, without_outer_tags
+from grokview.store.model.session import Session
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"
-_LONGEST_MARKDOWN = 200_000
-_TONES = {"✓": "green", "✗": "red", "+": "added", "-": "removed"}
+_LONGEST_MARKDOWN = 200_000  # in characters; a longer reply is shown as plain text
+_GLIMPSE_SIZE = 200
+_MARK_CLASSES = {"✓": "green", "✗": "red"}
+_ROW_CLASSES = {"+": "added", "-": "removed"}
 
 
 def document(conversation: Conversation, entries: Iterable[Entry]) -> Iterator[str]:
-    session = conversation.session
-    facts = session.cwd, session.model, phrases.date_time(session.updated_at), session.id
-    yield (
-        '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">\n'
-        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">\n'
-        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
-        f"<title>{_line(session.title)}</title>\n<style>{_styles()}</style></head><body>\n"
-        f"<h1>{_line(session.title)}</h1>\n"
-        f'<p class="muted">{" · ".join(_line(fact) for fact in facts if fact)}</p>\n'
-    )
-    yield from (f'<p class="yellow">! {_line(text)}</p>\n' for text in conversation.warnings())
-    in_branch, author = False, author_of(session.is_subagent)
+    yield _page_top(conversation.session)
+    for warning in conversation.warnings():
+        yield f'<p class="yellow">! {_line(warning)}</p>\n'
+    author = author_of(conversation.session.is_subagent)
+    in_branch = False
     for entry in entries:
         if in_branch and (entry.kind == "branch" or not entry.abandoned):
             yield "</details>\n"
@@ -44,11 +40,26 @@ def document(conversation: Conversation, entries: Iterable[Entry]) -> Iterator[s
             yield f'<details class="branch"><summary>{_line(label_of(entry))}</summary>\n'
         else:
             yield _entry(entry, author)
-    yield "</details>\n" * in_branch + "</body></html>\n"
+    if in_branch:
+        yield "</details>\n"
+    yield "</body></html>\n"
+
+
+def _page_top(session: Session) -> str:
+    facts = [session.cwd, session.model, phrases.date_time(session.updated_at), session.id]
+    return (
+        '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">\n'
+        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">\n'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
+        f"<title>{_line(session.title)}</title>\n<style>{_styles()}</style></head><body>\n"
+        f"<h1>{_line(session.title)}</h1>\n"
+        f'<p class="muted">{" · ".join(_line(fact) for fact in facts if fact)}</p>\n'
+    )
 
 
 def _styles() -> str:
-    dark, light = (";".join(f"--{n}:{pair[i]}" for n, pair in HUES.items()) for i in (0, 1))
+    dark = ";".join(f"--{name}:{shades.on_dark}" for name, shades in HUES.items())
+    light = ";".join(f"--{name}:{shades.on_light}" for name, shades in HUES.items())
     classes = "".join(f".{name}{{color:var(--{name})}}" for name in HUES)
     sheet = files(__package__).joinpath("export.css").read_text("utf-8")
     return f":root{{{light}}}@media(prefers-color-scheme:dark){{:root{{{dark}}}}}{classes}{sheet}"
@@ -58,56 +69,87 @@ def _line(text: str) -> str:
     return escape(safe_line(text))
 
 
-def _pre(text: str, kind: str = "") -> str:
-    return f'<pre class="{kind}">\n{escape(text.rstrip())}</pre>' if text.strip() else ""
+def _pre(text: str, css_class: str = "") -> str:
+    if not text.strip():
+        return ""
+    return f'<pre class="{css_class}">\n{escape(text.rstrip())}</pre>'
 
 
 def _entry(entry: Entry, author: str) -> str:
-    label, is_open = _line(label_of(entry, author)), is_open_at_first(entry)
     if entry.kind == "assistant":
-        short = len(entry.text) <= _LONGEST_MARKDOWN
-        text = safe(entry.text)
-        body = safe(_markdown().render(text)) if short else _pre(text, "prose")
-        return f'<div class="reply">{body}</div>\n'
+        return f'<div class="reply">{_reply(entry.text)}</div>\n'
+    label = _line(label_of(entry, author))
     if entry.kind in ("interruption", "warning"):
         return f'<p class="red">{label}: {_line(entry.text)}</p>\n'
     if entry.tool:
-        summary, body = _tool(label, entry.tool)
+        summary = _tool_summary(label, entry.tool)
+        body = _tool_body(entry.tool)
     else:
-        reason = entry.synthetic_reason or ("session_prefix" if entry.kind == "system" else "")
-        look = f"tag {FAMILY_HUES[family_of(reason)]}" if reason else "label"
-        glimpse = _line(without_outer_tags(entry.text)[:200])
-        summary = f'<span class="{look}">{label}</span> <span class="glimpse">{glimpse}</span>'
+        summary = _text_summary(label, entry)
         body = _pre(safe(entry.full_text()), "prose")
-    typed = entry.kind == "user" and not entry.synthetic_reason
-    kind = "typed" if typed else "turn" if entry.starts_turn or entry.kind == "compaction" else ""
-    opening = f'<details class="{kind}"{" open" * is_open}>'
+    open_attribute = " open" if is_open_at_first(entry) else ""
+    opening = f'<details class="{_entry_class(entry)}"{open_attribute}>'
     return f"{opening}<summary>{summary}</summary>{body}</details>\n"
 
 
-def _tool(label: str, call: ToolCall) -> tuple[str, str]:
+def _entry_class(entry: Entry) -> str:
+    if entry.kind == "user" and not entry.synthetic_reason:
+        return "typed"
+    if entry.starts_turn or entry.kind == "compaction":
+        return "turn"
+    return ""
+
+
+def _reply(text: str) -> str:
+    if len(text) > _LONGEST_MARKDOWN:
+        return _pre(safe(text), "prose")
+    html = _markdown().render(safe(text))
+    return safe(html)  # an entity can spell a control character
+
+
+def _text_summary(label: str, entry: Entry) -> str:
+    reason = entry.synthetic_reason
+    if not reason and entry.kind == "system":
+        reason = "session_prefix"
+    css_class = f"tag {FAMILY_HUES[family_of(reason)]}" if reason else "label"
+    glimpse = _line(without_outer_tags(entry.text)[:_GLIMPSE_SIZE])
+    return f'<span class="{css_class}">{label}</span> <span class="glimpse">{glimpse}</span>'
+
+
+def _tool_summary(label: str, call: ToolCall) -> str:
     mark = tool_mark(call)
-    summary = f'<span class="{_TONES.get(mark, "yellow")}">{mark}</span> <code>{label}</code>'
-    parts = [_pre(safe(f"$ {call.command}"), "muted")] if call.command else []
-    for diff in call.diffs:
-        rows = (
-            f'<span class="row {_TONES.get(row.sign, "muted")}">'
-            f"{row.number or '':>4} {row.sign} {escape(safe(row.text))}</span>"
-            for row in edit_rows(diff)
-        )
-        parts.append(f"<pre>{''.join(rows)}</pre>")
-    if not (call.diffs and call.status == "completed"):
+    return (
+        f'<span class="{_MARK_CLASSES.get(mark, "yellow")}">{mark}</span> <code>{label}</code> '
+        f'<span class="muted">{tool_outcome(call)}</span>'
+    )
+
+
+def _tool_body(call: ToolCall) -> str:
+    parts = []
+    if call.command:
+        parts.append(_pre(safe(f"$ {call.command}"), "muted"))
+    parts += [_diff(diff) for diff in call.diffs]
+    if not is_finished_edit(call):
         parts.append(_pre(safe_output(call.output)))
-    return f'{summary} <span class="muted">{tool_outcome(call)}</span>', "".join(parts)
+    return "".join(parts)
+
+
+def _diff(diff: Diff) -> str:
+    rows = [
+        f'<span class="row {_ROW_CLASSES.get(row.sign, "muted")}">'
+        f"{row.number or '':>4} {row.sign} {escape(safe(row.text))}</span>"
+        for row in edit_rows(diff)
+    ]
+    return f"<pre>{''.join(rows)}</pre>"
 
 
 @cache
 def _markdown() -> MarkdownIt:
-    """Links and images stay text, like raw HTML."""
+    """Return a parser that leaves links, images and raw HTML as text."""
     parser = MarkdownIt("commonmark", {"html": False, "breaks": True, "highlight": _code})
-    return parser.enable(["table", "strikethrough"]).disable(
-        ["image", "link", "autolink", "reference"]
-    )
+    parser.enable(["table", "strikethrough"])
+    parser.disable(["image", "link", "autolink", "reference"])
+    return parser
 
 
 def _code(code: str, language: str, _attributes: str) -> str:

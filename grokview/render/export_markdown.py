@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from grokview.render import phrases
-from grokview.render.labels import author_of, label_of, tool_mark, tool_outcome
+from grokview.render.labels import author_of, is_finished_edit, label_of, tool_mark, tool_outcome
 from grokview.render.safe import safe, safe_line, safe_output
 from grokview.store.model.conversation import Conversation
 from grokview.store.model.entries import Entry, ToolCall
@@ -14,35 +14,43 @@ from grokview.store.model.session import Session
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
+    from markdown_it.token import Token
 
 _RISKY = re.compile(r"<|!\[|\]\(|\]:|&#?\w+;")
 _SPECIAL = re.compile(r"[\\`*\[\]#|~!]")
 _WEB_LINK = re.compile(r"https?://|mailto:|[^:]*$", re.IGNORECASE)
-_END = "end of the text"
+_LAST_PARAGRAPH = "end of the text"  # a block that is left open swallows it
+_LONGEST_COMMAND_IN_LABEL = 200
+
+
+class _Inspection(NamedTuple):
+    code_lines: set[int]
+    is_harmless: bool  # it also leaves no block open
 
 
 def title_page(conversation: Conversation) -> str:
     session = conversation.session
-    facts = session.id, session.cwd, session.model, phrases.date_time(session.updated_at)
-    warnings = "".join(f"**warning** {_inline(text)}\n\n" for text in conversation.warnings())
-    return (
-        f"# {_inline(session.title)}\n\n{' · '.join(_inline(f) for f in facts if f)}\n\n{warnings}"
-    )
+    facts = [session.id, session.cwd, session.model, phrases.date_time(session.updated_at)]
+    paragraphs = [f"# {_inline(session.title)}"]
+    paragraphs.append(" · ".join(_inline(fact) for fact in facts if fact))
+    paragraphs += [f"**warning** {_inline(text)}" for text in conversation.warnings()]
+    return "".join(f"{paragraph}\n\n" for paragraph in paragraphs)
 
 
 def body(entries: Iterable[Entry], session: Session) -> Iterator[str]:
     author = author_of(session.is_subagent)
     for entry in entries:
         label = _inline(label_of(entry, author))
-        label += " (abandoned)" * (entry.abandoned and entry.kind != "branch")
+        if entry.abandoned and entry.kind != "branch":
+            label += " (abandoned)"
         if entry.tool:
             yield _tool(label, entry.tool)
             continue
-        reason = entry.synthetic_reason if entry.kind == "user" else None
+        is_synthetic = entry.kind == "user" and bool(entry.synthetic_reason)
         is_heading = entry.starts_turn or entry.kind in ("branch", "compaction")
         yield f"## {label}" if is_heading else f"**{label}**"
-        yield " *(synthetic)*\n\n" if reason else "\n\n"
-        if entry.kind in ("user", "assistant", "reasoning") and not reason:
+        yield " *(synthetic)*\n\n" if is_synthetic else "\n\n"
+        if entry.kind in ("user", "assistant", "reasoning") and not is_synthetic:
             yield _prose(safe(entry.full_text()))
         elif entry.kind != "branch":
             yield _fenced(safe(entry.full_text()))
@@ -50,61 +58,74 @@ def body(entries: Iterable[Entry], session: Session) -> Iterator[str]:
 
 def _tool(label: str, call: ToolCall) -> str:
     parts = [f"**{tool_mark(call)} {label}** {tool_outcome(call)}".rstrip() + "\n\n"]
-    if "\n" in call.command or len(call.command) > 200 or call.command not in call.heading:
-        parts.append(_fenced(safe(call.command), "sh"))
+    command = call.command
+    if "\n" in command or len(command) > _LONGEST_COMMAND_IN_LABEL or command not in call.heading:
+        parts.append(_fenced(safe(command), "sh"))
     for diff in call.diffs:
-        sides = (("-", diff.old), ("+", diff.new))
-        rows = [sign + line for sign, text in sides for line in text.splitlines()]
+        rows = [f"-{line}" for line in diff.old.splitlines()]
+        rows += [f"+{line}" for line in diff.new.splitlines()]
         parts.append(_fenced(safe("\n".join(rows)), "diff"))
-    if not (call.diffs and call.status == "completed"):
+    if not is_finished_edit(call):
         parts.append(_fenced(safe_output(call.output)))
     return "".join(parts)
 
 
 def _inline(text: str) -> str:
+    """Return the text as one line in which nothing is markup."""
     escaped = _SPECIAL.sub(r"\\\g<0>", safe_line(text))
-    return re.sub(r"^\\#(?=\d)", "#", escaped.replace("&", "&amp;").replace("<", "&lt;"))
+    escaped = escaped.replace("&", "&amp;").replace("<", "&lt;")
+    return re.sub(r"^\\#(?=\d)", "#", escaped)  # a prompt's number, "#3", is no heading
 
 
 def _fenced(text: str, language: str = "") -> str:
+    """Return the text as a code block, with a fence longer than any that is in it."""
     if not text:
         return ""
-    longest = max(map(len, re.findall("```+", text))) if "```" in text else 2
-    fence, code = "`" * (longest + 1), text.rstrip("\n")
+    fence = "```"
+    if fence in text:
+        fence = max(re.findall("```+", text), key=len) + "`"
+    code = text.rstrip("\n")
     return f"{fence}{language}\n{code}\n{fence}\n\n"
 
 
 def _prose(text: str) -> str:
-    """Markdown stays Markdown if it is harmless, or can be made so. Else it is shown as code."""
+    """Return Markdown as it is if it is harmless; else escaped; failing that, as a code block."""
     if _is_plainly_harmless(text):
         return f"{text}\n\n"
-    code_lines, harmless = _inspect(text)
-    if not harmless:
-        text = "\n".join(
-            line if number in code_lines else _defused(line)
-            for number, line in enumerate(text.split("\n"))
-        )
-        harmless = _inspect(text)[1]
-    return f"{text}\n\n" if harmless else _fenced(text)
+    inspection = _inspect(text)
+    if inspection.is_harmless:
+        return f"{text}\n\n"
+    escaped = "\n".join(
+        line if number in inspection.code_lines else _escape_outside_code_spans(line)
+        for number, line in enumerate(text.split("\n"))
+    )
+    if _inspect(escaped).is_harmless:
+        return f"{escaped}\n\n"
+    return _fenced(escaped)
 
 
-def _defused(line: str) -> str:
-    pieces = re.split(r"(`[^`]+`)", line)  # code spans stay; the result is checked again
-    pieces[::2] = [
-        piece.replace("&", "&amp;").replace("<", "&lt;").replace("[", "&#91;")
-        for piece in pieces[::2]
+def _escape_outside_code_spans(line: str) -> str:
+    parts = re.split(r"(`[^`]+`)", line)  # text and code spans take turns
+    parts[::2] = [
+        text.replace("&", "&amp;").replace("<", "&lt;").replace("[", "&#91;") for text in parts[::2]
     ]
-    return "".join(pieces)
+    return "".join(parts)
 
 
 def _is_plainly_harmless(text: str) -> bool:
-    """The usual case, told without a parser: closed fences at the margin, and nothing risky."""
-    parts = f"\n{text}".split("\n```")
-    if "~~~" in text or len(parts) % 2 == 0 or len(parts) - 1 != text.count("```"):
+    """Recognise the usual case without a parser: closed fences at the margin, and nothing risky."""
+    parts = f"\n{text}".split("\n```")  # prose and code blocks take turns
+    fences = len(parts) - 1
+    if "~~~" in text or fences % 2 == 1 or fences != text.count("```"):
         return False
-    openings_are_sound = all("`" not in part.partition("\n")[0] for part in parts[1::2])
-    closings_are_bare = all(part[:1] in ("", "\n") for part in parts[2::2])
-    return openings_are_sound and closings_are_bare and not any(map(_RISKY.search, parts[::2]))
+    for code in parts[1::2]:
+        language, _, _ = code.partition("\n")
+        if "`" in language:
+            return False  # then the fence opens no block
+    for after_code in parts[2::2]:
+        if after_code and not after_code.startswith("\n"):
+            return False  # then the fence closes no block
+    return not any(map(_RISKY.search, parts[::2]))
 
 
 @cache
@@ -116,14 +137,24 @@ def _parser() -> "MarkdownIt":
     return parser
 
 
-def _inspect(text: str) -> tuple[set[int], bool]:
-    """Which lines are code, and whether the text is harmless and leaves no block open."""
-    found: dict[str, object] = {}
-    tokens = _parser().parse(f"{text}\n\n{_END}", found)
-    code = (token.map for token in tokens if token.type in ("fence", "code_block") and token.map)
-    harmless = tokens[-1].type == "paragraph_close" and not found.get("references")
-    for token in (inner for outer in tokens for inner in (outer, *(outer.children or ()))):
-        harmless &= token.type not in ("html_block", "html_inline", "image")
-        harmless &= safe(token.content) == token.content  # an entity can spell a bidi control
-        harmless &= bool(_WEB_LINK.match(str(token.attrs.get("href", ""))))
-    return {number for start, end in code for number in range(start, end)}, harmless
+def _inspect(text: str) -> _Inspection:
+    environment: dict[str, object] = {}
+    blocks = _parser().parse(f"{text}\n\n{_LAST_PARAGRAPH}", environment)
+    code_lines: set[int] = set()
+    tokens = list(blocks)
+    for block in blocks:
+        tokens += block.children or []
+        if block.type in ("fence", "code_block") and block.map:
+            code_lines.update(range(*block.map))
+    is_closed = blocks[-1].type == "paragraph_close"
+    defines_links = bool(environment.get("references"))
+    is_harmless = is_closed and not defines_links and all(map(_is_harmless_token, tokens))
+    return _Inspection(code_lines, is_harmless)
+
+
+def _is_harmless_token(token: "Token") -> bool:
+    if token.type in ("html_block", "html_inline", "image"):
+        return False
+    if safe(token.content) != token.content:
+        return False  # an entity can spell a bidi control
+    return bool(_WEB_LINK.match(str(token.attrs.get("href", ""))))

@@ -1,22 +1,42 @@
 """What an entry is called, the same on screen, in an export and on the command line."""
 
 import re
+from typing import Literal
 
 from grokview.render import phrases
-from grokview.store.model.entries import Compaction, Entry, ToolCall
+from grokview.store.model.entries import Compaction, Entry, EntryKind, ToolCall
 from grokview.store.model.reasons import UNTAGGED
 
-_MARKS = {"completed": "✓", "failed": "✗"}
+ToolMark = Literal["✓", "✗", "∅", "…"]
+
+_LONGEST_TITLE = 2000
+_LONGEST_TAG = 60
+_OPENING_TAG_WITHIN = 200  # characters from the start of the text
+_KIND_NAMES: dict[EntryKind, str] = {
+    "system": "system prompt",
+    "assistant": "grok",
+    "reasoning": "thought",
+    "todo": "todo list",
+    "interruption": "interrupted",
+}
 
 
-def tool_mark(call: ToolCall) -> str:
-    if call.exit_code:
+def tool_mark(call: ToolCall) -> ToolMark:
+    if call.exit_code or call.status == "failed":
         return "✗"
-    return _MARKS.get(call.status, "∅" if call.unanswered else "…")
+    if call.status == "completed":
+        return "✓"
+    return "∅" if call.unanswered else "…"
+
+
+def is_finished_edit(call: ToolCall) -> bool:
+    """Return whether the call's diffs were applied. They are then shown instead of its output."""
+    return bool(call.diffs) and call.status == "completed"
 
 
 def tool_title(call: ToolCall) -> str:
-    title = call.heading[:2000].replace("Execute `", "Run `", 1)
+    """Return a verb and its subject, such as "Run pytest -q"."""
+    title = call.heading[:_LONGEST_TITLE].replace("Execute `", "Run `", 1)
     if call.kind == "search" and call.name == "grep" and not title.startswith("Search"):
         title = f"Search `{title}`"
     return re.sub(r"(?s)^(\S+) `(.*)`$", r"\1 \2", title)
@@ -33,16 +53,17 @@ def tool_outcome(call: ToolCall) -> str:
 
 
 def tag_of(entry: Entry) -> str:
-    """The word that says why a synthetic item is there."""
+    """Return the word that says why a synthetic item is there, or "" for any other item."""
     if entry.synthetic_reason != UNTAGGED:
-        return (entry.synthetic_reason or "")[:60]
-    named = re.match(r"\s*<([\w-]{1,30})>", entry.text[:200])
-    detail = entry.label or (named[1] if named else "")
-    return f"{UNTAGGED}: {detail}" if detail else UNTAGGED
+        return (entry.synthetic_reason or "")[:_LONGEST_TAG]
+    if entry.label:
+        return f"{UNTAGGED}: {entry.label}"
+    opening_tag = re.match(r"\s*<(?P<name>[\w-]{1,30})>", entry.text[:_OPENING_TAG_WITHIN])
+    return f"{UNTAGGED}: {opening_tag['name']}" if opening_tag else UNTAGGED
 
 
 def label_of(entry: Entry, author: str = "you") -> str:
-    """`author` is who writes the session's prompts: in a subagent's, not the user."""
+    """Return what the entry is called. `author` is who writes the session's prompts."""
     if entry.tool:
         return tool_title(entry.tool)
     if entry.kind == "user":
@@ -54,9 +75,7 @@ def label_of(entry: Entry, author: str = "you") -> str:
         return f"{entry.text} · {phrases.count(entry.branch.prompt_count, 'prompt')}"
     if entry.kind == "subagent":
         return f"subagent: {entry.label}"
-    names = {"system": "system prompt", "assistant": "grok", "reasoning": "thought"}
-    names |= {"todo": "todo list", "interruption": "interrupted"}
-    return entry.label or names.get(entry.kind, entry.kind)
+    return entry.label or _KIND_NAMES.get(entry.kind, entry.kind)
 
 
 def compaction_label(compaction: Compaction | None) -> str:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from itertools import accumulate
 from typing import NamedTuple
 
 from rich.cells import cell_len, get_character_cell_size
@@ -10,6 +9,9 @@ from rich.segment import Segment
 from rich.style import Style
 
 Line = list[Segment]
+
+_LEAST_LEFT_CELLS = 12
+_EMOJI_SELECTOR = "\ufe0f"  # has no width itself, but widens the character before it
 
 
 class Piece(NamedTuple):
@@ -28,15 +30,17 @@ def width_of(line: Line) -> int:
 
 
 def styled(line: Line, style: Style) -> Line:
-    """The line with `style` beneath its own."""
+    """Return the line with `style` wherever its own styles say nothing."""
     return [Segment(text, style + own if own else style) for text, own, _ in line]
 
 
 def fit(line: Line, width: int) -> Line:
-    """Exactly `width` cells: padded, or cut with an ellipsis."""
+    """Return the line at exactly `width` cells: padded, or cut with an ellipsis."""
     spare = width - width_of(line)
-    if spare >= 0:
-        return [*line, Segment(" " * spare)] if spare else line
+    if spare == 0:
+        return line
+    if spare > 0:
+        return [*line, Segment(" " * spare)]
     if width <= 0:
         return []
     cut = Segment.adjust_line_length(line, width - 1)
@@ -44,19 +48,29 @@ def fit(line: Line, width: int) -> Line:
 
 
 def spread(left: Line, right: Line, width: int) -> Line:
-    """One part at each end. The left gives way, unless too little of it would stay."""
+    """Return a line with one part at each end.
+
+    The left part is cut to make room. If too little of it would stay, the right is dropped.
+    """
     room = width - width_of(right) - 1
-    if not plain(right) or room < min(12, width_of(left)):
+    if not plain(right) or room < min(_LEAST_LEFT_CELLS, width_of(left)):
         return fit(left, width)
     return [*fit(left, room), Segment(" "), *right]
 
 
 def indented(lines: Iterable[Line], first: Line, rest: Line | None = None) -> list[Line]:
-    rest = first if rest is None else rest
-    return [[*(rest if number else first), *line] for number, line in enumerate(lines)]
+    """Return the lines with `first` before the first, and `rest` (or `first`) before the others."""
+    if rest is None:
+        rest = first
+    result = []
+    margin = first
+    for line in lines:
+        result.append([*margin, *line])
+        margin = rest
+    return result
 
 
-def split_lines(segments: Iterable[Segment]) -> list[Line]:
+def _split_lines(segments: Iterable[Segment]) -> list[Line]:
     lines: list[Line] = [[]]
     for text, style, _ in segments:
         first, *others = text.replace("\t", "    ").split("\n")
@@ -67,9 +81,12 @@ def split_lines(segments: Iterable[Segment]) -> list[Line]:
 
 def wrap(segments: Iterable[Segment], width: int, at_words: bool = True) -> list[Line]:
     wrapped = []
-    for line in split_lines(segments):
+    for line in _split_lines(segments):
         breaks = list(_breaks(plain(line), max(2, width), at_words))
-        wrapped += _divided(line, breaks) if breaks else [line]
+        if breaks:
+            wrapped += _divided(line, breaks)
+        else:
+            wrapped.append(line)
     return wrapped
 
 
@@ -78,59 +95,85 @@ def wrap_text(text: str, width: int, style: Style | None = None) -> list[Line]:
 
 
 def _breaks(text: str, width: int, at_words: bool) -> Iterator[int]:
-    start, narrow = 0, text.isascii()
-    while (end := start + width if narrow else _end_of_row(text, start, width)) < len(text):
-        space = text.rfind(" ", start + (end - start) // 3, end) if at_words else -1
-        start = space + 1 if space > start else end
-        yield start
+    """Yield the offset at which each row after the first begins."""
+    is_ascii = text.isascii()  # then every character is one cell wide
+    start = 0
+    while True:
+        end = start + width if is_ascii else _end_of_row(text, start, width)
+        if end >= len(text):
+            return
+        if at_words:
+            # A break in the first third would leave the row too empty.
+            space = text.rfind(" ", start + (end - start) // 3, end)
+            if space > start:
+                end = space + 1
+        yield end
+        start = end
 
 
 def _end_of_row(text: str, start: int, width: int) -> int:
     used = 0
     for at in range(start, len(text)):
-        used += get_character_cell_size(text[at]) or text[at] == "\ufe0f"
+        character = text[at]
+        used += 1 if character == _EMOJI_SELECTOR else get_character_cell_size(character)
         if used > width:
             return max(at, start + 1)
     return len(text)
 
 
 def _divided(line: Line, offsets: list[int]) -> list[Line]:
-    """The line cut at these character offsets."""
+    """Return the parts of the line, cut at these character offsets."""
     parts: list[Line] = [[]]
     cuts = iter(offsets)
     cut = next(cuts, None)
-    ends = accumulate(len(segment.text) for segment in line)
-    for (text, style, _), end in zip(line, ends, strict=True):
-        start, taken = end - len(text), 0
+    start = 0
+    for text, style, _ in line:
+        end = start + len(text)
+        taken = 0
         while cut is not None and cut <= end:
             parts[-1].append(Segment(text[taken : cut - start], style))
             parts.append([])
-            taken, cut = cut - start, next(cuts, None)
+            taken = cut - start
+            cut = next(cuts, None)
         parts[-1].append(Segment(text[taken:], style))
+        start = end
     return parts
 
 
 def marked(line: Line, ranges: Iterable[tuple[int, int]], style: Style) -> Line:
-    """The line with `style` over each range of characters."""
-    parts = _divided(line, [offset for pair in ranges for offset in pair])
-    return [
-        Segment(text, (own + style if own else style) if number % 2 else own)
-        for number, part in enumerate(parts)
-        for text, own, _ in part
-    ]
+    """Return the line with `style` over each range of characters."""
+    result = []
+    is_in_range = False
+    for part in _divided(line, [offset for span in ranges for offset in span]):
+        if is_in_range:
+            result += [Segment(text, own + style if own else style) for text, own, _ in part]
+        else:
+            result += part
+        is_in_range = not is_in_range
+    return result
 
 
 def highlighted(line: Line, pattern: re.Pattern[str] | None, style: Style) -> Line:
-    ranges = [match.span() for match in pattern.finditer(plain(line))] if pattern else []
+    """Return the line with `style` over each match of the pattern."""
+    if pattern is None:
+        return line
+    ranges = [match.span() for match in pattern.finditer(plain(line))]
     return marked(line, ranges, style) if ranges else line
 
 
 def chunks(text: str, size: int, *separators: str) -> Iterator[str]:
-    """The text in parts of at most `size`, cut at the first kind of separator that is near."""
+    """Yield the text in parts of at most `size`, cut after a separator where there is one.
+
+    Earlier separators are preferred. One in a part's first quarter is passed over.
+    """
     start = 0
     while len(text) - start > size:
-        found = ((text.rfind(mark, start + size // 4, start + size), mark) for mark in separators)
-        end = next((at + len(mark) for at, mark in found if at >= 0), start + size)
+        end = start + size
+        for separator in separators:
+            found = text.rfind(separator, start + size // 4, end)
+            if found >= 0:
+                end = found + len(separator)
+                break
         yield text[start:end]
         start = end
     yield text[start:]

@@ -10,41 +10,60 @@ from grokview.render.safe import safe_line
 from grokview.store.model.conversation import Branch, Conversation, Turn
 from grokview.store.model.entries import Compaction
 from grokview.store.model.reasons import UNTAGGED
+from grokview.store.model.session import Session
 from grokview.store.model.usage import Usage
 
 
 def header_line(
     conversation: Conversation, usage: Usage | None, following: bool, palette: Palette, width: int
 ) -> Line:
-    session, context = conversation.session, conversation.context_tokens
-    kind = "subagent " if session.is_subagent else "fork " if session.parent_id else ""
-    facts = safe_line(" · ".join(filter(None, [phrases.short_path(session.cwd), session.model])))
+    session = conversation.session
+    facts = [phrases.short_path(session.cwd), session.model]
     left = [
-        Segment(f" {kind}", palette.accent),
+        Segment(f" {_kind_prefix(session)}", palette.accent),
         Segment(safe_line(session.title), palette.bold),
-        Segment(f" · {facts}", palette.muted),
+        Segment(f" · {safe_line(' · '.join(fact for fact in facts if fact))}", palette.muted),
     ]
-    figures = [f"{phrases.tokens(context)} context"] if context else []
-    figures += [phrases.cost(usage.cost, usage.cost_is_partial, "cost unknown")] if usage else []
-    live = (" ● live " if following else " ● live, G follows ") * conversation.is_running
+    figures = []
+    context_tokens = conversation.context_tokens
+    if context_tokens:
+        figures.append(f"{phrases.tokens(context_tokens)} context")
+    if usage:
+        figures.append(phrases.cost(usage.cost, usage.cost_is_partial, "cost unknown"))
+    live = ""
+    if conversation.is_running:
+        live = " ● live " if following else " ● live, G follows "
     right = [Segment(live, palette.good), Segment(f" {' · '.join(figures)} ", palette.muted)]
     return spread(left, right, width)
 
 
-def outline_line(mark: Turn | Branch | Compaction, palette: Palette, width: int) -> Line:
-    if isinstance(mark, Branch):
-        return [Segment(f"┆ abandoned ({len(mark.turns)})", palette.colour("orange"))]
-    if isinstance(mark, Compaction):
-        label = compaction_label(mark)
-        label = label if len(label) + 2 <= width else "compacted"
-        return [Segment(f"─ {label}", palette.reason("compaction_meta"))]
-    reason = mark.reason
-    text = Segment(safe_line(mark.preview) or "[image]")
+def _kind_prefix(session: Session) -> str:
+    if session.is_subagent:
+        return "subagent "
+    return "fork " if session.parent_id else ""
+
+
+def outline_line(subject: Turn | Branch | Compaction, palette: Palette, width: int) -> Line:
+    if isinstance(subject, Branch):
+        return [Segment(f"┆ abandoned ({len(subject.turns)})", palette.colour("orange"))]
+    if isinstance(subject, Compaction):
+        label = f"─ {compaction_label(subject)}"
+        if len(label) > width:
+            label = "─ compacted"
+        return [Segment(label, palette.reason("compaction_meta"))]
+    return _turn_line(subject, palette, width)
+
+
+def _turn_line(turn: Turn, palette: Palette, width: int) -> Line:
+    reason = turn.reason
     if reason:
-        text = Segment(
-            safe_line("wake-up" if reason == UNTAGGED else reason), palette.reason(reason)
-        )
-    right = [Segment(f"+{mark.edit_count}" if mark.edit_count else "", palette.good)]
-    if mark.was_interrupted:
-        right = [Segment("✕", palette.bad)]
-    return spread([Segment(f"#{mark.prompt_index} ", palette.accent), text], right, width)
+        name = "wake-up" if reason == UNTAGGED else reason
+        text = Segment(safe_line(name), palette.reason(reason))
+    else:
+        text = Segment(safe_line(turn.preview) or "[image]")
+    right = []
+    if turn.was_interrupted:
+        right.append(Segment("✕", palette.bad))
+    elif turn.edit_count:
+        right.append(Segment(f"+{turn.edit_count}", palette.good))
+    return spread([Segment(f"#{turn.prompt_index} ", palette.accent), text], right, width)

@@ -1,23 +1,32 @@
 """Every colour that grokview draws with, for a dark or a light background."""
 
 from functools import cache
+from typing import Literal, NamedTuple
 
 from rich.color import Color, blend_rgb
 from rich.style import Style
 
-from grokview.store.model.reasons import family_of
+from grokview.store.model.reasons import TagFamily, family_of
 
-HUES = {  # on dark, on light
-    "blue": ("#7aa7f7", "#1f56c4"),
-    "teal": ("#56c7c2", "#0a6f6c"),
-    "green": ("#86cf7e", "#1d7029"),
-    "yellow": ("#e5c069", "#7d5c00"),
-    "orange": ("#f2a065", "#a34a00"),
-    "red": ("#f27a85", "#bd2030"),
-    "purple": ("#bb9af7", "#7239c9"),
-    "pink": ("#f08fc6", "#ad2177"),
+Hue = Literal["blue", "teal", "green", "yellow", "orange", "red", "purple", "pink"]
+
+
+class Shades(NamedTuple):
+    on_dark: str
+    on_light: str
+
+
+HUES: dict[str, Shades] = {
+    "blue": Shades("#7aa7f7", "#1f56c4"),
+    "teal": Shades("#56c7c2", "#0a6f6c"),
+    "green": Shades("#86cf7e", "#1d7029"),
+    "yellow": Shades("#e5c069", "#7d5c00"),
+    "orange": Shades("#f2a065", "#a34a00"),
+    "red": Shades("#f27a85", "#bd2030"),
+    "purple": Shades("#bb9af7", "#7239c9"),
+    "pink": Shades("#f08fc6", "#ad2177"),
 }
-FAMILY_HUES = {
+FAMILY_HUES: dict[TagFamily, Hue] = {
     "context": "teal",
     "recovery": "purple",
     "wake-up": "yellow",
@@ -27,45 +36,50 @@ FAMILY_HUES = {
 }
 
 
-def hue(name: str, dark: bool) -> str:
-    return HUES[name][not dark]
-
-
 class Palette:
+    """The styles of one theme."""
+
     def __init__(self, dark: bool, foreground: str, background: str, highlights: bool) -> None:
         self.highlights = highlights  # whether source code is coloured
-        self._dark, self._background = dark, background
-        self.text = Style(color=foreground)
+        hues = {name: shades.on_dark if dark else shades.on_light for name, shades in HUES.items()}
+        self._colours = {name: Style(color=colour) for name, colour in hues.items()}
+        self._tints = {
+            name: Style(bgcolor=_blend(colour, background, opacity=0.15))
+            for name, colour in hues.items()
+        }
         self.base = Style(color=foreground, bgcolor=background)
         self.bold = Style(bold=True)
         self.italic = Style(italic=True)
-        self.muted = Style(color=self._over_background(foreground, 0.66))
-        self.faint = Style(color=self._over_background(foreground, 0.3))
-        self.panel = Style(bgcolor=self._over_background(foreground, 0.06))
-        self.selected = Style(bgcolor=self._over_background(hue("blue", dark), 0.2))
+        self.muted = Style(color=_blend(foreground, background, opacity=0.66))
+        self.faint = Style(color=_blend(foreground, background, opacity=0.3))
+        self.panel = Style(bgcolor=_blend(foreground, background, opacity=0.06))
+        self.selected = Style(bgcolor=_blend(hues["blue"], background, opacity=0.2))
         self.match = Style(color="#1b1b1b", bgcolor="#f0cd66", bold=True, underline=True)
-        self._colours = {name: Style(color=hue(name, dark)) for name in HUES}
-        self._tints = {
-            name: Style(bgcolor=self._over_background(hue(name, dark), 0.15)) for name in HUES
-        }
-        self.accent, self.good = self._colours["blue"], self._colours["green"]
-        self.caution, self.bad = self._colours["yellow"], self._colours["red"]
-
-    def _over_background(self, colour: str, strength: float) -> Color:
-        under, over = (Color.parse(name).get_truecolor() for name in (self._background, colour))
-        return Color.from_triplet(blend_rgb(under, over, strength))
+        self.accent = self._colours["blue"]
+        self.good = self._colours["green"]
+        self.caution = self._colours["yellow"]
+        self.bad = self._colours["red"]
 
     def colour(self, name: str) -> Style:
         return self._colours[name]
 
     def tint(self, name: str) -> Style:
+        """Return a faint background in that hue."""
         return self._tints[name]
 
     def reason(self, reason: str) -> Style:
+        """Return the text colour for an item with that synthetic reason."""
         return self._colours[FAMILY_HUES[family_of(reason)]]
 
     def tag(self, reason: str) -> Style:
+        """Return the colour of a synthetic reason, on a tint of the same hue."""
         return self.reason(reason) + self._tints[FAMILY_HUES[family_of(reason)]]
+
+
+def _blend(colour: str, background: str, opacity: float) -> Color:
+    under = Color.parse(background).get_truecolor()
+    over = Color.parse(colour).get_truecolor()
+    return Color.from_triplet(blend_rgb(under, over, opacity))
 
 
 @cache

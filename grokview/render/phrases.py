@@ -3,24 +3,32 @@
 import os
 import time
 
-_AGES = ((365 * 86400, "y"), (30 * 86400, "mo"), (86400, "d"), (3600, "h"), (60, "m"))
+_DAY = 24 * 3600
+_AGE_UNITS = {"y": 365 * _DAY, "mo": 30 * _DAY, "d": _DAY, "h": 3600, "m": 60}  # in seconds
 
 
 def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    ending = "" if number == 1 else "s"
+    return f"{number:,} {noun}{ending}"
 
 
 def age(moment: float) -> str:
+    """Return the time since then in its largest unit, such as "3d"."""
     elapsed = time.time() - moment
-    return next((f"{int(elapsed // s)}{unit}" for s, unit in _AGES if elapsed >= s), "now")
+    for unit, seconds in _AGE_UNITS.items():
+        if elapsed >= seconds:
+            return f"{int(elapsed // seconds)}{unit}"
+    return "now"
 
 
 def clock(time_ms: int) -> str:
+    """Return the time of day, with the date unless that is today."""
     if not time_ms:
         return ""
     moment = time.localtime(time_ms / 1000)
-    today = moment[:3] == time.localtime(time.time())[:3]
-    return time.strftime("%H:%M" if today else "%b %d %H:%M", moment)
+    now = time.localtime(time.time())
+    is_today = moment.tm_year == now.tm_year and moment.tm_yday == now.tm_yday
+    return time.strftime("%H:%M" if is_today else "%b %d %H:%M", moment)
 
 
 def date_time(moment: float) -> str:
@@ -28,24 +36,34 @@ def date_time(moment: float) -> str:
 
 
 def tokens(number: int) -> str:
+    """Return a short form of the number, such as "950", "9.5k", "95k" or "9.5M"."""
     if number < 1000:
         return str(number)
-    if number < 9950:
+    if number < 9950:  # more would round to "10.0k"
         return f"{number / 1000:.1f}k"
-    return f"{number / 1000:.0f}k" if number < 999_500 else f"{number / 1e6:.1f}M"
+    if number < 999_500:  # more would round to "1000k"
+        return f"{number / 1000:.0f}k"
+    return f"{number / 1e6:.1f}M"
 
 
 def cost(dollars: float | None, partial: bool = False, unknown: str = "unknown") -> str:
+    """Return the amount, followed by "+" if it is only a part of the true cost."""
     if dollars is None:
         return unknown
-    amount = "<$0.01" if 0 < dollars < 0.005 else f"${dollars:,.2f}"
-    return amount + "+" * partial
+    rounds_to_nothing = 0 < dollars < 0.005
+    amount = "<$0.01" if rounds_to_nothing else f"${dollars:,.2f}"
+    return f"{amount}+" if partial else amount
 
 
 def short_path(path: str) -> str:
+    """Return the path with "~" for the home directory."""
     home = os.path.expanduser("~").rstrip("/")
-    return "~" + path[len(home) :] if home and f"{path}/".startswith(f"{home}/") else path
+    if home and f"{path}/".startswith(f"{home}/"):
+        return "~" + path.removeprefix(home)
+    return path
 
 
 def project_name(cwd: str) -> str:
-    return cwd.replace("\\", "/").rstrip("/").rpartition("/")[2] or cwd
+    """Return the directory's own name, whichever system's separators the path has."""
+    _, _, name = cwd.replace("\\", "/").rstrip("/").rpartition("/")
+    return name or cwd

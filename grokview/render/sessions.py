@@ -2,24 +2,44 @@
 
 from __future__ import annotations
 
+from collections.abc import Container
 from typing import TYPE_CHECKING, NamedTuple
 
 from rich.segment import Segment
 
 from grokview.render import phrases
 from grokview.render.lines import Line, fit, marked, spread, wrap_text
-from grokview.render.palette import Palette
+from grokview.render.palette import Hue, Palette
 from grokview.render.safe import safe, safe_line
 from grokview.store.model.families import Family
-from grokview.store.model.session import Session
+from grokview.store.model.session import Session, SourceName
 from grokview.store.model.source import Counts, Traits
 
 if TYPE_CHECKING:
     from grokview.store.model.details import Exchange
     from grokview.store.model.search import Hit
 
-_BADGES = {"claude": "orange", "codex": "teal", "cursor": "purple", "remote": "pink"}
-_DEEPEST_INDENT = 6
+_BADGE_HUES: dict[SourceName, Hue] = {
+    "claude": "orange",
+    "codex": "teal",
+    "cursor": "purple",
+    "remote": "pink",
+}
+_DEEPEST_INDENT = 12  # in cells, two for each level
+_STEM_BELOW = {"": "", "├ ": "│ ", "└ ": "  "}  # what continues under each kind of twig
+_WIDE_LIST = 90  # in cells
+_SHORT_PREVIEW = 8  # in lines; one so short has no title and no blank lines
+_MOST_EXCHANGE_LINES = 9
+_MOST_PROMPT_LINES = 2
+_LONGEST_PROMPT = 300  # in characters
+
+
+class RowKey(NamedTuple):
+    """Names a row, even after the list has been built again."""
+
+    path: str
+    session_id: str
+    is_group: bool
 
 
 class SessionRow(NamedTuple):
@@ -31,66 +51,99 @@ class SessionRow(NamedTuple):
     hit: Hit | None = None
 
     @property
-    def key(self) -> tuple[str, str, bool]:
-        return self.session.path, self.session.id, self.is_group
+    def key(self) -> RowKey:
+        return RowKey(self.session.path, self.session.id, self.is_group)
 
 
-def family_rows(roots: list[Family], toggled: set[tuple[str, str, bool]]) -> list[SessionRow]:
-    """Forks start unfolded and subagents folded; `toggled` has the rows that are otherwise."""
+def family_rows(roots: list[Family], toggled: Container[tuple[str, str, bool]]) -> list[SessionRow]:
+    """Return the rows of the tree of sessions, from top to bottom.
+
+    Forks start unfolded and subagents folded. `toggled` has the `RowKey` of each that is not.
+    """
     rows = []
+    # A stack, since a chain of forks can be deeper than Python's limit on recursion.
     waiting = [(family, False, "", "") for family in reversed(roots)]
     while waiting:
         family, is_group, stem, twig = waiting.pop()
         session = family.session
-        is_open = is_group == ((session.path, session.id, is_group) in toggled)
-        children = [(child, False) for child in (family.subagents if is_group else family.forks)]
-        children += [(family, True)] * bool(family.subagents and not is_group)
-        rows.append(SessionRow(session, stem + twig, is_group, len(children), is_open))
-        stem = (stem + {"├ ": "│ ", "└ ": "  "}.get(twig, ""))[-2 * _DEEPEST_INDENT :]
-        for number, child in enumerate(reversed(children) if is_open else ()):
-            waiting.append((*child, stem, "├ " if number else "└ "))
+        is_open = not is_group
+        if toggled and RowKey(session.path, session.id, is_group) in toggled:
+            is_open = not is_open
+        children = _children(family, is_group)
+        rows.append(
+            SessionRow(
+                session, stem + twig, is_group=is_group, children=len(children), is_open=is_open
+            )
+        )
+        if is_open and children:
+            child_stem = (stem + _STEM_BELOW[twig])[-_DEEPEST_INDENT:]
+            child_twig = "└ "
+            for child, child_is_group in reversed(children):
+                waiting.append((child, child_is_group, child_stem, child_twig))
+                child_twig = "├ "
     return rows
+
+
+def _children(family: Family, is_group: bool) -> list[tuple[Family, bool]]:
+    """Return what is listed under a row, each with whether it is a group of subagents."""
+    if is_group:
+        return [(subagent, False) for subagent in family.subagents]
+    children = [(fork, False) for fork in family.forks]
+    if family.subagents:
+        children.append((family, True))
+    return children
 
 
 def session_lines(
     row: SessionRow, counts: Counts | None, running: bool, palette: Palette, width: int
 ) -> list[Line]:
-    session = row.session
-    left = [Segment("● " if running and not row.is_group else "  ", palette.good)]
-    left.append(Segment(row.twig, palette.faint))
+    """Return the row's line, and a second one if it is a search hit."""
+    left = [
+        Segment("● " if running and not row.is_group else "  ", palette.good),
+        Segment(row.twig, palette.faint),
+    ]
     if row.is_group:
         text = f"{'▾' if row.is_open else '▸'} {phrases.count(row.children, 'subagent')}"
         return [[*left, Segment(text, palette.muted)]]
-    if session.source in _BADGES:
-        hue = _BADGES[session.source]
-        left += [
-            Segment(f" {session.source} ", palette.colour(hue) + palette.tint(hue)),
-            Segment(" "),
-        ]
-    elif session.parent_id or session.is_subagent:
-        kind = (
-            "subagent"
-            if session.is_subagent
-            else "worktree"
-            if session.kind == "worktree"
-            else "fork"
-        )
-        left.append(Segment("" if session.is_subagent and row.twig else f"{kind} ", palette.accent))
-    title = [Segment(safe_line(session.title))]
-    if row.hit and row.hit.field == "title":
-        title = _snippet(row.hit, palette) if "…" not in row.hit.snippet else title
-    left += [*title, Segment("" if row.is_open else " ▸ more", palette.muted)]
-    lines = [spread(left, _columns(session, counts, palette, width), width)]
-    return [*lines, _hit_line(row.hit, palette)] if row.hit else lines
+    left += _badge(row, palette)
+    left += _title(row, palette)
+    left.append(Segment("" if row.is_open else " ▸ more", palette.muted))
+    lines = [spread(left, _columns(row.session, counts, palette, width), width)]
+    if row.hit:
+        lines.append(_hit_line(row.hit, palette))
+    return lines
+
+
+def _badge(row: SessionRow, palette: Palette) -> Line:
+    """Return what precedes the title: the session's source, or how it came from its parent."""
+    session = row.session
+    hue = _BADGE_HUES.get(session.source)
+    if hue:
+        style = palette.colour(hue) + palette.tint(hue)
+        return [Segment(f" {session.source} ", style), Segment(" ")]
+    if session.is_subagent:
+        # Under its parent, the group's row says so already.
+        return [] if row.twig else [Segment("subagent ", palette.accent)]
+    if session.parent_id:
+        return [Segment("worktree " if session.kind == "worktree" else "fork ", palette.accent)]
+    return []
+
+
+def _title(row: SessionRow, palette: Palette) -> Line:
+    hit = row.hit
+    if hit and hit.field == "title" and "…" not in hit.snippet:
+        return _snippet(hit, palette)  # the whole title, with its matches marked
+    return [Segment(safe_line(row.session.title))]
 
 
 def _columns(session: Session, counts: Counts | None, palette: Palette, width: int) -> Line:
-    project = safe_line(phrases.project_name(session.cwd))
+    project = Segment(safe_line(phrases.project_name(session.cwd)), palette.colour("teal"))
+    project_width = 14 if width > _WIDE_LIST else 9
     prompts = phrases.count(counts.prompts, "prompt") if counts else ""
     cost = phrases.cost(counts.cost, counts.cost_is_partial, "$?") if counts else ""
     age = phrases.age(session.updated_at) if session.updated_at else ""
     figures = Segment(f" {prompts:>11} {cost:>7} {age:>4}", palette.muted)
-    return [*fit([Segment(project, palette.colour("teal"))], 14 if width > 90 else 9), figures]
+    return [*fit([project], project_width), figures]
 
 
 def _snippet(hit: Hit, palette: Palette) -> Line:
@@ -104,7 +157,7 @@ def _hit_line(hit: Hit, palette: Palette) -> Line:
     number = "" if hit.prompt_index is None else f"#{hit.prompt_index} "
     return [
         Segment(f"    {number}{hit.field} ", palette.muted),
-        Segment("abandoned " * hit.abandoned, palette.colour("orange")),
+        Segment("abandoned " if hit.abandoned else "", palette.colour("orange")),
         *_snippet(hit, palette),
     ]
 
@@ -117,33 +170,41 @@ def preview_lines(
     width: int,
     height: int,
 ) -> list[Line]:
+    """Return the session's facts, and as many of its last exchanges as fit."""
+    is_tall = height > _SHORT_PREVIEW
+    lines = []
+    if is_tall:
+        lines.append([Segment(safe_line(session.title), palette.bold)])
     facts = [phrases.short_path(session.cwd), session.model, session.branch]
-    lines = [[Segment(safe_line(session.title), palette.bold)]] * (height > 8)
-    lines += [[Segment(safe_line(" · ".join(filter(None, facts))), palette.muted)]]
+    lines.append([Segment(safe_line(" · ".join(fact for fact in facts if fact)), palette.muted)])
     if session.problem:
         lines += wrap_text(f"! {session.problem}", width, palette.caution)
     if not traits.can("read"):
         where = "on xAI's servers" if traits.is_remote else f"in {session.source}'s own store"
         note = f"This conversation is {where}. Press c to go on with it."
         return [*lines, [], *wrap_text(note, width, palette.muted)]
-    turns: list[Line] = []
     room = height - len(lines)
+    gap: list[Line] = [[]] if is_tall else []
+    most = max(_MOST_PROMPT_LINES, min(_MOST_EXCHANGE_LINES, room - len(gap)))
+    shown: list[Line] = []
     for exchange in reversed(exchanges):
-        turn = _exchange_lines(exchange, palette, width, most=max(2, min(9, room - (height > 8))))
-        turn = [[], *turn] if height > 8 else turn
-        if turns and len(turns) + len(turn) > room:
+        earlier = gap + _exchange_lines(exchange, palette, width, most)
+        if shown and len(earlier) + len(shown) > room:
             break
-        turns = turn + turns
-    return lines + turns
+        shown = earlier + shown
+    return lines + shown
 
 
 def _exchange_lines(exchange: Exchange, palette: Palette, width: int, most: int) -> list[Line]:
+    """Return the start of a prompt and of its reply, in at most `most` lines."""
     style = palette.reason(exchange.reason) if exchange.reason else palette.accent + palette.bold
-    prompt = wrap_text(safe_line(f"{exchange.label} {exchange.prompt}", 300), width, style)[:2]
-    reply: list[Line] = []
+    prompt = safe_line(f"{exchange.label} {exchange.prompt}", _LONGEST_PROMPT)
+    lines = wrap_text(prompt, width, style)[:_MOST_PROMPT_LINES]
     if exchange.reply:
         from grokview.render.markdown import markdown_pieces
 
-        reply = [line for line in markdown_pieces(exchange.reply, palette)[0].draw(width) if line]
-    lines = prompt + reply
-    return lines if len(lines) <= most else [*lines[: most - 1], [Segment("…", palette.muted)]]
+        first_piece = markdown_pieces(exchange.reply, palette)[0]
+        lines += [line for line in first_piece.draw(width) if line]
+    if len(lines) > most:
+        return [*lines[: most - 1], [Segment("…", palette.muted)]]
+    return lines

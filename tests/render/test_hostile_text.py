@@ -38,7 +38,9 @@ def test_no_command_prints_a_control_character(hostile, cli):
 class Page(HTMLParser):
     def __init__(self, html):
         super().__init__()
-        self.tags, self.attributes, self.text = set(), [], ""
+        self.tags = set()
+        self.attributes = []
+        self.text = ""
         self.feed(html)
 
     def handle_starttag(self, tag, attributes):

@@ -2,7 +2,6 @@ import json
 
 import pytest
 
-from grokview.render.details import sparkline
 from grokview.store import Store
 from grokview.store.sources.grok.log.index import LogIndex
 from grokview.store.sources.grok.usage import session_usage
@@ -68,8 +67,3 @@ def test_unknown_cost_is_not_zero(made):
     made.end(usage={"inputTokens": 5, "costUsdTicks": 10**10})
     usage = Store().details(made.session).usage
     assert (usage.cost, usage.cost_is_partial) == (1, True)
-
-
-def test_a_sparkline_fits_its_width():
-    assert sparkline([0, 7, 14], 10) == "▁▅█"
-    assert sparkline([0, 0, 5, 5], 2) == "▁█"
