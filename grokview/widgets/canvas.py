@@ -11,20 +11,34 @@ from textual.widget import Widget
 from grokview.render.lines import Line, fit, styled
 from grokview.render.palette import Palette, palette_for
 
-WHEEL_ROWS = 3
+_WHEEL_ROWS = 3
 _CACHED_STRIPS = 600
-_PLAIN_COLOURS = {True: ("#e0e0e0", "#121212"), False: ("#1f1f1f", "#f5f5f5")}
+_PAGE_OVERLAP = 2  # rows that stay on screen when a page is turned
+_TEXT_MARGINS = 3  # cells beside scrolling text, the scrollbar's included
+_NARROWEST_TEXT = 8
 
 
 def palette_of(app: App[object], highlights: bool = True) -> Palette:
     dark = app.current_theme.dark
-    named = (app.theme_variables.get(name, "")[:7] for name in ("foreground", "background"))
-    pairs = zip(named, _PLAIN_COLOURS[dark], strict=True)
-    foreground, background = (own if own.startswith("#") else plain for own, plain in pairs)
+    foreground = _theme_colour(app, "foreground", "#e0e0e0" if dark else "#1f1f1f")
+    background = _theme_colour(app, "background", "#121212" if dark else "#f5f5f5")
     return palette_for(dark, foreground, background, highlights)
 
 
+def _theme_colour(app: App[object], name: str, default: str) -> str:
+    """Return a colour of the theme without its opacity, or `default` if it is not given as RGB."""
+    colour = app.theme_variables.get(name, "")
+    return colour[: len("#rrggbb")] if colour.startswith("#") else default
+
+
+def text_width(width: int) -> int:
+    """Return how much of a scrolling widget's width is left for its text."""
+    return max(_NARROWEST_TEXT, width - _TEXT_MARGINS)
+
+
 class Canvas(Widget):
+    """A widget whose subclass gives all its lines at once, from `draw`."""
+
     ALLOW_SELECT = False
 
     def __init__(self, id: str | None = None) -> None:
@@ -41,19 +55,22 @@ class Canvas(Widget):
         raise NotImplementedError
 
     def redraw(self) -> None:
+        """Draw again, and repaint only the lines that came out differently."""
         if not self.is_attached or not self.size.area:
             return
-        old, was_for = self._frame, self._drawn_for
+        old_frame = self._frame
+        was_drawn_for = self._drawn_for
         self._make_frame()
-        if was_for != self._drawn_for:
+        if was_drawn_for != self._drawn_for:
             self.refresh()
             return
-        changed = [y for y, line in enumerate(self._frame) if line != old[y]]
+        changed = [y for y, line in enumerate(self._frame) if line != old_frame[y]]
         if changed:
             self.refresh(*(Region(0, y, self.size.width, 1) for y in changed))
 
     def _make_frame(self) -> None:
-        size, drawn_for = self.size, (self.size, self.palette)
+        size = self.size
+        drawn_for = (size, self.palette)
         if drawn_for != self._drawn_for or len(self._strips) > _CACHED_STRIPS:
             self._strips.clear()
         self._drawn_for = drawn_for
@@ -70,10 +87,12 @@ class Canvas(Widget):
 
     def render_line(self, y: int) -> Strip:
         line = self._frame[y] if y < len(self._frame) else []
-        strip = self._strips.get(key := tuple(line))
+        key = tuple(line)
+        strip = self._strips.get(key)
         if strip is None:
             width = self.size.width
-            strip = self._strips[key] = Strip(styled(fit(line, width), self.base_style()), width)
+            strip = Strip(styled(fit(line, width), self.base_style()), width)
+            self._strips[key] = strip
         return strip
 
     def base_style(self) -> Style:
@@ -81,19 +100,23 @@ class Canvas(Widget):
 
 
 class ScrollingCanvas(Canvas):
-    """With the mouse wheel, and a scrollbar in the last column."""
+    """A canvas that answers the mouse, and has a scrollbar in its last column."""
 
     def scroll_rows(self, rows: int) -> None:
         raise NotImplementedError
 
     def jump_to_share(self, share: float) -> None:
+        """Scroll to a position from 0, the start, to 1, the end."""
         raise NotImplementedError
 
     def clicked(self, x: int, y: int, times: int) -> None:
         raise NotImplementedError
 
+    def turn_page(self, pages: int) -> None:
+        self.scroll_rows(pages * max(1, self.size.height - _PAGE_OVERLAP))
+
     def with_scrollbar(self, lines: list[Line], start: float, share: float) -> list[Line]:
-        """`start` and `share` are the parts of the whole above and on the screen."""
+        """Add the scrollbar. `start` of the whole is above the screen, and `share` is on it."""
         width, height = self.size
         if share >= 1:
             return lines
@@ -108,22 +131,25 @@ class ScrollingCanvas(Canvas):
 
     def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
         event.stop()
-        self.scroll_rows(WHEEL_ROWS)
+        self.scroll_rows(_WHEEL_ROWS)
 
     def on_mouse_scroll_up(self, event: events.MouseScrollUp) -> None:
         event.stop()
-        self.scroll_rows(-WHEEL_ROWS)
+        self.scroll_rows(-_WHEEL_ROWS)
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
         at = event.get_content_offset(self)
         if at and at.x == self.size.width - 1:
             self.capture_mouse()
-            self.jump_to_share(at.y / max(1, self.size.height - 1))
+            self._drag_scrollbar_to(at.y)
 
     def on_mouse_move(self, event: events.MouseMove) -> None:
         if self.app.mouse_captured is self:
-            y = event.get_content_offset_capture(self).y
-            self.jump_to_share(min(1.0, max(0.0, y / max(1, self.size.height - 1))))
+            self._drag_scrollbar_to(event.get_content_offset_capture(self).y)
+
+    def _drag_scrollbar_to(self, y: int) -> None:
+        share = y / max(1, self.size.height - 1)
+        self.jump_to_share(min(1.0, max(0.0, share)))
 
     def on_mouse_up(self) -> None:
         self.release_mouse()

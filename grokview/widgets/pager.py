@@ -6,22 +6,26 @@ from rich.segment import Segment
 
 from grokview.render.lines import Line, Piece
 from grokview.render.palette import Palette
-from grokview.store.model.entries import Entry
-from grokview.widgets.canvas import ScrollingCanvas
+from grokview.widgets.canvas import ScrollingCanvas, text_width
 from grokview.widgets.flow import Anchor, Flow, Place
 
 Content = Callable[[Palette], list[Piece]]
 
+_START = Place(section=0, entry=0)
 
-class _OneEntry:
-    def __init__(self) -> None:
-        self._entries = [Entry("notice")]
+
+class _Text:
+    """What a pager lays out: one section, whose only entry is the text itself."""
+
+    def __init__(self, content: Content) -> None:
+        self.content = content
+        self.revision = 0
 
     def __len__(self) -> int:
         return 1
 
-    def entries(self, section: int) -> list[Entry]:
-        return self._entries
+    def entries(self, section: int) -> list["_Text"]:
+        return [self]
 
     def anchor(self, section: int) -> Anchor:
         return 0, 0
@@ -30,42 +34,46 @@ class _OneEntry:
 class Pager(ScrollingCanvas):
     def __init__(self, content: Content, id: str) -> None:
         super().__init__(id)
-        self._content = content
-        self._top = Place(0, 0)
-        self._flow = Flow(
-            _OneEntry(),
-            lambda _entry: self._content(self.palette),
-            lambda _entry: (self._content, self.palette),
+        self._text = _Text(content)
+        self._top = _START
+        self._flow: Flow[_Text] = Flow(
+            self._text,
+            paint=lambda text: text.content(self.palette),
+            look=lambda _text: self.palette,
         )
 
     def show(self, content: Content) -> None:
-        self._content, self._top = content, Place(0, 0)
+        """Show another text, from its start."""
+        if content != self._text.content:
+            self._text.content = content
+            self._text.revision += 1
+        self._top = _START
         self.redraw()
 
     def draw(self, width: int, height: int) -> list[Line]:
         flow = self._flow
-        flow.width = max(8, width - 3)
-        top = flow.nearest(self._top) or Place(0, 0)
+        flow.width = text_width(width)
+        top = flow.nearest(self._top) or _START
         if len(flow.rows_from(top, height)) < height:
             top = flow.moved(flow.end_of(top), 1 - height)
-        self._top, rows = top, flow.rows_from(top, height)
-        start, end = self._share(top, 0), self._share(rows[-1][0], 1)
-        return self.with_scrollbar([[Segment(" "), *line] for _, line in rows], start, end - start)
-
-    def _share(self, place: Place, rows_on: int) -> float:
-        in_piece = (place.row + rows_on) / len(self._flow.lines(place))
-        return (place.piece + in_piece) / len(self._flow.pieces(place))
-
-    def turn_page(self, pages: int) -> None:
-        self.scroll_rows(pages * max(1, self.size.height - 2))
+        self._top = top
+        rows = flow.rows_from(top, height)
+        bottom, _ = rows[-1]
+        start = flow.share_of_entry(top)
+        end = flow.share_of_entry(bottom._replace(row=bottom.row + 1))
+        lines = [[Segment(" "), *line] for _, line in rows]
+        return self.with_scrollbar(lines, start, end - start)
 
     def scroll_rows(self, rows: int) -> None:
-        self._top = self._flow.moved(self._flow.nearest(self._top) or Place(0, 0), rows)
+        top = self._flow.nearest(self._top) or _START
+        self._top = self._flow.moved(top, rows)
         self.redraw()
 
     def jump_to_share(self, share: float) -> None:
-        piece = int(share * len(self._flow.pieces(self._top)))
-        self._top = self._flow.end_of(self._top) if share >= 1 else Place(0, 0, piece)
+        if share >= 1:
+            self._top = self._flow.end_of(self._top)
+        else:
+            self._top = _START._replace(piece=int(share * len(self._flow.pieces(self._top))))
         self.redraw()
 
     def clicked(self, x: int, y: int, times: int) -> None:

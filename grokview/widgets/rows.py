@@ -36,13 +36,14 @@ class RowList(ScrollingCanvas, Generic[T]):
 
     @property
     def page(self) -> int:
+        """How many rows fit on the screen."""
         return max(1, self.size.height // self.row_height)
 
     def visible_rows(self) -> Sequence[T]:
         return self.rows[self._top : self._top + self.page]
 
     def show(self, rows: Sequence[T], cursor: int) -> None:
-        """The cursor keeps its line on the screen, if it can."""
+        """Replace the rows, keeping the cursor on the same line of the screen if possible."""
         self._top += cursor - self.cursor
         self.rows = rows
         self.select(cursor)
@@ -50,7 +51,8 @@ class RowList(ScrollingCanvas, Generic[T]):
     def select(self, cursor: int) -> None:
         cursor = max(0, min(cursor, len(self.rows) - 1))
         if self.rows and self.is_heading(self.rows[cursor]):
-            cursor += -1 if 0 < cursor < self.cursor else 1
+            is_going_up = 0 < cursor < self.cursor
+            cursor += -1 if is_going_up else 1
         self.cursor = cursor
         self.redraw()
 
@@ -76,13 +78,19 @@ class RowList(ScrollingCanvas, Generic[T]):
                 self.post_message(self.Activated())
 
     def draw(self, width: int, height: int) -> list[Line]:
-        palette, page, count = self.palette, self.page, len(self.rows)
+        palette = self.palette
+        page = self.page
+        count = len(self.rows)
         if not count:
             return self.when_empty(palette, width)
-        self._top = max(0, self.cursor - page + 1, min(self._top, self.cursor, count - page))
+        # Scroll as little as keeps the cursor in view and the screen full.
+        least_top = max(0, self.cursor - page + 1)
+        greatest_top = min(self.cursor, count - page)
+        self._top = max(least_top, min(self._top, greatest_top))
+        row_width = width - 2  # less the cursor's bar and the scrollbar
         lines = []
         for number, row in enumerate(self.visible_rows(), self._top):
-            for line in self._paint(row, palette, width - 2):
+            for line in self._paint(row, palette, row_width):
                 if number == self.cursor:
                     marked = [Segment("▌", palette.accent), *line]
                     lines.append(styled(fit(marked, width - 1), palette.selected))
