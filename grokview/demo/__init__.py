@@ -10,7 +10,7 @@ from grokview.store.api import Store
 
 
 def demo_store(home: Path) -> Store:
-    """Everything, its cache and its journal included, lies under `home`."""
+    """Return a store that keeps everything under `home`, its cache and journal included."""
     return Store(
         home,
         cache_dir=home / "grokview/cache",

@@ -18,8 +18,8 @@ _ROUND_SECONDS = 6
 
 
 async def stream_live_session(store: Store, shop: Path) -> None:
-    """Runs until it is cancelled."""
-    agent = Agent.begin(store, shop, "Find the race in stock reservations", None)
+    """Write a session a little at a time, until cancelled."""
+    agent = Agent.begin(store, shop, "Find the race in stock reservations", clock=None)
     async with agent.recording:
         agent.ask("We sometimes sell more than we have in stock. Find the race")
         await asyncio.sleep(1)

@@ -48,7 +48,7 @@ async def _cart(store: Store, shop: Path) -> Session:
     agent = Agent.begin(store, shop, "Fix negative cart totals", clock)
     agent.recording.inject("<system-reminder>\nThe working tree is clean.\n</system-reminder>")
     agent.ask("Checkout shows a negative total when the coupon is bigger than the cart. Why?")
-    agent.read("shop/cart.py", "The total is computed in the cart module. Read that first.")
+    agent.read("shop/cart.py", thought="The total is computed in the cart module. Read that first.")
     agent.run("pytest -q", _FAILED, exit_code=1)
     agent.finish(_CAUSE)
 
@@ -65,7 +65,7 @@ async def _cart(store: Store, shop: Path) -> Session:
 
     agent = Agent(store.continue_recording(session, clock=clock))
     agent.ask("Run the slow integration suite first")
-    agent.run("make integration", None)
+    agent.run("make integration", output=None)
     agent.finish(stop_reason="cancelled")
 
     agent.ask("Never mind. Have a subagent look for other rounding mistakes")
@@ -88,7 +88,7 @@ def _fix_cart(agent: Agent) -> None:
         "shop/cart.py",
         "subtotal(lines) - discount",
         floor,
-        "max() with a Decimal zero keeps the type.",
+        thought="max() with a Decimal zero keeps the type.",
     )
     agent.create("shop/coupons.py", COUPONS)
     agent.recording.inject("Mention both rules in the README too", "interjection")
@@ -115,7 +115,8 @@ def _fix_cart(agent: Agent) -> None:
 
 
 async def _review(store: Store, parent: Agent, clock: Clock) -> None:
-    title, verdict = "Review money handling", "No rounding mistakes: every amount is a Decimal."
+    title = "Review money handling"
+    verdict = "No rounding mistakes: every amount is a Decimal."
     child = Agent.begin(store, Path(parent.recording.session.cwd), title, clock)
     child.ask("Review shop/ for rounding mistakes. Change nothing.")
     child.read("shop/cart.py")
@@ -128,9 +129,11 @@ async def _review(store: Store, parent: Agent, clock: Clock) -> None:
 async def _fork_of_cart(store: Store, cart: Session) -> None:
     fork = store.fork(cart, before=1).session
     clock = Clock(minutes_ago=12)
-    made = dict.fromkeys(("created_at", "forked_at"), rfc3339(clock()))
+    now = rfc3339(clock())
     agent = Agent(store.continue_recording(fork, clock=clock))
-    agent.recording.set_summary(**made, generated_title="Try store credit instead")
+    agent.recording.set_summary(
+        created_at=now, forked_at=now, generated_title="Try store credit instead"
+    )
     agent.ask("What if the rest of the coupon became store credit?")
     agent.finish(
         "It would need a `credit` column and a rule for refunds:\n\n1. Credit is spent before "
@@ -174,7 +177,10 @@ async def _receipts(store: Store, shop: Path) -> None:
     agent = Agent.begin(store, shop, "收据上的价格保留两位小数", Clock(minutes_ago=60 * 27))
     agent.ask("收据上的价格显示成 $3.5，请改成两位小数")
     agent.edit(
-        "shop/receipt.py", "{amount}", "{amount:.2f}", "formatPrice in the front end does the same."
+        "shop/receipt.py",
+        "{amount}",
+        "{amount:.2f}",
+        thought="formatPrice in the front end does the same.",
     )
     agent.finish("已修改 `format_price`：现在显示为 $3.50。")
     await agent.recording.close()

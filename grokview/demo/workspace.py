@@ -5,7 +5,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-CART = '''"""Shopping cart totals."""
+_CART = '''"""Shopping cart totals."""
 
 from decimal import Decimal
 
@@ -29,7 +29,7 @@ COUPONS = '''"""Coupons."""
 def is_valid(coupon, today):
     return today <= coupon.expires
 '''
-IMPORTER = '''"""Loads the supplier's catalogue."""
+_IMPORTER = '''"""Loads the supplier's catalogue."""
 
 import csv
 
@@ -42,8 +42,8 @@ _TESTS = "from shop.cart import total\n\n\ndef test_empty_cart():\n    assert to
 _FILES = {
     "README.md": "# Shop\n\nA small web shop.\n",
     "AGENTS.md": "Money is always Decimal. Run `pytest -q` before you finish.\n",
-    "shop/cart.py": CART,
-    "shop/importer.py": IMPORTER,
+    "shop/cart.py": _CART,
+    "shop/importer.py": _IMPORTER,
     "shop/receipt.py": 'def format_price(amount):\n    return f"${amount}"\n',
     "shop/stock.py": "def reserve(item, count):\n    item.stock -= count\n",
     "tests/test_cart.py": _TESTS,
@@ -53,10 +53,16 @@ _FILES = {
 def make_workspace(root: Path) -> None:
     root.mkdir(0o700, parents=True, exist_ok=True)
     for name, text in _FILES.items():
-        (root / name).parent.mkdir(0o700, parents=True, exist_ok=True)
-        (root / name).write_text(text)
-    if shutil.which("git"):  # so that F has a repository to make a worktree of
-        alone = {"PATH": os.environ.get("PATH", ""), "GIT_CONFIG_NOSYSTEM": "1"}
-        identity = ["-c", "user.name=demo", "-c", "user.email=demo@example.invalid"]
-        for command in (["init", "-b", "main"], ["add", "."], ["commit", "-m", "Open the shop"]):
-            subprocess.run(["git", *identity, *command], cwd=root, env=alone, capture_output=True)
+        path = root / name
+        path.parent.mkdir(0o700, parents=True, exist_ok=True)
+        path.write_text(text)
+    if shutil.which("git"):
+        _make_repository(root)  # so that a fork can have a worktree
+
+
+def _make_repository(root: Path) -> None:
+    # Without HOME, git reads none of the user's own settings or hooks.
+    environment = {"PATH": os.environ.get("PATH", ""), "GIT_CONFIG_NOSYSTEM": "1"}
+    identity = ["-c", "user.name=demo", "-c", "user.email=demo@example.invalid"]
+    for command in (["init", "-b", "main"], ["add", "."], ["commit", "-m", "Open the shop"]):
+        subprocess.run(["git", *identity, *command], cwd=root, env=environment, capture_output=True)
