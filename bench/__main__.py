@@ -8,54 +8,96 @@ from pathlib import Path
 
 import psutil
 
-from bench import response
+from bench import merge, response
 from bench.big import Big
-from bench.harness import Subject, bounded, compared, heading, medians
+from bench.harness import Subject, against_a_tenth, bounded, heading
 from bench.many import Many
 from bench.terminal import Terminal
 
-_TURNS, _SESSIONS = 2700, 1000
-_PARTS = ("big", "eventful", "many", "response", "tenfold")
+_BIG_TURNS = 2700
+_MANY_SESSIONS = 1000
+_MANY_TURNS = 8
+_SAME_TIME = 1.25  # the target for work that must not grow with the store
+_TENFOLD_TIME = 10
+_SLOW_RUNS = 3  # for work that takes many seconds
 
 
-def tenfold(data, terminal, runs):
-    big, huge = (
-        Big(Subject(data / n, 1, _TURNS * k), terminal) for n, k in (("big", 1), ("big10", 10))
+def _big_store(data):
+    return Subject(data / "big", sessions=1, turns=_BIG_TURNS)
+
+
+def _many_store(data):
+    return Subject(data / "many", sessions=_MANY_SESSIONS, turns=_MANY_TURNS)
+
+
+def _big(data, terminal, runs):
+    subject = _big_store(data)
+    heading("Big")
+    Big(subject, terminal).against_grok(runs)
+
+
+def _eventful(data, terminal, runs):
+    subject = Subject(data / "eventful", sessions=1, turns=_BIG_TURNS, eventful=True)
+    heading("Big, with compactions and rewind markers")
+    Big(subject, terminal).against_grok(runs)
+
+
+def _many(data, terminal, runs):
+    subject = _many_store(data)
+    heading("Many")
+    Many(subject, terminal).against_peers(runs)
+
+
+def _response(data, terminal, _runs):
+    big = _big_store(data)
+    many = _many_store(data)
+    heading("Response")
+    response.timeline_keys(big, terminal)
+    response.keys_while_indexing(big, terminal)
+    response.following(big, terminal)
+    response.large_items(big, terminal)
+    response.search_keys(many, terminal)
+
+
+def _merge(_data, _terminal, runs):
+    heading("Merge")
+    merge.against_a_shorter_file(runs)
+
+
+def _tenfold(data, terminal, runs):
+    big = Big(_big_store(data), terminal)
+    huge = Big(Subject(data / "big10", sessions=1, turns=10 * _BIG_TURNS), terminal)
+    many = Many(_many_store(data), terminal)
+    most = Many(Subject(data / "many10", sessions=10 * _MANY_SESSIONS, turns=_MANY_TURNS), terminal)
+    no_slower = partial(against_a_tenth, target=_SAME_TIME, runs=runs)
+    in_proportion = partial(against_a_tenth, target=_TENFOLD_TIME, runs=_SLOW_RUNS)
+    heading("At ten times the size")
+    no_slower("Timeline's first paint", huge.open, big.open)
+    no_slower("Picker's first rows, cold", most.cold_picker, many.cold_picker)
+    no_slower("Picker's first rows, warm", most.picker, many.picker)
+    in_proportion("Rewind preview", huge.preview, big.preview)
+    in_proportion("Fork", huge.fork, big.fork)
+    in_proportion("Export", huge.export, big.export)
+    in_proportion(
+        "Titles and prompts searchable", most.first_search_in_picker, many.first_search_in_picker
     )
-    many, most = (
-        Many(Subject(data / n, _SESSIONS * k, 8), terminal)
-        for n, k in (("many", 1), ("many10", 10))
-    )
-    rows = (
-        ("Timeline's first paint", huge.open, big.open, 1.25, runs),
-        (
-            "Picker's first rows, cold",
-            partial(most.picker, True),
-            partial(many.picker, True),
-            1.25,
-            runs,
-        ),
-        ("Picker's first rows, warm", most.picker, many.picker, 1.25, runs),
-        ("Rewind preview", huge.preview, big.preview, 10, 3),
-        ("Fork", huge.fork, big.fork, 10, 3),
-        ("Export", huge.export, big.export, 10, 3),
-        (
-            "Titles and prompts searchable",
-            most.first_search_in_picker,
-            many.first_search_in_picker,
-            10,
-            3,
-        ),
-        ("First `search`", partial(most.search, True), partial(many.search, True), 10, 1),
-        ("`search`, warm", most.search, many.search, 10, runs),
-    )
-    for work, large, usual, most_times, repeats in rows:
-        ours, base = medians(repeats, large, usual)
-        compared(work, ours, "a tenth of it", base, most_times)
-    bounded("Peak memory, open and fully indexed", huge.memory["grokview"], 200, "MB")
+    in_proportion("First `search`", most.cold_search, many.cold_search, runs=1)
+    in_proportion("`search`, warm", most.search, many.search, runs=runs)
+    bounded("Peak memory, open and fully indexed", huge.our_memory, 200, "MB")
 
 
-def main():
+_PARTS = {
+    "big": _big,
+    "eventful": _eventful,
+    "many": _many,
+    "response": _response,
+    "merge": _merge,
+    "tenfold": _tenfold,
+}
+_DEFAULT_PARTS = [name for name in _PARTS if name != "tenfold"]
+
+
+def _options():
     parser = argparse.ArgumentParser(prog="bench", description=__doc__)
     parser.add_argument(
         "parts", nargs="*", help=f"of {', '.join(_PARTS)} (default: all but the last)"
@@ -65,33 +107,20 @@ def main():
     )
     parser.add_argument("--runs", type=int, default=5)
     options = parser.parse_args()
-    data, runs = options.data.resolve(), options.runs
-    if unknown := set(options.parts) - set(_PARTS):
+    unknown = [name for name in options.parts if name not in _PARTS]
+    if unknown:
         parser.error(f"no such part: {', '.join(unknown)}")
+    return options
+
+
+def main():
+    options = _options()
     memory = psutil.virtual_memory().total / 2**30
     machine = f"{psutil.cpu_count()} cores, {memory:.0f} GiB, {platform.machine()}"
     print(f"{machine}, Python {platform.python_version()}")
     with contextlib.closing(Terminal()) as terminal:
-        for part in options.parts or _PARTS[:-1]:
-            if part in ("big", "eventful"):
-                subject = Subject(data / part, 1, _TURNS, eventful=part == "eventful")
-                heading("Big" if part == "big" else "Big, with compactions and rewind markers")
-                Big(subject, terminal).against_grok(runs)
-            elif part == "many":
-                subject = Subject(data / part, _SESSIONS, 8)
-                heading("Many")
-                Many(subject, terminal).against_peers(runs)
-            elif part == "response":
-                big, many = Subject(data / "big", 1, _TURNS), Subject(data / "many", _SESSIONS, 8)
-                heading("Response")
-                response.timeline_keys(big, terminal)
-                response.keys_while_indexing(big, terminal)
-                response.following(big, terminal)
-                response.large_items(big, terminal)
-                response.search_keys(many, terminal)
-            else:
-                heading("At ten times the size")
-                tenfold(data, terminal, runs)
+        for name in options.parts or _DEFAULT_PARTS:
+            _PARTS[name](options.data.resolve(), terminal, options.runs)
 
 
 main()

@@ -10,18 +10,22 @@ from bench.harness import compared, medians
 
 
 def peak_memory(terminal):
-    """In MB, the program's children included."""
-    total = 0
+    """Return the peak resident memory in MB of the program and its children."""
+    kibibytes = 0
     for process in terminal.processes():
         with open(f"/proc/{process.pid}/status") as status:
-            total += sum(int(line.split()[1]) for line in status if line.startswith("VmHWM"))
-    return total * 1024 / 1e6
+            for line in status:
+                if line.startswith("VmHWM"):
+                    _name, amount, _unit = line.split()
+                    kibibytes += int(amount)
+    return kibibytes * 1024 / 1e6
 
 
 @contextlib.contextmanager
 def restored(subject):
-    """grok rewrites a session merely by opening it, and forks add sessions."""
-    folder, spare = subject.session.folder, subject.home / "spare"
+    """Put the store back afterwards: grok rewrites a session by opening it, and forks add more."""
+    folder = subject.session.folder
+    spare = subject.home / "spare"
     shutil.rmtree(spare, ignore_errors=True)
     shutil.copytree(folder, spare)
     os.sync()
@@ -34,17 +38,23 @@ def restored(subject):
 
 
 class Big:
+    """Each measure returns seconds."""
+
     def __init__(self, subject, terminal):
-        self.subject, self.terminal, self.id = subject, terminal, subject.session.id
-        self.memory = {}
+        self.subject = subject
+        self.terminal = terminal
+        self.id = subject.session.id
+        # Both are in MB, from the last time that the session was opened.
+        self.our_memory = None
+        self.grok_memory = None
 
     def open(self):
-        self.subject.forget()
+        self.subject.clear_cache()
         began = self.subject.open(self.terminal, "open", self.id)
         elapsed = self.terminal.wait_for("replymark0") - began
         self.terminal.press("g")  # it reaches the top once the whole log is indexed
         self.terminal.wait_for("system prompt")
-        self.memory["grokview"] = peak_memory(self.terminal)
+        self.our_memory = peak_memory(self.terminal)
         self.terminal.stop()
         return elapsed
 
@@ -54,25 +64,26 @@ class Big:
             argv = [subject.rig.binary, "--resume", self.id]
             began = self.terminal.start(argv, subject.session.cwd, subject.env)
             elapsed = self.terminal.wait_for("replymark0") - began
-            self.memory["grok"] = peak_memory(self.terminal)
+            self.grok_memory = peak_memory(self.terminal)
             self.terminal.stop()
         return elapsed
 
     def fork(self):
         os.sync()
         elapsed = self.subject.grokview("fork", self.id, "--json")
-        shutil.rmtree(self.subject.session.folder.with_name(json.loads(self.subject.output)["id"]))
+        fork_id = json.loads(self.subject.output)["id"]
+        shutil.rmtree(self.subject.session.folder.with_name(fork_id))
         return elapsed
 
     def fork_in_grok(self):
-        """The request alone, to an agent that is already running."""
+        """Time only the request, to an agent that is already running."""
         with restored(self.subject), self.subject.rig.agent() as agent:
             began = time.perf_counter()
             agent.fork(self.id, self.subject.session.cwd)
             return time.perf_counter() - began
 
     def preview(self):
-        self.subject.forget()
+        self.subject.clear_cache()
         before = str(self.subject.turns - 1)
         return self.subject.grokview("rewind", self.id, "--before", before, expect="restore")
 
@@ -86,12 +97,22 @@ class Big:
         with self.subject.rig:
             opened, loaded, preview = medians(runs, self.open, self.open_in_grok, self.preview)
             compared(
-                "Open, cold, until the last reply shows", opened, "`grok --resume`", loaded, 0.2
+                "Open, cold, until the last reply shows",
+                opened,
+                "`grok --resume`",
+                loaded,
+                target=0.2,
             )
-            memory = self.memory["grokview"], "grok", self.memory["grok"]
-            compared("Peak memory, open and fully indexed", *memory, 0.4, "MB")
-            compared("Rewind preview, cold", preview, "`grok --resume`", loaded, 0.3)
+            compared(
+                "Peak memory, open and fully indexed",
+                self.our_memory,
+                "grok",
+                self.grok_memory,
+                target=0.4,
+                unit="MB",
+            )
+            compared("Rewind preview, cold", preview, "`grok --resume`", loaded, target=0.3)
             ours, theirs = medians(runs, self.fork, self.fork_in_grok)
-            compared("Fork", ours, "grok's fork request", theirs, 0.75)
+            compared("Fork", ours, "grok's fork request", theirs, target=0.75)
             ours, theirs = medians(runs, self.export, self.export_in_grok)
-            compared("Export as Markdown", ours, "`grok export`", theirs, 0.25)
+            compared("Export as Markdown", ours, "`grok export`", theirs, target=0.25)

@@ -18,8 +18,14 @@ _MODULES = sorted(Path(sysconfig.get_path("stdlib")).glob("*.py"))
 SOURCE = "".join(path.read_text("utf-8") for path in _MODULES)
 PROSE = " ".join(re.findall(r"(?m)^\s*# ([A-Za-z][A-Za-z ,.']+)$", SOURCE))
 _EPOCH = 1_780_000_000
-_OWN = "_x.ai/session/update"
-_COMPACT_EVERY, _REWIND_EVERY, _REWOUND_TURNS = 250, 110, 3
+_XAI_METHOD = "_x.ai/session/update"
+_COMPACT_EVERY = 250  # turns
+_REWIND_EVERY = 110
+_REWOUND_TURNS = 3
+_UNPRUNED_TURNS = 10
+_PROJECTS = 20
+_SECONDS_BETWEEN_SESSIONS = 900
+_LONGEST_TEXT = 50_000
 
 
 def line_of(value):
@@ -44,14 +50,24 @@ def _user(words, **fields):
     return {"type": "user", "content": [text(words)], **fields}
 
 
+def _uuid7(seconds, chance):
+    """Return an id that starts with its time, as grok's session ids do."""
+    milliseconds = (seconds * 1000) << 80
+    version = 7 << 76
+    variant = 0b10 << 62
+    return str(uuid.UUID(int=milliseconds | version | variant | chance.getrandbits(62)))
+
+
 class SessionWriter:
     def __init__(self, home, number, turns):
-        self.number, self.turns = number, turns
+        self.number = number
+        self.turns = turns
         self.random = random.Random(f"{number}/{turns}")
-        self.start, self.count, self.prompt_id = _EPOCH + number * 900, 0, ""
-        bits = self.start * 1000 << 80 | 0x7 << 76 | 0b10 << 62 | self.random.getrandbits(62)
-        self.id = str(uuid.UUID(int=bits))
-        self.cwd = home / f"project{number % 20}"
+        self.start = _EPOCH + number * _SECONDS_BETWEEN_SESSIONS
+        self.count = 0  # of records, which are a second apart
+        self.prompt_id = ""
+        self.id = _uuid7(self.start, self.random)
+        self.cwd = home / f"project{number % _PROJECTS}"
         self.folder = home / ".grok/sessions" / quote(str(self.cwd), safe="") / self.id
         self.user_info = f"<user_info>\nWorkspace Path: {self.cwd}\n</user_info>"
         self.chat = [
@@ -73,6 +89,9 @@ class SessionWriter:
                 self._turn(turn, edits=True)
         for name, rows in (("chat_history.jsonl", self.chat), ("rewind_points.jsonl", self.points)):
             (self.folder / name).write_text("".join(map(line_of, rows)), "utf-8")
+        self._write_summary()
+
+    def _write_summary(self):
         title = " ".join(self._cut(PROSE, 200).split()[1:7]).capitalize() or "Untitled"
         summary = {
             "info": {"id": self.id, "cwd": str(self.cwd)},
@@ -90,8 +109,13 @@ class SessionWriter:
         (self.folder / "summary.json").write_text(json.dumps(summary, indent=2), "utf-8")
 
     def _cut(self, source, typical):
-        at = self.random.randrange(len(source) - 50_000)
-        return source[at : at + min(50_000, 20 + int(self.random.expovariate(1 / typical)))].strip()
+        """Return a random stretch of the source, of about the typical length."""
+        at = self.random.randrange(len(source) - _LONGEST_TEXT)
+        length = min(_LONGEST_TEXT, 20 + int(self.random.expovariate(1 / typical)))
+        return source[at : at + length].strip()
+
+    def _random_id(self):
+        return str(uuid.UUID(int=self.random.getrandbits(128), version=4))
 
     def _time(self, offset):
         return datetime.fromtimestamp(self.start + offset, UTC).isoformat()
@@ -107,7 +131,7 @@ class SessionWriter:
         }
         self.log.write(update_line(self.id, kind, method, meta, **fields))
 
-    def _tool(self, turn, name, kind, arguments, content, raw, result):
+    def _tool(self, turn, *, name, kind, arguments, content, raw, result):
         call = f"call_{self.random.getrandbits(64):016x}"
         meta = {"x.ai/tool": {"version": 1, "name": name, "kind": kind, "namespace": "grok_build"}}
         known = {"toolCallId": call, "rawInput": arguments, "_meta": meta}
@@ -122,27 +146,63 @@ class SessionWriter:
             rawOutput=raw,
         )
         calls = [{"id": call, "name": name, "arguments": json.dumps(arguments)}]
-        kept = result if self.turns - turn <= 10 else "[Tool result omitted — too old]"
+        kept = result if self.turns - turn <= _UNPRUNED_TURNS else "[Tool result omitted — too old]"
         self.chat.append({"type": "assistant", "content": "", "tool_calls": calls})
         self.chat.append({"type": "tool_result", "tool_call_id": call, "content": kept})
 
     def _turn(self, turn, edits):
-        cut, last = self._cut, turn == self.turns - 1
-        self.prompt_id = str(uuid.UUID(int=self.random.getrandbits(128), version=4))
-        prompt = f"promptmark{self.number} " * last + cut(PROSE, 200)
+        is_last = turn == self.turns - 1
+        self.prompt_id = self._random_id()
+        self._prompt(turn, is_last)
+        self._update("agent_thought_chunk", content=text(self._cut(PROSE, 400)))
+        self._read(turn)
+        self._read(turn)
+        if edits:
+            self._edit(turn)
+        self._run_tests(turn, is_last)
+        self._reply(is_last)
+        usage = {
+            "inputTokens": 60_000,
+            "outputTokens": 900,
+            "totalTokens": 60_900,
+            "cachedReadTokens": 40_000,
+            "modelCalls": 5,
+            "costUsdTicks": 900_000_000,
+        }
+        self._update(
+            "turn_completed",
+            _XAI_METHOD,
+            prompt_id=self.prompt_id,
+            stop_reason="end_turn",
+            usage=usage,
+        )
+
+    def _prompt(self, turn, is_last):
+        prompt = self._cut(PROSE, 200)
+        if is_last:
+            prompt = f"promptmark{self.number} {prompt}"
         flags = {"modelId": "grok-4.5", "promptIndex": turn}
         self._update("user_message_chunk", content=text(prompt), _meta=flags)
         self.chat.append(_user(f"<user_query>\n{prompt}\n</user_query>", prompt_index=turn))
-        self._update("agent_thought_chunk", content=text(cut(PROSE, 400)))
-        for _ in range(2):
-            path, code = f"src/module{self.random.randrange(200)}.py", cut(SOURCE, 2500)
-            read = {"content": code, "content_concise": code, "absolute_path": f"{self.cwd}/{path}"}
-            raw = {"type": "ReadFile", "FileContent": {**read, "offset": None, "raw_output": code}}
-            shown = {"type": "content", "content": text(code)}
-            self._tool(turn, "read_file", "read", {"target_file": path}, shown, raw, code)
-        if edits:
-            self._edit(turn)
-        output = cut(PROSE, 600) + f" outputmark{self.number}" * last
+
+    def _read(self, turn):
+        path = f"src/module{self.random.randrange(200)}.py"
+        code = self._cut(SOURCE, 2500)
+        read = {"content": code, "content_concise": code, "absolute_path": f"{self.cwd}/{path}"}
+        self._tool(
+            turn,
+            name="read_file",
+            kind="read",
+            arguments={"target_file": path},
+            content={"type": "content", "content": text(code)},
+            raw={"type": "ReadFile", "FileContent": {**read, "offset": None, "raw_output": code}},
+            result=code,
+        )
+
+    def _run_tests(self, turn, is_last):
+        output = self._cut(PROSE, 600)
+        if is_last:
+            output += f" outputmark{self.number}"
         result = f"exit: 0\n{output}"
         raw = {
             "type": "Bash",
@@ -150,38 +210,49 @@ class SessionWriter:
             "output_for_prompt": result,
             "exit_code": 0,
         }
-        arguments = {"command": "pytest -q", "description": "Run the tests"}
-        shown = {"type": "content", "content": text(output)}
-        self._tool(turn, "run_terminal_command", "execute", arguments, shown, raw, result)
-        reply = f"## Result\n\n{cut(PROSE, 500)}\n\n```python\n{cut(SOURCE, 300)}\n```"
-        reply += f"\n\nreplymark{self.number}" * last
-        self._update("agent_message_chunk", content=text(reply))
-        self.chat.append({"type": "assistant", "content": reply})
-        usage = {"inputTokens": 60_000, "outputTokens": 900, "totalTokens": 60_900}
-        usage |= {"cachedReadTokens": 40_000, "modelCalls": 5, "costUsdTicks": 900_000_000}
-        self._update(
-            "turn_completed", _OWN, prompt_id=self.prompt_id, stop_reason="end_turn", usage=usage
+        self._tool(
+            turn,
+            name="run_terminal_command",
+            kind="execute",
+            arguments={"command": "pytest -q", "description": "Run the tests"},
+            content={"type": "content", "content": text(output)},
+            raw=raw,
+            result=result,
         )
 
+    def _reply(self, is_last):
+        prose = self._cut(PROSE, 500)
+        code = self._cut(SOURCE, 300)
+        reply = f"## Result\n\n{prose}\n\n```python\n{code}\n```"
+        if is_last:
+            reply += f"\n\nreplymark{self.number}"
+        self._update("agent_message_chunk", content=text(reply))
+        self.chat.append({"type": "assistant", "content": reply})
+
     def _edit(self, turn):
-        old, new = self._cut(SOURCE, 200), self._cut(SOURCE, 300)
+        old = self._cut(SOURCE, 200)
+        new = self._cut(SOURCE, 300)
         name = f"session{self.number}_{turn % 50}.py"
-        path, done = self.cwd / name, f"The file {name} has been updated successfully."
-        arguments = {"file_path": name, "old_string": old, "new_string": new}
-        diff = {"type": "diff", "path": str(path), "oldText": old, "newText": new}
-        raw = {"type": "SearchReplace", "EditsApplied": {"tool_output_for_prompt": done}}
-        self._tool(turn, "search_replace", "edit", arguments, diff, raw, done)
-        before, now = path.read_text("utf-8") if path.exists() else None, self._time(self.count)
-        path.write_text(new, "utf-8")
-        was, became = (
-            {name: {"path": name, "content": c, "captured_at": now}} for c in (before, new)
+        path = self.cwd / name
+        result = f"The file {name} has been updated successfully."
+        self._tool(
+            turn,
+            name="search_replace",
+            kind="edit",
+            arguments={"file_path": name, "old_string": old, "new_string": new},
+            content={"type": "diff", "path": str(path), "oldText": old, "newText": new},
+            raw={"type": "SearchReplace", "EditsApplied": {"tool_output_for_prompt": result}},
+            result=result,
         )
+        before = path.read_text("utf-8") if path.exists() else None
+        path.write_text(new, "utf-8")
+        now = self._time(self.count)
         self.points.append(
             {
                 "prompt_index": turn,
                 "created_at": now,
-                "file_snapshots": was,
-                "after_snapshots": became,
+                "file_snapshots": {name: {"path": name, "content": before, "captured_at": now}},
+                "after_snapshots": {name: {"path": name, "content": new, "captured_at": now}},
             }
         )
 
@@ -191,7 +262,10 @@ class SessionWriter:
             self._turn(later, edits=False)
         del self.chat[kept:]
         self._update(
-            "rewind_marker", _OWN, target_prompt_index=turn, created_at=self._time(self.count)
+            "rewind_marker",
+            _XAI_METHOD,
+            target_prompt_index=turn,
+            created_at=self._time(self.count),
         )
 
     def _compact(self, turn):
@@ -200,23 +274,27 @@ class SessionWriter:
             _user(words, synthetic_reason="compaction_meta") for words in (self.user_info, summary)
         ]
         self.chat = [self.chat[0], *tagged]
-        name = str(uuid.UUID(int=self.random.getrandbits(128), version=4))
-        record = {"checkpoint_id": name, "prompt_index_at_compaction": turn}
-        record |= {"schema_version": 1, "created_at": self._time(self.count)}
+        name = self._random_id()
+        fields = {
+            "checkpoint_id": name,
+            "prompt_index_at_compaction": turn,
+            "schema_version": 1,
+            "created_at": self._time(self.count),
+        }
         path = self.folder / "compaction_checkpoints" / f"{name}.json"
         path.parent.mkdir(exist_ok=True)
         history = {"compacted_history": self.chat, "original_user_info": self.user_info}
-        path.write_text(line_of({**record, **history, "reread_file_paths": []}), "utf-8")
+        path.write_text(line_of({**fields, **history, "reread_file_paths": []}), "utf-8")
         self._update(
             "compaction_checkpoint",
-            _OWN,
+            _XAI_METHOD,
             checkpoint_file=f"{path.parent.name}/{path.name}",
-            **record,
+            **fields,
         )
 
 
 def make_store(home, sessions, turns, eventful=False):
-    """Returns the newest session. A store that is already there is used again."""
+    """Return the newest session. A store that is already there is used again."""
     if not (home / "complete").exists():
         print(f"Writing {home} …", flush=True)
         shutil.rmtree(home, ignore_errors=True)

@@ -17,16 +17,19 @@ class Subject:
     """A generated store. Every program runs with this directory as its home."""
 
     def __init__(self, home, sessions, turns, eventful=False):
-        self.home, self.sessions, self.turns = home, sessions, turns
+        self.home = home
+        self.sessions = sessions
+        self.turns = turns
         self.session = make_store(home, sessions, turns, eventful)
         self.rig = Rig(home)
         self.env = {**self.rig.env, "COLORTERM": "truecolor"}
+        self.output = b""  # of the last program that was run
 
-    def forget(self, name="grokview"):
-        shutil.rmtree(self.home / ".cache" / name, ignore_errors=True)
+    def clear_cache(self, program="grokview"):
+        shutil.rmtree(self.home / ".cache" / program, ignore_errors=True)
 
     def run(self, *argv, expect=""):
-        """Seconds for a whole process."""
+        """Return the seconds that a whole process takes. It must succeed, and print `expect`."""
         began = time.perf_counter()
         done = subprocess.run(argv, cwd=self.session.cwd, env=self.env, capture_output=True)
         elapsed = time.perf_counter() - began
@@ -39,12 +42,13 @@ class Subject:
         return self.run(PROGRAMS / "grokview", *arguments, expect=expect)
 
     def open(self, terminal, *arguments, cwd=None):
+        """Start grokview in the terminal, and return the moment of the start."""
         argv = [str(PROGRAMS / "grokview"), *arguments]
         return terminal.start(argv, cwd or self.session.cwd, self.env)
 
 
 def medians(runs, *measures):
-    """The measures take turns, so that a busy moment falls on all alike."""
+    """Return each measure's median. They take turns, so that a busy moment affects all alike."""
     results = [[measure() for measure in measures] for _ in range(runs)]
     return [statistics.median(column) for column in zip(*results, strict=True)]
 
@@ -60,19 +64,29 @@ def heading(title):
     print("| Work | grokview | Against | Ratio | Target | |\n|---|---|---|---|---|---|")
 
 
-def compared(work, ours, peer_name, peer, most, unit="s"):
+def compared(work, ours, peer_name, peer, target, unit="s"):
+    """Print a row whose target is the greatest ratio of ours to the peer's."""
+    ratio = ours / peer
     cells = [
         _shown(ours, unit),
         f"{peer_name}: {_shown(peer, unit)}",
-        f"{ours / peer:.2f}x",
-        f"{most}x",
+        f"{ratio:.2f}x",
+        f"{target}x",
     ]
-    _row(work, cells, ours / peer <= most)
+    _row(work, cells, is_met=ratio <= target)
 
 
-def bounded(work, ours, most, unit="s"):
-    _row(work, [_shown(ours, unit), "", "", _shown(most, unit)], ours <= most)
+def against_a_tenth(work, measure_large, measure_small, target, runs):
+    """Measure the same work at two sizes, and print a row that compares them."""
+    large, small = medians(runs, measure_large, measure_small)
+    compared(work, large, "a tenth of it", small, target)
 
 
-def _row(work, cells, holds):
-    print(f"| {' | '.join([work, *cells, 'met' if holds else '**missed**'])} |", flush=True)
+def bounded(work, ours, target, unit="s"):
+    """Print a row whose target is the greatest value."""
+    _row(work, [_shown(ours, unit), "", "", _shown(target, unit)], is_met=ours <= target)
+
+
+def _row(work, cells, is_met):
+    verdict = "met" if is_met else "**missed**"
+    print(f"| {' | '.join([work, *cells, verdict])} |", flush=True)

@@ -14,10 +14,13 @@ Empty().run()
 
 
 class Many:
+    """Each measure returns seconds."""
+
     def __init__(self, subject, terminal):
-        self.subject, self.terminal = subject, terminal
-        self.number = subject.sessions - 1
-        self.prompt_word = f"promptmark{self.number}"
+        self.subject = subject
+        self.terminal = terminal
+        self.newest = subject.sessions - 1
+        self.prompt_word = f"promptmark{self.newest}"
 
     def empty_app(self):
         script = self.subject.home / "empty_app.py"
@@ -27,31 +30,38 @@ class Many:
         )
         return self.terminal.wait_for("painted") - began
 
-    def picker(self, cold=False):
-        """From a directory with no sessions of its own, so that all projects are listed."""
-        if cold:
-            self.subject.forget()
+    def cold_picker(self):
+        self.subject.clear_cache()
+        return self.picker()
+
+    def picker(self):
+        """Start in a directory with no sessions of its own, so that all projects are listed."""
         began = self.subject.open(self.terminal, cwd=self.subject.home)
         elapsed = self.terminal.wait_for("project19") - began
-        self.terminal.wait(lambda screen: screen.count("8 prompts") > 30)  # and so it is warm again
+        # Once a screenful of rows has its counts, the cache is warm again.
+        self.terminal.wait(lambda screen: screen.count("8 prompts") > 30)
         self.terminal.stop()
         return elapsed
 
-    def search(self, cold=False):
-        if cold:
-            self.subject.forget()
-        word = f"outputmark{self.number}"
+    def cold_search(self):
+        self.subject.clear_cache()
+        return self.search()
+
+    def search(self):
+        word = f"outputmark{self.newest}"
         return self.subject.grokview("search", word, "--json", expect=self.subject.session.id)
 
-    def search_in_peer(self, cold=False):
-        if cold:
-            self.subject.forget("fast-resume")
+    def cold_search_in_peer(self):
+        self.subject.clear_cache("fast-resume")
+        return self.search_in_peer()
+
+    def search_in_peer(self):
         argv = PROGRAMS / "fr", "--json", "-a", "grok", self.prompt_word
         return self.subject.run(*argv, expect=self.subject.session.id)
 
     def first_search_in_picker(self):
-        """From the start of the process, for a prompt of the session that is indexed last."""
-        self.subject.forget()
+        """Time from the start until a prompt of the session that is indexed last is found."""
+        self.subject.clear_cache()
         began = self.subject.open(self.terminal, cwd=self.subject.home)
         self.terminal.wait_for("project19")
         self.terminal.press("/", "promptmark0")
@@ -60,19 +70,21 @@ class Many:
         return elapsed
 
     def against_peers(self, runs):
-        cold, warm, empty = medians(
-            3 * runs, lambda: self.picker(cold=True), self.picker, self.empty_app
-        )
-        compared("Picker's first rows, warm", warm, "an empty Textual app", empty, 1.4)
-        compared("The same, cold", cold, "an empty Textual app", empty, 2)
+        cold, warm, empty = medians(3 * runs, self.cold_picker, self.picker, self.empty_app)
+        compared("Picker's first rows, warm", warm, "an empty Textual app", empty, target=1.4)
+        compared("The same, cold", cold, "an empty Textual app", empty, target=2)
         self.terminal.stop()
         early, whole, peer = medians(
             runs,
             self.first_search_in_picker,
-            lambda: self.search(True),
-            lambda: self.search_in_peer(True),
+            self.cold_search,
+            self.cold_search_in_peer,
         )
-        compared("First `search`, cold, tool output included", whole, "fast-resume", peer, 10)
-        compared("Titles and prompts searchable in the picker", early, "fast-resume", peer, 2)
+        compared(
+            "First `search`, cold, tool output included", whole, "fast-resume", peer, target=10
+        )
+        compared(
+            "Titles and prompts searchable in the picker", early, "fast-resume", peer, target=2
+        )
         ours, peer = medians(5 * runs, self.search, self.search_in_peer)
-        compared("`search`, warm", ours, "fast-resume", peer, 2)
+        compared("`search`, warm", ours, "fast-resume", peer, target=2)

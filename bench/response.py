@@ -14,6 +14,7 @@ _WORDS = ("import", "socket", "decimal", "buffer", "thread", "encoding", "parser
 
 
 def _times(terminal, keys):
+    """Press each key, and return the seconds until the screen answered it."""
     times = []
     for key in keys:
         time.sleep(_PAUSE)
@@ -22,10 +23,16 @@ def _times(terminal, keys):
 
 
 def _append(subject, kind, /, **fields):
+    """Append a record to the log, and return the moment of it."""
     line = update_line(subject.session.id, kind, **fields).encode()
     with open(subject.session.folder / "updates.jsonl", "ab", buffering=0) as log:
         log.write(line)
     return time.perf_counter()
+
+
+def _header(terminal):
+    first_line, _, _ = terminal.screen().partition("\n")
+    return first_line
 
 
 def _open(subject, terminal, indexed=True):
@@ -39,24 +46,27 @@ def _open(subject, terminal, indexed=True):
 def timeline_keys(subject, terminal):
     _open(subject, terminal)
     bounded("Move, median", statistics.median(_times(terminal, "k" * 60 + "j" * 30)), 0.016)
-    folds = _times(terminal, ["k", "Space", "Space"] * 20)
-    bounded("Fold, median", statistics.median(folds[1::3] + folds[2::3]), 0.016)
+    folds = []
+    for _ in range(20):
+        _times(terminal, ["k"])
+        folds += _times(terminal, ["Space", "Space"])
+    bounded("Fold, median", statistics.median(folds), 0.016)
     bounded("Page, median", statistics.median(_times(terminal, ["PageUp"] * 60)), 0.033)
 
 
 def keys_while_indexing(subject, terminal):
     """Only keys that were answered before the index was complete count."""
-    for name, key, most in (("Move", "k", 0.032), ("Page", "PageUp", 0.066)):
+    for name, key, target in (("Move", "k", 0.032), ("Page", "PageUp", 0.066)):
         times = []
         while len(times) < 20:
             _open(subject, terminal, indexed=False)
             for _ in range(10):
                 elapsed = terminal.time_key(key, _BODY)
-                if "$" in terminal.screen().partition("\n")[0]:
+                if "$" in _header(terminal):
                     break
                 times.append(elapsed)
                 time.sleep(_PAUSE)
-        bounded(f"{name} while the log is indexed, median", statistics.median(times), most)
+        bounded(f"{name} while the log is indexed, median", statistics.median(times), target)
 
 
 def following(subject, terminal):
@@ -69,16 +79,21 @@ def following(subject, terminal):
         times = []
         for number in range(100):
             time.sleep(0.1)
-            kind = "agent_message_chunk" if number % 10 else "user_message_chunk"
-            flags = {} if number % 10 else {"promptIndex": subject.turns + number // 10}
+            if number % 10 == 0:
+                kind = "user_message_chunk"
+                flags = {"promptIndex": subject.turns + number // 10}
+            else:
+                kind = "agent_message_chunk"
+                flags = {}
             began = _append(subject, kind, content=text(f"livemark{number}x "), _meta=flags)
             times.append(terminal.wait_for(f"livemark{number}x") - began)
         terminal.stop()
-    bounded("A line appended, until on screen, p95", statistics.quantiles(times, n=20)[-1], 0.1)
+    p95 = statistics.quantiles(times, n=20)[-1]
+    bounded("A line appended, until on screen, p95", p95, 0.1)
 
 
 def large_items(subject, terminal):
-    """The longest wait for any key, while each item arrives, unfolds and is paged through."""
+    """Time the slowest key while each item arrives, unfolds and is paged through."""
     reply = (f"{PROSE[:3000]}\n\n```python\n{SOURCE[:3000]}\n```\n\n" * 900)[:5_000_000]
     lines = [f"line {number}\n" for number in range(5000)]
     changed = "".join(line.upper() if n % 2 else line for n, line in enumerate(lines))
@@ -96,30 +111,33 @@ def large_items(subject, terminal):
             _times(terminal, "kk")
             _append(subject, kind, **fields)
             times = [terminal.time_key(key, _BODY) for key in "k" * 80]
-            times += _times(terminal, ["G", "Space", "Space"] + ["Space"] * (kind == "tool_call"))
+            times += _times(terminal, ["G", "Space", "Space"])
+            if kind == "tool_call":  # it started folded, so it is folded again now
+                times += _times(terminal, ["Space"])
             times += _times(terminal, ["G"] + ["PageUp"] * 20)
             terminal.stop()
         bounded(f"Longest wait for a key, with {name}", max(times), 0.1)
 
 
 def search_keys(subject, terminal):
-    """Until the results change, which every one of these keys makes them do."""
-    subject.forget()
+    """Time each key until the results change. The words are chosen so that they always do."""
+    subject.clear_cache()
     subject.open(terminal, cwd=subject.home)
     terminal.wait_for("project19")
     terminal.press("/", "promptmark0")
     terminal.wait_for("#7 prompt promptmark0")
-    times = {True: [], False: []}
+    while_indexing = []
+    after_indexing = []
     for word in itertools.cycle(_WORDS):
         terminal.press("C-u", word[0])
         terminal.wait_for(f" / {word[0]}\n")
         time.sleep(0.2)
         for letter in word[1:]:
             time.sleep(0.1)
-            indexing = "indexing" in terminal.screen().partition("\n")[0]
-            times[indexing].append(terminal.time_key(letter, _BODY))
-        if len(times[False]) > 60:
+            times = while_indexing if "indexing" in _header(terminal) else after_indexing
+            times.append(terminal.time_key(letter, _BODY))
+        if len(after_indexing) > 60:
             break
     terminal.stop()
-    bounded("A search keystroke, median", statistics.median(times[False]), 0.05)
-    bounded("The same while indexing, median", statistics.median(times[True]), 0.1)
+    bounded("A search keystroke, median", statistics.median(after_indexing), 0.05)
+    bounded("The same while indexing, median", statistics.median(while_indexing), 0.1)
