@@ -11,26 +11,33 @@ POINTS = "rewind_points.jsonl"
 EVENTS = "events.jsonl"
 FORK_STATUS = "fork_status.json"
 USAGE = "usage.json"
+SYSTEM_PROMPT = "system_prompt.txt"
 COMPACTION_FILES = "compaction_checkpoints"
 REQUESTS = "compaction_requests"
 SEGMENTS = "compaction"
+SEGMENT_INDEX = "INDEX.md"  # among the segments
 GROUP_CWD = ".cwd"
 
 _LONGEST_NAME = 255
+_SLUG_LENGTH = 40
+_HASH_LENGTH = 16
 
 
 def group_name(cwd: str) -> str:
-    """The directory, under `sessions/`, of the sessions that ran in `cwd`."""
+    """Return the name of the directory, under `sessions/`, of the sessions that ran in `cwd`."""
     encoded = quote(cwd, safe="", errors="surrogateescape")
     if len(encoded) <= _LONGEST_NAME:
         return encoded
     from blake3 import blake3
 
-    slug = re.sub("[^a-z0-9]+", "-", Path(cwd).name.lower()).strip("-")[:40] or "workspace"
-    return f"{slug}-{blake3(cwd.encode(errors='surrogateescape')).hexdigest()[:16]}"
+    slug = re.sub("[^a-z0-9]+", "-", Path(cwd).name.lower()).strip("-")
+    slug = slug[:_SLUG_LENGTH] or "workspace"
+    digest = blake3(cwd.encode(errors="surrogateescape")).hexdigest()
+    return f"{slug}-{digest[:_HASH_LENGTH]}"
 
 
 def group_cwd(group: Path) -> str:
+    """Return the directory that a group's sessions ran in. A hashed name has it in a file."""
     if "%" not in group.name:
         try:
             return (group / GROUP_CWD).read_text("utf-8-sig", "replace").strip("\r\n")

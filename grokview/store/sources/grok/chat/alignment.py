@@ -2,41 +2,59 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import cached_property
+from typing import NamedTuple
 
 from grokview.store.sources.grok.chat.items import Item
 from grokview.store.sources.grok.chat.reading import ChatSource, Opening
 from grokview.store.sources.grok.layout import LOG
-from grokview.store.sources.grok.log.outline import Outline, last_compaction
-from grokview.store.sources.grok.log.spans import Span
+from grokview.store.sources.grok.log.outline import Outline
+from grokview.store.sources.grok.log.spans import Span, last_compaction
 
 _LOOK_BACK = 50  # spans, when text is all there is to go by
 
 
+class Bounds(NamedTuple):
+    """Where a stretch lies, in the positions of its history."""
+
+    start: int
+    end: int
+
+
 class Alignment:
-    """Stored indexes repeat and skip, so order and text decide along with them."""
+    """A chat history matched to a lineage. A span's *stretch* is the items that belong to it.
+
+    Stored prompt indexes repeat and skip, so order and text decide along with them.
+    """
 
     def __init__(self, source: ChatSource, lineage: list[Span]) -> None:
         self.source = source
         self.lineage = lineage
         self.openings: dict[int, Opening] = {}  # by span position
-        self._ends: dict[int, int | None] = {}  # None is the source's end, which may move
+        # In these two, None is the source's end, which may move.
+        self._ends: dict[int, int | None] = {}  # by span position
         self._head_end: int | None = None
-        places: dict[int | None, list[int]] = defaultdict(list)
-        for place, span in enumerate(lineage):
-            if span.is_prompt:
-                places[span.grok_index].append(place)
-        self._numbers = {opening.prompt_index for opening in source.openings}
-        limit = len(lineage)
-        for opening in reversed(source.openings):
-            found = self._match(opening, places, limit)
-            if found is not None:
-                limit, position = found, lineage[found].position
-                self.openings[position], self._ends[position] = opening, self._head_end
-                self._head_end = opening.position
+        self._align()
+
+    def _align(self) -> None:
+        """Match from the end backwards, since a compacted history has only the last turns."""
+        matcher = _Matcher(self.source.openings, self.lineage)
+        limit = len(self.lineage)
+        next_start = None
+        for opening in reversed(self.source.openings):
+            place = matcher.place_of(opening, limit)
+            if place is None:
+                continue
+            span = self.lineage[place]
+            self.openings[span.position] = opening
+            self._ends[span.position] = next_start
+            next_start = opening.position
+            limit = place
+        self._head_end = next_start
 
     def warnings(self) -> list[str]:
-        lost = self._lost_prompts
+        lost = self._lost_prompt_count
         if not lost:
             return []
         return [
@@ -45,79 +63,130 @@ class Alignment:
         ]
 
     @cached_property
-    def _lost_prompts(self) -> int:
+    def _lost_prompt_count(self) -> int:
+        """How many numbered prompts of the history match no span."""
         matched = set(self.openings.values())
-        numbered = (opening for opening in self.source.openings if opening.prompt_index is not None)
-        return sum(opening not in matched for opening in numbered)
-
-    def _match(
-        self, opening: Opening, places: dict[int | None, list[int]], limit: int
-    ) -> int | None:
-        if opening.prompt_index is not None:
-            numbered = places.get(opening.prompt_index, [])
-            same_number = numbered[: bisect_left(numbered, limit)][::-1]
-            if len(same_number) == 1:
-                return same_number[0]
-            if same_number:
-                return next((at for at in same_number if self._reads(opening, at)), same_number[0])
-        for place in range(limit - 1, max(-1, limit - 1 - _LOOK_BACK), -1):
-            span = self.lineage[place]
-            if opening.is_command:
-                if span.kind != "gap":
-                    return place if span.kind == "command" else None
-            elif (
-                span.is_prompt
-                and not self._is_claimed(span, opening)
-                and self._reads(opening, place)
-            ):
-                return place
-        return None
-
-    def _is_claimed(self, span: Span, opening: Opening) -> bool:
-        """An item within a turn can read like its prompt, which has the number."""
-        return opening.prompt_index is None and span.grok_index in self._numbers
-
-    def _reads(self, opening: Opening, place: int) -> bool:
-        logged = self.lineage[place].preview
-        return opening.preview.startswith(logged) if logged else not opening.preview
+        numbered = [opening for opening in self.source.openings if opening.prompt_index is not None]
+        return sum(1 for opening in numbered if opening not in matched)
 
     def head(self) -> list[Item]:
-        """All that precedes the first turn: the system prompt, the preamble, a summary."""
-        return self.source.read(0, self.source.end if self._head_end is None else self._head_end)
+        """Return all that precedes the first turn: the system prompt, the preamble, a summary."""
+        end = self.source.end if self._head_end is None else self._head_end
+        return self.source.read(0, end)
 
-    def bounds(self, span: Span) -> tuple[int, int] | None:
+    def bounds(self, span: Span) -> Bounds | None:
+        """Return where a span's stretch lies, or None if the history lacks the span."""
         opening = self.openings.get(span.position)
-        return (opening.position, self._ends[span.position] or self.source.end) if opening else None
+        if opening is None:
+            return None
+        return Bounds(opening.position, self._ends[span.position] or self.source.end)
 
     def stretch(self, span: Span) -> list[Item] | None:
+        """Return a span's items, or None if the history lacks the span."""
         bounds = self.bounds(span)
-        return self.source.read(*bounds) if bounds else None
+        return self.source.read(bounds.start, bounds.end) if bounds else None
+
+    def ends_with(self, span: Span) -> bool:
+        """Whether a span's stretch runs to the end of the history."""
+        bounds = self.bounds(span)
+        return bounds is not None and bounds.end == self.source.end
+
+    def before(self, span: Span) -> list[Item]:
+        """Return all the items ahead of a span, which the history must have."""
+        return self.source.read(0, self.openings[span.position].position)
 
     def span_at(self, position: int) -> Span | None:
         """Return the span of an item. One ahead of every turn belongs to the compacted span."""
-        place = bisect_right(self._aligned, position, key=lambda pair: pair[0])
-        if place:
-            return self._aligned[place - 1][1]
-        compaction = last_compaction(self.lineage)
-        return compaction[0] if compaction else None
+        spans_begun = bisect_right(self._starts, position)
+        if spans_begun:
+            return self._matched_spans[spans_begun - 1]
+        last = last_compaction(self.lineage)
+        return last.span if last else None
 
     @cached_property
-    def _aligned(self) -> list[tuple[int, Span]]:
-        """The spans that the history holds, each with the position of its first item."""
-        spans = [span for span in self.lineage if span.position in self.openings]
-        return [(self.openings[span.position].position, span) for span in spans]
+    def _matched_spans(self) -> list[Span]:
+        return [span for span in self.lineage if span.position in self.openings]
 
-    def before(self, span: Span) -> list[Item]:
-        return self.source.read(0, self.openings[span.position].position)
+    @cached_property
+    def _starts(self) -> list[int]:
+        """The position of the first item of each matched span."""
+        return [self.openings[span.position].position for span in self._matched_spans]
+
+
+class _Matcher:
+    """Finds the span that an opening began. A *place* is an index into the lineage."""
+
+    def __init__(self, openings: list[Opening], lineage: list[Span]) -> None:
+        self._lineage = lineage
+        self._indexes_in_chat = {opening.prompt_index for opening in openings}
+        self._places_by_index: dict[int | None, list[int]] = defaultdict(list)
+        for place, span in enumerate(lineage):
+            if span.is_prompt:
+                self._places_by_index[span.grok_index].append(place)
+
+    def place_of(self, opening: Opening, limit: int) -> int | None:
+        """Return the place, below `limit`, of the span that an opening began; else None."""
+        if opening.prompt_index is not None:
+            place = self._by_index(opening, limit)
+            if place is not None:
+                return place
+        nearest_first = reversed(range(max(0, limit - _LOOK_BACK), limit))
+        if opening.is_command:
+            return self._as_command(nearest_first)
+        return self._by_text(opening, nearest_first)
+
+    def _by_index(self, opening: Opening, limit: int) -> int | None:
+        """Return the last prompt with the opening's index, preferring one with its text too."""
+        places = self._places_by_index.get(opening.prompt_index, [])
+        candidates = places[: bisect_left(places, limit)]
+        if not candidates:
+            return None
+        if len(candidates) > 1:
+            for place in reversed(candidates):
+                if _reads_alike(opening, self._lineage[place]):
+                    return place
+        return candidates[-1]
+
+    def _as_command(self, places: Iterable[int]) -> int | None:
+        """Return the first place that is no gap, provided that it is a `!` command."""
+        for place in places:
+            kind = self._lineage[place].kind
+            if kind == "command":
+                return place
+            if kind == "prompt":
+                break
+        return None
+
+    def _by_text(self, opening: Opening, places: Iterable[int]) -> int | None:
+        """Return the first prompt that reads like the opening."""
+        for place in places:
+            span = self._lineage[place]
+            if not span.is_prompt:
+                continue
+            # An item within a turn can read like the turn's prompt, which has the index.
+            if opening.prompt_index is None and span.grok_index in self._indexes_in_chat:
+                continue
+            if _reads_alike(opening, span):
+                return place
+        return None
+
+
+def _reads_alike(opening: Opening, span: Span) -> bool:
+    if not span.preview:
+        return not opening.preview
+    return opening.preview.startswith(span.preview)
 
 
 def outline_to_use(logged: Outline, chat: ChatSource) -> Outline:
-    """The log's outline or, for a session that has lost its log, one of empty spans."""
-    if logged.provisional or any(span.kind != "gap" for span in logged.spans) or not chat.openings:
+    """Return the log's outline or, for a session that has lost its log, one of empty spans."""
+    has_turns = any(span.kind != "gap" for span in logged.spans)
+    if logged.provisional or has_turns or not chat.openings:
         return logged
     outline = Outline()
     for place, opening in enumerate(chat.openings):
         span = outline.begin(place, "command" if opening.is_command else "prompt")
-        span.stored_index, span.preview = opening.prompt_index, opening.preview
-        span.typed, span.stop_reason = opening.reason is None, "unknown"
+        span.stored_index = opening.prompt_index
+        span.preview = opening.preview
+        span.typed = opening.reason is None
+        span.stop_reason = "unknown"
     return outline

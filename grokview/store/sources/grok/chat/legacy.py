@@ -11,18 +11,22 @@ _SERVER_CALLS = {
 
 
 def upgrade(line: Json) -> list[Json]:
-    """The items that a line stands for. Its own comes last, after any inline reasoning."""
+    """Return the items that a line stands for. Its own comes last, after any inline reasoning."""
     if "type" not in line and "role" in line:
         item = _from_role_line(line)
     elif line.get("type") == "assistant" and not _INLINE_KEYS.isdisjoint(line):
         item = line
     else:
         return [line]
-    return [*_inline_reasoning(line), item] if item.get("type") == "assistant" else [item]
+    if item.get("type") == "assistant":
+        return [*_inline_items(line), item]
+    return [item]
 
 
 def _from_role_line(line: Json) -> Json:
-    role, content = line["role"], line.get("content")
+    """Return the item for a line of the oldest form, which has a role in place of a type."""
+    role = line["role"]
+    content = line.get("content")
     blocks = [{"type": "text", "text": content}] if isinstance(content, str) else as_dicts(content)
     if role == "user":
         return {"type": "user", "content": [_part(block) for block in blocks]}
@@ -31,10 +35,11 @@ def _from_role_line(line: Json) -> Json:
         call_id = as_str(line.get("tool_call_id"))
         return {"type": "tool_result", "tool_call_id": call_id, "content": text}
     item: Json = {"type": role, "content": text}
-    if calls := [_call(call) for call in as_dicts(line.get("tool_calls"))]:
+    calls = [_call(call) for call in as_dicts(line.get("tool_calls"))]
+    if calls:
         item["tool_calls"] = calls
-    if model := line.get("model_id"):
-        item["model_id"] = model
+    if line.get("model_id"):
+        item["model_id"] = line["model_id"]
     return item
 
 
@@ -46,24 +51,37 @@ def _part(block: Json) -> Json:
 
 def _call(call: Json) -> Json:
     function = as_dict(call.get("function"))
-    name, arguments = as_str(function.get("name")), as_str(function.get("arguments"))
-    return {"id": as_str(call.get("id")), "name": name, "arguments": arguments}
+    return {
+        "id": as_str(call.get("id")),
+        "name": as_str(function.get("name")),
+        "arguments": as_str(function.get("arguments")),
+    }
 
 
-def _inline_reasoning(line: Json) -> list[Json]:
+def _inline_items(line: Json) -> list[Json]:
+    """Return the reasoning and the server's calls that an assistant line holds inside it."""
     if isinstance(line.get("raw_output"), list):
-        found = []
-        for output in as_dicts(line["raw_output"]):
-            if output.get("type") == "reasoning":
-                found.append(output)
-            elif tool := _SERVER_CALLS.get(as_str(output.get("type"))):
-                body = {name: value for name, value in output.items() if name != "type"}
-                found.append({"type": "backend_tool_call", "kind": {"tool_type": tool, **body}})
-        return found
+        return _items_of_raw_output(as_dicts(line["raw_output"]))
     inline = as_dict(line.get("reasoning")) or {"text": line.get("reasoning_content")}
-    text, encrypted = as_str(inline.get("text")), as_str(inline.get("encrypted"))
+    text = as_str(inline.get("text"))
+    encrypted = as_str(inline.get("encrypted"))
     if not text and not encrypted:
         return []
     summary = [{"type": "summary_text", "text": text}] if text else []
     item = {"type": "reasoning", "id": as_str(inline.get("id")), "summary": summary}
-    return [{**item, "encrypted_content": encrypted} if encrypted else item]
+    if encrypted:
+        item["encrypted_content"] = encrypted
+    return [item]
+
+
+def _items_of_raw_output(outputs: list[Json]) -> list[Json]:
+    items = []
+    for output in outputs:
+        output_type = as_str(output.get("type"))
+        if output_type == "reasoning":
+            items.append(output)
+        elif output_type in _SERVER_CALLS:
+            body = {name: value for name, value in output.items() if name != "type"}
+            call = {"tool_type": _SERVER_CALLS[output_type], **body}
+            items.append({"type": "backend_tool_call", "kind": call})
+    return items

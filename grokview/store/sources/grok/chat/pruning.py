@@ -14,6 +14,8 @@ TRIM_MARK = "\n\n[…trimmed…]\n\n"
 
 @dataclass(frozen=True)
 class Pruning:
+    """grok's settings, under its own names and with its defaults."""
+
     enabled: bool = True
     keep_last_n_turns: int = 3
     soft_trim_threshold: int = 4000
@@ -23,22 +25,31 @@ class Pruning:
 
 
 def load_pruning(home: Path) -> tuple[Pruning, list[str]]:
-    """`[compaction.pruning]` of grok's `config.toml`, and what was wrong with it."""
+    """Return `[compaction.pruning]` of grok's `config.toml`, and what was wrong with it."""
     table, warnings = read_config(home, "compaction", "pruning")
     settings = {}
-    for name in (setting.name for setting in fields(Pruning) if setting.name in table):
+    for setting in fields(Pruning):
+        name = setting.name
+        if name not in table:
+            continue
         value = table[name]
-        if isinstance(value, bool) if name == "enabled" else as_index(value) is not None:
+        if _is_valid(name, value):
             settings[name] = value
         else:
             warnings.append(f"config.toml: {name} cannot be {value!r}, so its default applies.")
     return Pruning(**settings), warnings
 
 
+def _is_valid(name: str, value: object) -> bool:
+    if name == "enabled":
+        return isinstance(value, bool)
+    return as_index(value) is not None
+
+
 def _aged_results(items: list[Item]) -> Iterator[tuple[int, int]]:
-    """The position and the age of each result."""
+    """Yield the position and the age of each result. As in grok, every user item ages it."""
     users_after = 0
-    for position in range(len(items) - 1, -1, -1):
+    for position in reversed(range(len(items))):
         kind = items[position].data.get("type")
         if kind == "user":
             users_after += 1
@@ -47,10 +58,11 @@ def _aged_results(items: list[Item]) -> Iterator[tuple[int, int]]:
 
 
 def expired(items: list[Item], prompts_begun: int, rules: Pruning) -> set[int]:
-    """The positions of the results that grok would have cleared from the stored history."""
+    """Return the positions of the results that grok would have cleared from the stored history."""
     if not rules.enabled or prompts_begun < rules.hard_clear_age_turns:
         return set()
-    injected = max(0, sum(item.data.get("type") == "user" for item in items) - prompts_begun)
+    user_items = sum(1 for item in items if item.data.get("type") == "user")
+    injected = max(0, user_items - prompts_begun)
     oldest = rules.hard_clear_age_turns + injected
     return {position for position, age in _aged_results(items) if age >= oldest}
 
@@ -64,19 +76,21 @@ def cleared(item: Item) -> Item:
 
 
 def prune_retained(items: list[Item], prompts_begun: int, rules: Pruning) -> list[Item]:
+    """Return the history as grok stores it, with its expired results cleared."""
     old = expired(items, prompts_begun, rules)
     return [cleared(item) if position in old else item for position, item in enumerate(items)]
 
 
 def prune_request(items: list[Item], tokens: int, window: int, rules: Pruning) -> list[Item]:
-    """The copy that is sent once the context is more than half full. It is never stored."""
+    """Return the copy that is sent: shortened if the context is over half full, never stored."""
     sent = list(items)
     if not rules.enabled or tokens <= window // 2:
         return sent
     for position, age in _aged_results(items):
         if age < rules.keep_last_n_turns:
             continue
-        item, text = items[position], items[position].text
+        item = items[position]
+        text = item.text
         if age >= rules.hard_clear_age_turns:
             sent[position] = cleared(item)
         elif len(text) > rules.soft_trim_threshold:

@@ -22,12 +22,13 @@ from grokview.store.disk.values import as_dicts
 from grokview.store.model.errors import describe
 from grokview.store.model.progress import Slices
 from grokview.store.model.reasons import can_start_turn
-from grokview.store.sources.grok.chat.items import Item
+from grokview.store.sources.grok.chat.items import Item, ItemType
 from grokview.store.sources.grok.chat.legacy import upgrade
 from grokview.store.sources.grok.layout import CHAT
 from grokview.store.sources.grok.wrappers import COMMAND_OPENING, is_all_injected, preview_of
 
-_STEP_BYTES = 1 << 17
+_SLICE_BYTES = 1 << 17
+_NEVER_OPENINGS: tuple[ItemType, ...] = ("assistant", "tool_result", "reasoning")
 
 
 class Opening(NamedTuple):
@@ -41,6 +42,8 @@ class Opening(NamedTuple):
 
 
 class ChatSource(ABC):
+    """A history whose openings are known, and whose items can be read by position."""
+
     def __init__(self) -> None:
         self.openings: list[Opening] = []
         self.end = 0
@@ -49,17 +52,30 @@ class ChatSource(ABC):
     def read(self, start: int, end: int) -> list[Item]: ...
 
     def _note(self, position: int, item: Item) -> None:
+        """Add an item to the openings, if it may be one."""
         if item.type != "user":
             return
-        index, reason, text = item.prompt_index, item.reason, item.text
         if item.is_summary:  # the query that compaction repeats ahead of its summary is no turn
             self.openings = [kept for kept in self.openings if kept.prompt_index is not None]
-        elif index is not None or (
-            can_start_turn(reason) and (reason or item.images or not is_all_injected(text))
-        ):
-            is_command = index is None and text.startswith(COMMAND_OPENING)
-            is_command |= index is None and reason == "direct_bash"
-            self.openings.append(Opening(position, index, reason, preview_of(text), is_command))
+            return
+        index = item.prompt_index
+        reason = item.reason
+        text = item.text
+        is_command = False
+        if index is None:
+            if not can_start_turn(reason):
+                return
+            if not reason and not item.images and is_all_injected(text):
+                return
+            is_command = text.startswith(COMMAND_OPENING) or reason == "direct_bash"
+        opening = Opening(
+            position=position,
+            prompt_index=index,
+            reason=reason,
+            preview=preview_of(text),
+            is_command=is_command,
+        )
+        self.openings.append(opening)
 
 
 class ChatList(ChatSource):
@@ -67,7 +83,8 @@ class ChatList(ChatSource):
 
     def __init__(self, items: list[Item]) -> None:
         super().__init__()
-        self.items, self.end = items, len(items)
+        self.items = items
+        self.end = len(items)
         for position, item in enumerate(items):
             self._note(position, item)
 
@@ -93,22 +110,27 @@ class ChatFile(ChatSource):
         self._mark = ReadMark()
 
     def is_rewritten(self) -> bool:
+        """Whether the file has changed in some other way than by growing."""
         now = stamp(self.path)
-        same_length = bool(now and self.stamp and now[1] == self.stamp[1])
-        return now != self.stamp and (same_length or not self._mark.holds(self.path))
+        if now == self.stamp:
+            return False
+        if now and self.stamp and now.size == self.stamp.size:
+            return True
+        return not self._mark.holds(self.path)
 
     def scan(self) -> Slices:
         """Take in the lines that have been appended."""
         self.stamp = stamp(self.path)
-        pause = self.end + _STEP_BYTES
+        pause_at = self.end + _SLICE_BYTES
         try:
             for start, end, line in read_lines(self.path, self.end):
                 if not self._take(start, line):
                     break
                 self.end = end
-                if end >= pause:
-                    pause = end + _STEP_BYTES
-                    yield min(1.0, end / max(1, self.stamp[1] if self.stamp else end))
+                if end >= pause_at:
+                    pause_at = end + _SLICE_BYTES
+                    size = self.stamp.size if self.stamp else end
+                    yield min(1.0, end / max(1, size))
         except FileNotFoundError:
             pass
         except OSError as error:
@@ -116,8 +138,9 @@ class ChatFile(ChatSource):
         self._mark.move(self.path, self.end)
 
     def _take(self, offset: int, line: bytes | None) -> bool:
+        """Note one line. Return False if its writer has not finished it."""
         try:
-            if _skim(line or b"").type in ("assistant", "tool_result", "reasoning"):
+            if _skim(line or b"").type in _NEVER_OPENINGS:
                 return True
         except DECODE_ERRORS:
             pass
@@ -130,8 +153,8 @@ class ChatFile(ChatSource):
         return True
 
     def read(self, start: int, end: int) -> list[Item]:
-        if stamp(self.path) != self.stamp and self.is_rewritten():
-            return []
+        if self.is_rewritten():
+            return []  # the positions mean nothing now
         try:
             lines = read_lines(self.path, start, end)
             return [item for _, _, line in lines for item in items_of_line(line)]
@@ -144,8 +167,9 @@ def damage_message(offset: int, line: bytes | None) -> str:
 
 
 def damage_in(chat: bytes) -> list[str]:
-    """The warnings about a history, without the cost of loading it."""
-    found, offset = [], 0
+    """Return the warnings about a history, without the cost of loading it."""
+    found = []
+    offset = 0
     for whole in chat.split(b"\n"):
         line = whole if len(whole) <= disk_lines.LONGEST_LINE else None
         try:
@@ -158,11 +182,15 @@ def damage_in(chat: bytes) -> list[str]:
 
 
 def items_of_line(line: bytes | None) -> list[Item]:
-    """A damaged line becomes an item without data, so that a rewrite still carries it."""
+    """Return a line's items: one as a rule, but an old line can hold several.
+
+    A damaged line becomes an item without data, so that a rewrite still carries it.
+    """
+    if line is None:  # too long to hold
+        return [Item({}, b"")]
     data = parse(line)
     if not data:
-        return [] if is_blank(line) else [Item({}, whole_line(line) if line else b"")]
-    assert line is not None
+        return [] if is_blank(line) else [Item({}, whole_line(line))]
     *inline, own = upgrade(data)
     if not inline:
         return [Item(own, whole_line(line))]
@@ -170,12 +198,12 @@ def items_of_line(line: bytes | None) -> list[Item]:
 
 
 def items_of_values(values: Iterable[object]) -> list[Item]:
-    """The history inside a checkpoint or a compaction request."""
+    """Return the history inside a compaction file or a compaction request."""
     return [Item(part) for value in as_dicts(list(values)) for part in upgrade(value)]
 
 
 def load_chat(path: Path) -> tuple[list[Item], list[str]]:
-    """A whole history with the warnings about it. A missing file is an empty one."""
+    """Return a whole history, and the warnings about it. A missing file is an empty one."""
     items: list[Item] = []
     warnings = []
     try:

@@ -3,6 +3,7 @@
 from grokview.store.disk.values import as_dicts, as_str
 from grokview.store.sources.grok.chat.items import Item
 
+_BYTES_PER_TOKEN = 4
 _TOKENS_PER_IMAGE = 765
 DEFAULT_CONTEXT_WINDOW = 256_000  # for a session that does not record its own
 
@@ -16,7 +17,7 @@ def estimate(item: Item) -> int:
         texts = [item.text, as_str(item.data.get("encrypted_content"))]
         texts += [as_str(call.get("arguments")) for call in item.calls]
     size = sum(len(text.encode(errors="replace")) for text in texts)
-    return size // 4 + images * _TOKENS_PER_IMAGE
+    return size // _BYTES_PER_TOKEN + images * _TOKENS_PER_IMAGE
 
 
 def estimate_all(items: list[Item]) -> int:

@@ -5,8 +5,8 @@ from grokview.store.sources.grok.chat.items import Item
 
 
 def cut_position(items: list[Item], before: int) -> int:
-    """Where prompt `before` begins: by stored indexes, and by counting where they are absent."""
-    counted: list[int] = []
+    """Return where prompt `before` begins: by stored indexes, or by counting if it has none."""
+    counted: list[int] = []  # the positions of the prompts ahead of the first with an index
     preamble_seen = False
     first_stored = None
     for position, item in enumerate(items):
@@ -19,11 +19,11 @@ def cut_position(items: list[Item], before: int) -> int:
             preamble_seen = True
         elif can_start_turn(item.reason):
             counted.append(position)
-    if first_stored in (None, len(counted)) and before < len(counted):
+    # The count holds only if the stored indexes go on from it.
+    count_holds = first_stored is None or first_stored == len(counted)
+    if count_holds and before < len(counted):
         return counted[before]
-    later = (
-        position
-        for position, item in enumerate(items)
-        if item.prompt_index is not None and item.prompt_index >= before
-    )
-    return next(later, len(items))
+    for position, item in enumerate(items):
+        if item.prompt_index is not None and item.prompt_index >= before:
+            return position
+    return len(items)

@@ -14,32 +14,30 @@ from grokview.store.model.errors import StalePlanError
 from grokview.store.model.progress import Progress
 from grokview.store.model.session import Session
 from grokview.store.sources.grok.layout import LOG
-from grokview.store.sources.grok.log.records import read_record
-from grokview.store.sources.grok.log.spans import Range, Span
+from grokview.store.sources.grok.log.records import RecordKind, read_record
+from grokview.store.sources.grok.log.spans import Range, Span, add_range
 
 _SESSION_ID = re.compile(rb'("sessionId"\s*:\s*")[^"\\]*')
-_LEFT_OUT = ("goal_updated", "workflow_updated")
-_LEFT_OUT_HINT = b'_updated"'
-_BLOCK = 1 << 20
+_LEFT_OUT: tuple[RecordKind, ...] = ("goal_updated", "workflow_updated")
+_LEFT_OUT_HINT = b'_updated"'  # every such line has this, and few others do
+_BLOCK_BYTES = 1 << 20
 
 
 class LogCopy:
+    """A copy of a session's whole log or, given a lineage, of only that."""
+
     def __init__(self, session: Session, session_id: str, lineage: list[Span] | None) -> None:
-        """All of the log, or only one lineage."""
-        self.line_count = 0
+        self.line_count = 0  # written so far
         self._path = session.directory / LOG
-        self._id = session_id.encode()
-        self._old, self._new = (
-            b'"params":{"sessionId":' + encode_line(name).rstrip()
-            for name in (session.id, session_id)
-        )
-        whole = [(0, (stamp(self._path) or (0, 0, 0))[1])]
-        self._ranges = whole if lineage is None else _ranges_of(lineage)
+        self._new_id = session_id.encode()
+        self._old_id_field = _id_field(session.id)
+        self._new_id_field = _id_field(session_id)
+        self._ranges = _whole_file(self._path) if lineage is None else _ranges_of(lineage)
         self._stop = threading.Event()
 
     @contextlib.contextmanager
     def writing(self, target: Path, progress: Progress) -> Iterator[None]:
-        """Copies in a thread, so that the block can do its work while the disk does this."""
+        """Write the copy in a thread while the `with` block runs. If that raises, stop early."""
         failures: list[BaseException] = []
 
         def write() -> None:
@@ -60,43 +58,55 @@ class LogCopy:
             raise failures[0]
 
     def _blocks(self, progress: Progress) -> Iterator[bytes]:
-        total, done = sum(end - start for start, end in self._ranges), 0
+        """Yield the content of the copy."""
+        total = sum(end - start for start, end in self._ranges)
         if not total:
             return
+        done = 0
         with open(self._path, "rb", buffering=0) as file:
             for start, end in self._ranges:
                 while start < end and not self._stop.is_set():
                     file.seek(start)
-                    block = file.read(min(_BLOCK, end - start))
-                    length = block.rfind(b"\n") + 1
-                    if length and (renamed := self._renamed_at_once(block[:length])):
+                    block = file.read(min(_BLOCK_BYTES, end - start))
+                    length = block.rfind(b"\n") + 1  # of its whole lines
+                    renamed = self._renamed_at_once(block[:length])
+                    if renamed:
                         yield renamed
                     else:
+                        # If the block has no whole line, take the one that begins in it.
                         length = yield from self._line_by_line(start, start + max(1, length))
-                    start, done = start + length, done + length
+                    start += length
+                    done += length
                     progress(min(1.0, done / total))
 
-    def _renamed_at_once(self, block: bytes) -> bytes | None:
-        """For a block in which every line is just as grok writes it."""
-        parts = block.split(self._old)
-        # Between two ids there must be one end of a line, so that no id in a call is touched.
-        usual = parts[0][:1] == b"{" and b"\n" not in parts[0]
-        usual = usual and all(part.find(b"\n") == part.rfind(b"\n") >= 0 for part in parts[1:])
-        if not usual or _LEFT_OUT_HINT in block:
+    def _renamed_at_once(self, lines: bytes) -> bytes | None:
+        """Return the lines with the new id, or None unless each is just as grok writes it."""
+        parts = lines.split(self._old_id_field)
+        before_first_id = parts[0]
+        if not before_first_id.startswith(b"{") or b"\n" in before_first_id:
+            return None
+        # Exactly one line must end after each id, so that no id inside a call is touched.
+        for part in parts[1:]:
+            line_end = part.find(b"\n")
+            if line_end < 0 or line_end != part.rfind(b"\n"):
+                return None
+        if _LEFT_OUT_HINT in lines:
             return None
         self.line_count += len(parts) - 1
-        return self._new.join(parts)
+        return self._new_id_field.join(parts)
 
     def _line_by_line(self, first: int, last: int) -> Generator[bytes, None, int]:
-        """Returns how many bytes it has read."""
-        lines, end = [], first
+        """Yield the copy of the lines that begin in `first:last`, and return the bytes read."""
+        lines = []
+        end = first
         for start, end, line in read_lines(self._path, first, last):
             if line is None:  # too long to hold, and so alone in its block
                 self.line_count += 1
-                for at in range(start, end, _BLOCK):
-                    yield read_range(self._path, at, min(end, at + _BLOCK))
+                for offset in range(start, end, _BLOCK_BYTES):
+                    yield read_range(self._path, offset, min(end, offset + _BLOCK_BYTES))
             elif not is_blank(line) and not _is_left_out(line):
-                lines.append(whole_line(_SESSION_ID.sub(rb"\g<1>" + self._id, line, 1)))
+                renamed = _SESSION_ID.sub(rb"\g<1>" + self._new_id, line, count=1)
+                lines.append(whole_line(renamed))
         if end == first:
             raise StalePlanError("The session's log was cut short during the fork. Try again.")
         self.line_count += len(lines)
@@ -104,19 +114,32 @@ class LogCopy:
         return end - first
 
 
+def _id_field(session_id: str) -> bytes:
+    """Return the bytes with which grok names the session in each line."""
+    return b'"params":{"sessionId":' + encode_line(session_id).rstrip()
+
+
 def _is_left_out(line: bytes) -> bool:
-    record = read_record(line) if _LEFT_OUT_HINT in line else None
+    if _LEFT_OUT_HINT not in line:
+        return False
+    record = read_record(line)
     return record is not None and record.kind in _LEFT_OUT
 
 
+def _whole_file(path: Path) -> list[Range]:
+    found = stamp(path)
+    return [(0, found.size)] if found else []
+
+
 def _ranges_of(lineage: list[Span]) -> list[Range]:
+    """Return the parts of the log that hold a lineage, in the order in which to copy them."""
     ranges: list[Range] = []
     for span in lineage:
-        if ranges and ranges[-1][1] == span.start:
-            ranges[-1] = ranges[-1][0], span.end
-        elif span.end > span.start:
-            ranges.append((span.start, span.end))
+        if span.end > span.start:
+            add_range(ranges, (span.start, span.end))
     # Results that came in late lie in the next span, which the fork may not have.
-    if lineage:
-        ranges += [late for span in lineage for late in span.late if late[0] >= lineage[-1].end]
+    for span in lineage:
+        for start, end in span.late:
+            if start >= lineage[-1].end:
+                ranges.append((start, end))
     return ranges

@@ -1,6 +1,7 @@
 """Scans the log into its outline, quickly, and goes on from where it stopped."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -13,16 +14,18 @@ from grokview.store.model.errors import describe
 from grokview.store.model.progress import Progress, Slices, finish, unreported
 from grokview.store.sources.grok.layout import LOG
 from grokview.store.sources.grok.log.outline import Outline
-from grokview.store.sources.grok.log.records import Record, read_record
-from grokview.store.sources.grok.log.spans import Damage, Range, Span
+from grokview.store.sources.grok.log.records import Record, RecordKind, read_record
+from grokview.store.sources.grok.log.spans import Damage, Range, Span, add_range
 
-_STEP_BYTES = 1 << 19
-_LARGE_UPDATE = 2048
-_MOST_DAMAGE = 1000
+_SLICE_BYTES = 1 << 19
+_LARGE_UPDATE_BYTES = 2048  # a smaller update is not worth skipping
+_MOST_DAMAGE = 1000  # damaged lines that are reported
+_NULL = b"null"
+_NULL_LENGTH = len(_NULL)
 
 
 class _Update(Struct, gc=False):
-    kind: str = field(name="sessionUpdate")
+    kind: RecordKind = field(name="sessionUpdate")
     call_id: str | None = field(name="toolCallId", default=None)
     status: Any = None
     tool_kind: Any = field(name="kind", default=None)
@@ -44,6 +47,8 @@ class _Line(Struct, gc=False):
 
 
 class _UpdateFields(Struct):
+    """A line with its update's values left undecoded. An old line has no `params` around it."""
+
     update: dict[str, msgspec.Raw] = {}
     params: "_UpdateFields | None" = None
 
@@ -51,24 +56,27 @@ class _UpdateFields(Struct):
 _skim = msgspec.json.Decoder(_Line).decode
 _skim_fields = msgspec.json.Decoder(_UpdateFields).decode
 
-_OUTLINE_STEPS = {
-    "user_message_chunk": Outline.user_chunk,
-    "turn_completed": Outline.turn_completed,
-    "compaction_checkpoint": Outline.compaction,
-    "auto_compact_completed": Outline.compaction_completed,
-    "subagent_spawned": Outline.subagent_spawned,
-    "rewind_marker": Outline.marker,
+# Only records of these kinds are decoded in full.
+_OUTLINE_HANDLERS: dict[RecordKind, Callable[[Outline, int, Record], None]] = {
+    "user_message_chunk": Outline.take_user_chunk,
+    "turn_completed": Outline.take_turn_completed,
+    "compaction_checkpoint": Outline.take_compaction,
+    "auto_compact_completed": Outline.take_compaction_completed,
+    "subagent_spawned": Outline.take_subagent_spawned,
+    "rewind_marker": Outline.take_marker,
 }
 
 
 class _OpenCall(Struct):
-    span: int
-    last_update: Range | None = None
-    last_fields: frozenset[str] = frozenset()
+    """A tool call that has no result yet."""
+
+    span: int  # the position of the span that made it
+    last_update: Range | None = None  # its last large one
+    last_fields: frozenset[str] = frozenset()  # the fields that this update set
 
 
 class ScanState(Struct):
-    """All that a scan has learned, in a form that can be stored and resumed."""
+    """All that a scan has learned. The search index stores it, by its field names, to resume."""
 
     outline: Outline = field(default_factory=Outline)
     mark: ReadMark = field(default_factory=ReadMark)
@@ -78,27 +86,32 @@ class ScanState(Struct):
 
 
 class LogIndex:
+    """The outline of a session's log, as far as the log has been scanned."""
+
     def __init__(self, directory: Path, state: ScanState | None = None) -> None:
         self.path = directory / LOG
         self.state = state or ScanState()
-        self.torn_tail = False
+        self.torn_tail = False  # the last line is half-written
         self.read_error: str | None = None
 
     @classmethod
     def of(cls, directory: Path, progress: Progress = unreported) -> "LogIndex":
+        """Return the index of a whole log."""
         index = cls(directory)
         finish(index.scan(), progress)
         return index
 
     @classmethod
     def of_tail(cls, directory: Path, length: int) -> "LogIndex":
-        """A provisional index of the last `length` bytes, to show while a full scan runs."""
+        """Return a provisional index of the last `length` bytes, to show while a full scan runs."""
         index = cls(directory)
         try:
             start = max(0, index.path.stat().st_size - length)
             if start:
                 index.outline.provisional = True
-                index.state.mark.move(index.path, next(read_lines(index.path, start - 1))[1])
+                # Begin after the line that the cut falls in.
+                _, line_end, _ = next(read_lines(index.path, start - 1))
+                index.state.mark.move(index.path, line_end)
         except (OSError, StopIteration):
             pass  # the scan reports it
         finish(index.scan())
@@ -110,6 +123,7 @@ class LogIndex:
 
     @property
     def size(self) -> int:
+        """The offset that the scan has reached."""
         return self.state.mark.offset
 
     def is_rewritten(self) -> bool:
@@ -118,9 +132,11 @@ class LogIndex:
 
     def scan(self) -> Slices:
         """Take in the lines that have been appended."""
-        self.torn_tail, self.read_error = False, None
-        done = first = self.size
-        pause = done + _STEP_BYTES
+        self.torn_tail = False
+        self.read_error = None
+        first = self.size
+        done = first
+        pause_at = done + _SLICE_BYTES
         try:
             size = os.stat(self.path).st_size
             for start, end, line in read_lines(self.path, done, size):
@@ -128,8 +144,8 @@ class LogIndex:
                     self.torn_tail = True
                     break
                 done = end
-                if done >= pause:
-                    pause = done + _STEP_BYTES
+                if done >= pause_at:
+                    pause_at = done + _SLICE_BYTES
                     self.state.mark.move(self.path, done)
                     yield min(1.0, (done - first) / (size - first))
         except FileNotFoundError:
@@ -150,28 +166,30 @@ class LogIndex:
         return found
 
     def _take(self, start: int, end: int, line: bytes | None) -> bool:
-        """Note one line. False means that its writer has not finished it."""
-        state, outline = self.state, self.state.outline
+        """Note one line. Return False if its writer has not finished it."""
+        state = self.state
+        outline = state.outline
         record = None
         try:
             params = _skim(line or b"").params
-        except DECODE_ERRORS:
+        except DECODE_ERRORS:  # an old or odd line, which the lenient reader may still manage
             record = read_record(line)
             if record is None:
                 return self._take_unreadable(start, end, line)
             params = _skimmed(record)
         update = params.update
-        if step := _OUTLINE_STEPS.get(update.kind):
+        kind = update.kind
+        if kind in _OUTLINE_HANDLERS:
             record = record or read_record(line)
             if record is None:
                 return self._take_unreadable(start, end, line)
-            step(outline, start, record)
+            _OUTLINE_HANDLERS[kind](outline, start, record)
             self._check_numbers(start, record)
         state.line_count += 1
-        if update.kind != "user_message_chunk":
+        if kind != "user_message_chunk":
             outline.in_run = False
-        if update.kind == "rewind_marker":
-            return True
+        if kind == "rewind_marker":
+            return True  # it belongs to no span
         span = outline.current(start)
         span.end = end
         if params.meta and params.meta.tokens:
@@ -181,35 +199,44 @@ class LogIndex:
         return True
 
     def _check_numbers(self, offset: int, record: Record) -> None:
-        """grok passes over a number of the wrong type, and so do we, but not in silence."""
+        """Report a prompt number of the wrong type. Like grok, the outline ignores it."""
         index = as_dict(record.update.get("_meta")).get("promptIndex")
-        for value in (index, record.update.get("target_prompt_index")):
-            if (
-                value is not None
-                and as_index(value) is None
-                and len(self.state.damage) < _MOST_DAMAGE
-            ):
+        target = record.update.get("target_prompt_index")
+        for value in (index, target):
+            if value is None or as_index(value) is not None:
+                continue
+            if self._has_room_for_damage():
                 message = (
                     f"The line at byte {offset} of {LOG} has a prompt number that is no number."
                 )
                 self.state.damage.append(Damage(offset, message))
 
+    def _has_room_for_damage(self) -> bool:
+        return len(self.state.damage) < _MOST_DAMAGE
+
     def _take_unreadable(self, start: int, end: int, line: bytes | None) -> bool:
+        """Note a line that is no record. Return False if it may yet become one."""
+        if is_blank(line):
+            return True
         if line is not None and not line.endswith(b"\n"):
-            return is_blank(line)
-        if not is_blank(line):
-            self.state.line_count += 1
-            self.outline.in_run = False
-            self.outline.current(start).end = end
-            if len(self.state.damage) < _MOST_DAMAGE:
-                self.state.damage.append(Damage(start, damage_message(start, line)))
+            return False
+        self.state.line_count += 1
+        self.outline.in_run = False
+        self.outline.current(start).end = end
+        if self._has_room_for_damage():
+            self.state.damage.append(Damage(start, damage_message(start, line)))
         return True
 
-    def _take_call(self, span: Span, at: Range, line: bytes, call_id: str, update: _Update) -> None:
+    def _take_call(
+        self, span: Span, place: Range, line: bytes, call_id: str, update: _Update
+    ) -> None:
+        """Note a line about a tool call. It lies in `span`, but may belong to an earlier one."""
         calls = self.state.open_calls
         call = calls.get(call_id)
-        if call is None or update.kind == "tool_call":
-            call = calls[call_id] = _OpenCall(span.position)
+        is_declaration = update.kind == "tool_call"
+        if call is None or is_declaration:
+            call = _OpenCall(span.position)
+            calls[call_id] = call
         finished = update.status in ("completed", "failed")
         if finished:
             del calls[call_id]
@@ -217,14 +244,15 @@ class LogIndex:
         if update.tool_kind in ("edit", "delete"):
             owner.edits += 1
         if owner is not span:
-            _add_range(owner.late, at)
-            _add_range(span.skipped, at)
-        elif update.kind != "tool_call" and len(line) > _LARGE_UPDATE and not finished:
+            add_range(owner.late, place)
+            add_range(span.skipped, place)
+        elif not is_declaration and not finished and len(line) > _LARGE_UPDATE_BYTES:
             # A command's updates can each repeat all its output; readers need only the last.
             fields = _field_names(line)
-            if call.last_update and call.last_fields and call.last_fields <= fields:
-                _add_range(span.skipped, call.last_update)
-            call.last_update, call.last_fields = at, fields
+            if call.last_update and call.last_fields and call.last_fields.issubset(fields):
+                add_range(span.skipped, call.last_update)
+            call.last_update = place
+            call.last_fields = fields
 
 
 def damage_message(offset: int, line: bytes | None) -> str:
@@ -232,23 +260,24 @@ def damage_message(offset: int, line: bytes | None) -> str:
 
 
 def _skimmed(record: Record) -> _Params:
-    update = record.update
-    call_id = as_str(update.get("toolCallId"))
-    fields = _Update(record.kind, call_id, update.get("status"), update.get("kind"))
-    return _Params(fields, _Meta(record.meta.get("totalTokens")))
+    """Return what `_skim` would have made of a record's line."""
+    update = _Update(
+        kind=record.kind,
+        call_id=as_str(record.update.get("toolCallId")),
+        status=record.update.get("status"),
+        tool_kind=record.update.get("kind"),
+    )
+    return _Params(update, _Meta(record.meta.get("totalTokens")))
 
 
 def _field_names(line: bytes) -> frozenset[str]:
+    """Return the names of the fields of a line's update that are not null."""
     try:
         fields = _skim_fields(line)
     except DECODE_ERRORS:
         return frozenset()
     update = (fields.params or fields).update
-    return frozenset(name for name, raw in update.items() if len(raw) > 4 or bytes(raw) != b"null")
-
-
-def _add_range(ranges: list[Range], added: Range) -> None:
-    if ranges and ranges[-1][1] == added[0]:
-        ranges[-1] = (ranges[-1][0], added[1])
-    else:
-        ranges.append(added)
+    # The length comes first, so that a large value is never copied.
+    return frozenset(
+        name for name, raw in update.items() if len(raw) > _NULL_LENGTH or bytes(raw) != _NULL
+    )

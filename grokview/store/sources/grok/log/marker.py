@@ -4,9 +4,9 @@ from pathlib import Path
 
 from grokview.store.disk.lines import is_blank, read_lines
 from grokview.store.model.clock import rfc3339
-from grokview.store.sources.grok.log.records import encode_record, read_record
+from grokview.store.sources.grok.log.records import RecordKind, encode_record, read_record
 
-_CONVERSATION = frozenset(
+_CONVERSATION_KINDS: frozenset[RecordKind] = frozenset(
     {
         "user_message_chunk",
         "agent_message_chunk",
@@ -19,6 +19,7 @@ _CONVERSATION = frozenset(
 
 
 def encode_marker(session_id: str, target: int, time: float) -> bytes:
+    """Return the line that abandons prompt `target` and all after it."""
     update = {
         "sessionUpdate": "rewind_marker",
         "target_prompt_index": target,
@@ -33,6 +34,6 @@ def has_moved_on(log: Path, offset: int) -> bool:
         record = read_record(line)
         if record is None and not is_blank(line):
             return True
-        if record and record.kind in _CONVERSATION:
+        if record and record.kind in _CONVERSATION_KINDS:
             return True
     return False

@@ -4,73 +4,93 @@ from msgspec import Struct
 
 from grokview.store.disk.values import as_dict, as_index, as_int, as_str
 from grokview.store.model.usage import TurnUsage
-from grokview.store.sources.grok.log.records import Record
+from grokview.store.sources.grok.log.records import Record, subagent_id_of
 from grokview.store.sources.grok.log.spans import AbandonedSpans, LoggedCompaction, Span, SpanKind
 from grokview.store.sources.grok.wrappers import is_all_injected, preview_of
 
 
 class Outline(Struct):
-    """Fed the log's records in order, it keeps the spans and knows which survive."""
+    """The log's spans, and which of them survive. The `take_…` methods feed it, in log order.
+
+    A *run* is a series of user chunks with the same prompt index: one message, in pieces.
+    The search index stores an outline by its field names, so they must not change.
+    """
 
     spans: list[Span] = []
-    live: list[int] = []
+    live: list[int] = []  # the positions of the spans that no rewind has abandoned
     branches: list[AbandonedSpans] = []
     # On resume grok counts runs of text rather than prompts, and the two can differ.
     resume_count: int = 0
-    first_number: int = 0
+    first_number: int = 0  # of the first prompt; above 0 only if provisional
     provisional: bool = False  # fed from the middle, so numbers come from the stored indexes
-    indexed: bool = False
+    indexed: bool = False  # a prompt with a stored index has been seen; old logs have none
     in_run: bool = False
-    in_text_run: bool = False
+    in_text_run: bool = False  # the run has had text since its last image
     run_is_prompt: bool = False
     run_index: int | None = None
-    after_marker: bool = True
+    after_marker: bool = True  # or at the top: there is no span for the next line to continue
 
     def surviving(self) -> list[Span]:
+        """Return the lineage of the conversation as it now stands."""
         return [self.spans[position] for position in self.live]
+
+    def last_surviving(self) -> Span | None:
+        return self.spans[self.live[-1]] if self.live else None
 
     def prompts(self) -> list[Span]:
         return [span for span in self.surviving() if span.is_prompt]
 
     def prompt_count(self) -> int:
-        last = self.spans[self.live[-1]].turn if self.live else None
-        return self.first_number if last is None else last + 1
+        """Return how many prompts survive, which is also the number of the next one."""
+        last = self.last_surviving()
+        if last is None or last.turn is None:
+            return self.first_number
+        return last.turn + 1
 
     def lineage(self, position: int | None) -> list[Span]:
-        """The history that ends with this span, on whichever branch it is."""
+        """Return the history that ends with the span at `position`, on whichever branch it is."""
         found = []
         while position is not None:
-            found.append(self.spans[position])
-            position = found[-1].parent
-        return found[::-1]
+            span = self.spans[position]
+            found.append(span)
+            position = span.parent
+        found.reverse()
+        return found
 
     def current(self, offset: int) -> Span:
-        """The span that a line at `offset` continues."""
+        """Return the span that a line at `offset` continues, or begin a gap if there is none."""
         return self.begin(offset, "gap") if self.after_marker else self.spans[-1]
 
     def begin(self, offset: int, kind: SpanKind) -> Span:
-        last = self.spans[self.live[-1]] if self.live else None
+        """Add an empty span that continues the last surviving one, and return it."""
         span = Span(
             position=len(self.spans),
             kind=kind,
             start=offset,
             end=offset,
-            parent=last.position if last else None,
-            turn=self.prompt_count() if kind == "prompt" else last.turn if last else None,
-            markers_before=last.markers_before + last.counted if last else self.first_number,
-            epoch=last.closing_epoch if last else None,
-            context_tokens=last.context_tokens if last else None,
+            parent=None,
+            turn=None,
+            markers_before=self.first_number,
         )
+        last = self.last_surviving()
+        if last is not None:
+            span.parent = last.position
+            span.turn = last.turn
+            span.markers_before = last.markers_before + 1 if last.counted else last.markers_before
+            span.epoch = last.closing_epoch
+            span.context_tokens = last.context_tokens
+        if kind == "prompt":
+            span.turn = self.prompt_count()
         self.spans.append(span)
         self.live.append(span.position)
         self.after_marker = False
         return span
 
-    def user_chunk(self, offset: int, record: Record) -> None:
+    def take_user_chunk(self, offset: int, record: Record) -> None:
         flags = as_dict(record.update.get("_meta"))
         content = as_dict(record.update.get("content"))
         notes = as_dict(content.get("_meta"))
-        if flags.get("hostTurn") is True:
+        if flags.get("hostTurn") is True:  # a slash command, which begins no span
             self.in_run = False
             return
         index = as_index(flags.get("promptIndex"))
@@ -82,52 +102,87 @@ class Outline(Struct):
             if span.start == offset:
                 span.preview = preview_of(text)
             return
-        if text and not self.in_text_run:
-            self.resume_count += 1
-        self.in_text_run = content.get("type") != "image" and (self.in_text_run or bool(text))
+        self._count_for_resume(text, is_image=content.get("type") == "image")
         if not span.preview:
             span.preview = preview_of(text)
             span.typed = flags.get("hideFromScrollback") is not True and not is_all_injected(text)
 
     def _begin_run(self, offset: int, record: Record, index: int | None, is_command: bool) -> None:
-        if self.provisional and index is not None and not self.indexed:
-            self.first_number = index
-            for earlier in self.spans:
-                earlier.turn = index - 1 if index else None
-                earlier.markers_before, earlier.counted = index, False
-        self.indexed |= index is not None
-        counted = index is not None or not self.indexed
-        self.in_run, self.run_index, self.in_text_run = True, index, False
-        self.run_is_prompt = counted and (index is not None or not is_command)
-        if self.run_is_prompt or is_command:
-            span = self.begin(offset, "prompt" if self.run_is_prompt else "command")
-            span.counted, span.stored_index, span.time_ms = counted, index, record.time_ms
+        """Begin a run, and a span too if it is a prompt or a `!` command."""
+        if index is None:
+            # Once prompts have indexes, a message without one is said within a turn.
+            counted = not self.indexed
+            is_prompt = counted and not is_command
+        else:
+            if self.provisional and not self.indexed:
+                self._number_from(index)
+            self.indexed = True
+            counted = True
+            is_prompt = True
+        self.in_run = True
+        self.in_text_run = False
+        self.run_index = index
+        self.run_is_prompt = is_prompt
+        if is_prompt or is_command:
+            span = self.begin(offset, "prompt" if is_prompt else "command")
+            span.counted = counted
+            span.stored_index = index
+            span.time_ms = record.time_ms
 
-    def marker(self, offset: int, record: Record) -> None:
+    def _number_from(self, index: int) -> None:
+        """Go by the first stored index in a tail: all before it belongs to the previous turn."""
+        self.first_number = index
+        for earlier in self.spans:
+            earlier.turn = index - 1 if index > 0 else None
+            earlier.markers_before = index
+            earlier.counted = False
+
+    def _count_for_resume(self, text: str, is_image: bool) -> None:
+        """Count a prompt's chunk as grok does, for which text after an image is a new prompt."""
+        if text and not self.in_text_run:
+            self.resume_count += 1
+        if is_image:
+            self.in_text_run = False
+        elif text:
+            self.in_text_run = True
+
+    def take_marker(self, offset: int, record: Record) -> None:
+        """Abandon the spans from the marker's target on, as a new branch."""
         target = as_index(record.update.get("target_prompt_index"))
         self.after_marker = True
         if target is None:
             return
+        cut = self._cut_for(target)
         self.resume_count = min(self.resume_count, target)
+        self.first_number = min(self.first_number, target)
+        if cut is None:
+            return
+        branch = AbandonedSpans(
+            number=len(self.branches), spans=self.live[cut:], offset=offset, time_ms=record.time_ms
+        )
+        self.branches.append(branch)
+        del self.live[cut:]
+        for position in branch.spans:
+            self.spans[position].branch = branch.number
+
+    def _cut_for(self, target: int) -> int | None:
+        """Return the place in `live` of the first span that a marker abandons, or None."""
+        is_before_tail = target < self.first_number
         cut = None
-        for place in range(len(self.live) - 1, -1, -1):
+        for place in reversed(range(len(self.live))):
             span = self.spans[self.live[place]]
             if span.markers_before < target:
                 break
-            if span.counted or target < self.first_number:
+            if span.counted or is_before_tail:
                 cut = place
-        self.first_number = min(self.first_number, target)
-        if cut is not None:
-            branch = AbandonedSpans(len(self.branches), self.live[cut:], offset, record.time_ms)
-            self.branches.append(branch)
-            del self.live[cut:]
-            for position in branch.spans:
-                self.spans[position].branch = branch.number
+        return cut
 
-    def turn_completed(self, offset: int, record: Record) -> None:
+    def take_turn_completed(self, offset: int, record: Record) -> None:
         span = self.current(offset)
-        span.stop_reason = span.stop_reason or as_str(record.update.get("stop_reason")) or "unknown"
-        if usage := as_dict(record.update.get("usage")):
+        if not span.stop_reason:
+            span.stop_reason = as_str(record.update.get("stop_reason")) or "unknown"
+        usage = as_dict(record.update.get("usage"))
+        if usage:
             span.usage.append(
                 TurnUsage(
                     key=as_str(record.update.get("prompt_id")) or span.key,
@@ -140,27 +195,24 @@ class Outline(Struct):
                 )
             )
 
-    def compaction(self, offset: int, record: Record) -> None:
-        resume_text = as_str(as_dict(record.update.get("auto_continue")).get("prompt_text"))
-        file = as_str(record.update.get("checkpoint_file"))
-        self.current(offset).compactions.append(
-            LoggedCompaction(offset, file, record.time_ms, resume_text)
+    def take_compaction(self, offset: int, record: Record) -> None:
+        compaction = LoggedCompaction(
+            offset=offset,
+            file=as_str(record.update.get("checkpoint_file")),
+            time_ms=record.time_ms,
+            auto_continue=as_str(as_dict(record.update.get("auto_continue")).get("prompt_text")),
         )
+        self.current(offset).compactions.append(compaction)
 
-    def compaction_completed(self, offset: int, record: Record) -> None:
+    def take_compaction_completed(self, offset: int, record: Record) -> None:
         span = self.current(offset)
-        span.context_tokens = as_int(record.update.get("tokens_after")) or span.context_tokens
-        for checkpoint in span.compactions[-1:]:
-            checkpoint.tokens_before = as_int(record.update.get("tokens_before"))
-            checkpoint.tokens_after = as_int(record.update.get("tokens_after"))
+        tokens_after = as_int(record.update.get("tokens_after"))
+        if tokens_after:
+            span.context_tokens = tokens_after
+        if span.compactions:
+            compaction = span.compactions[-1]
+            compaction.tokens_before = as_int(record.update.get("tokens_before"))
+            compaction.tokens_after = tokens_after
 
-    def subagent_spawned(self, offset: int, record: Record) -> None:
-        child = record.update.get("child_session_id") or record.update.get("subagent_id")
-        self.current(offset).subagents.append(as_str(child))
-
-
-def last_compaction(lineage: list[Span]) -> tuple[Span, LoggedCompaction] | None:
-    """The compaction whose summary the model has at the end of this history."""
-    return next(
-        ((span, span.compactions[-1]) for span in reversed(lineage) if span.compactions), None
-    )
+    def take_subagent_spawned(self, offset: int, record: Record) -> None:
+        self.current(offset).subagents.append(subagent_id_of(record.update))

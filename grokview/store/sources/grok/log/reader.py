@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from grokview.store.disk.lines import is_blank, read_lines
 from grokview.store.disk.values import Json, as_dict, as_int, as_str
@@ -11,40 +12,65 @@ from grokview.store.model.reasons import UNTAGGED, reason_of_wake_up
 from grokview.store.sources.grok.entries import GrokCall, GrokEntry
 from grokview.store.sources.grok.log.events import event_entry
 from grokview.store.sources.grok.log.index import damage_message
-from grokview.store.sources.grok.log.records import PROTOCOL_KINDS, Record, read_record
+from grokview.store.sources.grok.log.records import (
+    PROTOCOL_KINDS,
+    Record,
+    RecordKind,
+    read_record,
+    subagent_id_of,
+)
 from grokview.store.sources.grok.log.spans import Range, Span
 from grokview.store.sources.grok.log.tools import FINISHED, patch_call
 from grokview.store.sources.grok.wrappers import is_all_injected, typed_text
 
-_STEP_BYTES = 1 << 17
-_MESSAGE_KINDS: dict[str, EntryKind] = {
+_SLICE_BYTES = 1 << 17
+_LONGEST_COUNTER = 11  # digits, in an event id
+_CALL_KINDS: tuple[RecordKind, ...] = ("tool_call", "tool_call_update")
+_MESSAGE_KINDS: dict[RecordKind, EntryKind] = {
     "agent_message_chunk": "assistant",
     "agent_thought_chunk": "reasoning",
 }
 
 
+_Moment = tuple[int, int]  # the time, then grok's count of events: sorts in order of happening
+
+
+class _UserRun(NamedTuple):
+    """A user's message that the next chunk may continue."""
+
+    entry: GrokEntry
+    marks: object  # what the chunks of one message have in common
+
+
 def read_span(log: Path, span: Span) -> list[GrokEntry]:
+    """Return all the entries that the log has for a span."""
     reader = SpanReader(log, span)
     finish(reader.read())
     return reader.entries
 
 
 class SpanReader:
+    """Reads a span into `entries`, leaving out the lines before the offset `start`."""
+
     def __init__(self, log: Path, span: Span, start: int = 0) -> None:
         self.entries: list[GrokEntry] = []
-        self._log, self._span = log, span
+        self.calls: dict[str, GrokEntry] = {}  # by call id
+        self._log = log
+        self._span = span
         self._read_to = start
-        self.calls: dict[str, GrokEntry] = {}
-        self._chunks: dict[GrokEntry, list[str]] = {}
-        self._run: tuple[GrokEntry, object] | None = None
-        self._order: dict[GrokEntry, tuple[int, int]] = {}  # of the entries that may have overtaken
+        self._chunks: dict[GrokEntry, list[str]] = {}  # text that is not yet in its entry
+        self._run: _UserRun | None = None
+        # grok writes its own kinds of record early at times, so these entries may be out of order.
+        self._moments: dict[GrokEntry, _Moment] = {}
 
     def unread_bytes(self) -> int:
         return sum(end - start for start, end in self._unread())
 
     def read(self) -> Slices:
         """Take in whatever the span has gained."""
-        total, done, pause = self.unread_bytes(), 0, _STEP_BYTES
+        total = self.unread_bytes()
+        done = 0
+        pause_at = _SLICE_BYTES
         for first, last in list(self._unread()):
             try:
                 for start, end, line in read_lines(self._log, first, last):
@@ -53,8 +79,8 @@ class SpanReader:
                     self._read_to = end
                     self._take(start, line)
                     done += end - start
-                    if done >= pause:
-                        pause = done + _STEP_BYTES
+                    if done >= pause_at:
+                        pause_at = done + _SLICE_BYTES
                         yield min(1.0, done / total)
             except OSError:
                 pass  # the index reports a log that has gone
@@ -65,6 +91,7 @@ class SpanReader:
         self._chunks.clear()
 
     def _unread(self) -> Iterator[Range]:
+        """Yield the parts of the log that are the span's and have not been read."""
         span = self._span
         start = max(self._read_to, span.start)
         for skip_start, skip_end in sorted(span.skipped):
@@ -85,78 +112,84 @@ class SpanReader:
                 self._add(GrokEntry("warning", damage_message(offset, line)), offset, None)
             return
         if record.kind == "user_message_chunk":
-            self._user_chunk(offset, record)
+            self._take_user_chunk(offset, record)
             return
         self._run = None
-        if record.kind in ("tool_call", "tool_call_update"):
-            self._tool_line(offset, record)
+        if record.kind in _CALL_KINDS:
+            self._take_tool_line(offset, record)
         elif record.kind in _MESSAGE_KINDS:
-            self._message_chunk(offset, record)
+            self._take_message_chunk(offset, record)
         elif record.kind == "subagent_finished":
-            self._subagent_finished(record.update)
-        elif entry := event_entry(record):
-            self._add(entry, offset, record)
+            self._take_subagent_finished(record.update)
+        else:
+            entry = event_entry(record)
+            if entry:
+                self._add(entry, offset, record)
         if record.kind == "turn_completed":
             self._name_wake_up(as_str(record.update.get("prompt_id")))
 
     def _add(self, entry: GrokEntry, offset: int, record: Record | None) -> GrokEntry:
-        entry.position, entry.key, entry.prompt_index = offset, str(offset), self._span.turn
+        """Put a new entry in its place among the others, and return it."""
+        entry.position = offset
+        entry.key = str(offset)
+        entry.prompt_index = self._span.turn
         place = len(self.entries)
         if record:
-            entry.time_ms, entry.response = record.time_ms, as_int(record.meta.get("streamStartMs"))
+            entry.time_ms = record.time_ms
+            entry.response = as_int(record.meta.get("streamStartMs"))
             if record.kind in PROTOCOL_KINDS:
                 place = self._place_of(record)
             else:
-                self._order[entry] = _moment(record)
+                self._moments[entry] = _moment(record)
         self.entries.insert(place, entry)
         return entry
 
     def _place_of(self, record: Record) -> int:
-        """Before any of grok's own lines that happened later but were written sooner."""
+        """Return where a record goes: last, but ahead of grok's own that happened after it."""
         place = len(self.entries)
-        while place and record.time_ms and self.entries[place - 1] in self._order:
-            if self._order[self.entries[place - 1]] <= _moment(record):
+        while place and record.time_ms:
+            previous = self.entries[place - 1]
+            if previous not in self._moments or self._moments[previous] <= _moment(record):
                 break
             place -= 1
         return place
 
-    def _user_chunk(self, offset: int, record: Record) -> None:
+    def _take_user_chunk(self, offset: int, record: Record) -> None:
         flags = as_dict(record.update.get("_meta"))
         block = as_dict(record.update.get("content"))
         notes = as_dict(block.get("_meta"))
-        run = (flags.get("promptIndex"), flags.get("hostTurn"), notes.get("bash_command"))
-        if self._run is None or self._run[1] != run:
+        marks = (flags.get("promptIndex"), flags.get("hostTurn"), notes.get("bash_command"))
+        if self._run is None or self._run.marks != marks:
             entry = self._add(GrokEntry("user"), offset, record)
             entry.starts_turn = offset == self._span.start and self._span.is_prompt
             entry.is_from_host = flags.get("hostTurn") is True
-            entry.synthetic_reason = self._reason(entry, flags, block)
-            self._run = entry, run
-        entry = self._run[0]
+            entry.synthetic_reason = _reason(entry, flags, block)
+            self._run = _UserRun(entry, marks)
+        entry = self._run.entry
         entry.blocks += (block,)
         entry.revision += 1
         if block.get("type") == "image":
-            media_type, data = as_str(block.get("mimeType")), as_str(block.get("data"))
-            entry.images.append(Image.of_base64(media_type, data))
+            media_type = as_str(block.get("mimeType"))
+            entry.images.append(Image.of_base64(media_type, as_str(block.get("data"))))
             return
         text = as_str(notes.get("displayText")) or _block_text(block)
         if entry.synthetic_reason != UNTAGGED:
             text = typed_text(text) or text
-        entry.text += f" {text}" if entry.text and text else text  # as grok joins them
-
-    def _reason(self, entry: GrokEntry, flags: Json, block: Json) -> str | None:
-        if "bash_command" in as_dict(block.get("_meta")):
-            return "direct_bash"
-        if flags.get("hideFromScrollback") is True or is_all_injected(as_str(block.get("text"))):
-            return UNTAGGED
-        return None if entry.starts_turn or entry.is_from_host else "interjection"
+        if entry.text and text:
+            entry.text += " "  # as grok joins them
+        entry.text += text
 
     def _name_wake_up(self, prompt_id: str) -> None:
-        for entry in self.entries[:1]:
-            if entry.synthetic_reason == UNTAGGED and (reason := reason_of_wake_up(prompt_id)):
-                entry.synthetic_reason = reason
-                entry.revision += 1
+        """Say why grok sent the span's prompt itself, which only the turn's last record tells."""
+        if not self.entries or self.entries[0].synthetic_reason != UNTAGGED:
+            return
+        reason = reason_of_wake_up(prompt_id)
+        if reason:
+            prompt = self.entries[0]
+            prompt.synthetic_reason = reason
+            prompt.revision += 1
 
-    def _message_chunk(self, offset: int, record: Record) -> None:
+    def _take_message_chunk(self, offset: int, record: Record) -> None:
         kind = _MESSAGE_KINDS[record.kind]
         place = self._place_of(record)
         entry = self.entries[place - 1] if place else None
@@ -167,7 +200,7 @@ class SpanReader:
         content = record.update.get("content")
         self._chunks.setdefault(entry, []).append(as_str(content) or _block_text(as_dict(content)))
 
-    def _tool_line(self, offset: int, record: Record) -> None:
+    def _take_tool_line(self, offset: int, record: Record) -> None:
         call_id = as_str(record.update.get("toolCallId"))
         entry = self.calls.get(call_id)
         if entry is None or (record.kind == "tool_call" and entry.is_declared):
@@ -178,11 +211,12 @@ class SpanReader:
             entry.is_declared = True
         patch_call(entry.tool, record.update)
         if entry.tool.status in FINISHED and not entry.tool.finished_at:
-            entry.tool.finished_at, entry.tool.finished_ms = offset, record.time_ms
+            entry.tool.finished_at = offset
+            entry.tool.finished_ms = record.time_ms
         entry.revision += 1
 
-    def _subagent_finished(self, update: Json) -> None:
-        child = as_str(update.get("child_session_id") or update.get("subagent_id"))
+    def _take_subagent_finished(self, update: Json) -> None:
+        child = subagent_id_of(update)
         for entry in self.entries:
             if entry.subagent and entry.subagent.session_id == child:
                 entry.text = as_str(update.get("output"))
@@ -190,8 +224,21 @@ class SpanReader:
                 entry.revision += 1
 
 
+def _reason(entry: GrokEntry, flags: Json, block: Json) -> str | None:
+    """Return the `synthetic_reason` of a user entry, going by its first chunk."""
+    if "bash_command" in as_dict(block.get("_meta")):
+        return "direct_bash"
+    if flags.get("hideFromScrollback") is True or is_all_injected(as_str(block.get("text"))):
+        return UNTAGGED
+    if entry.starts_turn or entry.is_from_host:
+        return None
+    return "interjection"
+
+
 def _block_text(block: Json) -> str:
-    if isinstance(text := block.get("text"), str):
+    """Return a content block's text or, if it has none, a label in brackets."""
+    text = block.get("text")
+    if isinstance(text, str):
         return text
     name = as_str(block.get("uri") or as_dict(block.get("resource")).get("uri"))
     if block.get("type") in ("text", None):
@@ -199,6 +246,8 @@ def _block_text(block: Json) -> str:
     return f"[{block.get('type')} {name}".rstrip() + "]"
 
 
-def _moment(record: Record) -> tuple[int, int]:
-    counter = as_str(record.meta.get("eventId")).rpartition("-")[2]
-    return record.time_ms, int(counter) if counter.isdecimal() and len(counter) < 12 else 0
+def _moment(record: Record) -> _Moment:
+    _, _, counter = as_str(record.meta.get("eventId")).rpartition("-")
+    if counter.isdecimal() and len(counter) <= _LONGEST_COUNTER:
+        return record.time_ms, int(counter)
+    return record.time_ms, 0

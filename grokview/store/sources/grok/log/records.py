@@ -1,13 +1,42 @@
 """One line of the log: reading its envelope, and writing one."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from grokview.store.disk.lines import parse
-from grokview.store.disk.values import Json, as_int, encode_line
+from grokview.store.disk.values import Json, as_int, as_str, encode_line
 from grokview.store.model.clock import LATEST_TIME, now_ms
 
+# A record can be of any kind. mypy is shown those that we use, so that it catches a misspelt one.
+if TYPE_CHECKING:
+    RecordKind = Literal[
+        "user_message_chunk",
+        "agent_message_chunk",
+        "agent_thought_chunk",
+        "tool_call",
+        "tool_call_update",
+        "plan",
+        "turn_completed",
+        "rewind_marker",
+        "compaction_checkpoint",
+        "auto_compact_started",
+        "auto_compact_completed",
+        "subagent_spawned",
+        "subagent_finished",
+        "hook_execution",
+        "background_tasks",
+        "task_backgrounded",
+        "task_completed",
+        "available_commands_update",
+        "goal_updated",
+        "workflow_updated",
+    ]
+else:
+    RecordKind = str
+
 _LATEST_MS = LATEST_TIME * 1000
-PROTOCOL_KINDS = frozenset(
+
+# The kinds of the Agent Client Protocol. All others are grok's own.
+PROTOCOL_KINDS: frozenset[RecordKind] = frozenset(
     {
         "user_message_chunk",
         "agent_message_chunk",
@@ -20,38 +49,48 @@ PROTOCOL_KINDS = frozenset(
 
 
 class Record(NamedTuple):
-    kind: str
+    kind: RecordKind
     update: Json
     meta: Json  # `params._meta`, not `update._meta`
-    time_ms: int
+    time_ms: int  # 0 if the line has no believable time
 
 
 def read_record(line: bytes | None) -> Record | None:
+    """Return the record on a line, or None if the line is blank or damaged."""
     value = parse(line)
     if value is None:
         return None
     params = value.get("params", value)  # old lines have no envelope
     try:
-        update, meta = params["update"], params.get("_meta")
+        update = params["update"]
+        meta = params.get("_meta")
         kind = update["sessionUpdate"]
     except (KeyError, TypeError):
         return None
     if not kind or type(kind) is not str:
         return None
-    meta = meta if type(meta) is dict else {}
+    if type(meta) is not dict:
+        meta = {}
     time_ms = meta.get("agentTimestampMs")
     if type(time_ms) is not int or not time_ms:
         time_ms = (as_int(value.get("timestamp")) or 0) * 1000
-    return Record(kind, update, meta, time_ms if 0 < time_ms < _LATEST_MS else 0)
+    if not 0 < time_ms < _LATEST_MS:
+        time_ms = 0
+    return Record(kind, update, meta, time_ms)  # type: ignore[arg-type]  # see RecordKind
+
+
+def subagent_id_of(update: Json) -> str:
+    """Return the id of the session that a `subagent_…` update is about."""
+    return as_str(update.get("child_session_id") or update.get("subagent_id"))
 
 
 def encode_record(session_id: str, update: Json, meta: Json | None = None) -> bytes:
     meta = {"agentTimestampMs": now_ms(), **(meta or {})}
-    standard = update["sessionUpdate"] in PROTOCOL_KINDS
+    is_standard = update["sessionUpdate"] in PROTOCOL_KINDS
     return encode_line(
         {
             "timestamp": meta["agentTimestampMs"] // 1000,
-            "method": "session/update" if standard else "_x.ai/session/update",
+            "method": "session/update" if is_standard else "_x.ai/session/update",
             "params": {"sessionId": session_id, "update": update, "_meta": meta},
         }
     )

@@ -6,35 +6,43 @@ from collections.abc import Callable
 from grokview.store.disk.values import Json, as_dict, as_int, as_list, as_str
 from grokview.store.sources.grok.entries import GrokCall
 
+# Where some tools keep the text: a key of `rawOutput`, and a field under it.
 _STORED_AT = (
     ("EditsApplied", "tool_output_for_prompt"),
     ("FileContent", "content"),
     ("Content", "content"),
     ("TodosUpdated", "summary_for_prompt"),
 )
+_SUBAGENT_META = r"<subagent_meta>[^<]*</subagent_meta>\n\n(?=<subagent_result>)"
 
 
 def model_result(call: GrokCall, raw: Json, shown: str) -> tuple[str, bool]:
-    """The result, and whether it is known to be word for word."""
-    if isinstance(text := raw.get("output_for_prompt"), str):
+    """Return the result, and whether it is known to be word for word.
+
+    `shown` is what the user saw, which has to do if `raw` does not tell.
+    """
+    text = raw.get("output_for_prompt")
+    if isinstance(text, str):
         return text, True
     for variant, name in _STORED_AT:
-        if text := as_str(as_dict(raw.get(variant)).get(name)):
+        text = as_str(as_dict(raw.get(variant)).get(name))
+        if text:
             return text, True
     if raw.get("type") == "SubagentCompleted":
-        return re.sub(
-            r"<subagent_meta>[^<]*</subagent_meta>\n\n(?=<subagent_result>)", "", shown
-        ), True
-    worded = _WORDINGS.get(as_str(raw.get("type")))
-    if worded and (text := worded(call, raw)):
+        return re.sub(_SUBAGENT_META, "", shown), True
+    wording = _WORDINGS.get(as_str(raw.get("type")))
+    text = wording(call, raw) if wording else ""
+    if text:
         return text, True
     messages = [value for name, value in raw.items() if name != "type"]
     if len(messages) == 1 and isinstance(messages[0], str):  # an error, or plain text
         return messages[0], True
-    return shown, call.status == "failed" and not raw
+    is_bare_failure = call.status == "failed" and not raw
+    return shown, is_bare_failure
 
 
 def text_of_bytes(value: object) -> str:
+    """Return output as text. grok logs some of it as a list of byte values."""
     if isinstance(value, str):
         return value
     try:
@@ -58,10 +66,12 @@ def _file_without_text(call: GrokCall, raw: Json) -> str:
 
 
 def _background_task(_call: GrokCall, raw: Json) -> str:
-    names = ("task_id", "task_type", "output_file", "status", "summary")
-    tags = [(name.replace("_", "-"), as_str(raw.get(name))) for name in names]
-    lines = [f"<{tag}>{value}</{tag}>" for tag, value in tags]
-    return "\n".join([*lines, as_str(raw.get("retrieval_hint"))])
+    lines = []
+    for name in ("task_id", "task_type", "output_file", "status", "summary"):
+        tag = name.replace("_", "-")
+        lines.append(f"<{tag}>{as_str(raw.get(name))}</{tag}>")
+    lines.append(as_str(raw.get("retrieval_hint")))
+    return "\n".join(lines)
 
 
 def _task_output(_call: GrokCall, raw: Json) -> str:
@@ -86,6 +96,7 @@ def _killed_task(_call: GrokCall, raw: Json) -> str:
     return f"{task.get('outcome')}: {task.get('message')}" if task else ""
 
 
+# How grok words a result for the model, by the type of `rawOutput`. Empty if we cannot tell.
 _WORDINGS: dict[str, Callable[[GrokCall, Json], str]] = {
     "GrepSearch": lambda _call, raw: text_of_bytes(raw.get("stdout")),
     "SearchTool": lambda _call, raw: as_str(raw.get("content")),

@@ -1,12 +1,19 @@
-"""The log's outline: where each turn lies, and which branch it is on."""
+"""The parts of the log's outline: where each turn lies, and which branch it is on.
 
-from typing import Literal
+A *lineage* is the spans of one history, oldest first. An *epoch* is the time between two
+compactions, named by the log offset of the one that began it, or by None before any.
+
+The search index stores these structs by their field names, so a renamed field keeps its old
+name there, with `field(name=...)`.
+"""
+
+from typing import Literal, NamedTuple
 
 from msgspec import Struct, field
 
 from grokview.store.model.usage import TurnUsage
 
-Range = tuple[int, int]
+Range = tuple[int, int]  # the start and the end, in bytes
 SpanKind = Literal["prompt", "command", "gap"]
 
 
@@ -14,9 +21,9 @@ class LoggedCompaction(Struct):
     """A compaction, as the log records it."""
 
     offset: int
-    file: str
+    file: str  # the compaction file, relative to the session's directory
     time_ms: int
-    auto_continue: str = ""
+    auto_continue: str = ""  # the prompt with which grok went on by itself
     tokens_before: int | None = None
     tokens_after: int | None = None
 
@@ -27,25 +34,24 @@ class Span(Struct):
     It begins at a prompt, at a `!` command, or (a gap) at the top or after a rewind marker.
     """
 
-    position: int
+    position: int  # in `Outline.spans`
     kind: SpanKind
     start: int
     end: int
     parent: int | None  # the position of the span that this one continues
     turn: int | None  # the number of its prompt, or of the last one before it
     markers_before: int  # the target of a marker that cuts here
-    epoch: int | None = None  # the offset of the last checkpoint before it, on its branch
+    epoch: int | None = None  # the offset of the last compaction before it, on its branch
     counted: bool = False  # whether markers count it as a prompt
-    stored_index: int | None = None
+    stored_index: int | None = None  # the number that the log gives its prompt
     time_ms: int = 0
     preview: str = ""
-    typed: bool = True
+    typed: bool = True  # False if grok sent the prompt itself
     stop_reason: str | None = None
     edits: int = 0
     context_tokens: int | None = None
-    branch: int | None = None
+    branch: int | None = None  # the number of its abandoned branch; None while it survives
     usage: list[TurnUsage] = []
-    # The search index stores spans, with this field under grok's word for it.
     compactions: list[LoggedCompaction] = field(default_factory=list, name="checkpoints")
     subagents: list[str] = []
     skipped: list[Range] = []  # lines that a later one repeats, or that are an earlier span's
@@ -57,10 +63,12 @@ class Span(Struct):
 
     @property
     def is_open(self) -> bool:
+        """Whether it is a turn whose end has not been logged."""
         return self.kind != "gap" and self.stop_reason is None
 
     @property
     def closing_epoch(self) -> int | None:
+        """The epoch in which it ends."""
         return self.compactions[-1].offset if self.compactions else self.epoch
 
     @property
@@ -70,19 +78,52 @@ class Span(Struct):
 
     @property
     def key(self) -> str:
-        """Names the prompt across rewinds and forks."""
+        """A name for the prompt that stays the same across rewinds and forks."""
         return f"{self.grok_index}@{self.time_ms}"
+
+
+class SpanCompaction(NamedTuple):
+    """A compaction, with the span that it fell in."""
+
+    span: Span
+    compaction: LoggedCompaction
 
 
 class AbandonedSpans(Struct):
     """The spans that one rewind marker abandoned."""
 
     number: int
-    spans: list[int]
+    spans: list[int]  # their positions
     offset: int  # of the marker
     time_ms: int
 
 
 class Damage(Struct):
+    """A damaged line of the log."""
+
     offset: int
     message: str
+
+
+def last_compaction(lineage: list[Span]) -> SpanCompaction | None:
+    """Return the compaction whose summary the model has at the end of a lineage."""
+    for span in reversed(lineage):
+        if span.compactions:
+            return SpanCompaction(span, span.compactions[-1])
+    return None
+
+
+def last_epoch(lineage: list[Span]) -> int | None:
+    """Return the epoch in which a lineage ends."""
+    return lineage[-1].closing_epoch if lineage else None
+
+
+def add_range(ranges: list[Range], added: Range) -> None:
+    """Append a range, or lengthen the last one if the two touch."""
+    if ranges:
+        last_start, last_end = ranges[-1]
+        start, end = added
+        if last_end == start:
+            ranges[-1] = (last_start, end)
+            return
+    ranges.append(added)

@@ -5,47 +5,57 @@ from collections.abc import Container
 
 from grokview.store.disk.values import Json, as_json_text, as_str, encodable
 from grokview.store.model.reasons import UNTAGGED, is_injected
-from grokview.store.sources.grok.chat.items import UNREADABLE, Item
+from grokview.store.sources.grok.chat.items import Item, last_summary_position
 from grokview.store.sources.grok.entries import GrokCall, GrokEntry
 from grokview.store.sources.grok.wrappers import COMMAND_OPENING, is_all_injected, split_query
 
+_SUBJECT_LENGTH = 200  # in a call's title
+
 
 def entries_of_items(items: list[Item], logged_calls: Container[str] = ()) -> list[GrokEntry]:
-    """Of a call that the log has too, only the id is needed, to find its place."""
+    """Return the items as entries. A call in `logged_calls` gets only its id, to be joined by."""
     entries: list[GrokEntry] = []
     calls: dict[str, GrokCall] = {}
-    last_summary = max((at for at, item in enumerate(items) if item.is_summary), default=-1)
-    for at, item in enumerate(items):
+    last_summary = last_summary_position(items)
+    for position, item in enumerate(items):
         kind = item.type
         if kind == "user":
-            entries += user_entries(item, repeated=at < last_summary)
+            entries += user_entries(item, repeated=position < last_summary)
         elif kind == "assistant":
-            entries += [GrokEntry("assistant", item.text)] if item.text else []
+            if item.text:
+                entries.append(GrokEntry("assistant", item.text))
             for stored in item.calls:
                 call_id = as_str(stored.get("id"))
-                call = GrokCall(call_id) if call_id in logged_calls else tool_call(stored)
+                call = GrokCall(call_id) if call_id in logged_calls else _tool_call(stored)
                 calls[call.id] = call
                 entries.append(GrokEntry("tool", tool=call))
         elif kind == "tool_result":
-            if (answered := calls.get(item.call_id)) is None:
+            answered = calls.get(item.call_id)
+            if answered is None:
                 answered = GrokCall(item.call_id, title="result")
                 entries.append(GrokEntry("tool", tool=answered))
-            answered.output, answered.status = item.text, "completed"
+            answered.output = item.text
+            answered.status = "completed"
         elif kind == "backend_tool_call":
             call = GrokCall(item.call_id, title=item.text, status="completed", on_server=True)
             entries.append(GrokEntry("tool", tool=call))
         elif kind == "system":
             entries.append(GrokEntry("system", item.text, synthetic_reason=item.reason))
         elif kind == "reasoning":
-            entries += [GrokEntry("reasoning", item.text)] if item.text else []
-        elif kind != UNREADABLE:
-            entries.append(GrokEntry("event", as_json_text(item.data), label=item.type))
+            if item.text:
+                entries.append(GrokEntry("reasoning", item.text))
+        elif kind != "unreadable":
+            entries.append(GrokEntry("event", as_json_text(item.data), label=kind))
     return entries
 
 
 def user_entries(item: Item, repeated: bool = False) -> list[GrokEntry]:
-    """What the user typed, apart from whatever grok added to the same item."""
-    text, reason = item.text, item.reason
+    """Return an entry for what the user typed, and one for anything that grok added to it.
+
+    An item is `repeated` if a compaction copied it in ahead of its summary.
+    """
+    text = item.text
+    reason = item.reason
     if reason is None and text.startswith(COMMAND_OPENING):
         reason = "direct_bash"
     elif reason is None and is_all_injected(text) and not item.images:
@@ -61,14 +71,22 @@ def user_entries(item: Item, repeated: bool = False) -> list[GrokEntry]:
     return entries
 
 
-def tool_call(call: Json) -> GrokCall:
-    arguments: object = call.get("arguments")
+def _tool_call(stored: Json) -> GrokCall:
+    """Return a stored call, with a title made of its name and its first text argument."""
+    arguments_text = as_str(stored.get("arguments"))
     try:
-        arguments = json.loads(encodable(as_str(arguments)))
+        arguments = json.loads(encodable(arguments_text))
     except (ValueError, RecursionError):
-        arguments = as_str(arguments)
-    name = as_str(call.get("name"))
-    values = arguments.values() if isinstance(arguments, dict) else ()
-    subject = encodable(next((value for value in values if isinstance(value, str)), ""))
-    title = f"{name} `{subject[:200]}`" if subject else name
-    return GrokCall(as_str(call.get("id")), name, title, arguments=arguments)
+        arguments = arguments_text
+    name = as_str(stored.get("name"))
+    subject = encodable(_first_text(arguments))
+    title = f"{name} `{subject[:_SUBJECT_LENGTH]}`" if subject else name
+    return GrokCall(as_str(stored.get("id")), name=name, title=title, arguments=arguments)
+
+
+def _first_text(arguments: object) -> str:
+    if isinstance(arguments, dict):
+        for value in arguments.values():
+            if isinstance(value, str):
+                return value
+    return ""

@@ -10,7 +10,7 @@ from grokview.store.model.reasons import is_injected
 from grokview.store.model.sent import Category, ModelView, SentItem, SentState
 from grokview.store.sources.grok.chat.alignment import Alignment
 from grokview.store.sources.grok.chat.compactions import Compactions, read_segment
-from grokview.store.sources.grok.chat.items import Item, user_item
+from grokview.store.sources.grok.chat.items import Item, ItemType, last_summary_position, user_item
 from grokview.store.sources.grok.chat.pruning import (
     is_cleared,
     load_pruning,
@@ -21,12 +21,12 @@ from grokview.store.sources.grok.chat.reading import ChatList, load_chat
 from grokview.store.sources.grok.chat.repair import repair
 from grokview.store.sources.grok.chat.tokens import DEFAULT_CONTEXT_WINDOW, estimate, estimate_all
 from grokview.store.sources.grok.layout import CHAT, LOG
-from grokview.store.sources.grok.log.outline import Outline, last_compaction
+from grokview.store.sources.grok.log.outline import Outline
 from grokview.store.sources.grok.log.reader import read_span
-from grokview.store.sources.grok.log.spans import Span
+from grokview.store.sources.grok.log.spans import Span, last_compaction
 from grokview.store.sources.grok.timeline.from_chat import user_entries
 
-_KINDS: dict[str, EntryKind] = {
+_KINDS: dict[ItemType, EntryKind] = {
     "system": "system",
     "user": "user",
     "assistant": "assistant",
@@ -37,6 +37,8 @@ _KINDS: dict[str, EntryKind] = {
 
 
 class ModelViewReader:
+    """Repairs and prunes the stored history as grok would for its next request."""
+
     def __init__(self, directory: Path, outline: Outline, compactions: Compactions) -> None:
         self._directory = directory
         self._outline = outline
@@ -50,26 +52,30 @@ class ModelViewReader:
         signals = read_object(self._directory / "signals.json") or {}
         window = as_index(signals.get("contextWindowTokens")) or DEFAULT_CONTEXT_WINDOW
         # The next prompt is pushed before the request is built, and ages every result.
-        repaired = [*repair([item for item in stored if item.data]), user_item("")]
+        next_prompt = user_item("")
+        readable = [item for item in stored if item.data]
+        repaired = [*repair(readable), next_prompt]
         retained = prune_retained(repaired, self._outline.resume_count + 1, rules)
         total = context_tokens or estimate_all(repaired)
-        sent = prune_request(retained, total, window, rules)[:-1]
+        sent = prune_request(retained, total, window, rules)[:-1]  # less the next prompt
         items = self._described(set(stored), repaired, sent, progress)
         return ModelView(items, window, warnings + problems)
 
     def _described(
         self, stored: set[Item], repaired: list[Item], sent: list[Item], progress: Progress
     ) -> list[SentItem]:
+        """Return each item that is sent, with its turn, its size and what was done to it."""
         alignment = Alignment(ChatList(sent), self._outline.surviving())
-        summary_at = max((at for at, item in enumerate(sent) if item.is_summary), default=-1)
+        last_summary = last_summary_position(sent)
         described = []
-        for at, item in enumerate(sent):
-            progress(at / len(sent))
-            span = alignment.span_at(at)
+        for position, item in enumerate(sent):
+            progress(position / len(sent))
+            span = alignment.span_at(position)
             reason = None
             if item.type == "user":
-                reason = user_entries(item, repeated=at < summary_at)[0].synthetic_reason
-            state = _state(item, repaired[at], stored)
+                entries = user_entries(item, repeated=position < last_summary)
+                reason = entries[0].synthetic_reason
+            state = _state(item, repaired[position], stored)
             sent_item = SentItem(
                 kind=_KINDS.get(item.type, "event"),
                 text=_text(item),
@@ -85,8 +91,10 @@ class ModelViewReader:
         return described
 
     def _original(self, item: Item, state: SentState, span: Span | None) -> str | None:
-        if item.is_summary and (compaction := last_compaction(self._outline.surviving())):
-            path = self._compactions.segment_path(compaction[1])
+        """Return the full text that a summary or a shortened result stands for, if it is known."""
+        last = last_compaction(self._outline.surviving()) if item.is_summary else None
+        if last:
+            path = self._compactions.segment_path(last.compaction)
             return read_segment(path) if path else None
         if state not in ("pruned", "trimmed") or span is None:
             return None
@@ -107,7 +115,7 @@ def _state(sent: Item, unpruned: Item, stored: set[Item]) -> SentState:
 def _text(item: Item) -> str:
     calls = [f"{as_str(call.get('name'))} {as_str(call.get('arguments'))}" for call in item.calls]
     images = [f"[{image}]" for image in item.images]
-    return "\n".join(filter(None, [item.text, *calls, *images]))
+    return "\n".join(part for part in (item.text, *calls, *images) if part)
 
 
 def _category(item: Item, reason: str | None) -> Category:

@@ -58,7 +58,10 @@ class GrokTurn(Turn):
 
     @property
     def reason(self) -> str | None:
-        return self._contents.reason_of(self._span) or (None if self._span.typed else UNTAGGED)
+        stored_reason = self._contents.reason_of(self._span)
+        if stored_reason:
+            return stored_reason
+        return None if self._span.typed else UNTAGGED
 
     @property
     def edit_count(self) -> int:

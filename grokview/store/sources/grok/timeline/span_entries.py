@@ -1,0 +1,72 @@
+"""Makes the list of entries that the timeline shows for one span."""
+
+from grokview.store.sources.grok.entries import GrokEntry
+from grokview.store.sources.grok.log.spans import Span
+from grokview.store.sources.grok.log.tools import FINISHED
+from grokview.store.sources.grok.timeline.chat_side import ChatSide
+from grokview.store.sources.grok.timeline.join import join
+
+
+def span_entries(
+    span: Span,
+    logged: list[GrokEntry],
+    stretch: list[GrokEntry],
+    chat_side: ChatSide,
+    may_go_on: bool,
+) -> list[GrokEntry]:
+    """Return the `logged` entries joined with the chat's `stretch`, each with its key and flags.
+
+    `may_go_on` says that a running grok may still add to the span.
+    """
+    entries = _joined(span, logged, stretch, chat_side)
+    is_over = not (may_go_on and span.is_open)
+    has_unanswered = _mark_unanswered(entries, is_over)
+    if has_unanswered and span.is_open:
+        entries.append(GrokEntry("interruption", "the turn never finished"))
+    if span.is_prompt and span.start == span.end and entries:  # the log is lost
+        entries[0].starts_turn = True
+    not_logged = [entry for entry in entries if entry.position < 0]
+    for number, entry in enumerate(not_logged):
+        entry.key = f"{span.start}+{number}"
+        entry.prompt_index = span.turn
+    for entry in entries:
+        entry.abandoned = span.branch is not None
+    return entries
+
+
+def _joined(
+    span: Span, logged: list[GrokEntry], stretch: list[GrokEntry], chat_side: ChatSide
+) -> list[GrokEntry]:
+    """Join each part of a span between compactions with the chat history of its time."""
+    first_part, *later_parts = _split_at_compactions(logged)
+    entries = join(first_part, stretch, opens_span=True)
+    compactions = {compaction.offset: compaction for compaction in span.compactions}
+    for boundary, *rest in later_parts:
+        compaction = compactions.get(boundary.position)
+        injected = chat_side.after_compaction(boundary, compaction) if compaction else []
+        entries.append(boundary)
+        entries += join(rest, injected, opens_span=False)
+    return entries
+
+
+def _split_at_compactions(entries: list[GrokEntry]) -> list[list[GrokEntry]]:
+    """Return the entries in parts. Each but the first begins with a compaction's entry."""
+    parts: list[list[GrokEntry]] = [[]]
+    for entry in entries:
+        if entry.kind == "compaction":
+            parts.append([])
+        parts[-1].append(entry)
+    return parts
+
+
+def _mark_unanswered(entries: list[GrokEntry], is_over: bool) -> bool:
+    """Mark the unfinished calls as unanswered if the turn is over. Return whether any is."""
+    has_unfinished = False
+    for entry in entries:
+        call = entry.tool
+        if call and call.status not in FINISHED:
+            has_unfinished = True
+            if call.unanswered != is_over:
+                call.unanswered = is_over
+                entry.revision += 1
+    return has_unfinished and is_over
