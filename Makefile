@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 ISOLATED = $(BIN)/python -m tests.rig.isolated
 WITH_GROK = GROK_BIN="$$($(BIN)/python -m tests.rig.install .grok-release)" && export GROK_BIN &&
 
-.PHONY: run demo test lint interop soak bench screenshots
+.PHONY: run demo test lint interop soak compare bench screenshots
 
 run: $(VENV)/.installed
 	$(BIN)/grokview $(ARGS)
@@ -28,6 +28,10 @@ interop: $(VENV)/.installed-dev
 # Random sessions against the truth. One seed, told step by step: make soak ARGS='1003 -v'
 soak: $(VENV)/.installed-dev
 	$(WITH_GROK) $(ISOLATED) $(BIN)/python -m tests.soak $(ARGS)
+
+# grokview's rewind and fork against grok's own. One recording: make compare ARGS=pruned
+compare: $(VENV)/.installed-dev
+	$(WITH_GROK) $(ISOLATED) $(BIN)/python -m bench.time_travel $(ARGS)
 
 # Bytecode is compiled first, as installing a wheel would do.
 bench: $(VENV)/.installed-dev
