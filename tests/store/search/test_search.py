@@ -119,7 +119,9 @@ def test_only_appended_bytes_are_read_again(made, store, monkeypatch):
     made.prompt("Second")
     made.update("tool_call", toolCallId="c", title="run", rawInput={"command": "aardvark"})
     store.search("x")
-    indexed, read, real = made.log.stat().st_size, [], reader.read_lines
+    indexed = made.log.stat().st_size
+    read = []
+    real = reader.read_lines
     monkeypatch.setattr(
         reader, "read_lines", lambda path, *span: read.append(span) or real(path, *span)
     )
