@@ -1,20 +1,24 @@
-"""Wires the screens to the store."""
+"""The app: it wires the screens to the store, and each key to its handler."""
 
 from collections.abc import Iterable
 from functools import partial
-from typing import TYPE_CHECKING, ClassVar
+from inspect import isawaitable
+from typing import TYPE_CHECKING
 
 from textual import events
+from textual.actions import SkipAction
 from textual.app import App, SystemCommand
-from textual.binding import Binding, BindingType
+from textual.binding import BindingsMap
 from textual.screen import Screen
 from textual.theme import Theme
+from textual.widget import AwaitMount
 
-from grokview.screens.base import WIDE, BaseScreen, Context
+from grokview.screens.base import WIDE, BaseScreen, Context, Handlers
 from grokview.screens.jobs import Jobs
-from grokview.screens.keys import keys_of
+from grokview.screens.keymap import Action, Keymap, Where, actions_in
 from grokview.store.api import Store
 from grokview.store.model.session import Session
+from grokview.widgets.search_field import LineInput
 
 if TYPE_CHECKING:
     from grokview.store.model.launch import Launch  # noqa: F401  (named in a base class)
@@ -38,7 +42,7 @@ THEMES = (
         dark=False,
     ),
 )
-_NOT_COMMANDS = ("move", "page", "escape", "app.quit")
+_NOT_IN_PALETTE = (Action.DOWN, Action.UP, Action.PAGE_DOWN, Action.PAGE_UP, Action.BACK)
 
 
 class GrokView(App["Launch"]):
@@ -46,15 +50,28 @@ class GrokView(App["Launch"]):
 
     TITLE = "grokview"
     # A screen that brings its own stylesheet has all of them parsed again, so the first two do not.
-    CSS_PATH = ["app.tcss", "screens/picker.tcss", "screens/conversation.tcss"]  # noqa: RUF012
+    CSS_PATH = [  # noqa: RUF012
+        "app.tcss",
+        "screens/picker/screen.tcss",
+        "screens/conversation/screen.tcss",
+    ]
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (WIDE, "-wide")]  # noqa: RUF012
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c", "quit", "Quit", priority=True)]
 
     def __init__(
-        self, store: Store, session: Session | None = None, resuming: bool = False
+        self,
+        store: Store,
+        session: Session | None = None,
+        resuming: bool = False,
+        keymap: Keymap | None = None,
     ) -> None:
         super().__init__()
-        self.context = Context(store, Jobs(self._show_progress), resuming)
+        self.context = Context(
+            store=store,
+            jobs=Jobs(self._show_progress),
+            keymap=keymap or Keymap(),
+            resuming=resuming,
+        )
+        self._bindings = BindingsMap(self.context.keymap.bindings(Where.APP))
         self._session = session
         for theme in THEMES:
             self.register_theme(theme)
@@ -63,41 +80,77 @@ class GrokView(App["Launch"]):
         self._saved_theme = self.theme
 
     def on_mount(self) -> None:
-        self.theme_changed_signal.subscribe(self, self._remember)
+        self.theme_changed_signal.subscribe(self, self._remember_theme)
         if self._session is None:
             self._open_picker(None)
             return
-        from grokview.screens.conversation import ConversationScreen
+        from grokview.screens.conversation.screen import ConversationScreen
 
         self.push_screen(ConversationScreen(self.context, self._session), self._open_picker)
 
-    async def on_event(self, event: events.Event) -> None:
-        screen = self.screen if self.screen_stack else None
-        if not (isinstance(screen, BaseScreen) and screen.takes(event)):
-            await super().on_event(event)
-
     def _open_picker(self, selected: Session | None) -> None:
-        from grokview.screens.picker import PickerScreen
+        from grokview.screens.picker.screen import PickerScreen
 
         picker = PickerScreen(self.context)
         self.push_screen(picker)
         if session := selected or self._session:
             picker.call_after_refresh(picker.select, session)
 
-    def _remember(self, theme: Theme) -> None:
+    def _remember_theme(self, theme: Theme) -> None:
         if theme.name != self._saved_theme:
             self._saved_theme = theme.name
             self.context.store.remember_theme(theme.name)
 
     def _show_progress(self) -> None:
-        for screen in self.screen_stack[-1:]:
-            if isinstance(screen, BaseScreen):
-                screen.key_bar.redraw()
+        if self.screen_stack and isinstance(self.screen, BaseScreen):
+            self.screen.key_bar.redraw()
+
+    async def on_event(self, event: events.Event) -> None:
+        """Let each key or paste take effect before the next is read, however fast they come."""
+        is_typed = isinstance(event, events.Key | events.Paste) and not event.is_forwarded
+        if is_typed and self.screen_stack:
+            screen = self.screen
+            if not screen.is_mounted:  # the key before this one opened it
+                await AwaitMount(screen, [screen])
+            if isinstance(screen.focused, LineInput) and screen.focused.take_text(event):
+                return
+        await super().on_event(event)
+
+    def handlers(self) -> Handlers:
+        """Return the function of each action, on the screen that is on top."""
+        handlers: Handlers = {
+            Action.PALETTE: self.action_command_palette,
+            Action.EXIT: self.exit,
+            Action.QUIT: self.exit,
+        }
+        if isinstance(self.screen, BaseScreen):
+            handlers[Action.HELP] = self._show_help
+            handlers.update(self.screen.handlers())
+        return handlers
+
+    async def action_perform(self, action_id: str) -> None:
+        """Run an action's handler. Every binding, hint and command of the palette ends here."""
+        handler = self.handlers().get(Action.with_id(action_id))
+        if handler is None:
+            raise SkipAction  # Textual then tries the key's next binding
+        result = handler()
+        if isawaitable(result):
+            await result
+
+    def _show_help(self) -> None:
+        from grokview.screens.actions.help import show_help
+
+        assert isinstance(self.screen, BaseScreen)
+        show_help(self.screen)
 
     def get_system_commands(self, screen: Screen[object]) -> Iterable[SystemCommand]:
-        for key in keys_of(type(screen)):
-            if not key.action.startswith(_NOT_COMMANDS):
-                run = partial(screen.run_action, key.action)
-                yield SystemCommand(key.description, f"Key: {', '.join(key.keys)}", run)
+        keymap = self.context.keymap
+        quit_title = actions_in(Where.APP)[Action.EXIT]
+        if isinstance(screen, BaseScreen):
+            for action, title in screen.described_actions().items():
+                if action not in _NOT_IN_PALETTE and title != quit_title:
+                    keys = ", ".join(keymap.keys(action))
+                    run = partial(self.run_action, action.command)
+                    yield SystemCommand(title, f"Key: {keys}", run)
         yield SystemCommand("Theme", "Choose a theme; it is remembered", self.search_themes)
-        yield SystemCommand("Quit", "Key: ctrl+c", self.exit)
+        yield SystemCommand(quit_title, f"Key: {keymap.name(Action.EXIT)}", self.exit)

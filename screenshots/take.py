@@ -11,15 +11,23 @@ from rich.cells import cell_len
 
 from grokview.demo import write_demo
 from grokview.demo.live import stream_live_session
+from grokview.screens.keymap import Action
 from tests.driving import driving
 
 _CELL_WIDTH = 12.2
-_BACK = "left_square_bracket"
 
 
 def _measured_in_cells(match):
-    """Rich measures by characters, which squeezes the wide ones."""
-    return f'textLength="{cell_len(html.unescape(match[2])) * _CELL_WIDTH:g}"{match[1]}{match[2]}'
+    """Return a text with its length in cells. Rich counts characters, which squeezes wide ones."""
+    rest_of_tag, text = match.groups()
+    length = cell_len(html.unescape(text)) * _CELL_WIDTH
+    return f'textLength="{length:g}"{rest_of_tag}{text}'
+
+
+async def perform(ui, action, times=1):
+    key = ui.app.context.keymap.name(action)
+    for _ in range(times):
+        await ui.press(key)
 
 
 def save(ui, name):
@@ -37,25 +45,29 @@ async def take(store, home):
     live = asyncio.create_task(stream_live_session(store, home / "shop"))
     async with driving(size=(120, 19), store=store) as ui:
         await ui.sees("● Find the race", "1 prompt")
-        await ui.press("a", "j")
+        await perform(ui, Action.SCOPE)
+        await perform(ui, Action.DOWN)
         await ui.sees("Draft the release post", "The docs are built", "14 prompts")
         await asyncio.sleep(1)
         save(ui, "picker")
         live.cancel()
         await asyncio.wait([live])
         await ui.pilot.resize_terminal(120, 38)
-        await ui.press("enter", _BACK, _BACK, _BACK, _BACK, "k")
-        await ui.press(*"j" * 13)
+        await perform(ui, Action.OPEN)
+        await perform(ui, Action.PREVIOUS_PROMPT, times=4)
+        await perform(ui, Action.UP)
+        await perform(ui, Action.DOWN, times=13)
         await ui.sees("abandoned branch", "compacted", "#3 you")
         save(ui, "timeline")
         await ui.pilot.resize_terminal(120, 19)
-        await ui.press("r")
+        await perform(ui, Action.REWIND)
         await ui.sees("Conflicts (2)")
-        await ui.press("j")
+        await perform(ui, Action.DOWN)
         await ui.sees("It will be merged")
         save(ui, "rewind")
 
 
 with tempfile.TemporaryDirectory() as folder:
-    os.environ["HOME"] = folder = os.path.realpath(folder)
-    asyncio.run(take(write_demo(Path(folder)), Path(folder)))
+    demo_home = Path(folder).resolve()
+    os.environ["HOME"] = str(demo_home)
+    asyncio.run(take(write_demo(demo_home), demo_home))

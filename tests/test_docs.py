@@ -9,22 +9,20 @@ import pytest
 
 import grokview.store
 from grokview.cli.parser import build_parser
-from grokview.screens.conversation import ConversationScreen
-from grokview.screens.keys import keys_of
-from grokview.screens.model_view import ModelViewScreen
-from grokview.screens.picker import PickerScreen
-from grokview.screens.rewind import RewindScreen
-from grokview.screens.undo import UndoScreen
+from grokview.screens.keymap import Keymap, Where, actions_in
 from grokview.store.model.changes import REASONS
 from grokview.store.model.reasons import FAMILIES
 
 ROOT = Path(__file__).parents[1]
-SCREENS = {
-    "Picker": PickerScreen,
-    "Timeline": ConversationScreen,
-    "The model's view": ModelViewScreen,
-    "Rewind preview": RewindScreen,
-    "Undo preview": UndoScreen,
+KEY_TABLES = {
+    Where.APP: "Everywhere",
+    Where.PICKER: "Picker",
+    Where.TIMELINE: "Timeline",
+    Where.FIELD: "While typing a search",
+    Where.MODEL_VIEW: "The model's view",
+    Where.REWIND: "Rewind preview",
+    Where.UNDO: "Undo preview",
+    Where.DIALOG: "Dialogs",
 }
 
 
@@ -32,18 +30,19 @@ def page(name):
     return (ROOT / "docs" / f"{name}.md").read_text("utf-8")
 
 
-def key_table(screen):
-    rows = (
-        f"| {' '.join(f'`{k}`' for k in key.keys)} | {key.description} |\n"
-        for key in keys_of(screen)
-    )
-    return "| Key | Action |\n|---|---|\n" + "".join(rows)
+def key_table(where):
+    table = "| Key | Action |\n|---|---|\n"
+    for action, description in actions_in(where).items():
+        keys = " ".join(f"`{key}`" for key in Keymap().keys(action))
+        table += f"| {keys} | {description} |\n"
+    return table
 
 
-@pytest.mark.parametrize("title", SCREENS)
-def test_the_keys_are_those_of_the_bindings(title):
-    section = page("command-line").partition(f"### {title}\n\n")[2].partition("\n#")[0]
-    assert section == key_table(SCREENS[title])
+@pytest.mark.parametrize("where", Where)
+def test_the_keys_are_those_of_the_table_of_actions(where):
+    _, _, rest = page("command-line").partition(f"### {KEY_TABLES[where]}\n\n")
+    section, _, _ = rest.partition("\n#")
+    assert section == key_table(where), f"The table should be:\n{key_table(where)}"
 
 
 def test_every_command_is_documented_with_just_its_flags():

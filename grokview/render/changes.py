@@ -1,5 +1,7 @@
 """A rewind's files: each as a row, and what its choice would write."""
 
+from typing import NamedTuple
+
 from rich.segment import Segment
 
 from grokview.render.diff import Row, content_rows, diff_pieces, tally
@@ -13,22 +15,41 @@ from grokview.store.model.errors import StoreError
 _EFFECTS = {
     "keep": "It will be left as it is.",
     "merge": "It will be merged: grok's edits come out, and the other changes stay.",
-    "overwrite": "It will be overwritten: the other changes go too. u brings them back.",
+    "overwrite": "It will be overwritten: the other changes go too. {undo} brings them back.",
     "restore": "It will be restored.",
     "delete": "It will be deleted, since it did not exist then.",
 }
 _CHANGED_AGAIN = "it has changed again since the rewind"
 _LARGEST_SHOWN = 20 << 20  # bytes
+_ACTION_WIDTH = 11
+_DETAIL_WIDTH = 23
+_NARROWEST_WITH_DETAIL = 50
+_SHORTEST_PATH = 8
+_MARK_AND_GAP = 3  # cells
+_LONGEST_HINT = 80
+_WRITING_CHOICES: tuple[Choice, ...] = ("merge", "overwrite")  # the gentler first
+
+
+class ChoiceKeys(NamedTuple):
+    """The names of the keys that these texts mention."""
+
+    merge: str
+    overwrite: str
+    undo: str
 
 
 def change_rows(file: FileChange, choice: Choice) -> list[Row]:
-    """For a file that is left, what the gentlest other choice would write."""
+    """Return the diff of a choice. For a file that is left, it is that of the gentlest other."""
     return content_rows(file.current, file.states[_compared(file, choice)].data)
 
 
 def _compared(file: FileChange, choice: Choice) -> Choice:
-    others: tuple[Choice, ...] = ("merge", "overwrite") if choice == "keep" else ()
-    return next((other for other in others if other in file.states), choice)
+    """Return the choice whose diff is shown."""
+    if choice == "keep":
+        for other in _WRITING_CHOICES:
+            if other in file.states:
+                return other
+    return choice
 
 
 def file_line(
@@ -41,13 +62,13 @@ def file_line(
     if file.reason:
         detail = [Segment(file.reason, palette.caution)]
         mark = Segment("! ", palette.caution)
-    return _row(mark, file.path, detail, Segment(f"{action:<11}", tone), width)
+    return _row(mark, file.path, detail, Segment(action.ljust(_ACTION_WIDTH), tone), width)
 
 
 def other_line(other: OtherChange, choice: Choice, palette: Palette, width: int) -> Line:
     action = Segment("leave as is", palette.muted)
     if choice != "keep":
-        action = Segment(f"{'put back':<11}", palette.good)
+        action = Segment("put back".ljust(_ACTION_WIDTH), palette.good)
     detail = [Segment(_what_happened(other), palette.caution)]
     return _row(Segment("? ", palette.caution), other.path, detail, action, width)
 
@@ -59,25 +80,29 @@ def _what_happened(other: OtherChange) -> str:
 
 
 def _row(mark: Segment, path: str, detail: Line, action: Segment, width: int) -> Line:
-    right = [*fit(detail, 23), action] if width >= 50 else [action]
+    right = [action]
+    if width >= _NARROWEST_WITH_DETAIL:
+        right = [*fit(detail, _DETAIL_WIDTH), action]
     name = safe_line(path)
-    room = max(8, width - width_of(right) - 3)
+    room = max(_SHORTEST_PATH, width - width_of(right) - _MARK_AND_GAP)
     if len(name) > room:
         name = f"…{name[1 - room :]}"  # its end tells the most
     return spread([mark, Segment(name)], right, width)
 
 
 def change_pieces(
-    file: FileChange, choice: Choice, rows: list[Row], undoing: bool, palette: Palette
+    file: FileChange,
+    choice: Choice,
+    rows: list[Row],
+    undoing: bool,
+    keys: ChoiceKeys,
+    palette: Palette,
 ) -> list[Piece]:
-    why = REASONS[file.reason] if file.reason else "only grok changed it"
-    if undoing:
-        why = _CHANGED_AGAIN if file.reason else "it is as the rewind left it"
-    elif file.changed_earlier and not file.reason:
-        why = "a command may have changed it before grok's first edit, and that would stay"
+    """Return why a file is clean or a conflict, what the choice does to it, and the diff."""
+    why = _why(file, undoing)
     tone = palette.caution if file.reason or file.changed_earlier else None
     pieces = text_pieces(f"{safe_line(file.path)}: {why}{_probably(file.hint)}.", tone)
-    pieces += text_pieces(_effect(file, choice), palette.muted)
+    pieces += text_pieces(_effect(file, choice, keys), palette.muted)
     compared = _compared(file, choice)
     if compared != choice:
         proposal = f"To {file.action(compared)} it would do this:"
@@ -87,36 +112,54 @@ def change_pieces(
     return [*pieces, BLANK, *_difference(file.states["keep"], file.states[compared], rows, palette)]
 
 
-def _effect(file: FileChange, choice: Choice) -> str:
-    effect = _EFFECTS[file.action(choice)]
+def _why(file: FileChange, undoing: bool) -> str:
+    if undoing:
+        return _CHANGED_AGAIN if file.reason else "it is as the rewind left it"
+    if file.reason:
+        return REASONS[file.reason]
+    if file.changed_earlier:
+        return "a command may have changed it before grok's first edit, and that would stay"
+    return "only grok changed it"
+
+
+def _effect(file: FileChange, choice: Choice, keys: ChoiceKeys) -> str:
+    effect = _EFFECTS[file.action(choice)].format(undo=keys.undo)
     if file.offer and choice == "overwrite":
-        effect = f"It will be put back as {file.offer} has it. u undoes that."
+        effect = f"It will be put back as {file.offer} has it. {keys.undo} undoes that."
     elif file.reason and choice == "overwrite" and not file.states[choice].exists:
-        effect = "It will be deleted, with the other changes. u brings them back."
-    keys = [
-        f"{name[0]} {name}s"
-        for name in ("merge", "overwrite")
-        if name in file.states and name != choice
-    ]
-    return f"{effect} ({', '.join(keys)})" if file.reason and keys else effect
+        effect = f"It will be deleted, with the other changes. {keys.undo} brings them back."
+    offers = []
+    if "merge" in file.states and choice != "merge":
+        offers.append(f"{keys.merge} merges")
+    if "overwrite" in file.states and choice != "overwrite":
+        offers.append(f"{keys.overwrite} overwrites")
+    if file.reason and offers:
+        return f"{effect} ({', '.join(offers)})"
+    return effect
 
 
 def _probably(hint: str) -> str:
-    return f" (probably `{safe_line(hint, 80)}`)" if hint else ""
+    return f" (probably `{safe_line(hint, _LONGEST_HINT)}`)" if hint else ""
 
 
-def other_pieces(other: OtherChange, choice: Choice, palette: Palette) -> list[Piece]:
-    what = "it vanished" if other.has_vanished else "it changed"
-    if not other.restorable and not other.has_vanished:
+def other_pieces(
+    other: OtherChange, choice: Choice, keys: ChoiceKeys, palette: Palette
+) -> list[Piece]:
+    """Return what is known of a file that changed with no record, and what the choice does."""
+    if other.has_vanished:
+        what = "it vanished"
+    elif other.restorable:
+        what = "it changed"
+    else:
         what = "it was made or changed"
     why = f"{what} after that prompt, and nothing recorded who did it{_probably(other.hint)}"
     pieces = text_pieces(f"{safe_line(other.path)}: {why}.", palette.caution)
     if other.earlier is None:
         effect = "It will be left as it is: there is no earlier version to put back."
         return pieces + text_pieces(effect, palette.muted)
-    effect = "It will be left as it is. (o puts it back)"
+    effect = f"It will be left as it is. ({keys.overwrite} puts it back)"
     if choice != "keep":
-        effect = "It will be put back, whoever changed it. u undoes that."
+        effect = f"It will be put back, whoever changed it. {keys.undo} undoes that."
     source = f"This is how {other.source} has it, which may not be how it was then:"
     pieces += [*text_pieces(effect, palette.muted), BLANK, *text_pieces(source, palette.caution)]
     try:

@@ -1,86 +1,116 @@
-"""What all screens share."""
+"""What all screens share: their keys, their messages, and work that may fail."""
 
 import asyncio
-import subprocess
-import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import ClassVar, Literal, TypeVar
+from typing import Any, ClassVar, TypeVar
 
-from textual import events
-from textual.binding import BindingType
+from textual.binding import BindingsMap
+from textual.notifications import SeverityLevel
 from textual.screen import Screen
 
 from grokview.render.safe import safe
 from grokview.screens.jobs import JobCancelledError, Jobs, Work, start_worker
-from grokview.screens.keys import bind
+from grokview.screens.keymap import Action, Keymap, Where, actions_in
 from grokview.store.api import Store
 from grokview.store.model.errors import StoreError, describe
+from grokview.store.model.session import Session
+from grokview.store.model.source import Capability
 from grokview.widgets.bars import Hint, KeyBar
 from grokview.widgets.canvas import Canvas
 
 _Result = TypeVar("_Result")
-Severity = Literal["information", "warning", "error"]
+Handlers = dict[Action, Callable[[], object]]  # a handler may be a coroutine function
 
 WIDE = 110  # columns, from which panes lie side by side
+MOST_WARNINGS_TOLD = 3
 
-MOVEMENT: list[BindingType] = [
-    bind("down,j", "move(1)", "Move down"),
-    bind("up,k", "move(-1)", "Move up"),
-    bind("pagedown", "page(1)", "Page down"),
-    bind("pageup", "page(-1)", "Page up"),
-    bind("g,home", "first", "Go to the top"),
-    bind("G,end", "last", "Go to the bottom"),
-]
-HELP = Hint("?", "help", "help")
+_LONGEST_MESSAGE = 1500  # characters
+_CHARACTERS_READ_A_SECOND = 25
+_SHORTEST_TOAST_SECONDS = 3
+_LONGEST_TOAST_SECONDS = 15
+_REST_PER_BUSY_SECOND = 100  # so that repeated work uses a hundredth of a core
+_MOST_INTERVALS_OF_REST = 5
 
 
 @dataclass
 class Context:
+    """What the app hands to every screen."""
+
     store: Store
     jobs: Jobs
-    resuming: bool = False  # under `grokview resume`, where enter resumes
+    keymap: Keymap
+    resuming: bool = False  # under `grokview resume`, where opening a session resumes it
     dropped_prompt: str | None = None  # on offer for copying, after a rewind
 
 
 class BaseScreen(Screen[_Result]):
     AUTO_FOCUS = ""
-    BINDINGS: ClassVar[list[BindingType]] = [
-        bind("question_mark", "help", "Help"),
-        bind("escape", "escape", "Cancel slow work, or go back"),
-    ]
-    HINTS: ClassVar[Sequence[Hint]] = ()
+    WHERE: ClassVar[Where]  # which actions of the table it has
 
     def __init__(self, context: Context) -> None:
         super().__init__()
-        self.context, self.store, self.jobs = context, context.store, context.jobs
+        self.context = context
+        self.store = context.store
+        self.jobs = context.jobs
+        self.keymap = context.keymap
+        # Not BINDINGS: Textual's remapping of those unbinds every action that shares a key.
+        # The field's keys come first. While nothing is being typed, they have no handlers.
+        self._bindings = BindingsMap(
+            self.keymap.bindings(Where.FIELD) + self.keymap.bindings(self.WHERE)
+        )
         # Set at the first resize instead, this would cost a second layout and paint.
         self.add_class("-wide" if self.app.size.width >= WIDE else "-narrow", update=False)
-        self.key_bar = KeyBar(self.hints, self.jobs.status)
+        self.key_bar = KeyBar(self.hints, self._progress)
+
+    def handlers(self) -> Handlers:
+        """Return the function of each action. The app supplies help, and quitting."""
+        return {Action.BACK: self._cancel_or_go_back}
+
+    def described_actions(self) -> dict[Action, str]:
+        """Return the actions that help and the command palette list, with what each does."""
+        return actions_in(self.WHERE)
 
     def hints(self) -> Sequence[Hint]:
-        return self.HINTS
+        """Return the key bar's items. Those towards the end are the first to be left out."""
+        raise NotImplementedError
 
-    def takes(self, event: events.Event) -> bool:
-        """A first look at each key, ahead of the bindings, for text that is being typed."""
-        return False
+    def _progress(self) -> str:
+        status = self.jobs.status()
+        return f"{status} ({self.keymap.name(Action.BACK)} cancels)" if status else ""
+
+    def _cancel_or_go_back(self) -> None:
+        if not self.jobs.cancel_newest():
+            self.go_back()
+
+    def go_back(self) -> None:
+        self.dismiss()
 
     def redraw(self) -> None:
         for canvas in self.query(Canvas):
             canvas.redraw()
 
-    def tell(self, text: str, severity: Severity = "information", seconds: float = 0) -> None:
+    def tell(self, text: str, severity: SeverityLevel = "information", seconds: float = 0) -> None:
+        """Show a toast in place of any other: for `seconds`, or for long enough to read it."""
         self.app.clear_notifications()  # a pile of them would bury a small screen
-        timeout = seconds or min(15, 3 + len(text) / 25)
-        self.app.notify(safe(text[:1500]), severity=severity, timeout=timeout, markup=False)
+        reading_time = _SHORTEST_TOAST_SECONDS + len(text) / _CHARACTERS_READ_A_SECOND
+        timeout = seconds or min(reading_time, _LONGEST_TOAST_SECONDS)
+        message = safe(text[:_LONGEST_MESSAGE])
+        self.app.notify(message, severity=severity, timeout=timeout, markup=False)
 
     def attempt(self, work: Work, group: str = "") -> None:
         """Start work whose failure is a message. Newer work of a group replaces older."""
-        start_worker(self, partial(self._guarded, work), group or "work", exclusive=bool(group))
+        start_worker(
+            self, partial(self._tell_failure, work), group or "work", exclusive=bool(group)
+        )
 
-    async def _guarded(self, work: Work) -> None:
+    def attempt_to_the_end(self, work: Work) -> None:
+        """Like `attempt`, but the work goes on when this screen is closed."""
+        start_worker(self.app, partial(self._tell_failure, work), "work")
+
+    async def _tell_failure(self, work: Work) -> None:
         try:
             await work()
         except JobCancelledError:
@@ -91,32 +121,48 @@ class BaseScreen(Screen[_Result]):
             self.tell(f"{describe(error)}.", "error")
 
     def keep_doing(self, work: Work, every: float) -> None:
-        """Repeat while this screen is on top, resting long enough to use a hundredth of a core."""
+        """Repeat work `every` so many seconds while this screen is on top; slow work less often."""
 
         async def repeat() -> None:
             while True:
                 began = time.process_time()
                 if self.is_current:
-                    await self._guarded(work)
-                await asyncio.sleep(max(every, min(5 * every, 100 * (time.process_time() - began))))
+                    await self._tell_failure(work)
+                busy = time.process_time() - began
+                rest = min(busy * _REST_PER_BUSY_SECOND, every * _MOST_INTERVALS_OF_REST)
+                await asyncio.sleep(max(every, rest))
 
         start_worker(self, repeat, "background")
 
-    def copy(self, text: str, what: str) -> None:
-        text = safe(text)  # it may be pasted into a shell
-        self.app.copy_to_clipboard(text)
-        if sys.platform == "darwin":  # its Terminal ignores the escape sequence for this
-            subprocess.run(["/usr/bin/pbcopy"], input=text.encode(), check=False)
-        self.tell(f"Copied {what}.")
 
-    def action_escape(self) -> None:
-        if not self.jobs.cancel_newest():
-            self.action_back()
+AnyScreen = BaseScreen[Any]
 
-    def action_back(self) -> None:
-        self.dismiss()
 
-    def action_help(self) -> None:
-        from grokview.screens.help import help_dialog
+class SessionScreen(BaseScreen[Session | None]):
+    """A screen with a session to act on. Its result is one for the screen beneath to select."""
 
-        self.app.push_screen(help_dialog(self.context, type(self)))
+    def subject(self) -> Session | None:
+        """Return the session that a key would act on."""
+        raise NotImplementedError
+
+    def select(self, session: Session) -> None:
+        """Show a session that has just been made."""
+        raise NotImplementedError
+
+    def history_changed(self) -> None:
+        """Called when a rewind of the session has been applied, undone or rolled back."""
+
+    def subject_to(self, verb: str, needs: Capability | None = None) -> Session | None:
+        """Return the subject if the action can be done to it; else say why not, and return None."""
+        session = self.subject()
+        if session is None:
+            problem = f"There is no session to {verb}."
+        elif needs and not self.store.traits(session).can(needs):
+            key = self.keymap.name(Action.CONTINUE)
+            problem = f"grokview cannot {verb} a {session.source} session. {key} goes on with it."
+        elif needs and not session.directory.is_dir():
+            problem = "The session has been deleted."
+        else:
+            return session
+        self.tell(problem, "warning")
+        return None

@@ -15,13 +15,15 @@ from grokview.store.model.progress import Progress, Slices
 
 _T = TypeVar("_T")
 Work = Callable[[], Coroutine[None, None, None]]
-_QUIET_SECONDS = 0.3
+_QUIET_SECONDS = 0.3  # a quicker job shows no progress, and cannot be cancelled
 _SLICE_SECONDS = 0.002
-_TICK = 0.1
+_PROGRESS_SECONDS = 0.1  # between two paints of the progress
+_MOST_WAITS = 50
+_IDLE_SECONDS = 0.0001  # two turns of the event loop take less when it has nothing to do
 
 
 class JobCancelledError(Exception):
-    pass
+    """Raised inside a job, at its next report, once the user has cancelled it."""
 
 
 @dataclass(eq=False)
@@ -38,6 +40,8 @@ class Job:
 
 
 class Jobs:
+    """The jobs that are running. `on_change` is called when their progress needs painting."""
+
     def __init__(self, on_change: Callable[[], None]) -> None:
         self._running: list[Job] = []
         self._on_change = on_change
@@ -47,11 +51,11 @@ class Jobs:
         return [job for job in self._running if now - job.began > _QUIET_SECONDS]
 
     def status(self) -> str:
-        slow = self._slow()
-        text = " · ".join(f"{job.label}… {job.share:.0%}" for job in slow)
-        return text + " (esc cancels)" * bool(slow)
+        """Return the progress of the slow jobs, or "" if there is none."""
+        return " · ".join(f"{job.label}… {job.share:.0%}" for job in self._slow())
 
     def cancel_newest(self) -> bool:
+        """Return whether there was a slow job to cancel."""
         jobs = [job for job in self._slow() if not job.cancelled.is_set()]
         if jobs:
             jobs[-1].cancelled.set()
@@ -72,7 +76,7 @@ class Jobs:
 
     async def _tick(self) -> None:
         while True:
-            await asyncio.sleep(_TICK)
+            await asyncio.sleep(_PROGRESS_SECONDS)
             self._on_change()
 
     async def in_thread(self, label: str, work: Callable[[Progress], _T]) -> _T:
@@ -81,26 +85,26 @@ class Jobs:
 
 
 def start_worker(owner: DOMNode, work: Work, group: str, exclusive: bool = False) -> None:
-    """The work is cancelled when its owner goes."""
+    """Start work that is cancelled when its owner goes."""
     _: Worker[None] = owner.run_worker(work, group=group, exclusive=exclusive)
 
 
-async def in_slices(steps: Slices, progress: Progress | None = None) -> None:
-    """A thread that parses would hold the interpreter; slices let every key through."""
-    pause = time.perf_counter() + _SLICE_SECONDS
-    for share in steps:
-        if time.perf_counter() > pause:
+async def in_slices(slices: Slices, progress: Progress | None = None) -> None:
+    """Run work, and let keys through between its slices. A thread would hold the interpreter."""
+    pause_at = time.perf_counter() + _SLICE_SECONDS
+    for share in slices:
+        if time.perf_counter() > pause_at:
             if progress:
                 progress(share)
             await _until_idle()
-            pause = time.perf_counter() + _SLICE_SECONDS
+            pause_at = time.perf_counter() + _SLICE_SECONDS
 
 
 async def _until_idle() -> None:
-    """A key takes a dozen turns of the loop to reach the screen, and should not wait at each."""
-    for _ in range(50):
+    """Wait until the event loop is idle, since a key takes a dozen turns to reach the screen."""
+    for _ in range(_MOST_WAITS):
         before = time.perf_counter()
         await asyncio.sleep(0)
         await asyncio.sleep(0)
-        if time.perf_counter() - before < 0.0001:
+        if time.perf_counter() - before < _IDLE_SECONDS:
             return

@@ -7,13 +7,15 @@ from rich.segment import Segment
 from rich.style import Style
 from textual import events
 
-from grokview.render.lines import Line, width_of
+from grokview.render.lines import Line
 from grokview.render.palette import Palette
 from grokview.widgets.canvas import Canvas
 
+_FEWEST_HINTS = 2
+
 
 class Panel(Canvas):
-    """Shows whatever its function draws."""
+    """Shows whatever its function draws, given the palette, the width and the height."""
 
     def __init__(self, lines: Callable[[Palette, int, int], list[Line]], id: str) -> None:
         super().__init__(id)
@@ -31,7 +33,11 @@ class Header(Panel):
 class Hint(NamedTuple):
     key: str
     text: str
-    action: str = ""  # what a click on it does
+    command: str = ""  # the Textual action that a click on it runs
+
+    @property
+    def width(self) -> int:
+        return len(f" {self.key} {self.text} ")
 
 
 class KeyBar(Canvas):
@@ -39,26 +45,38 @@ class KeyBar(Canvas):
 
     def __init__(self, hints: Callable[[], Sequence[Hint]], status: Callable[[], str]) -> None:
         super().__init__("keys")
-        self._hints, self._status = hints, status
-        self._ends: list[tuple[int, str]] = []
+        self._hints = hints
+        self._status = status
+        self._shown: list[Hint] = []
 
     def base_style(self) -> Style:
         return self.palette.base + self.palette.panel
 
     def draw(self, width: int, height: int) -> list[Line]:
-        palette, hints = self.palette, list(self._hints())
-        self._ends = []
+        palette = self.palette
         if status := self._status():
+            self._shown = []
             return [[Segment(f" {status}", palette.caution)]]
-        while len(hints) > 2 and sum(len(key) + len(text) + 3 for key, text, _ in hints) > width:
-            del hints[-2]  # the last one is the way to all the others
+        self._shown = _fitting(self._hints(), width)
         line: Line = []
-        for key, text, action in hints:
-            line += [Segment(f" {key}", palette.accent + palette.bold), Segment(f" {text} ")]
-            self._ends.append((width_of(line), action))
+        for hint in self._shown:
+            line.append(Segment(f" {hint.key}", palette.accent + palette.bold))
+            line.append(Segment(f" {hint.text} "))
         return [line]
 
     async def on_click(self, event: events.Click) -> None:
-        action = next((action for end, action in self._ends if event.x < end), "")
-        if action:
-            await self.screen.run_action(action)
+        end = 0
+        for hint in self._shown:
+            end += hint.width
+            if event.x < end:
+                if hint.command:
+                    await self.screen.run_action(hint.command)
+                return
+
+
+def _fitting(hints: Sequence[Hint], width: int) -> list[Hint]:
+    """Return the first hints that fit, and the last, which is the way to all the others."""
+    kept = list(hints)
+    while len(kept) > _FEWEST_HINTS and sum(hint.width for hint in kept) > width:
+        del kept[-2]
+    return kept

@@ -1,107 +1,116 @@
-"""The line in which a search is typed.
+"""The line in which a search is typed."""
 
-Its screen hands it each key in order. Textual's Input would first need the focus, and the keys
-that follow `/` too quickly for that would be taken as commands.
-"""
-
-from dataclasses import dataclass
+import re
+from dataclasses import replace
+from typing import ClassVar
 
 from rich.segment import Segment
-from rich.style import Style
 from textual import events
+from textual.binding import Binding, BindingType
 from textual.message import Message
+from textual.widgets import Input
 
-from grokview.render.lines import Line, width_of
+from grokview.render.lines import Line
 from grokview.render.safe import safe
 from grokview.widgets.canvas import Canvas
 
-_LONGEST = 500
-_CURSOR = Style(reverse=True)
+_LONGEST = 500  # characters
+_EDITING = [
+    replace(binding, priority=True)
+    for binding in Binding.make_bindings(Input.BINDINGS)
+    if binding.action not in ("submit", "copy")  # their keys are the screen's and the app's
+]
+_EDITING_KEYS = {binding.key for binding in _EDITING}
+
+
+class LineInput(Input, inherit_bindings=False):
+    """Textual's Input, made to keep a burst of keys in order, and its text inert.
+
+    The stock one gets characters and bound keys by two queues, so either can overtake the other.
+    Here the app handles both as they arrive: by `take_text`, and by bindings with priority.
+    """
+
+    BINDINGS: ClassVar[list[BindingType]] = list(_EDITING)
+
+    def __init__(self, placeholder: str) -> None:
+        super().__init__(placeholder=placeholder, select_on_focus=False, compact=True)
+        self.cursor_blink = False
+
+    def check_consume_key(self, key: str, character: str | None) -> bool:
+        return key in _EDITING_KEYS or super().check_consume_key(key, character)
+
+    def take_text(self, event: events.Event) -> bool:
+        """Insert a typed character or a paste at once. Return False for any other event."""
+        if isinstance(event, events.Paste):
+            text = event.text.strip()
+        elif isinstance(event, events.Key) and event.is_printable and event.character:
+            text = event.character
+        else:
+            return False
+        self.replace(text, *self.selection)
+        return True
+
+    def replace(self, text: str, start: int, end: int) -> None:
+        """Make every edit: on one line, with control characters made visible, cut to fit."""
+        room = _LONGEST - len(self.value) + abs(end - start)
+        one_line = re.sub(r"\s+", " ", text)
+        super().replace(safe(one_line[:room])[:room], start, end)
 
 
 class SearchField(Canvas):
-    class Began(Message):
-        pass
+    """Shows the search, or an invitation. While it is edited, a `LineInput` lies over the text.
 
-    class Changed(Message):
-        pass
+    Its screen begins and ends the editing, and hears of each edit by `Input.Changed`.
+    """
 
-    @dataclass
-    class Ended(Message):
-        key: str
-        text: str
+    class Clicked(Message):
+        """The user wants to type."""
 
-    def __init__(self, invitation: str, example: str) -> None:
+    def __init__(self, key: str, invitation: str, example: str) -> None:
+        """`key` is the name of the key that begins the editing."""
         super().__init__("field")
-        self._invitation, self._example = invitation, example
+        self._key = key
+        self._invitation = invitation
+        self._example = example
+        self._input: LineInput | None = None  # made on first use, to spare the first paint
         self.is_editing = False
-        self._before = self._after = ""  # the cursor
 
     @property
     def text(self) -> str:
-        return self._before + self._after
+        return self._input.value if self._input else ""
 
-    def begin(self) -> None:
+    async def begin(self) -> None:
         self.is_editing = True
-        self.post_message(self.Began())
+        if self._input is None:
+            self._input = LineInput(self._example)
+            self._input.styles.margin = (0, 0, 0, len(self._prefix))
+            await self.mount(self._input)
+        self._input.display = True
+        self.screen.set_focus(self._input, scroll_visible=False)  # `focus()` would do it later
+
+    def end(self) -> None:
+        """Stop editing, and keep the text."""
+        self.is_editing = False
+        if self._input:
+            self.screen.set_focus(None)
+            self._input.display = False
         self.redraw()
 
     def clear(self) -> None:
-        self.is_editing, self._before, self._after = False, "", ""
-        self.redraw()
+        if self._input:
+            self._input.clear()
+        self.end()
 
     def on_click(self) -> None:
-        self.begin()
+        self.post_message(self.Clicked())
 
-    def takes(self, event: events.Event) -> bool:
-        """Keys that mean nothing to a line of text, such as the arrows up and down, pass on."""
-        if self.is_editing and isinstance(event, events.Paste):
-            self._set(self._before + " ".join(event.text.split()), self._after)
-        elif not self.is_editing or not isinstance(event, events.Key):
-            return False
-        elif event.key in ("enter", "tab", "escape"):
-            self.is_editing = False
-            self.post_message(self.Ended(event.key, self.text))
-            self.redraw()
-        elif edited := self._edited(event):
-            self._set(*edited)
-        else:
-            return False
-        return True
-
-    def _edited(self, event: events.Key) -> tuple[str, str] | None:
-        before, after = self._before, self._after
-        if event.is_printable and event.character:
-            return before + event.character, after
-        last_word = before.rstrip().rfind(" ") + 1
-        return {
-            "backspace": (before[:-1], after),
-            "delete": (before, after[1:]),
-            "left": (before[:-1], before[-1:] + after),
-            "right": (before + after[:1], after[1:]),
-            "ctrl+w": (before[:last_word], after),
-            "ctrl+u": ("", after),
-            "ctrl+k": (before, ""),
-            **dict.fromkeys(("home", "ctrl+a"), ("", before + after)),
-            **dict.fromkeys(("end", "ctrl+e"), (before + after, "")),
-        }.get(event.key)
-
-    def _set(self, before: str, after: str) -> None:
-        self._before, self._after = before[:_LONGEST], after
-        self.post_message(self.Changed())
-        self.redraw()
+    @property
+    def _prefix(self) -> str:
+        return f" {self._key} "
 
     def draw(self, width: int, height: int) -> list[Line]:
-        palette, slash = self.palette, Segment(" / ", self.palette.accent + self.palette.bold)
-        if not self.is_editing:
-            text = (
-                Segment(safe(self.text)) if self.text else Segment(self._invitation, palette.muted)
-            )
-            return [[slash, text]]
-        before = safe(self._before)
-        while before and width_of([Segment(before)]) > width - 6:
-            before = before[1:]
-        rest = (
-            Segment(safe(self._after[1:])) if self.text else Segment(self._example, palette.muted)
-        )
-        return [[slash, Segment(before), Segment(safe(self._after[:1]) or " ", _CURSOR), rest]]
+        palette = self.palette
+        prefix = Segment(self._prefix, palette.accent + palette.bold)
+        if self.text:
+            return [[prefix, Segment(self.text)]]
+        return [[prefix, Segment(self._invitation, palette.muted)]]

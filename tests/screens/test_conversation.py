@@ -6,7 +6,7 @@ import pytest
 from grokview.render.entries import EntryPainter
 from grokview.render.lines import plain
 from grokview.render.palette import palette_for
-from grokview.screens import sections
+from grokview.screens.conversation import sections
 from grokview.store.model.conversation import Branch
 from grokview.store.model.entries import Entry
 from grokview.store.model.reasons import FAMILIES
@@ -20,7 +20,8 @@ def timeline(ui):
 
 
 def test_every_reason_is_a_word_in_its_familys_colour():
-    painter, colours = EntryPainter(palette_for(True, "#ffffff", "#000000")), {}
+    painter = EntryPainter(palette_for(True, "#ffffff", "#000000"))
+    colours = {}
     for family, reasons in {**FAMILIES, "unknown": ["novel_reason"]}.items():
         for reason in reasons:
             (line,) = painter(Entry("user", "Text", synthetic_reason=reason), False)[0].draw(80)

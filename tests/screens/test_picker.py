@@ -2,7 +2,6 @@ import contextlib
 import shutil
 
 import pytest
-from textual import events
 
 from tests.driving import driving
 from tests.support import Handmade, fake_program, held_open, patch_json
@@ -38,7 +37,8 @@ async def test_this_project_first_and_all_on_request(case, monkeypatch):
 
 
 async def test_rows_come_and_go_while_the_cursor_stays(case, workspace):
-    older, newer = case("conflicts"), case("crashed")
+    older = case("conflicts")
+    newer = case("crashed")
     async with driving() as ui:
         await ui.sees("3 prompts")
         await ui.press("j")
@@ -72,8 +72,7 @@ async def test_keys_that_arrive_all_at_once_keep_their_meaning(case):
     recorded = case("everyday")
     async with driving() as ui:
         await ui.sees("9 prompts")
-        for key, character in [("enter", None), ("slash", "/"), *zip("fruf", "fruf", strict=True)]:
-            ui.app.post_message(events.Key(key, character))
+        ui.burst("enter", *"/fruf")
         await ui.sees("/ fruf")
         assert ui.screen_name == "ConversationScreen"
     assert len(list(recorded.directory.parent.glob("*/"))) == 2

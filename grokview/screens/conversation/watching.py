@@ -6,6 +6,8 @@ from pathlib import Path
 
 _POLL_SECONDS = 0.05  # without a watch
 _SAFETY_NET_SECONDS = 1.0  # a watch sees nothing on some network file systems
+_DEBOUNCE_MS = 30
+_STEP_MS = 10
 
 
 class DirectoryWatch:
@@ -24,8 +26,8 @@ class DirectoryWatch:
             for _ in watchfiles.watch(
                 self._directory,
                 watch_filter=None,
-                debounce=30,
-                step=10,
+                debounce=_DEBOUNCE_MS,
+                step=_STEP_MS,
                 recursive=False,
                 stop_event=self._stop,
                 raise_interrupt=False,
@@ -38,9 +40,9 @@ class DirectoryWatch:
         self._changed.set()
 
     async def changed(self) -> None:
-        """Returns when something may have changed."""
-        patience = _SAFETY_NET_SECONDS if self._thread.is_alive() else _POLL_SECONDS
-        timer = self._loop.call_later(patience, self._changed.set)
+        """Return when something may have changed."""
+        timeout = _SAFETY_NET_SECONDS if self._thread.is_alive() else _POLL_SECONDS
+        timer = self._loop.call_later(timeout, self._changed.set)
         try:
             await self._changed.wait()
         finally:

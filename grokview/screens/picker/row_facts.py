@@ -33,7 +33,9 @@ class RowFacts:
         return self._counts.last_known(session)
 
     def exchanges(self, session: Session) -> list[Exchange]:
-        return self._exchanges if self._previewed and self._previewed.path == session.path else []
+        if self._previewed and self._previewed.path == session.path:
+            return self._exchanges
+        return []
 
     async def load_preview(self, session: Session | None) -> None:
         await asyncio.sleep(_PREVIEW_DELAY)
@@ -42,12 +44,13 @@ class RowFacts:
             self._previewed = session
 
     async def load_counts(self, session: Session) -> bool:
-        """Whether they were out of date. A move of the cursor does not start a scan over."""
+        """Bring the session's counts up to date, and return whether they were out of date."""
         if not self._counts.is_stale(session):
             return False
         if session.path not in self._counting:
             task = asyncio.create_task(in_slices(self._counts.update(session)))
             task.add_done_callback(lambda _: self._counting.pop(session.path))
             self._counting[session.path] = task
+        # Shielded, so that a move of the cursor does not start the count over.
         await asyncio.shield(self._counting[session.path])
         return True

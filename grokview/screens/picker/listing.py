@@ -8,7 +8,7 @@ from grokview.store.api import Store
 from grokview.store.model.families import families
 from grokview.store.model.session import Session
 
-_FIRST_SCREEN = 60
+_FIRST_SCREEN = 60  # sessions that are read before the first paint
 
 
 class Listing:
@@ -16,7 +16,8 @@ class Listing:
         self.everywhere = everywhere
         self.catalog = store.catalog(everywhere)
         self.catalog.glance(_FIRST_SCREEN)
-        self.is_complete = self.has_foreign = False
+        self.is_complete = False
+        self.has_foreign = False  # whether other tools' sessions have been looked for
         self._toggled: set[tuple[str, str, bool]] = set()
         self._built_from: object = None
         self._rows: list[SessionRow] = []
@@ -27,7 +28,7 @@ class Listing:
         return self.catalog.warnings
 
     def rows(self) -> list[SessionRow]:
-        """The same list for as long as nothing has changed."""
+        """Return the rows: the very same list for as long as nothing has changed."""
         state = self.catalog.revision, frozenset(self._toggled)
         if state != self._built_from:
             self._built_from = state
@@ -38,17 +39,23 @@ class Listing:
         return self._rows
 
     def toggle(self, row: SessionRow) -> None:
-        self._toggled ^= {row.key}
+        if row.key in self._toggled:
+            self._toggled.remove(row.key)
+        else:
+            self._toggled.add(row.key)
 
     def unfold_around(self, session: Session) -> None:
-        self._toggled -= {
-            key for key in self._toggled if key[1] == session.parent_id and not key[2]
-        }
+        """Unfold the forks of the session's parent."""
+        for key in list(self._toggled):
+            _path, session_id, is_group = key
+            if session_id == session.parent_id and not is_group:
+                self._toggled.remove(key)
 
     async def refresh(self) -> None:
         await in_slices(self.catalog.refresh())
         if not self.is_complete:
-            self.is_complete, self._built_from = True, None
+            self.is_complete = True
+            self._built_from = None
 
     async def refresh_foreign(self) -> None:
         await asyncio.to_thread(self.catalog.refresh_foreign)

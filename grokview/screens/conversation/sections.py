@@ -10,14 +10,15 @@ from grokview.store.model.reasons import is_injected
 from grokview.widgets.flow import Anchor
 
 _READ_AT_ONCE = 1 << 21  # bytes; a larger turn is read in slices behind a notice
-_LAST = 2**62
+_BEFORE_ALL: Anchor = (-1, 0)
+_AFTER_ALL: Anchor = (2**62, 0)
 _MOST_WARNINGS = 5
-_REMEMBERED = 40
+_REMEMBERED_SECTIONS = 40
 _REMEMBERED_ENTRIES = 400
 
 
 def _is_open_at_first(entry: Entry, _revision: int) -> bool:
-    """The revision is there for a cache to tell by."""
+    """The revision is unused, but is a part of the key under which the answer is cached."""
     return is_open_at_first(entry)
 
 
@@ -26,10 +27,11 @@ class ConversationSections:
 
     def __init__(self, conversation: Conversation, read_later: Callable[[Turn], None]) -> None:
         self.conversation = conversation
-        self.show_synthetic = self.show_thoughts = True
-        self.parts: list[Turn | Branch | None] = []
+        self.show_synthetic = True
+        self.show_thoughts = True
+        self.parts: list[Turn | Branch | None] = []  # None for the head and for the warnings
         self._read_later = read_later
-        self._toggled: set[str] = set()
+        self._toggled: set[str] = set()  # the keys of the entries that the user has toggled
         self._built_from: object = None
         self._shown: dict[int, list[Entry]] = {}
         self._anchors: list[Anchor] = []
@@ -37,23 +39,24 @@ class ConversationSections:
         self.update()
 
     def update(self) -> None:
-        """Call it after the conversation, a fold of a branch or a filter has changed."""
+        """Catch up with a change in the conversation, in a branch's fold or in a filter."""
         self._shown.clear()
         conversation = self.conversation
         if conversation.parts is self._built_from:
             return
         self._built_from = conversation.parts
         self.parts = [None]
-        self._anchors = [(-1, 0)]
+        self._anchors = [_BEFORE_ALL]
         for part in conversation.parts:
             self.parts.append(part)
             self._anchors.append((part.position, 0))
             if isinstance(part, Branch):
                 # A branch is shown in one place, though other branches may lie within it.
-                self.parts += part.turns
-                self._anchors += [(part.position, at + 1) for at in range(len(part.turns))]
+                for number, turn in enumerate(part.turns, 1):
+                    self.parts.append(turn)
+                    self._anchors.append((part.position, number))
         self.parts.append(None)
-        self._anchors.append((_LAST, 0))
+        self._anchors.append(_AFTER_ALL)
 
     def __len__(self) -> int:
         return len(self.parts)
@@ -66,8 +69,9 @@ class ConversationSections:
             part = self.parts[section]
             if isinstance(part, Turn) and not self._is_unfolded(part):
                 return []
-            if len(self._shown) > _REMEMBERED:
-                del self._shown[next(iter(self._shown))]
+            if len(self._shown) > _REMEMBERED_SECTIONS:
+                oldest = next(iter(self._shown))
+                del self._shown[oldest]
             self._shown[section] = list(filter(self._is_wanted, self._read(section)))
         return self._shown[section]
 
@@ -76,23 +80,26 @@ class ConversationSections:
         if isinstance(part, Turn) and part.unread_bytes > _READ_AT_ONCE:
             self._read_later(part)
             notice = Entry(
-                "notice", "Reading a long turn…", part.prompt_index, key=str(part.position)
+                "notice",
+                "Reading a long turn…",
+                prompt_index=part.prompt_index,
+                key=str(part.position),
             )
             return part.entries_so_far() or [notice]
         return self.everything_in(section)
 
     def everything_in(self, section: int) -> Sequence[Entry]:
-        """Whether shown or not."""
-        conversation, part = self.conversation, self.parts[section]
+        """Return a section's entries, with those that a filter or a fold hides."""
+        part = self.parts[section]
         if isinstance(part, Turn):
             return part.entries()
         if isinstance(part, Branch):
             return [part.entry]
-        if section:
+        if section > 0:
             return self._closing_remarks()
-        if conversation.is_provisional:
+        if self.conversation.is_provisional:
             return [Entry("notice", "Reading the earlier turns…", key="head+0")]
-        return conversation.head()
+        return self.conversation.head()
 
     def _closing_remarks(self) -> list[Entry]:
         conversation = self.conversation
@@ -108,22 +115,29 @@ class ConversationSections:
     def _is_wanted(self, entry: Entry) -> bool:
         if entry.kind == "reasoning":
             return self.show_thoughts
-        hideable = entry.kind == "system" or (
-            entry.kind == "user" and is_injected(entry.synthetic_reason) and not entry.starts_turn
-        )
-        return self.show_synthetic or not hideable
+        if entry.kind == "system":
+            return self.show_synthetic
+        if entry.kind == "user" and is_injected(entry.synthetic_reason):
+            return self.show_synthetic or entry.starts_turn
+        return True
 
     def _branch_key(self, turn: Turn) -> str | None:
-        return None if turn.branch is None else self.conversation.branches[turn.branch].entry.key
+        if turn.branch is None:
+            return None
+        return self.conversation.branches[turn.branch].entry.key
 
     def _is_unfolded(self, turn: Turn) -> bool:
         return turn.branch is None or self._branch_key(turn) in self._toggled
 
     def is_open(self, entry: Entry) -> bool:
-        return self._is_open_at_first(entry, entry.revision) != (entry.key in self._toggled)
+        at_first = self._is_open_at_first(entry, entry.revision)
+        return not at_first if entry.key in self._toggled else at_first
 
     def toggle(self, entry: Entry) -> None:
-        self._toggled ^= {entry.key}
+        if entry.key in self._toggled:
+            self._toggled.remove(entry.key)
+        else:
+            self._toggled.add(entry.key)
         if entry.kind == "branch":
             self.update()
 
@@ -132,9 +146,10 @@ class ConversationSections:
         part = self.parts[section]
         if isinstance(part, Turn) and (branch := self._branch_key(part)):
             self._toggled.add(branch)
-        if not self._is_wanted(entry):
-            self.show_thoughts |= entry.kind == "reasoning"
-            self.show_synthetic |= entry.kind != "reasoning"
+        if entry.kind == "reasoning":
+            self.show_thoughts = True
+        elif not self._is_wanted(entry):
+            self.show_synthetic = True
         if not self.is_open(entry):
             self.toggle(entry)
         self.update()

@@ -1,0 +1,1 @@
+"""What several screens can do: one module an action, as functions that take the screen."""

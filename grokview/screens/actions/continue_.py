@@ -1,0 +1,88 @@
+"""Continue a session in its agent, which takes over the terminal until it ends."""
+
+import shlex
+import signal
+import subprocess
+from functools import partial
+
+from textual.app import SuspendNotSupported
+
+from grokview.screens.actions.fork import fork
+from grokview.screens.base import SessionScreen
+from grokview.screens.keymap import Action
+from grokview.store.model.errors import StoreError
+from grokview.store.model.launch import SECOND_GROK, DirectoryGoneError, Launch, Program
+from grokview.store.model.session import Session
+
+
+def continue_session(screen: SessionScreen) -> None:
+    if session := screen.subject_to("continue"):
+        screen.attempt(partial(_hand_over, screen, session), "continue")
+
+
+async def _hand_over(screen: SessionScreen, session: Session) -> None:
+    from grokview.screens.dialog.screen import ask
+
+    try:
+        launch = screen.store.hand_over(session)
+    except DirectoryGoneError:
+        here = screen.store.project.directory
+        text = f"{session.cwd} is not on this machine. Fork the session into {here}?"
+        if await ask(screen, "The directory has gone", text, {Action.FORK: "fork"}):
+            fork(screen, session, cwd=here)
+        return
+    if launch.caveat:
+        text = f"{launch.caveat} Run this instead?\n\n{shlex.join(launch.argv)}"
+        if not await ask(screen, "Continue", text, {Action.CONTINUE: "run it"}):
+            return
+    program = screen.store.program(launch)
+    if launch.session and not await _prepare(screen, launch.session, launch):
+        return
+    if screen.context.resuming:
+        screen.app.exit(launch)
+        return
+    exit_code = _run_in_terminal(screen, program, launch)
+    if exit_code != 0:
+        screen.tell(f"{launch.argv[0]} ended with exit code {exit_code}.", "warning")
+
+
+async def _prepare(screen: SessionScreen, session: Session, launch: Launch) -> bool:
+    """Make the session ready for grok, and return whether the user still wants to start it."""
+    from grokview.screens.dialog.screen import ask
+
+    readiness = await screen.jobs.in_thread(
+        "Checking", lambda _progress: screen.store.prepare(launch)
+    )
+    if readiness.notes:
+        screen.history_changed()
+        text = " ".join(readiness.notes)
+        if not await ask(screen, "Rolled back", text, {Action.CONTINUE: "continue"}):
+            return False
+    if not readiness.is_held:
+        return True
+    answers = {Action.FORK: "fork instead", Action.CONFIRM: "start a second grok"}
+    answer = await ask(screen, "The session is in use", SECOND_GROK, answers)
+    if answer is Action.FORK:
+        fork(screen, session)
+    return answer is Action.CONFIRM
+
+
+def _run_in_terminal(screen: SessionScreen, program: Program, launch: Launch) -> int:
+    """Suspend the app while the program runs, and return its exit code."""
+    failure = None
+    on_interrupt = signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is the program's
+    try:
+        with screen.app.suspend():
+            try:
+                exit_code = subprocess.call(
+                    launch.argv, executable=program.path, cwd=launch.cwd, env=program.environment
+                )
+            except OSError as error:
+                failure = error  # raised in here, it would leave the terminal suspended
+    except SuspendNotSupported:
+        raise StoreError(f"Run this in {launch.cwd}: {shlex.join(launch.argv)}") from None
+    finally:
+        signal.signal(signal.SIGINT, on_interrupt)
+    if failure:
+        raise StoreError(f"Cannot start {program.path}: {failure.strerror}.")
+    return exit_code

@@ -1,0 +1,1 @@
+"""A box over another screen."""

@@ -1,0 +1,236 @@
+"""The one table of actions and their keys.
+
+The bindings, the key bar, help, the command palette, the manual's tables and every message that
+names a key are made from it.
+"""
+
+from collections.abc import Mapping
+from enum import Enum, Flag, auto
+from typing import NamedTuple
+
+from textual.binding import Binding
+
+from grokview.widgets.bars import Hint
+
+
+class Where(Flag):
+    """The places in which a key can be pressed."""
+
+    APP = auto()  # on any screen, ahead of that screen's own keys
+    FIELD = auto()  # while a search is being typed
+    PICKER = auto()
+    TIMELINE = auto()
+    MODEL_VIEW = auto()
+    REWIND = auto()
+    UNDO = auto()
+    DIALOG = auto()
+
+    SESSIONS = PICKER | TIMELINE
+    PREVIEWS = REWIND | UNDO
+    LISTS = PICKER | TIMELINE | MODEL_VIEW | DIALOG
+
+
+class Row(NamedTuple):
+    keys: str  # the default keys, with spaces between
+    descriptions: dict[Where, str]  # what it does, in each place that has it
+
+
+class Action(Enum):
+    """Everything that a key can do, in the order in which help lists it."""
+
+    OPEN = Row(
+        "enter",
+        {
+            Where.PICKER: "Open the session",
+            Where.TIMELINE: "Open a subagent; else fold or unfold",
+            Where.MODEL_VIEW: "Fold or unfold",
+        },
+    )
+    SEARCH = Row("/", {Where.PICKER: "Search everything that was said"})
+    CONFIRM = Row(
+        "y",
+        {
+            Where.REWIND: "Apply the rewind",
+            Where.UNDO: "Apply the undo",
+            Where.DIALOG: "Go ahead in spite of the warning",
+        },
+    )
+    MODE_ALL = Row("1", {Where.REWIND: "Rewind the conversation and the files"})
+    MODE_CONVERSATION = Row("2", {Where.REWIND: "Rewind the conversation only"})
+    MODE_FILES = Row("3", {Where.REWIND: "Rewind the files only"})
+    PREVIOUS_PROMPT = Row(
+        "[", {Where.TIMELINE: "Previous prompt", Where.REWIND: "Go one prompt further back"}
+    )
+    NEXT_PROMPT = Row("]", {Where.TIMELINE: "Next prompt", Where.REWIND: "Go one prompt less far"})
+    LEAVE = Row(
+        "space enter",
+        {
+            Where.REWIND: "Leave the file as it is, or take it back in",
+            Where.UNDO: "Leave what has changed since, and bring back the rest",
+        },
+    )
+    MERGE = Row("m", {Where.REWIND: "Merge: take out grok's edits and keep the other changes"})
+    OVERWRITE = Row("o", {Where.REWIND: "Overwrite the file, or put back one that also changed"})
+    MERGE_ALL = Row("M", {Where.REWIND: "Merge every conflict that allows it"})
+    OVERWRITE_ALL = Row("O", {Where.REWIND: "Overwrite every conflict that allows it"})
+    REWIND = Row(
+        "r",
+        {
+            Where.PICKER: "Rewind the last typed prompt, after a preview",
+            Where.TIMELINE: "Rewind to before this prompt, after a preview",
+        },
+    )
+    FORK = Row(
+        "f",
+        {
+            Where.PICKER: "Fork the whole session",
+            Where.TIMELINE: "Fork through this turn, or revive this branch",
+            Where.REWIND: "Fork before this prompt instead",
+            Where.UNDO: "Revive the old branch as a fork instead",
+            Where.DIALOG: "Fork instead",
+        },
+    )
+    WORKTREE = Row(
+        "F",
+        {
+            Where.PICKER: "Fork it into a git worktree",
+            Where.TIMELINE: "The same, with the files, in a git worktree",
+        },
+    )
+    SCOPE = Row("a", {Where.PICKER: "This project, or all"})
+    FOLD = Row(
+        "space",
+        {
+            Where.PICKER: "Fold or unfold a family",
+            Where.TIMELINE: "Fold or unfold; open a subagent",
+            Where.MODEL_VIEW: "Unfold: a pruned result in full, a summary with its segment",
+        },
+    )
+    REMOTE = Row("ctrl+r", {Where.PICKER: "Add remote results to a search"})
+    FIND = Row("/", {Where.TIMELINE: "Find"})
+    NEXT_MATCH = Row("n", {Where.TIMELINE: "Next match"})
+    PREVIOUS_MATCH = Row("N", {Where.TIMELINE: "Previous match"})
+    SYNTHETIC = Row("s", {Where.TIMELINE: "Show or hide synthetic items"})
+    THOUGHTS = Row("t", {Where.TIMELINE: "Show or hide thoughts"})
+    MODEL_VIEW = Row(
+        "v", {Where.TIMELINE: "The model's view", Where.MODEL_VIEW: "Back to the timeline"}
+    )
+    COPY = Row(
+        "ctrl+y",
+        {
+            Where.PICKER: "Copy the session's id, or a prompt just dropped",
+            Where.TIMELINE: "Copy this item, or a prompt just dropped",
+            Where.MODEL_VIEW: "Copy this item",
+        },
+    )
+    DOWN = Row("down j", {Where.LISTS: "Move down", Where.PREVIEWS: "Next file"})
+    UP = Row("up k", {Where.LISTS: "Move up", Where.PREVIEWS: "Previous file"})
+    PAGE_DOWN = Row("pagedown", {Where.LISTS: "Page down", Where.PREVIEWS: "Scroll the diff down"})
+    PAGE_UP = Row("pageup", {Where.LISTS: "Page up", Where.PREVIEWS: "Scroll the diff up"})
+    TOP = Row("g home", {Where.LISTS: "Go to the top", Where.PREVIEWS: "First file"})
+    BOTTOM = Row("G end", {Where.LISTS: "Go to the bottom", Where.PREVIEWS: "Last file"})
+    QUIT = Row(
+        "q",
+        {
+            Where.PICKER: "Clear the search, or quit",
+            Where.TIMELINE | Where.MODEL_VIEW: "Quit",
+            Where.PREVIEWS: "Cancel",
+            Where.DIALOG: "Close",
+        },
+    )
+    CONTINUE = Row("c", {Where.SESSIONS: "Continue in grok", Where.DIALOG: "Go on"})
+    UNDO = Row("u", {Where.SESSIONS: "Undo the last rewind, after a preview"})
+    DETAILS = Row(
+        "i",
+        {
+            Where.SESSIONS: "Details and cost",
+            Where.PREVIEWS: "Every prompt, command and warning in full",
+        },
+    )
+    EXPORT = Row("e", {Where.SESSIONS: "Export as Markdown or HTML"})
+    EXPORT_MARKDOWN = Row("m", {Where.DIALOG: "Export as Markdown"})
+    EXPORT_HTML = Row("h", {Where.DIALOG: "Export as HTML"})
+    HELP = Row(
+        "?",
+        {
+            Where.SESSIONS | Where.MODEL_VIEW | Where.PREVIEWS: "Help",
+            Where.DIALOG: "Close the help",
+        },
+    )
+    BACK = Row("esc", {Where.LISTS | Where.PREVIEWS: "Cancel slow work, or go back"})
+
+    SUBMIT = Row("enter", {Where.FIELD: "Open the selected result, or find the text"})
+    STOP_TYPING = Row("tab", {Where.FIELD: "Return to the list, and keep the search"})
+    CLEAR = Row("esc", {Where.FIELD: "Clear the search"})
+
+    PALETTE = Row("ctrl+p", {Where.APP: "Command palette, with the themes"})
+    EXIT = Row("ctrl+c ctrl+q", {Where.APP: "Quit"})
+
+    @property
+    def id(self) -> str:
+        """The action's name outside the code, such as `fork`."""
+        return self.name.lower()
+
+    @classmethod
+    def with_id(cls, action_id: str) -> "Action":
+        return cls[action_id.upper()]
+
+    @property
+    def command(self) -> str:
+        """The action as Textual runs it, from a binding or a click."""
+        return f"app.perform({self.id!r})"
+
+
+def actions_in(where: Where) -> dict[Action, str]:
+    """Return the actions of one place, each with what it does there."""
+    found = {}
+    for action in Action:
+        for places, description in action.value.descriptions.items():
+            if where in places:
+                found[action] = description
+    return found
+
+
+_TEXTUAL_NAMES = {"esc": "escape"}
+_ARROWS = {"up": "↑", "down": "↓"}
+
+
+class Keymap:
+    """The keys in force: those of the table, except for the actions in `rebound`."""
+
+    def __init__(self, rebound: Mapping[Action, str] | None = None) -> None:
+        self._keys = {action: action.value.keys.split() for action in Action}
+        for action, keys in (rebound or {}).items():
+            self._keys[action] = keys.split()
+
+    def keys(self, action: Action) -> list[str]:
+        return self._keys[action]
+
+    def name(self, action: Action) -> str:
+        """Return the key that a message names: the action's shortest."""
+        return min(self._keys[action], key=len)
+
+    def name_while_typing(self, action: Action) -> str:
+        """Return the action's first key that a text field lets through, or "" if it has none."""
+        for key in self._keys[action]:
+            if len(key) > 1 and key != "space":
+                return _ARROWS.get(key, key)
+        return ""
+
+    def hint(self, text: str, action: Action, opposite: Action | None = None) -> Hint:
+        """Return an item of the key bar. A click on it performs `action`."""
+        name = self.name(action)
+        if opposite:
+            name += f"/{self.name(opposite)}"
+        return Hint(name, text, action.command)
+
+    def bindings(self, where: Where) -> list[Binding]:
+        """Return a place's bindings.
+
+        They have priority, so that a key has acted before the next is read, however fast they come.
+        """
+        return [
+            Binding(_TEXTUAL_NAMES.get(key, key), action.command, description, priority=True)
+            for action, description in actions_in(where).items()
+            for key in self._keys[action]
+        ]

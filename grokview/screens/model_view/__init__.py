@@ -1,0 +1,1 @@
+"""What the model would be sent next."""

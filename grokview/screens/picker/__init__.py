@@ -1,0 +1,1 @@
+"""The first screen: every session, with a preview, and search."""

@@ -1,0 +1,132 @@
+"""The picker's search: it keeps the index up to date, and answers as the text changes."""
+
+import asyncio
+import re
+from collections.abc import Callable
+from functools import partial
+from typing import Protocol
+
+from grokview.render import phrases
+from grokview.render.sessions import SessionRow
+from grokview.screens.base import AnyScreen
+from grokview.store.model.errors import StoreError
+from grokview.store.model.session import Session
+
+
+class ResultsView(Protocol):
+    """What a search needs of the picker."""
+
+    def listed_sessions(self) -> list[Session]: ...
+
+    def is_at_top(self) -> bool: ...
+
+    def show_rows(self, *, from_top: bool) -> None: ...
+
+    def warn_once(self, warnings: list[str]) -> None: ...
+
+
+class PickerSearch:
+    def __init__(self, screen: AnyScreen, view: ResultsView) -> None:
+        """`screen` owns the search's workers, and tells of their failures."""
+        self.text = ""
+        self._screen = screen
+        self._view = view
+        self._searcher = screen.store.searcher()
+        self._rows: list[SessionRow] | None = None
+        self._answered = asyncio.Event()  # set while the rows are those of the text
+        self._answered.set()
+        self._is_indexing = False
+        self._is_asking_grok = False
+
+    def rows(self) -> list[SessionRow] | None:
+        """Return the latest results; None without a text, or before the first answer."""
+        return self._rows if self.text else None
+
+    def pattern(self) -> re.Pattern[str] | None:
+        return self._searcher.pattern(self.text)
+
+    def why_nothing(self) -> str:
+        if self._is_indexing:
+            return "Nothing yet. The index is still being built."
+        return self._searcher.why_nothing(self.text)
+
+    def status(self) -> str:
+        parts = []
+        if self._is_indexing:
+            parts.append(f"indexing {self._searcher.share or 0:.0%}")
+        if self._is_asking_grok:
+            parts.append("asking grok…")
+        found = phrases.count(len(self._rows or ()), "session")
+        parts.append(f"the best {found}" if self._searcher.may_have_more else found)
+        return " · ".join(parts)
+
+    def start_indexing(self) -> None:
+        if not self._is_indexing:
+            self._screen.attempt(self._index, "index")
+
+    def clear(self) -> None:
+        """Forget the text, and stop the indexing. The next search takes that up again."""
+        self.text = ""
+        self._rows = None
+        self._answered.set()
+        for group in ("index", "find", "remote"):
+            self._screen.workers.cancel_group(self._screen, group)
+
+    def close(self) -> None:
+        self._searcher.close()
+
+    def change(self, text: str) -> None:
+        if text.strip() == self.text:
+            return
+        self.text = text.strip()
+        self._searcher.forget_remote()
+        self._answered.clear()
+        self._screen.workers.cancel_group(self._screen, "remote")
+        self._screen.attempt(partial(self._find, from_top=True), "find")
+
+    async def when_answered(self, then: Callable[[], None]) -> None:
+        await self._answered.wait()
+        then()
+
+    async def add_remote(self) -> None:
+        self._is_asking_grok = True
+        self._screen.redraw()
+        try:
+            if not await self._searcher.find_remote(self.text):
+                self._screen.tell("grok found nothing remote.")
+        except StoreError as error:
+            self._screen.tell(str(error), "warning")
+        finally:
+            self._is_asking_grok = False
+        self._take_hits()
+        self._view.show_rows(from_top=False)
+
+    async def _index(self) -> None:
+        self._is_indexing = True
+        try:
+            await self._searcher.update(self._find_again)
+        finally:
+            self._is_indexing = False
+        await self._answered.wait()
+        self._find_again()
+
+    def _find_again(self) -> None:
+        """Ask the index again, now that it holds more."""
+        if self.text and self._answered.is_set():
+            self._screen.attempt(self._find, "find")
+
+    async def _find(self, from_top: bool = False) -> None:
+        text = self.text
+        try:
+            await self._searcher.find(text, self._view.listed_sessions())
+        finally:
+            if text == self.text:
+                self._answered.set()
+        self._view.warn_once(self._searcher.warnings)
+        if self._searcher.take_reset():
+            self._screen.attempt(self._index, "index")
+        self._take_hits()
+        self._view.show_rows(from_top=from_top or self._view.is_at_top())
+
+    def _take_hits(self) -> None:
+        self._rows = [SessionRow(hit.session, hit=hit) for hit in self._searcher.hits]

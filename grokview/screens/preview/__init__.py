@@ -1,0 +1,1 @@
+"""The previews of a plan. No other screen changes a workspace."""

@@ -1,0 +1,63 @@
+"""What a preview says above its files: the prompts that go, the warnings and the commands."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from rich.segment import Segment
+
+from grokview.render import phrases
+from grokview.render.entries import heading, text_pieces
+from grokview.render.lines import Piece
+from grokview.render.palette import Palette
+from grokview.render.safe import safe_line
+
+if TYPE_CHECKING:
+    from grokview.store import RewindPlan
+
+_MOST_WARNINGS = 20
+_FEWEST_PROMPTS = 3
+_ROWS_PER_PROMPT = 6  # so that the prompts take a sixth of the screen
+
+
+def rewind_remarks(plan: RewindPlan, palette: Palette, height: int | None) -> list[Piece]:
+    """Return the remarks, shortened for a screen of that height; for None, in full."""
+    pieces = text_pieces(plan.refusal or "", palette.bad + palette.bold)
+    pieces += _prompt_pieces(plan, palette, height)
+    warnings = plan.warnings if height is None else plan.warnings[:_MOST_WARNINGS]
+    pieces += warning_pieces(warnings, palette)
+    return pieces + _command_pieces(plan.commands, palette, height)
+
+
+def warning_pieces(warnings: Sequence[str], palette: Palette) -> list[Piece]:
+    return text_pieces("\n".join(f"! {text}" for text in warnings), palette.caution)
+
+
+def _prompt_pieces(plan: RewindPlan, palette: Palette, height: int | None) -> list[Piece]:
+    prompts = phrases.count(len(plan.prompts), "prompt")
+    if plan.mode == "files":
+        summary = f"Keeps the conversation, and takes back the edits of {prompts}"
+    else:
+        summary = f"Drops {prompts}"
+    listed = plan.prompts
+    if height is not None:
+        listed = listed[: max(_FEWEST_PROMPTS, height // _ROWS_PER_PROMPT)]
+    if len(listed) < len(plan.prompts):
+        summary += f", from #{plan.before} to #{plan.before + len(plan.prompts) - 1}"
+    pieces = text_pieces(f"{summary}:")
+    for number, text in enumerate(listed, plan.before):
+        pieces.append(heading([Segment(f"  #{number} ", palette.accent), Segment(safe_line(text))]))
+    return pieces
+
+
+def _command_pieces(commands: Sequence[str], palette: Palette, height: int | None) -> list[Piece]:
+    if not commands:
+        return []
+    summary = f"Ran {phrases.count(len(commands), 'command')}, whose effects stay:"
+    pieces = text_pieces(summary, palette.caution)
+    if height is None:
+        return pieces + text_pieces("\n".join(f"  $ {command}" for command in commands))
+    for command in commands[:height]:
+        pieces.append(heading([Segment("  $ ", palette.muted), Segment(safe_line(command))]))
+    return pieces

@@ -1,0 +1,228 @@
+"""The preview of a rewind. Nothing is written until it is confirmed."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+from rich.segment import Segment
+from textual import events
+
+from grokview.render.lines import Line, Piece, spread, width_of
+from grokview.render.palette import Palette
+from grokview.render.safe import safe_line
+from grokview.screens.base import Context, Handlers
+from grokview.screens.keymap import Action, Where
+from grokview.screens.preview.choosing import choose, choose_for_conflicts, toggle_leaving
+from grokview.screens.preview.remarks import rewind_remarks
+from grokview.screens.preview.screen import Applied, ForkInstead, PreviewScreen
+from grokview.store import RewindPlan
+from grokview.store.model.changes import Choice, Mode
+from grokview.widgets.bars import Hint
+
+_MODES: dict[Mode, Action] = {
+    "all": Action.MODE_ALL,
+    "conversation": Action.MODE_CONVERSATION,
+    "files": Action.MODE_FILES,
+}
+_LONGEST_PATHS_TOLD = 200  # characters
+_LONGEST_PROMPT_TOLD = 120
+_REPORT_SECONDS = 12
+
+
+class _Target(NamedTuple):
+    before: int
+    mode: Mode
+
+
+class RewindScreen(PreviewScreen):
+    WHERE = Where.REWIND
+
+    def __init__(self, context: Context, plan: RewindPlan) -> None:
+        super().__init__(context)
+        self.plan = plan
+        self._wanted = _Target(plan.before, plan.mode)  # ahead of the plan, while that is remade
+
+    def handlers(self) -> Handlers:
+        return {
+            **super().handlers(),
+            **{action: partial(self._set_mode, mode) for mode, action in _MODES.items()},
+            Action.CONFIRM: self._confirm,
+            Action.PREVIOUS_PROMPT: partial(self._move_target, -1),
+            Action.NEXT_PROMPT: partial(self._move_target, 1),
+            Action.LEAVE: partial(toggle_leaving, self),
+            Action.MERGE: partial(choose, self, "merge"),
+            Action.OVERWRITE: partial(choose, self, "overwrite"),
+            Action.MERGE_ALL: partial(choose_for_conflicts, self, self.plan.files, "merge"),
+            Action.OVERWRITE_ALL: partial(choose_for_conflicts, self, self.plan.files, "overwrite"),
+            Action.FORK: self._fork_instead,
+        }
+
+    def hints(self) -> Sequence[Hint]:
+        hint = self.keymap.hint
+        hints = [
+            hint("cancel", Action.BACK),
+            hint("target", Action.PREVIOUS_PROMPT, Action.NEXT_PROMPT),
+        ]
+        if not self.plan.refusal:
+            hints = [hint("confirm", Action.CONFIRM), *hints, *self._choice_hints()]
+        return [
+            *hints,
+            hint("fork instead", Action.FORK),
+            hint("in full", Action.DETAILS),
+            hint("help", Action.HELP),
+        ]
+
+    def _choice_hints(self) -> list[Hint]:
+        if not self.plan.files and not self.plan.others:
+            return []
+        hint = self.keymap.hint
+        conflicts = [file for file in self.plan.files if file.reason]
+        hints = [hint("leave", Action.LEAVE)]
+        if conflicts:
+            hints.append(hint("merge", Action.MERGE))
+        hints.append(hint("overwrite", Action.OVERWRITE))
+        if len(conflicts) > 1:
+            hints.append(hint("all", Action.MERGE_ALL, Action.OVERWRITE_ALL))
+        return hints
+
+    def on_mount(self) -> None:
+        self._show_plan({})
+
+    def on_row_list_activated(self) -> None:
+        toggle_leaving(self)
+
+    def on_click(self, event: events.Click) -> None:
+        """Switch to the mode whose label in the header was clicked."""
+        if event.screen_y != 0:
+            return
+        labels = self._mode_labels(self.files.palette)
+        start = self.size.width - width_of(labels)
+        for mode, label in zip(_MODES, labels, strict=True):
+            end = start + len(label.text)
+            if start <= event.screen_x < end:
+                self._set_mode(mode)
+            start = end
+
+    def _show_plan(self, chosen: dict[str, Choice]) -> None:
+        """Show the plan, with the default choice for each file that is not in `chosen`."""
+        choices = self.plan.choices("merge")
+        for other in self.plan.others:
+            choices[other.path] = "keep"
+        choices.update(chosen)
+        self.show_files(self.plan.files, choices, self.plan.others)
+
+    def header_line(self, palette: Palette, width: int) -> Line:
+        left = [
+            Segment(f" Rewind to before #{self.plan.before} ", palette.bold),
+            Segment(safe_line(self.plan.session.title), palette.muted),
+        ]
+        return spread(left, self._mode_labels(palette), width)
+
+    def _mode_labels(self, palette: Palette) -> Line:
+        labels = []
+        for mode, action in _MODES.items():
+            key = self.keymap.name(action)
+            if mode == self.plan.mode:
+                labels.append(Segment(f" {key} (•) {mode} ", palette.selected + palette.bold))
+            else:
+                labels.append(Segment(f" {key} ( ) {mode} ", palette.muted))
+        return labels
+
+    def remarks(self, palette: Palette, in_full: bool) -> list[Piece]:
+        return rewind_remarks(self.plan, palette, None if in_full else self.app.size.height)
+
+    def why_no_files(self) -> str:
+        if self.plan.mode == "conversation":
+            return "Every file stays as it is."
+        return "No file goes back."
+
+    def _set_mode(self, mode: Mode) -> None:
+        self._aim_at(_Target(self._wanted.before, mode))
+
+    def _move_target(self, direction: int) -> None:
+        before = self._wanted.before + direction
+        prompt_count = self.plan.before + len(self.plan.prompts)
+        if 0 <= before < prompt_count:
+            self._aim_at(_Target(before, self._wanted.mode))
+        elif direction > 0:
+            self.tell("That is the last prompt.")
+        else:
+            self.tell("That is the first prompt.")
+
+    def _aim_at(self, target: _Target) -> None:
+        """Start making a new plan, in place of any that is still being made."""
+        if not self.is_writing:
+            self.is_busy = True
+            self._wanted = target
+            self.attempt(partial(self._replan, target), "plan")
+
+    async def _replan(self, target: _Target) -> None:
+        old = self.plan
+        try:
+            self.plan = await self.jobs.in_thread(
+                "Planning",
+                lambda progress: self.store.plan_rewind(
+                    old.session, target.before, target.mode, progress=progress
+                ),
+            )
+        finally:
+            if target is self._wanted:  # else a newer request has replaced this one
+                self.is_busy = False
+                self._wanted = _Target(self.plan.before, self.plan.mode)
+        # A choice holds only for a file that is just as it was when the user made it.
+        kept = {path: self.files.choices[path] for path in _unchanged_paths(old, self.plan)}
+        if self.plan.before != old.before:
+            self.files.show((), 0)  # start again at the conflicts
+        self._show_plan(kept)
+
+    def _fork_instead(self) -> None:
+        if not self.is_busy:
+            self.dismiss(ForkInstead(before=self.plan.before))
+
+    def _confirm(self) -> None:
+        if self.is_busy:
+            key = self.keymap.name(Action.CONFIRM)
+            self.tell(f"The preview is not ready. Press {key} when you have seen it.", "warning")
+        elif self.plan.refusal:
+            self.tell(f"{self.plan.refusal} ({self.keymap.name(Action.FORK)} forks.)", "error")
+            self._aim_at(_Target(self.plan.before, self.plan.mode))  # the cause may have gone
+        else:
+            self.is_busy = True
+            self.attempt(self._apply)
+
+    async def _apply(self) -> None:
+        plan = self.plan
+        chosen = self.files.choices
+        choices = {file.path: chosen[file.path] for file in plan.files}
+        also = [other.path for other in plan.others if chosen[other.path] != "keep"]
+        notes = await self.write(
+            "Rewinding",
+            lambda progress: self.store.rewind(plan, choices, also=also, progress=progress),
+        )
+        if notes is None:
+            self._aim_at(_Target(plan.before, plan.mode))
+            return
+        if plan.mode != "files":
+            self.context.dropped_prompt = plan.prompt
+        self.tell(self._report(plan, notes), seconds=_REPORT_SECONDS)
+        self.dismiss(Applied())
+
+    def _report(self, plan: RewindPlan, notes: list[str]) -> str:
+        """Return what to tell the user once the plan has been applied."""
+        name = self.keymap.name
+        what = "the files " if plan.mode == "files" else ""
+        lines = [f"Rewound {what}to before #{plan.before}. {name(Action.UNDO)} undoes it.", *notes]
+        left = [path for path, choice in self.files.choices.items() if choice == "keep"]
+        if left:
+            lines.append(f"Left as they are: {safe_line(', '.join(left), _LONGEST_PATHS_TOLD)}.")
+        if plan.mode != "files":
+            prompt = safe_line(plan.prompt, _LONGEST_PROMPT_TOLD)
+            lines.append(f"{name(Action.COPY)} copies the dropped prompt: {prompt}")
+        return "\n".join(lines)
+
+
+def _unchanged_paths(old: RewindPlan, new: RewindPlan) -> list[str]:
+    old_others = set(old.others)
+    files = [file.path for file in new.files if file in old.files]
+    others = [other.path for other in new.others if other in old_others]
+    return files + others

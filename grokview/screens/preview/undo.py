@@ -1,0 +1,133 @@
+"""The preview of an undo. Nothing is written until it is confirmed."""
+
+from collections.abc import Sequence
+
+from rich.segment import Segment
+
+from grokview.render.entries import text_pieces
+from grokview.render.lines import Line, Piece
+from grokview.render.palette import Palette
+from grokview.render.safe import safe_line
+from grokview.screens.base import Context, Handlers
+from grokview.screens.keymap import Action, Where
+from grokview.screens.preview.remarks import warning_pieces
+from grokview.screens.preview.screen import Applied, ForkInstead, PreviewScreen
+from grokview.store import UndoPlan
+from grokview.widgets.bars import Hint
+
+_RESTORES = {
+    "all": "the conversation and the files",
+    "conversation": "the conversation",
+    "files": "the files",
+}
+
+
+class UndoScreen(PreviewScreen):
+    WHERE = Where.UNDO
+    UNDOING = True
+
+    def __init__(self, context: Context, plan: UndoPlan) -> None:
+        super().__init__(context)
+        self.plan = plan
+        self._keep_changed = False
+
+    def handlers(self) -> Handlers:
+        return {
+            **super().handlers(),
+            Action.CONFIRM: self._confirm,
+            Action.LEAVE: self._toggle_keep_changed,
+            Action.FORK: self._fork_instead,
+        }
+
+    def hints(self) -> Sequence[Hint]:
+        hint = self.keymap.hint
+        hints = [hint("confirm", Action.CONFIRM), hint("cancel", Action.BACK)]
+        if self.plan.branch is not None:
+            hints.append(hint("fork the old branch", Action.FORK))
+        if self.plan.obstacle:
+            hints.append(hint("undo the rest", Action.LEAVE))
+        return [*hints, hint("help", Action.HELP)]
+
+    def on_mount(self) -> None:
+        self._show_plan()
+
+    def _show_plan(self) -> None:
+        files = self.plan.files
+        self.show_files(files, {file.path: file.choice_for("keep") for file in files})
+
+    def header_line(self, palette: Palette, width: int) -> Line:
+        return [
+            Segment(f" Undo the rewind to before #{self.plan.before} ", palette.bold),
+            Segment(safe_line(self.plan.session.title), palette.muted),
+        ]
+
+    def remarks(self, palette: Palette, in_full: bool) -> list[Piece]:
+        plan = self.plan
+        if refusal := self._refusal():
+            pieces = text_pieces(refusal, palette.bad + palette.bold)
+        elif plan.obstacle:
+            key = self.keymap.name(Action.CONFIRM)
+            text = f"{plan.obstacle} That stays as it is, and {key} brings back the rest."
+            pieces = text_pieces(text)
+        else:
+            restored = _RESTORES.get(plan.mode, "everything")
+            pieces = text_pieces(f"Brings back {restored} from before that rewind.")
+        return pieces + warning_pieces(plan.warnings, palette)
+
+    def why_no_files(self) -> str:
+        return "That rewind changed no file."
+
+    def _refusal(self) -> str | None:
+        """Return why the undo cannot be applied as things stand, or None if it can."""
+        plan = self.plan
+        if plan.refusal:
+            return plan.refusal
+        if not plan.obstacle or self._keep_changed:
+            return None
+        offers = []
+        if plan.branch is not None:
+            offers.append(f"{self.keymap.name(Action.FORK)} revives the old branch as a fork")
+        offers.append(f"{self.keymap.name(Action.LEAVE)} undoes only the rest")
+        return f"{plan.obstacle} Nothing newer is overwritten. {'; '.join(offers)}."
+
+    def _toggle_keep_changed(self) -> None:
+        if self.plan.obstacle:
+            self._keep_changed = not self._keep_changed
+            self._show_plan()
+        else:
+            self.tell("Nothing has changed since, so the undo brings back everything.")
+
+    def _fork_instead(self) -> None:
+        if self.plan.branch is None:
+            self.tell("That rewind abandoned no branch.", "warning")
+        elif not self.is_busy:
+            self.dismiss(ForkInstead(branch=self.plan.branch))
+
+    def _confirm(self) -> None:
+        if refusal := self._refusal():
+            self.tell(refusal, "error")
+        elif not self.is_busy:
+            self.is_busy = True
+            self.attempt(self._apply)
+
+    async def _apply(self) -> None:
+        plan = self.plan
+        keep_changed = self._keep_changed
+        notes = await self.write(
+            "Undoing",
+            lambda progress: self.store.undo(plan, keep_changed=keep_changed, progress=progress),
+        )
+        if notes is None:
+            await self._replan()
+            return
+        self.context.dropped_prompt = None
+        self.tell("\n".join([f"Undid the rewind to before #{plan.before}.", *notes]))
+        self.dismiss(Applied())
+
+    async def _replan(self) -> None:
+        session = self.plan.session
+        self.plan = await self.jobs.in_thread(
+            "Planning", lambda progress: self.store.plan_undo(session, progress=progress)
+        )
+        self._keep_changed = False
+        self._show_plan()
