@@ -5,9 +5,9 @@ from typing import NamedTuple
 from rich.segment import Segment
 
 from grokview.render.diff import Row, content_rows, diff_pieces, tally
-from grokview.render.entries import BLANK, text_pieces
 from grokview.render.lines import Line, Piece, fit, spread, width_of
 from grokview.render.palette import Palette
+from grokview.render.pieces import BLANK, text_pieces
 from grokview.render.safe import safe_line
 from grokview.store.model.changes import REASONS, Choice, FileChange, FileState, OtherChange
 from grokview.store.model.errors import StoreError

@@ -21,13 +21,18 @@ _NAME_WIDTH = 11
 
 def fact(name: str, value: str, palette: Palette, name_width: int = _NAME_WIDTH) -> Piece:
     """Return a name with its value wrapped beside it."""
+    label = Segment(name.ljust(name_width), palette.accent)
+    text = Piece(value, lambda width: wrap_text(safe_line(value), width))
+    return labelled(label, name_width, text)
+
+
+def labelled(label: Segment, label_width: int, piece: Piece) -> Piece:
+    """Return a piece with a label to the left of its first line."""
 
     def draw(width: int) -> list[Line]:
-        lines = wrap_text(safe_line(value), width - name_width)
-        named = [Segment(name.ljust(name_width), palette.accent)]
-        return indented(lines, named, [Segment(" " * name_width)])
+        return indented(piece.draw(width - label_width), [label], [Segment(" " * label_width)])
 
-    return Piece(value, draw)
+    return Piece(piece.text, draw)
 
 
 def section(title: str, palette: Palette) -> list[Piece]:

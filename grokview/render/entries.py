@@ -29,9 +29,6 @@ from grokview.render.safe import safe_line
 from grokview.store.model.entries import Diff, Entry, ToolCall, byte_size
 from grokview.store.model.reasons import is_injected
 
-# BLANK, heading and text_pieces belong to pieces.py, and are also imported from here.
-__all__ = ["BLANK", "EntryPainter", "heading", "is_open_at_first", "text_pieces"]
-
 _SMALL_EDIT_LINES = 12
 _CHARACTERS_PER_LINE = 200  # so that one very long line does not count as small
 _LARGEST_FILE_DIFFED_EARLY = 20_000  # in characters
@@ -69,6 +66,8 @@ class EntryPainter:
 
     palette: Palette
     author: str = "you"
+    open_key: str = ""  # the names of keys to mention, if any
+    fork_key: str = ""
 
     def __call__(self, entry: Entry, is_open: bool) -> list[Piece]:
         pieces = self._pieces(entry, is_open)
@@ -175,7 +174,9 @@ class EntryPainter:
             note = byte_size(len(entry.text.encode(errors="replace")))
         elif entry.subagent:
             left = [Segment("↳ ", palette.accent), Segment(label, palette.accent)]
-            note = f"{safe_line(entry.subagent.status)} · enter opens"
+            note = safe_line(entry.subagent.status)
+            if self.open_key:
+                note += f" · {self.open_key} opens"
         else:
             left = [fold_mark(is_open, palette), Segment(label, palette.muted + palette.italic)]
             note = ""
@@ -209,7 +210,9 @@ class EntryPainter:
         ]
 
         def draw(width: int) -> list[Line]:
-            hint = [Segment("f revives", palette.muted)] if width > _WIDTH_FOR_HINT else []
+            hint = []
+            if self.fork_key and width > _WIDTH_FOR_HINT:
+                hint.append(Segment(f"{self.fork_key} revives", palette.muted))
             return [spread(left, hint, width)]
 
         return [Piece(label, draw)]

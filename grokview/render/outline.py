@@ -15,7 +15,12 @@ from grokview.store.model.usage import Usage
 
 
 def header_line(
-    conversation: Conversation, usage: Usage | None, following: bool, palette: Palette, width: int
+    conversation: Conversation,
+    usage: Usage | None,
+    following: bool,
+    follow_key: str,
+    palette: Palette,
+    width: int,
 ) -> Line:
     session = conversation.session
     facts = [phrases.short_path(session.cwd), session.model]
@@ -32,7 +37,7 @@ def header_line(
         figures.append(phrases.cost(usage.cost, usage.cost_is_partial, "cost unknown"))
     live = ""
     if conversation.is_running:
-        live = " ● live " if following else " ● live, G follows "
+        live = " ● live " if following else f" ● live, {follow_key} follows "
     right = [Segment(live, palette.good), Segment(f" {' · '.join(figures)} ", palette.muted)]
     return spread(left, right, width)
 

@@ -166,6 +166,7 @@ def preview_lines(
     session: Session,
     traits: Traits,
     exchanges: list[Exchange],
+    continue_key: str,
     palette: Palette,
     width: int,
     height: int,
@@ -181,7 +182,7 @@ def preview_lines(
         lines += wrap_text(f"! {session.problem}", width, palette.caution)
     if not traits.can("read"):
         where = "on xAI's servers" if traits.is_remote else f"in {session.source}'s own store"
-        note = f"This conversation is {where}. Press c to go on with it."
+        note = f"This conversation is {where}. Press {continue_key} to go on with it."
         return [*lines, [], *wrap_text(note, width, palette.muted)]
     room = height - len(lines)
     gap: list[Line] = [[]] if is_tall else []

@@ -4,8 +4,8 @@ from functools import partial
 
 from rich.segment import Segment
 
-from grokview.render.details import fact, section
-from grokview.render.lines import Line, Piece, indented, wrap
+from grokview.render.details import fact, labelled, section
+from grokview.render.lines import Line, Piece, wrap
 from grokview.render.palette import Palette
 from grokview.screens.base import AnyScreen
 from grokview.screens.dialog.screen import Dialog
@@ -48,5 +48,4 @@ def _tags(family: str, reasons: tuple[str, ...], palette: Palette) -> Piece:
     for reason in reasons:
         tags += [Segment(reason, palette.tag(reason)), Segment("  ")]
     label = Segment(family.ljust(_NAME_WIDTH), palette.reason(reasons[0]))
-    gap = [Segment(" " * _NAME_WIDTH)]
-    return Piece(family, lambda width: indented(wrap(tags, width - _NAME_WIDTH), [label], gap))
+    return labelled(label, _NAME_WIDTH, Piece(family, partial(wrap, tags)))

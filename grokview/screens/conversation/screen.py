@@ -164,12 +164,18 @@ class ConversationScreen(SessionScreen):
         self.header.redraw()
 
     def _paint_entry(self, entry: Entry, is_open: bool, palette: Palette) -> list[Piece]:
-        author = author_of(self.conversation.session.is_subagent)
-        return EntryPainter(palette, author)(entry, is_open)
+        paint = EntryPainter(
+            palette,
+            author=author_of(self.conversation.session.is_subagent),
+            open_key=self.keymap.name(Action.OPEN),
+            fork_key=self.keymap.name(Action.FORK),
+        )
+        return paint(entry, is_open)
 
     def _paint_header(self, palette: Palette, width: int, _height: int) -> list[Line]:
         following = self.timeline.following
-        return [header_line(self.conversation, self._usage, following, palette, width)]
+        key = self.keymap.name(Action.BOTTOM)
+        return [header_line(self.conversation, self._usage, following, key, palette, width)]
 
     # Moving and folding
 
@@ -182,16 +188,16 @@ class ConversationScreen(SessionScreen):
 
     def on_row_list_moved(self) -> None:
         """Scroll the timeline to what was selected in the outline."""
-        if self.outline.selected is None:
+        mark = self.outline.selected
+        if mark is None:
             return
-        section, marked = self.outline.selected
-        place = self.timeline.flow.nearest(Place(section, 0))
+        place = self.timeline.flow.nearest(Place(mark.section, 0))
         if place is None:
             return
-        if isinstance(marked, Compaction):
+        if isinstance(mark.subject, Compaction):
             positions = [entry.position for entry in self.sections.entries(place.section)]
-            if marked.position in positions:
-                place = place._replace(entry=positions.index(marked.position))
+            if mark.subject.position in positions:
+                place = place._replace(entry=positions.index(mark.subject.position))
         self.timeline.go_to(place, at_top=True)
 
     def _go_to_prompt(self, direction: int) -> None:

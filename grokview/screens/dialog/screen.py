@@ -9,9 +9,9 @@ from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.screen import ModalScreen
 
-from grokview.render.entries import text_pieces
 from grokview.render.lines import Line
 from grokview.render.palette import Palette
+from grokview.render.pieces import text_pieces
 from grokview.render.safe import safe_line
 from grokview.screens.base import AnyScreen, BaseScreen, Context, Handlers
 from grokview.screens.keymap import Action, Where

@@ -220,7 +220,8 @@ class PickerScreen(SessionScreen):
         traits = self.store.traits(session)
         exchanges = self._facts.exchanges(session)
         inner_width = width - 2  # a column of margin on each side
-        lines = preview_lines(session, traits, exchanges, palette, inner_width, height)
+        key = self.keymap.name(Action.CONTINUE)
+        lines = preview_lines(session, traits, exchanges, key, palette, inner_width, height)
         return indented(lines, [Segment(" ")])
 
     # The selected row

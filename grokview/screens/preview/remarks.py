@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 from rich.segment import Segment
 
 from grokview.render import phrases
-from grokview.render.entries import heading, text_pieces
 from grokview.render.lines import Piece
 from grokview.render.palette import Palette
+from grokview.render.pieces import heading, text_pieces
 from grokview.render.safe import safe_line
 
 if TYPE_CHECKING:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from rich.segment import Segment
 
-from grokview.render.entries import text_pieces
 from grokview.render.lines import Line, Piece
 from grokview.render.palette import Palette
+from grokview.render.pieces import text_pieces
 from grokview.render.safe import safe_line
 from grokview.screens.base import Context, Handlers
 from grokview.screens.keymap import Action, Where
