@@ -48,8 +48,10 @@ def write_all(descriptor: int, data: bytes) -> None:
 def write_new(path: Path, data: bytes | Iterable[bytes], mode: int = PRIVATE_FILE) -> None:
     """Create and sync a file. It never follows a link or replaces anything."""
     with opened(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode) as descriptor:
-        written = flushing = 0
-        for block in [data] if isinstance(data, bytes) else data:
+        blocks = [data] if isinstance(data, bytes) else data
+        written = 0
+        flushing = 0
+        for block in blocks:
             write_all(descriptor, block)
             written += len(block)
             if written - flushing > _WRITE_BEHIND:

@@ -14,8 +14,9 @@ from grokview.store.operations.file_changes import plan_change
 from grokview.store.sources.grok.files.pairs import MatchedPair
 from grokview.store.sources.grok.files.witness import GrokEvidence, GrokWitness
 from grokview.store.sources.grok.log.spans import Span
-from grokview.store.sources.grok.points import Point, SnapshotPair, condensed
+from grokview.store.sources.grok.points import Point
 from grokview.store.sources.grok.session_files import SessionFiles
+from grokview.store.sources.grok.snapshots import SnapshotPair, condensed
 
 
 @dataclass(frozen=True)
@@ -45,16 +46,16 @@ class FilePlan:
         if pairs is None or not pairs.by_point:
             return None
         kept: dict[Point, list[SnapshotPair]] = dict(pairs.left_in_point)
-        folded: list[SnapshotPair] = []
+        carried: list[SnapshotPair] = []
         for point, taken in pairs.by_point.items():
             left = [_with_edit_ids(pair) for pair in taken if pair.path not in restored]
             if previous is None and keeps_conversation:
                 kept[point] = left  # no earlier point exists, but their own prompt still does
             else:
-                folded += left
+                carried += left
         if not keeps_conversation:
-            folded = condensed(folded)
-        return b"".join(self.witness.points.rewritten(kept, folded, previous))
+            carried = condensed(carried)
+        return b"".join(self.witness.points.rewritten(kept, carried, previous))
 
     def taken_back_after(self, restored: set[str]) -> bytes | None:
         """Return the new list of the edits that have been taken back, or None if it stays."""
@@ -64,15 +65,15 @@ class FilePlan:
 
 
 def _with_edit_ids(pair: MatchedPair) -> SnapshotPair:
-    calls = dict.fromkeys([*pair.step.edit_ids, *(edit.call for edit in pair.edits)])
-    return replace(pair.step, edit_ids=tuple(calls))
+    calls = dict.fromkeys([*pair.snapshots.edit_ids, *(edit.call for edit in pair.edits)])
+    return replace(pair.snapshots, edit_ids=tuple(calls))
 
 
 def plan_files(
-    records: SessionFiles, since: int, writes_files: bool, progress: Progress = unreported
+    stored: SessionFiles, since: int, writes_files: bool, progress: Progress = unreported
 ) -> FilePlan:
     """Plan for the turns from the log's offset `since` on."""
-    witness = GrokWitness(records)
+    witness = GrokWitness(stored)
     workspace = witness.workspace
     moment = witness.moment_at(since)
     evidence = witness.since(moment, between(progress, 0, 0.6))

@@ -37,6 +37,10 @@ class WorktreeNote:
     commit: str
 
 
+class WorkedInError(StoreError):
+    """A half-made worktree holds somebody's work, and so is not removed."""
+
+
 class Leftover(NamedTuple):
     parent_id: str  # of the session that was being forked
     problem: str
@@ -100,7 +104,7 @@ def _remove_unused_worktree(note: WorktreeNote, path: Path) -> str:
     files = (os.path.join(top, name) for top, _, names in os.walk(note.tree) for name in names)
     has_commits = _tip(note) not in ("", note.commit)
     if has_commits or any(os.lstat(file).st_mtime > latest for file in files):
-        raise StoreError(
+        raise WorkedInError(
             "It has been worked in since, so it stays. Remove it with `git worktree remove`, or "
             f"keep it and delete {path}."
         )

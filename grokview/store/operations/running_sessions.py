@@ -14,8 +14,8 @@ class RunningSessions:
 
     def __init__(self, places: Places, session: Session) -> None:
         running = running_ids(places.home)
-        self.session = session
         self.is_held = session.id in running
+        # The others that work in the same directory, or above or below it.
         self.neighbours = [
             other
             for other_id in sorted(running - {session.id})
@@ -43,5 +43,6 @@ class RunningSessions:
 def _overlap(one: str, other: str) -> bool:
     if not all(os.path.isabs(path) and "\0" not in path for path in (one, other)):
         return False
-    one, other = os.path.realpath(one), os.path.realpath(other)
+    one = os.path.realpath(one)
+    other = os.path.realpath(other)
     return is_within(one, other) or is_within(other, one)

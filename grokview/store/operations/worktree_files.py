@@ -31,7 +31,7 @@ class WorktreeFiller:
         self, places: Places, witness: GrokWitness, git: Repository, moment: Moment, tree: Path
     ) -> None:
         self._places = places
-        self._session = witness.records.session
+        self._session = witness.stored.session
         self._git = git
         self._moment = moment
         self._tree = tree

@@ -67,7 +67,7 @@ class ClueReader:
                 clues = [(turn_end, edit) for edit in self._unlogged_edit(pair)]
             if clues:
                 placed[pair.path] += clues
-                evidence.recorded_paths.setdefault(pair.path, pair.step.path)
+                evidence.recorded_paths.setdefault(pair.path, pair.snapshots.path)
         for path, clues in placed.items():
             clues.sort(key=lambda placed_clue: placed_clue[0])
             evidence.clues[path] = _with_rising_times([clue for _, clue in clues])
@@ -112,38 +112,42 @@ class ClueReader:
         prompt_index = self._prompt_index(pair.turn)
         first = pair.edits[0]
         if id(first) in places and not _repeats_a_claim(pair):
-            sighting = Sighting(_first_state(pair), min(pair.step.start, first.time), prompt_index)
+            sighting = Sighting(
+                _first_state(pair), min(pair.snapshots.start, first.time), prompt_index
+            )
             yield places[id(first)]._replace(side=-1), sighting
         last = pair.edits[-1]
         if id(last) in places and (sighting_after := self._last_sighting(pair)):
             yield places[id(last)]._replace(side=1), sighting_after
 
     def _last_sighting(self, pair: MatchedPair) -> Sighting | None:
-        sighting = last_sighting(pair.step.after, pair.step.end, self._prompt_index(pair.turn))
+        sighting = last_sighting(
+            pair.snapshots.after, pair.snapshots.end, self._prompt_index(pair.turn)
+        )
         if self.subagent is None:
             return sighting
-        sighting_id = f"{self.subagent.id}/{pair.step.path}@{pair.step.after_at}"
+        sighting_id = f"{self.subagent.id}/{pair.snapshots.path}@{pair.snapshots.after_at}"
         if not self.subagent.has_true_last_snapshots or sighting_id in self.taken_back.edits:
             return None
         return replace(sighting, id=sighting_id)
 
     def _unlogged_edit(self, pair: MatchedPair) -> list[Edit]:
         """Return the edit that a pair tells of, where the log has none to go with it."""
-        step = pair.step
+        snapshots = pair.snapshots
         pair_id = self._pair_id(pair)
-        if step.before == step.after or pair_id in self.taken_back.edits:
+        if snapshots.before == snapshots.after or pair_id in self.taken_back.edits:
             return []
-        if self.subagent and step.start < self.subagent.since_time:
+        if self.subagent and snapshots.start < self.subagent.since_time:
             return []
         last = self._last_sighting(pair)
         # Only then is the pair all that there is to know, and no stand-in for lost records.
         turn = pair.turn
         is_alone = turn.is_whole and not turn.commands and turn not in self._with_unmatched_edits
         edit = Edit(
-            step.start,
+            snapshots.start,
             before=_first_state(pair),
             after=last.state if last else None,
-            is_confirmed=is_alone and not step.edit_ids and not pair.spans_turns,
+            is_confirmed=is_alone and not snapshots.edit_ids and not pair.spans_turns,
             prompt_index=self._prompt_index(pair.turn),
             id=pair_id,
         )
@@ -155,7 +159,7 @@ class ClueReader:
             return ""
         workspace = self.subagent.parent_workspace
         name = workspace.name_of(workspace.resolve(pair.path))
-        return f"{self.subagent.id}/{name}@{pair.step.start:.6f}"
+        return f"{self.subagent.id}/{name}@{pair.snapshots.start:.6f}"
 
 
 def is_taken_back(logged: LoggedEdit, taken_back: TakenBack) -> bool:
@@ -179,11 +183,13 @@ def last_sighting(text: str | None, time: float, prompt_index: int | None) -> Si
 def _repeats_a_claim(pair: MatchedPair) -> bool:
     """Whether the first snapshot has no file only because the tool says that it made one."""
     first = pair.edits[0]
-    return pair.step.before is None and first.creation is not None and pair.was_taken_for(first)
+    return (
+        pair.snapshots.before is None and first.creation is not None and pair.was_taken_for(first)
+    )
 
 
 def _first_state(pair: MatchedPair) -> FileState:
-    text = pair.step.before
+    text = pair.snapshots.before
     return ABSENT if text is None else FileState(text.encode(), may_be_lossy=True)
 
 

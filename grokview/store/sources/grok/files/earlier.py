@@ -19,7 +19,7 @@ class EarlierClues:
         self._workspace = workspace
         self._moment = moment
         self._others = others
-        self._steps = lru_cache(16)(points.steps)
+        self._pairs = lru_cache(16)(points.pairs)
         self._points: dict[str, list[Point]] = defaultdict(list)
         for point in points.all:
             if point.owner and point.owner.start < moment.position:
@@ -35,9 +35,9 @@ class EarlierClues:
 
     def _last_snapshot(self, path: str) -> list[Clue]:
         for point in reversed(self._points.get(path, [])):
-            for step in reversed(self._steps(point)):
-                is_earlier = step.end < self._moment.time + CLOCK_GRAIN
-                if is_earlier and self._workspace.resolve(step.path) == path:
+            for snapshots in reversed(self._pairs(point)):
+                is_earlier = snapshots.end < self._moment.time + CLOCK_GRAIN
+                if is_earlier and self._workspace.resolve(snapshots.path) == path:
                     prompt_index = point.owner.turn if point.owner else None
-                    return [last_sighting(step.after, step.end, prompt_index)]
+                    return [last_sighting(snapshots.after, snapshots.end, prompt_index)]
         return []

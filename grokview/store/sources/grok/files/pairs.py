@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from grokview.store.model.workspace import Workspace
 from grokview.store.sources.grok.files.logged_edits import LoggedEdit
 from grokview.store.sources.grok.files.turns import LoggedTurn
-from grokview.store.sources.grok.points import Point, Points, SnapshotPair
+from grokview.store.sources.grok.points import Point, Points
+from grokview.store.sources.grok.snapshots import SnapshotPair
 
 CLOCK_GRAIN = 0.001  # the log keeps milliseconds, and the points nanoseconds
 
@@ -16,22 +17,22 @@ CLOCK_GRAIN = 0.001  # the log keeps milliseconds, and the points nanoseconds
 class MatchedPair:
     """A file just before a turn's first edit of it, and at the end of that turn."""
 
-    step: SnapshotPair
+    snapshots: SnapshotPair
     path: str  # the real one
     turn: LoggedTurn
     edits: list[LoggedEdit] = field(default_factory=list)
 
     @property
     def spans_turns(self) -> bool:
-        """Whether a rewind has folded later turns into it."""
-        return self.step.end > (self.turn.end or math.inf)
+        """Whether a rewind has carried later turns' snapshots into it."""
+        return self.snapshots.end > (self.turn.end or math.inf)
 
     def encloses(self, edit: LoggedEdit) -> bool:
-        return self.step.start - CLOCK_GRAIN <= edit.time <= self.step.end
+        return self.snapshots.start - CLOCK_GRAIN <= edit.time <= self.snapshots.end
 
     def was_taken_for(self, edit: LoggedEdit) -> bool:
         """Whether the first snapshot shows the file just as this edit found it."""
-        return edit is self.edits[0] and self.step.start >= edit.started - CLOCK_GRAIN
+        return edit is self.edits[0] and self.snapshots.start >= edit.started - CLOCK_GRAIN
 
 
 class MatchedPairs:
@@ -40,7 +41,7 @@ class MatchedPairs:
     def __init__(self, workspace: Workspace) -> None:
         self.all: list[MatchedPair] = []
         self.by_point: dict[Point, list[MatchedPair]] = {}
-        self.left_in_point: dict[Point, list[SnapshotPair]] = {}  # the steps of other turns
+        self.left_in_point: dict[Point, list[SnapshotPair]] = {}  # the pairs of other turns
         self._workspace = workspace
         self._by_call: dict[tuple[str, str], MatchedPair] = {}
         self._by_turn: dict[tuple[str, str], MatchedPair] = {}
@@ -52,28 +53,28 @@ class MatchedPairs:
             if point.owner is None:
                 continue
             is_wanted = point.owner.start >= since
-            if not is_wanted and not point.is_folded_by_us:
+            if not is_wanted and not point.has_carried_pairs:
                 continue
             taken = []
             left = []
-            for step in points.steps(point):
-                if step.origin in turns:
-                    taken.append(self.add(step, turns[step.origin]))
+            for snapshots in points.pairs(point):
+                if snapshots.origin in turns:
+                    taken.append(self.add(snapshots, turns[snapshots.origin]))
                 elif is_wanted:
-                    taken.append(self.add(step, turns[point.owner.key]))
+                    taken.append(self.add(snapshots, turns[point.owner.key]))
                 else:
-                    left.append(step)
+                    left.append(snapshots)
             if is_wanted or taken:
                 self.by_point[point] = taken
                 self.left_in_point[point] = left
 
-    def add(self, step: SnapshotPair, turn: LoggedTurn) -> MatchedPair:
-        pair = MatchedPair(step, self._workspace.resolve(step.path), turn)
+    def add(self, snapshots: SnapshotPair, turn: LoggedTurn) -> MatchedPair:
+        pair = MatchedPair(snapshots, self._workspace.resolve(snapshots.path), turn)
         self.all.append(pair)
-        self._by_turn[pair.path, step.origin] = pair
-        for call in step.edit_ids:
+        self._by_turn[pair.path, snapshots.origin] = pair
+        for call in snapshots.edit_ids:
             self._by_call[pair.path, call] = pair
-        if not step.edit_ids:
+        if not snapshots.edit_ids:
             self._unnamed[pair.path].append(pair)
         return pair
 
@@ -87,6 +88,6 @@ class MatchedPairs:
         return pair
 
     def around(self, path: str, edit: LoggedEdit) -> MatchedPair | None:
-        """Return a pair that grok has folded over the time of the edit."""
+        """Return a pair that grok has stretched over the time of the edit."""
         enclosing = [pair for pair in self._unnamed.get(path, []) if pair.encloses(edit)]
         return enclosing[-1] if enclosing else None

@@ -28,20 +28,20 @@ class LoggedTurn:
 
 
 class TurnReader:
-    def __init__(self, records: SessionFiles, points: Points) -> None:
-        self._records = records
-        self._outline = records.outline
+    def __init__(self, stored: SessionFiles, points: Points) -> None:
+        self._stored = stored
+        self._outline = stored.outline
         self._with_points = {point.owner.position for point in points.all if point.owner}
 
     def read(self, span: Span) -> LoggedTurn:
-        entries = read_span(self._records.index.path, span)
+        entries = read_span(self._stored.index.path, span)
         calls = [(entry, entry.tool) for entry in entries if entry.tool]
         is_abandoned = span.branch is not None
-        has_log = self._outline is self._records.index.outline
+        has_log = self._outline is self._stored.index.outline
         is_damaged = any(entry.kind == "warning" for entry in entries)
         has_failure = any(call.status == "failed" for _, call in calls)
-        # A fork's log may lack the turns that its parent had folded into this one's point.
-        session = self._records.session
+        # A fork's log may lack the turns that its parent had carried into this one's point.
+        session = self._stored.session
         is_copy = session.parent_id is not None and span.time_ms / 1000 < session.created_at
         following = self._outline.spans[span.position + 1 : span.position + 3]
         return LoggedTurn(
@@ -77,7 +77,7 @@ class TurnReader:
         return None if span.branch is None else self._outline.branches[span.branch].time_ms / 1000
 
     def _had_snapshots(self, span: Span) -> bool:
-        """Whether an abandoned turn had a point, and an earlier point to be folded into."""
+        """Whether an abandoned turn had a point, and an earlier point to be carried into."""
         if span.branch is None or span.stop_reason != "end_turn":
             return False
         first = self._outline.spans[self._outline.branches[span.branch].spans[0]]

@@ -20,7 +20,7 @@ from grokview.store.sources.grok.chat.items import Item, result_item, user_item
 from grokview.store.sources.grok.chat.pruning import Pruning
 from grokview.store.sources.grok.layout import COMPACTION_FILES, EVENTS, LOG, POINTS
 from grokview.store.sources.grok.log.records import encode_record
-from grokview.store.sources.grok.points import SnapshotPair, encode_point
+from grokview.store.sources.grok.snapshots import SnapshotPair, encode_point
 from grokview.store.sources.grok.usage import add_turn
 from grokview.store.sources.grok.wrappers import wrap_query
 from grokview.store.sources.grok.writer.actor import ChatState

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from grokview.store.disk.values import Json
-from grokview.store.sources.grok.points import SnapshotPair
+from grokview.store.sources.grok.snapshots import SnapshotPair
 from grokview.store.sources.grok.writer.compaction import parsed_arguments
 from grokview.store.sources.grok.writer.models import Call
 

@@ -1,0 +1,62 @@
+"""grok's own forks get no points, so the snapshots of their first turns are the parent's."""
+
+import contextlib
+from collections.abc import Iterator
+
+from grokview.store.model.errors import StoreError
+from grokview.store.model.session import Session
+from grokview.store.sources.grok.files.clues import is_standing_without_snapshots, is_taken_back
+from grokview.store.sources.grok.files.pairs import MatchedPairs
+from grokview.store.sources.grok.files.records import SessionRecords
+from grokview.store.sources.grok.files.turns import LoggedTurn
+from grokview.store.sources.grok.listing import relative_of
+from grokview.store.sources.grok.session_files import SessionFiles
+
+
+def borrow_pairs(records: SessionRecords, turns: list[LoggedTurn], pairs: MatchedPairs) -> None:
+    """Add to `pairs` what the session's ancestors hold for turns that have no snapshots here."""
+    session = records.stored.session
+    wanted = _turns_without_snapshots(records, turns, pairs)
+    if not wanted:
+        return
+    for ancestor in _ancestors(session):
+        with contextlib.suppress(StoreError, OSError):  # then the log has to do
+            points = SessionRecords(SessionFiles(ancestor)).points
+            for point in points.all:
+                turn = wanted.pop(point.owner.key, None) if point.owner else None
+                if turn is None:
+                    continue
+                for snapshots in points.pairs(point):
+                    if snapshots.end <= (turn.end or session.created_at):
+                        pairs.add(snapshots, turn)
+        if not wanted:
+            return
+
+
+def _turns_without_snapshots(
+    records: SessionRecords, turns: list[LoggedTurn], pairs: MatchedPairs
+) -> dict[str, LoggedTurn]:
+    """Return, by key, the copied turns whose edits still stand and have no snapshots."""
+    with_snapshots = {point.owner.key for point in records.points.all if point.owner}
+    with_snapshots |= {pair.turn.key for pair in pairs.all}
+    taken_back = records.taken_back
+    return {
+        turn.key: turn
+        for turn in turns
+        if turn.time < records.stored.session.created_at
+        and turn.key not in with_snapshots
+        and any(is_standing_without_snapshots(turn, edit, taken_back) for edit in turn.edits)
+        and not any(is_taken_back(edit, taken_back) for edit in turn.edits)
+    }
+
+
+def _ancestors(session: Session) -> Iterator[Session]:
+    """Yield the parent, its parent and so on, as far as they still exist."""
+    seen = {session.id}
+    while session.parent_id and session.parent_id not in seen:
+        seen.add(session.parent_id)
+        parent = relative_of(session, session.parent_id)
+        if parent is None:
+            return
+        yield parent
+        session = parent

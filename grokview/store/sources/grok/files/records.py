@@ -1,0 +1,68 @@
+"""What one session's own directory records about files, leaving its relatives aside."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from grokview.store.model.evidence import Moment
+from grokview.store.model.progress import Progress, unreported
+from grokview.store.sources.grok.files.inherited import Inherited, read_inherited
+from grokview.store.sources.grok.files.pairs import MatchedPairs
+from grokview.store.sources.grok.files.turns import LoggedTurn, TurnReader
+from grokview.store.sources.grok.files.workspace import workspace_of
+from grokview.store.sources.grok.layout import POINTS
+from grokview.store.sources.grok.points import Points
+from grokview.store.sources.grok.session_files import SessionFiles
+from grokview.store.sources.grok.taken_back import TakenBack, read_taken_back
+
+
+class SessionRecords:
+    """Each file is read when it is first needed."""
+
+    def __init__(self, stored: SessionFiles) -> None:
+        self.stored = stored
+        self.workspace = workspace_of(stored.session)
+        self.outline = stored.outline
+
+    @cached_property
+    def points(self) -> Points:
+        return Points(self.stored.directory / POINTS, self.outline, self.outline.surviving())
+
+    @cached_property
+    def taken_back(self) -> TakenBack:
+        return read_taken_back(self.stored.directory)
+
+    @cached_property
+    def inherited(self) -> Inherited:
+        return read_inherited(self.stored.directory)
+
+    @cached_property
+    def turn_reader(self) -> TurnReader:
+        return TurnReader(self.stored, self.points)
+
+    def turns_since(self, moment: Moment, progress: Progress = unreported) -> list[LoggedTurn]:
+        """Return the turns of every branch from a moment on, in the order in which they ran."""
+        spans = [span for span in self.outline.spans if span.start >= moment.position]
+        turns = []
+        for done, span in enumerate(spans):
+            progress(done / len(spans))
+            turns.append(self.turn_reader.read(span))
+        for turn in self.inherited.turns:
+            if turn.time >= moment.time:
+                earlier = [known for known in turns if known.time <= turn.time]
+                turns.insert(len(earlier), turn)
+        return turns
+
+    def editing_turns_before(self, moment: Moment, all_of_them: bool) -> Iterator[LoggedTurn]:
+        """Yield the turns that edited files, or only those that have no snapshots to tell of it."""
+        with_snapshots = {p.owner.position for p in self.points.all if p.owner and p.paths}
+        for span in self.outline.spans:
+            is_wanted = all_of_them or span.position not in with_snapshots
+            if span.start < moment.position and span.edits and is_wanted:
+                yield self.turn_reader.read(span)
+        yield from (turn for turn in self.inherited.turns if turn.time < moment.time)
+
+    def pairs_of(self, turns: list[LoggedTurn], moment: Moment) -> MatchedPairs:
+        """Return the snapshots from a moment on, each matched with its turn."""
+        pairs = MatchedPairs(self.workspace)
+        pairs.load(self.points, {turn.key: turn for turn in turns}, moment.position)
+        return pairs
