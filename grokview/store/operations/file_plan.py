@@ -43,7 +43,7 @@ class FilePlan:
         The snapshots of a file that is left join the point of `previous`.
         """
         pairs = self.evidence.pairs
-        if pairs is None or not pairs.by_point:
+        if not pairs.by_point:
             return None
         kept: dict[Point, list[SnapshotPair]] = dict(pairs.left_in_point)
         carried: list[SnapshotPair] = []

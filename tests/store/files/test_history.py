@@ -45,6 +45,25 @@ async def test_what_a_file_held_and_how_sure_that_is(store, workspace, project):
     assert held(session, 1, workspace / "by_command") == (b"0", "git", False)
 
 
+async def test_a_snapshot_follows_its_edit_though_the_result_is_logged_later(
+    store, workspace, project
+):
+    project({"a": "0"})
+    call = Call.of("write", file_path="a", content="1")
+
+    def slow_edit():
+        recording.respond(calls=[call])
+        with recording.editing(call, "a"):
+            (workspace / "a").write_text("1")
+        tick()
+        recording.tool_result(call, "Wrote a.")
+
+    async with store.record(workspace) as recording:
+        await turn(recording, slow_edit)
+        await turn(recording, lambda: shell(recording, "echo 2 > a"))
+    assert held(recording.session, 1, workspace / "a") == (b"1", "snapshot", False)
+
+
 async def test_a_later_commit_outranks_a_snapshot(store, workspace, project):
     project({"a": "0"})
     async with store.record(workspace) as recording:

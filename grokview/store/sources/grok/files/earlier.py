@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import lru_cache
 
-from grokview.store.model.evidence import Clue, Moment
+from grokview.store.model.evidence import Clue, Edit, Moment, Sighting
 from grokview.store.model.workspace import Workspace
 from grokview.store.sources.grok.files.clues import last_sighting
 from grokview.store.sources.grok.files.pairs import CLOCK_GRAIN
@@ -30,14 +31,28 @@ class EarlierClues:
         return self._points.keys() | self._others.keys()
 
     def clues(self, path: str) -> list[Clue]:
-        clues = [*self._others.get(path, []), *self._last_snapshot(path)]
+        clues = list(self._others.get(path, []))
+        if snapshot := self._last_snapshot(path):
+            clues.append(_after_its_edits(snapshot, clues))
         return sorted(clues, key=lambda clue: clue.time)
 
-    def _last_snapshot(self, path: str) -> list[Clue]:
+    def _last_snapshot(self, path: str) -> Sighting | None:
         for point in reversed(self._points.get(path, [])):
             for snapshots in reversed(self._pairs(point)):
                 is_earlier = snapshots.end < self._moment.time + CLOCK_GRAIN
                 if is_earlier and self._workspace.resolve(snapshots.path) == path:
                     prompt_index = point.owner.turn if point.owner else None
-                    return [last_sighting(snapshots.after, snapshots.end, prompt_index)]
-        return []
+                    return last_sighting(snapshots.after, snapshots.end, prompt_index)
+        return None
+
+
+def _after_its_edits(snapshot: Sighting, clues: list[Clue]) -> Sighting:
+    """A `Recording` takes the snapshot first, and logs the edit's result a moment later."""
+    ends = [
+        clue.time
+        for clue in clues
+        if isinstance(clue, Edit)
+        and clue.prompt_index == snapshot.prompt_index
+        and clue.started <= snapshot.time
+    ]
+    return replace(snapshot, time=max([snapshot.time, *ends]))
