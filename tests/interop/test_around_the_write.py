@@ -25,8 +25,12 @@ TOO_EARLY_FOR_GROK = {
     "a new file is staged": r"fsync\(.*/work/[^/]*\.tmp>",
     "the log has its marker": r"fsync\(.*/updates\.jsonl>",
     "the file is replaced": r'rename.*/a\.py"',
+    "the summary is replaced": r'rename.*/summary\.json"',
 }
-ALL_IS_REPLACED = r"fsync\(.*/work>"
+ALL_IS_REPLACED = {
+    "the chat history is replaced": r'rename.*/chat_history\.jsonl"',
+    "the workspace is synced": r"fsync\(.*/work>",
+}
 
 
 class SteppedRewind:
@@ -134,9 +138,10 @@ def test_a_rewind_is_rolled_back_if_grok_opens_the_session(moment, world, rig, s
     assert store.read(store.find(session)).prompt_count == 3
 
 
-def test_a_rewind_stands_if_grok_opens_the_session_once_all_is_replaced(world, rig, store):
+@pytest.mark.parametrize("moment", ALL_IS_REPLACED)
+def test_a_rewind_stands_if_grok_opens_the_session_once_all_is_replaced(moment, world, rig, store):
     session = record(world, "a.py")
-    code, messages = open_in_grok_at(ALL_IS_REPLACED, world, session)
+    code, messages = open_in_grok_at(ALL_IS_REPLACED[moment], world, session)
     assert code == 0, messages
     assert world.text("a.py") == LINES
     assert model_has("Kept", rig)

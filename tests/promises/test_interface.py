@@ -123,7 +123,7 @@ def test_every_public_member_of_the_store_is_documented_or_provisional():
         is_documented = re.search(rf"`(Store\.|store\.)?{name}[`(]", page)
         if not (name.startswith("_") or is_provisional or is_documented):
             unmarked.append(name)
-    assert set(unmarked) <= {"home"}  # the page has it only as the argument that it gives back
+    assert unmarked == []  # the page has it only as the argument that it gives back
 
 
 def test_every_command_and_flag_is_there():
