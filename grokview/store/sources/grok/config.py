@@ -7,12 +7,11 @@ from grokview.store.disk.values import Json, as_dict, decode_text
 
 
 def read_config(home: Path, *table: str) -> tuple[Json, list[str]]:
-    """One table of it, and a warning if the file cannot be read."""
+    """Return the table at this path of names, and a warning if the file cannot be read."""
     path = home / "config.toml"
     try:
-        found = tomllib.loads(
-            decode_text(path.read_bytes()).replace("\r\n", "\n").replace("\r", "\n")
-        )
+        text = decode_text(path.read_bytes())
+        found = tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
     except (FileNotFoundError, NotADirectoryError):
         return {}, []
     except (OSError, ValueError, RecursionError) as error:

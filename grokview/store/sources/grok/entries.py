@@ -11,14 +11,14 @@ class GrokCall(ToolCall):
     result: str | None = None  # as the model got it
     result_is_exact: bool = False
     result_images: list[Json] = field(default_factory=list)
-    server_item: Json = field(default_factory=dict)  # the server's own record, if it ran the tool
+    server_item: Json = field(default_factory=dict)  # the server's own item, if it ran the tool
     finished_at: int = 0  # the offset of the line that gave its result
     finished_ms: int = 0
 
 
 @dataclass(slots=True, eq=False)
 class GrokEntry(Entry):
-    """Its position is the offset of its first line in the log."""
+    """An entry whose position is the offset of its first line in the log."""
 
     tool: GrokCall | None = None
     response: int | None = None  # shared by all that one model response produced

@@ -8,7 +8,7 @@ from grokview.store.model.launch import DirectoryGoneError, Launch, ResumeReques
 from grokview.store.model.session import Session
 
 _SANDBOX_ALIASES = {"readonly": "read-only", "none": "off"}
-_PLAIN = ResumeRequest()
+_NO_OPTIONS = ResumeRequest()
 
 
 def checked_request(request: ResumeRequest) -> ResumeRequest:
@@ -35,7 +35,8 @@ def new_launch(directory: str, request: ResumeRequest) -> Launch:
     return Launch(directory, ["grok", *sandbox, *_new_session_options(request)])
 
 
-def resume_launch(session: Session, request: ResumeRequest = _PLAIN) -> Launch:
+def resume_launch(session: Session, request: ResumeRequest = _NO_OPTIONS) -> Launch:
+    """Return the command that resumes a session, or raise why grok could not."""
     argv = ["grok", "--resume", checked_id(session.id)]
     if not session.directory.is_dir():
         raise StoreError(f"The session {session.id} has been deleted.")
@@ -50,6 +51,7 @@ def resume_launch(session: Session, request: ResumeRequest = _PLAIN) -> Launch:
 
 
 def _sandbox_options(session: Session, wanted: str | None) -> list[str]:
+    """Return the flags for the wanted sandbox. grok refuses to change one that a session has."""
     if not wanted:
         return []
     if not session.sandbox:

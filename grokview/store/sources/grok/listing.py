@@ -15,18 +15,22 @@ from grokview.store.sources.grok.layout import group_cwd
 from grokview.store.sources.grok.summary import read_session, session_stamp
 
 _GLANCE_SECONDS = 0.008
-_STEP_SECONDS = 0.002
+_SLICE_SECONDS = 0.002
+_SESSIONS_PER_SLICE = 100  # when looking for the parents of subagents
+_UUID_LENGTH = 36
 
 
 class GrokListing:
+    """All the sessions under `root` or, given a project, only that project's."""
+
     def __init__(self, root: Path, project: Project | None = None) -> None:
-        """With a project, only its sessions are listed."""
-        self.root, self.project = root, project
+        self.root = root
+        self.project = project
         self.warnings: list[str] = []
         self.revision = 0
-        self._sessions: dict[str, Session] = {}
-        self._stamps: dict[str, Stamp] = {}
-        self._spawners: dict[str, str] = {}
+        self._sessions: dict[str, Session] = {}  # by directory
+        self._stamps: dict[str, Stamp] = {}  # by directory
+        self._spawners: dict[str, str] = {}  # the id of each subagent's parent, by its own
 
     def sessions(self) -> list[Session]:
         return sorted(self._sessions.values(), key=newest_first)
@@ -36,6 +40,7 @@ class GrokListing:
         return self.sessions()
 
     def groups(self) -> list[str]:
+        """Return the directories that each hold the sessions of one working directory."""
         return [
             group
             for group in self.children(str(self.root))
@@ -43,11 +48,13 @@ class GrokListing:
         ]
 
     def directories(self) -> Iterator[str]:
+        """Yield every directory that may hold a session. The warnings start afresh."""
         self.warnings = []
         for group in self.groups():
             yield from self.children(group)
 
     def children(self, directory: str) -> list[str]:
+        """Return the paths of the subdirectories that are not hidden."""
         try:
             with os.scandir(directory) as found:
                 return [child.path for child in found if child.name[0] != "." and child.is_dir()]
@@ -62,9 +69,13 @@ class GrokListing:
         deadline = time.perf_counter() + _GLANCE_SECONDS
         stamped = []
         # Ids mostly begin with their time, so the likeliest are looked at first.
-        for directory in sorted(self.directories(), key=lambda path: path[-36:], reverse=True):
-            if stamp := session_stamp(directory):
-                stamped.append((stamp[2], directory, stamp))
+        newest_ids_first = sorted(
+            self.directories(), key=lambda path: path[-_UUID_LENGTH:], reverse=True
+        )
+        for directory in newest_ids_first:
+            stamp = session_stamp(directory)
+            if stamp:
+                stamped.append((stamp.modified_ns, directory, stamp))
             if len(stamped) >= count and time.perf_counter() > deadline:
                 break
         for _, directory, stamp in sorted(stamped, reverse=True)[:count]:
@@ -72,22 +83,23 @@ class GrokListing:
 
     def refresh(self) -> Slices:
         directories = []
-        pause = time.perf_counter() + _STEP_SECONDS
+        pause_at = time.perf_counter() + _SLICE_SECONDS
         for directory in self.directories():
             directories.append(directory)
-            if time.perf_counter() > pause:
+            if time.perf_counter() > pause_at:
                 yield 0.0
-                pause = time.perf_counter() + _STEP_SECONDS
+                pause_at = time.perf_counter() + _SLICE_SECONDS
         for directory in self._sessions.keys() - set(directories):
             self._forget(directory)
         for done, directory in enumerate(directories):
             self.recheck(directory)
-            if time.perf_counter() > pause:
+            if time.perf_counter() > pause_at:
                 yield done / len(directories)
-                pause = time.perf_counter() + _STEP_SECONDS
+                pause_at = time.perf_counter() + _SLICE_SECONDS
         yield from self._adopt_subagents()
 
     def recheck(self, directory: str) -> None:
+        """Read one session again if it has changed, or forget it if it has gone."""
         stamp = session_stamp(directory)
         if stamp is None:
             self._forget(directory)
@@ -100,7 +112,8 @@ class GrokListing:
         session = read_session(directory)
         if session.id in self._spawners:
             session = session._replace(parent_id=self._spawners[session.id])
-        self._sessions[directory], self._stamps[directory] = session, stamp
+        self._sessions[directory] = session
+        self._stamps[directory] = stamp
         self.revision += 1
 
     def _forget(self, directory: str) -> None:
@@ -109,16 +122,23 @@ class GrokListing:
             self.revision += 1
 
     def _adopt_subagents(self) -> Slices:
-        """A subagent does not name its parent; the parent names it."""
+        """Give each subagent its parent, which only the parent's directory tells."""
         sessions = list(self._sessions.values())
-        orphans = {s.id: s for s in sessions if s.is_subagent and s.id not in self._spawners}
-        for done, parent in enumerate(sessions if orphans else []):
+        orphans = {
+            session.id: session
+            for session in sessions
+            if session.is_subagent and session.id not in self._spawners
+        }
+        if not orphans:
+            return
+        for done, parent in enumerate(sessions, start=1):
             for child_id in subagent_ids(parent.directory):
-                if (child := orphans.get(child_id)) and child.path in self._sessions:
+                child = orphans.get(child_id)
+                if child and child.path in self._sessions:
                     self._spawners[child_id] = parent.id
                     self._sessions[child.path] = child._replace(parent_id=parent.id)
                     self.revision += 1
-            if done % 100 == 99:
+            if done % _SESSIONS_PER_SLICE == 0:
                 yield 1.0
 
 
@@ -137,11 +157,13 @@ def sessions_with_id(root: Path, session_id: str) -> list[Session]:
 
 
 def relative_of(session: Session, session_id: str) -> Session | None:
-    """A parent or a subagent, which is most often in the same group."""
+    """Return a session's parent or subagent by its id. It is most often in the same group."""
     beside = str(session.directory.parent / session_id)
     if is_plain_id(session_id) and session_stamp(beside):
         return read_session(beside)
-    return next(iter(sessions_with_id(session.directory.parent.parent, session_id)), None)
+    root = session.directory.parent.parent
+    found = sessions_with_id(root, session_id)
+    return found[0] if found else None
 
 
 def require_unused(root: Path, session_id: str) -> None:

@@ -10,7 +10,10 @@ from grokview.store.sources.grok.layout import EVENTS
 
 
 def running_ids(home: Path) -> frozenset[str]:
-    """grok's TUI lists itself in a file. Its other forms only hold `events.jsonl` open."""
+    """Return the ids of the sessions in use.
+
+    grok's TUI lists itself in a file. Its other forms only hold `events.jsonl` open.
+    """
     root = os.path.realpath(home / "sessions") + "/"
     held = (
         os.path.basename(os.path.dirname(path))
@@ -26,7 +29,8 @@ def _listed(home: Path) -> Iterator[str]:
     except (OSError, ValueError, RecursionError):
         return
     for row in as_dicts(listed):
-        if (pid := as_index(row.get("pid"))) and _is_alive(pid):
+        pid = as_index(row.get("pid"))
+        if pid and _is_alive(pid):
             yield as_str(row.get("session_id"))
 
 
@@ -42,6 +46,7 @@ def _is_alive(pid: int) -> bool:
 
 
 def _open_files() -> Iterator[str]:
+    """Yield the path of every file that any process we may look at has open."""
     if not os.path.isdir("/proc/self/fd"):
         yield from _open_files_without_proc()
         return

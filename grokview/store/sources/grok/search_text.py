@@ -1,6 +1,7 @@
 """The searchable text of a grok session: all that was said, and nothing that was injected."""
 
 import contextlib
+import os
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -9,110 +10,171 @@ from pathlib import Path
 import msgspec
 
 from grokview.store.disk.values import as_dict, as_index, as_str
+from grokview.store.model.entries import EntryKind
 from grokview.store.model.progress import finish
 from grokview.store.model.reasons import is_injected
 from grokview.store.model.search import Batch, Bookmark, Document, Field
 from grokview.store.sources.grok.chat.reading import load_chat
-from grokview.store.sources.grok.entries import GrokEntry
+from grokview.store.sources.grok.entries import GrokCall, GrokEntry
 from grokview.store.sources.grok.layout import CHAT, LOG
 from grokview.store.sources.grok.log.index import LogIndex, ScanState
 from grokview.store.sources.grok.log.reader import SpanReader
 from grokview.store.sources.grok.log.records import read_record
+from grokview.store.sources.grok.log.spans import Span
 from grokview.store.sources.grok.timeline.from_chat import entries_of_items
 from grokview.store.sources.grok.wrappers import is_all_injected, typed_text
 
 _BATCH_BYTES = 1 << 21
 _SKIM_BYTES = 1 << 22
 _COLOUR = re.compile(r"\x1b\[[0-9;:?]*[A-Za-z]")
-_FIELDS: dict[str, Field] = {"user": "prompt", "assistant": "reply", "reasoning": "reply"}
+_FIELDS: dict[EntryKind, Field] = {"user": "prompt", "assistant": "reply", "reasoning": "reply"}
 
 
 class _Cursor(msgspec.Struct):
+    """Where a reading ended. The search index stores it."""
+
     scan: ScanState
     resume_at: int  # the end of the log, or the start of a message that may yet grow
 
 
 def skim_prompts(directory: Path) -> Iterator[Document]:
-    """From the end of the log only, and numbered as stored, which is all but always right."""
-    data, base = b"", 0
+    """Yield the prompts near the log's end, numbered as stored, which is all but always right."""
+    tail = b""
+    tail_offset = 0
     with contextlib.suppress(OSError), open(directory / LOG, "rb", buffering=0) as file:
-        base = file.seek(max(0, file.seek(0, 2) - _SKIM_BYTES))
-        data = file.readall()
-    end = 0
-    while (found := data.find(b'"user_message_chunk"', end)) >= 0:
-        start, end = data.rfind(b"\n", 0, found) + 1, data.find(b"\n", found) + 1 or len(data)
-        record = read_record(data[start:end])
-        if record and record.kind == "user_message_chunk":
-            flags = as_dict(record.update.get("_meta"))
-            text = as_str(as_dict(record.update.get("content")).get("text"))
-            if not flags.get("hideFromScrollback") and not is_all_injected(text):
-                number = as_index(flags.get("promptIndex"))
-                yield Document(str(base + start), "prompt", typed_text(text), base + start, number)
+        size = file.seek(0, os.SEEK_END)
+        tail_offset = file.seek(max(0, size - _SKIM_BYTES))
+        tail = file.readall()
+    for start, line in _lines_with(b'"user_message_chunk"', tail):
+        record = read_record(line)
+        if record is None or record.kind != "user_message_chunk":
+            continue
+        flags = as_dict(record.update.get("_meta"))
+        text = as_str(as_dict(record.update.get("content")).get("text"))
+        if flags.get("hideFromScrollback") or is_all_injected(text):
+            continue
+        offset = tail_offset + start
+        number = as_index(flags.get("promptIndex"))
+        yield Document(str(offset), "prompt", typed_text(text), offset, number)
+
+
+def _lines_with(wanted: bytes, data: bytes) -> Iterator[tuple[int, bytes]]:
+    """Yield each line that has these bytes, with its offset, without splitting the others."""
+    found = data.find(wanted)
+    while found >= 0:
+        start = data.rfind(b"\n", 0, found) + 1
+        newline = data.find(b"\n", found)
+        end = len(data) if newline < 0 else newline + 1
+        yield start, data[start:end]
+        found = data.find(wanted, end)
 
 
 def read_batches(directory: Path, stored_cursor: bytes | None) -> Iterator[Batch]:
-    cursor = _Cursor(ScanState(), 0)
-    with contextlib.suppress(msgspec.DecodeError):
-        cursor = msgspec.msgpack.decode(stored_cursor or b"", type=_Cursor)
-    index = LogIndex(directory, cursor.scan)
-    if index.is_rewritten():
-        index, cursor.resume_at = LogIndex(directory), 0
-    if not cursor.resume_at:
+    """Yield what a session has gained since a cursor; all of it if that is of no use."""
+    index, start = _resume(directory, stored_cursor)
+    if not start:
         yield Batch([], 0.0, restart=True)
     for _ in index.scan():
         yield Batch([], 0.0)
-    spans, documents, entries = index.outline.spans, [], []
-    batch_start = start = cursor.resume_at
-    first = max(0, bisect_right(spans, start, key=lambda span: span.start) - 1)
-    for span in [span for span in spans[:first] if span.late] + spans[first:]:
+    spans = index.outline.spans
+    documents: list[Document] = []
+    entries: list[GrokEntry] = []  # of the span that was read last
+    batch_start = start
+    for span in _spans_to_read(spans, start):
         reader = SpanReader(index.path, span, start)
         finish(reader.read())
         entries = reader.entries
-        documents += [document for entry in entries for document in _documents(entry)]
+        documents += _documents(entries)
         if span.end - batch_start > _BATCH_BYTES:
             yield Batch(documents, span.end / index.size)
-            documents, batch_start = [], span.end
+            documents = []
+            batch_start = span.end
     resume_at = index.size
     if entries and entries[-1].kind in _FIELDS and spans[-1].is_open:
         resume_at = entries[-1].position
-    if not index.outline.prompt_count() and not index.outline.branches:
-        documents, resume_at = documents + _from_chat(directory), 0
+    if not index.outline.prompt_count() and not index.outline.branches:  # the log is lost
+        documents += _from_chat(directory)
+        resume_at = 0
     abandoned = [(span.start, span.end) for span in spans if span.branch is not None]
-    encoded = msgspec.msgpack.encode(_Cursor(index.state, resume_at))
-    yield Batch(documents, 1.0, bookmark=Bookmark(encoded, abandoned))
+    cursor = msgspec.msgpack.encode(_Cursor(index.state, resume_at))
+    yield Batch(documents, 1.0, bookmark=Bookmark(cursor, abandoned))
+
+
+def _resume(directory: Path, stored_cursor: bytes | None) -> tuple[LogIndex, int]:
+    """Return the index and the offset to go on from, or an empty index and 0."""
+    try:
+        cursor = msgspec.msgpack.decode(stored_cursor or b"", type=_Cursor)
+    except msgspec.DecodeError:
+        return LogIndex(directory), 0
+    index = LogIndex(directory, cursor.scan)
+    if index.is_rewritten():
+        return LogIndex(directory), 0
+    return index, cursor.resume_at
+
+
+def _spans_to_read(spans: list[Span], start: int) -> list[Span]:
+    """Return the spans that may have lines at or after an offset."""
+    first = max(0, bisect_right(spans, start, key=lambda span: span.start) - 1)
+    earlier_with_late_lines = [span for span in spans[:first] if span.late]
+    return earlier_with_late_lines + spans[first:]
 
 
 def _from_chat(directory: Path) -> list[Document]:
+    """Return the documents of the chat history, whose prompts are numbered by counting."""
     try:
-        entries = entries_of_items(load_chat(directory / CHAT)[0])
+        items, _ = load_chat(directory / CHAT)
     except OSError:
         return []
+    entries = entries_of_items(items)
     number = None
     for entry in entries:
         if entry.kind == "user" and entry.synthetic_reason is None:
             number = 0 if number is None else number + 1
         entry.prompt_index = number
-    return [document for entry in entries for document in _documents(entry)]
+    return _documents(entries)
 
 
-def _documents(entry: GrokEntry) -> Iterator[Document]:
-    place = entry.position, entry.prompt_index
-    call = entry.tool
-    if call is None:
-        if entry.kind in _FIELDS and entry.text and not is_injected(entry.synthetic_reason):
-            yield Document(entry.key, _FIELDS[entry.kind], entry.text, *place)
-        return
-    arguments = [value for value in as_dict(call.arguments).values() if isinstance(value, str)]
-    removed = [diff.old for diff in call.diffs if diff.old not in arguments]
-    asked = "\n".join([call.heading, *(a for a in arguments if a not in call.heading), *removed])
+def _documents(entries: list[GrokEntry]) -> list[Document]:
+    documents = []
+    for entry in entries:
+        if entry.tool is not None:
+            documents += _call_documents(entry, entry.tool)
+        elif entry.kind in _FIELDS and entry.text and not is_injected(entry.synthetic_reason):
+            field = _FIELDS[entry.kind]
+            documents.append(
+                Document(entry.key, field, entry.text, entry.position, entry.prompt_index)
+            )
+    return documents
+
+
+def _call_documents(entry: GrokEntry, call: GrokCall) -> list[Document]:
+    """Return one document for a whole call, or one for each half of a call that is not."""
     files = (*call.paths, *(diff.path for diff in call.diffs))
     tool = f"{call.name} {call.kind}".strip()
-    output = "" if call.diffs and call.status == "completed" else _COLOUR.sub("", call.output)
+    asked = _asked_text(call)
+    is_done_edit = call.diffs and call.status == "completed"
+    output = "" if is_done_edit else _COLOUR.sub("", call.output)
+
+    def document(key: str, text: str, tool: str) -> Document:
+        return Document(
+            key, "output", text, entry.position, entry.prompt_index, tool=tool, files=files
+        )
+
     if call.result is not None and entry.is_declared:
-        yield Document(entry.key, "output", f"{asked}\n{output}", *place, tool, files)
-        return
+        return [document(entry.key, f"{asked}\n{output}", tool)]
     # The call is split between two readings. Each output replaces the one before it.
+    documents = []
     if call.title or call.name:
-        yield Document(entry.key, "output", asked, *place, tool, files)
+        documents.append(document(entry.key, asked, tool))
     if output:
-        yield Document(f"{entry.prompt_index}/{call.id}", "output", output, *place, "", files)
+        documents.append(document(f"{entry.prompt_index}/{call.id}", output, ""))
+    return documents
+
+
+def _asked_text(call: GrokCall) -> str:
+    """Return a call's heading, its text arguments and the text that it removed, each once."""
+    heading = call.heading
+    arguments = [value for value in as_dict(call.arguments).values() if isinstance(value, str)]
+    not_in_heading = [argument for argument in arguments if argument not in heading]
+    removed = [diff.old for diff in call.diffs if diff.old not in arguments]
+    return "\n".join([heading, *not_in_heading, *removed])

@@ -16,22 +16,25 @@ from grokview.store.sources.grok.summary import read_session
 
 class GrokSearchable:
     def __init__(self, root: Path) -> None:
-        self._catalog = GrokListing(root)
+        self._listing = GrokListing(root)
         self.warnings: list[str] = []
 
     def versions(self) -> dict[str, str]:
         found = {}
-        self._catalog.warnings = []
-        for group in self._catalog.groups():
-            names = [path.rpartition("/")[2] for path in self._catalog.children(group)]
+        self._listing.warnings = []
+        for group in self._listing.groups():
+            names = [path.rpartition("/")[2] for path in self._listing.children(group)]
             # Relative to an open directory, the kernel has far less of each path to walk.
             with contextlib.suppress(OSError), opened(Path(group), os.O_RDONLY) as base:
                 for name in names:
-                    summary, log = stamp(f"{name}/{SUMMARY}", base), stamp(f"{name}/{LOG}", base)
-                    chat = None if log and log[1] else stamp(f"{name}/{CHAT}", base)
+                    summary = stamp(f"{name}/{SUMMARY}", base)
+                    log = stamp(f"{name}/{LOG}", base)
+                    # The chat history is indexed only if there is no log.
+                    chat = None if log and log.size else stamp(f"{name}/{CHAT}", base)
                     if summary or log or chat:
+                        # The hash of None can differ between runs, and that of 0 cannot.
                         found[f"{group}/{name}"] = str(hash((summary or 0, log or 0, chat or 0)))
-        self.warnings = self._catalog.warnings
+        self.warnings = self._listing.warnings
         return found
 
     def session(self, path: str) -> Session:

@@ -30,7 +30,7 @@ class GrokSource:
     def __init__(self, home: Path) -> None:
         self._home = home
         self._root = home / "sessions"
-        self._growing: dict[str, LogIndex] = {}
+        self._growing: dict[str, LogIndex] = {}  # by session path, the latest used last
 
     def listing(self, project: Project | None) -> GrokListing:
         return GrokListing(self._root, project)
@@ -70,7 +70,8 @@ class GrokSource:
     def version(self, session: Session) -> str:
         conversation = stamp(f"{session.path}/{LOG}") or stamp(f"{session.path}/{CHAT}")
         usage = stamp(f"{session.path}/{USAGE}")
-        return repr(tuple(found and tuple(found) for found in (conversation, usage)))
+        # Plain tuples, since this text is stored and must not depend on a class's names.
+        return repr(tuple(tuple(found) if found else None for found in (conversation, usage)))
 
     def count(self, session: Session, may_grow: bool) -> Generator[float, None, Counts]:
         from grokview.store.sources.grok.chat.alignment import outline_to_use
@@ -88,7 +89,8 @@ class GrokSource:
         if may_grow:
             self._growing[session.path] = index
             if len(self._growing) > _GROWING_LOGS:
-                del self._growing[next(iter(self._growing))]
+                oldest = next(iter(self._growing))
+                del self._growing[oldest]
         usage = session_usage(session.directory, index.outline)
         prompts = outline_to_use(index.outline, chat).prompt_count()
         return Counts(prompts, usage.cost, usage.cost_is_partial)

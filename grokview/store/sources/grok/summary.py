@@ -11,7 +11,7 @@ from grokview.store.sources.grok.layout import CHAT, LOG, SUMMARY, group_cwd
 
 
 def session_stamp(directory: str) -> Stamp | None:
-    """Changes whenever the session's row might. None if the directory holds no session."""
+    """Return a stamp that changes whenever the session's row might; None if it is gone."""
     return (
         stamp(f"{directory}/{SUMMARY}")
         or stamp(f"{directory}/{LOG}")
@@ -20,6 +20,7 @@ def session_stamp(directory: str) -> Stamp | None:
 
 
 def read_session(directory: str) -> Session:
+    """Return the session in a directory. If its summary is unusable, its `problem` says so."""
     summary = read_object(f"{directory}/{SUMMARY}")
     problem = "" if summary else _summary_problem(directory)
     summary = summary or {}
@@ -27,7 +28,7 @@ def read_session(directory: str) -> Session:
     hidden = summary.get("hidden")
     updated = parse_time(summary.get("last_active_at")) or parse_time(summary.get("updated_at"))
     if updated is None:
-        updated = (stamp(f"{directory}/{LOG}") or session_stamp(directory) or (0, 0, 0))[2] / 1e9
+        updated = _modified_at(directory)
     title = as_str(summary.get("generated_title")).strip() or as_str(summary.get("session_summary"))
     return Session(
         id=encodable(os.path.basename(directory)),
@@ -48,12 +49,18 @@ def read_session(directory: str) -> Session:
 
 
 def without_recaps(summary: Json) -> Json:
-    """The summary less what describes turns that are being cut off."""
+    """Return the summary less what describes turns that are being cut off."""
     return {
         name: value
         for name, value in summary.items()
         if name != "last_recap" and not name.startswith("last_turn_summary")
     }
+
+
+def _modified_at(directory: str) -> float:
+    """Return when the log, or else another of the session's files, was last written."""
+    found = stamp(f"{directory}/{LOG}") or session_stamp(directory)
+    return found.modified_ns / 1e9 if found else 0.0
 
 
 def _summary_problem(directory: str) -> str:
@@ -62,13 +69,18 @@ def _summary_problem(directory: str) -> str:
 
 
 def _first_prompt(directory: Path) -> str:
+    """Return the first typed prompt, reading only one slice of the log or the chat history."""
     from grokview.store.sources.grok.chat.reading import ChatFile
     from grokview.store.sources.grok.log.index import LogIndex
 
     index = LogIndex(directory)
     next(index.scan(), None)
-    if typed := [span.preview for span in index.outline.prompts() if span.typed and span.preview]:
-        return typed[0]
+    for span in index.outline.prompts():
+        if span.typed and span.preview:
+            return span.preview
     chat = ChatFile(directory)
     next(chat.scan(), None)
-    return next((opening.preview for opening in chat.openings if not opening.reason), "")
+    for opening in chat.openings:
+        if not opening.reason:
+            return opening.preview
+    return ""

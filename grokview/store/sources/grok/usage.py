@@ -5,21 +5,26 @@ from pathlib import Path
 
 from grokview.store.disk import writing
 from grokview.store.disk.values import Json, as_dict, as_dicts, as_int, encode_document, read_object
-from grokview.store.model.clock import parse_time, rfc3339
+from grokview.store.model.clock import rfc3339
 from grokview.store.model.session import Session
 from grokview.store.model.usage import TurnUsage, Usage
 from grokview.store.sources.grok.layout import USAGE
 from grokview.store.sources.grok.log.outline import Outline
+from grokview.store.sources.grok.times import stored_time_ms
 
 
 def session_usage(directory: Path, outline: Outline) -> Usage:
-    """From `usage.json`, as `grok usage` has it, unless the log knows of more turns."""
+    """Return the usage in `usage.json`, as `grok usage` does, unless the log has more turns."""
     logged = [turn for span in outline.spans for turn in span.usage]
-    stored = as_dicts((read_object(directory / USAGE) or {}).get("turns"))
-    turns = [_stored_turn(turn) for turn in stored]
-    if turns and Usage(turns).input_tokens >= Usage(logged).input_tokens:
-        return Usage(turns, includes_background=True)
+    stored = [_stored_turn(turn) for turn in _read_turns(directory / USAGE)]
+    if stored and Usage(stored).input_tokens >= Usage(logged).input_tokens:
+        return Usage(stored, includes_background=True)
     return Usage(logged)
+
+
+def _read_turns(path: Path) -> list[Json]:
+    document = read_object(path) or {}
+    return as_dicts(document.get("turns"))
 
 
 def _stored_turn(turn: Json) -> TurnUsage:
@@ -35,27 +40,25 @@ def _stored_turn(turn: Json) -> TurnUsage:
 
 
 def ended_ms(stored_turn: Json) -> int:
-    return int((parse_time(stored_turn.get("endedAt")) or 0) * 1000)
+    return stored_time_ms(stored_turn.get("endedAt"))
 
 
 def usage_document(session_id: str, turns: list[Json]) -> Json:
-    """A `usage.json` with these turns and their totals."""
+    """Return a `usage.json` with these turns and their totals."""
     numbered = [{**turn, "turnNumber": number} for number, turn in enumerate(turns, 1)]
     totals = _summed(turns)
     return {"sessionId": session_id, "updatedAt": rfc3339(), "session": totals, "turns": numbered}
 
 
 def add_turn(session: Session, turn: Json) -> None:
+    """Add a turn to `usage.json`, in place of any that ended at the same time."""
     path = session.directory / USAGE
-    turns = [
-        known
-        for known in as_dicts((read_object(path) or {}).get("turns"))
-        if ended_ms(known) != ended_ms(turn)
-    ]
+    turns = [known for known in _read_turns(path) if ended_ms(known) != ended_ms(turn)]
     writing.replace(path, encode_document(usage_document(session.id, [*turns, turn])))
 
 
 def _summed(rows: Iterable[Json]) -> Json:
+    """Return the rows' totals: numbers add up, a flag is set if any is, and else the last wins."""
     total: Json = {}
     for row in rows:
         for name, value in row.items():

@@ -12,13 +12,13 @@ from functools import cached_property
 from pathlib import Path
 
 from grokview.store.disk.values import as_int, as_list, as_str, read_object
-from grokview.store.model.clock import parse_time
 from grokview.store.sources.grok.chat.alignment import Alignment
 from grokview.store.sources.grok.chat.items import Item
 from grokview.store.sources.grok.chat.reading import ChatList, items_of_values
 from grokview.store.sources.grok.layout import COMPACTION_FILES, REQUESTS, SEGMENTS
 from grokview.store.sources.grok.log.outline import Outline
 from grokview.store.sources.grok.log.spans import LoggedCompaction, Span, SpanCompaction
+from grokview.store.sources.grok.times import stored_time_ms
 from grokview.store.sources.grok.wrappers import USER_INFO_OPENING
 
 _REQUESTS_KEPT = 4  # in memory
@@ -160,7 +160,7 @@ class Compactions:
         items = items_of_values(as_list(data.get("chat_history")))[:-1]  # less the request itself
         if not items:
             return None
-        made_ms = _time_ms(data.get("created_at"))
+        made_ms = stored_time_ms(data.get("created_at"))
         # A request that failed can be older than a rewind, and so be of another branch.
         if any(made_ms < branch.time_ms <= compaction.time_ms for branch in self._outline.branches):
             return None
@@ -207,9 +207,5 @@ def _request_time(path: Path) -> int:
     before_history, _, _ = top.partition('"chat_history"')
     match = re.search(r'"created_at"\s*:\s*"([^"]+)"', before_history)
     if match:
-        return _time_ms(match[1])
-    return _time_ms((read_object(path) or {}).get("created_at"))
-
-
-def _time_ms(stored: object) -> int:
-    return int((parse_time(stored) or 0) * 1000)
+        return stored_time_ms(match[1])
+    return stored_time_ms((read_object(path) or {}).get("created_at"))

@@ -1,5 +1,6 @@
 """Chat items as grok stores them, with every field kept, known or not."""
 
+import json
 from dataclasses import dataclass
 from typing import Literal
 
@@ -105,6 +106,14 @@ def result_item(call_id: str, content: str, images: list[Json] | None = None) ->
     if images:
         data["images"] = images
     return Item(data)
+
+
+def parsed_arguments(text: str) -> Json:
+    """Return a call's arguments, which are stored as JSON text; empty unless that is an object."""
+    try:
+        return as_dict(json.loads(text))
+    except ValueError:
+        return {}
 
 
 def _image(url: str) -> Image:

@@ -73,7 +73,8 @@ def read_record(line: bytes | None) -> Record | None:
         meta = {}
     time_ms = meta.get("agentTimestampMs")
     if type(time_ms) is not int or not time_ms:
-        time_ms = (as_int(value.get("timestamp")) or 0) * 1000
+        seconds = as_int(value.get("timestamp")) or 0
+        time_ms = seconds * 1000
     if not 0 < time_ms < _LATEST_MS:
         time_ms = 0
     return Record(kind, update, meta, time_ms)  # type: ignore[arg-type]  # see RecordKind

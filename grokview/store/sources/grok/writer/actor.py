@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Iterable
-from typing import Any, Self, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 from grokview.store.model.errors import StoreError, UsageError
 from grokview.store.sources.grok.chat.pruning import Pruning
@@ -19,7 +19,11 @@ from grokview.store.sources.grok.writer.models import (
 from grokview.store.sources.grok.writer.persistence import Persistence
 
 _T = TypeVar("_T")
-_Command = tuple[Callable[[OwnedHistory], Any], "asyncio.Future[Any] | None"]
+
+
+class _Command(NamedTuple):
+    run: Callable[[OwnedHistory], Any]
+    reply: "asyncio.Future[Any] | None"  # None if nobody waits for the outcome
 
 
 class ChatState:
@@ -32,12 +36,15 @@ class ChatState:
         self, items: Iterable[ChatItem] = (), *, context_window: int = DEFAULT_CONTEXT_WINDOW
     ) -> None:
         stored = [to_item(item) for item in items]
-        begun = max((i.prompt_index + 1 for i in stored if i.prompt_index is not None), default=0)
+        indexes = [item.prompt_index for item in stored if item.prompt_index is not None]
+        prompts_begun = max(indexes) + 1 if indexes else 0
         config = SamplingConfig(context_window=context_window)
-        self._start(OwnedHistory(stored, begun, Pruning(), config, None), None)
+        history = OwnedHistory(stored, prompts_begun, Pruning(), config, persistence=None)
+        self._start(history, persistence=None)
 
     @classmethod
     def _stored(cls, history: OwnedHistory, persistence: Persistence) -> Self:
+        """Return a chat state that keeps a file, for a recording."""
         handle = cls.__new__(cls)
         handle._start(history, persistence)
         return handle
@@ -54,17 +61,17 @@ class ChatState:
 
     async def _serve(self) -> None:
         while True:
-            self._obey(*await self._queue.get())
+            self._obey(await self._queue.get())
 
     def _drain(self) -> None:
         while not self._queue.empty():
-            self._obey(*self._queue.get_nowait())
+            self._obey(self._queue.get_nowait())
 
-    def _obey(
-        self, command: Callable[[OwnedHistory], Any], reply: "asyncio.Future[Any] | None"
-    ) -> None:
+    def _obey(self, command: _Command) -> None:
+        """Run a command. If it fails and nobody waits, keep the first error for `flush`."""
+        reply = command.reply
         try:
-            result = command(self._history)
+            result = command.run(self._history)
         except Exception as error:
             if reply is None:
                 self._failure = self._failure or error
@@ -75,11 +82,13 @@ class ChatState:
                 reply.set_result(result)
 
     def _tell(self, command: Callable[[OwnedHistory], object]) -> None:
-        self._send((command, None))
+        """Queue a command, and return at once."""
+        self._send(_Command(command, reply=None))
 
     async def _ask(self, command: Callable[[OwnedHistory], _T]) -> _T:
+        """Queue a command, and wait for its result."""
         reply: asyncio.Future[_T] = asyncio.get_running_loop().create_future()
-        self._send((command, reply))
+        self._send(_Command(command, reply))
         return await reply
 
     def _send(self, command: _Command) -> None:
@@ -128,7 +137,8 @@ class ChatState:
         await self._ask(lambda _history: None)
         if self._persistence:
             await self._persistence.flush()
-        failure, self._failure = self._failure, None
+        failure = self._failure
+        self._failure = None
         if failure:
             raise StoreError(f"A write to the chat state failed: {failure}") from failure
 

@@ -12,6 +12,8 @@ from grokview.store.sources.grok.writer.persistence import Persistence
 
 
 class OwnedHistory:
+    """A chat history that only the actor touches. With `persistence`, each change is stored."""
+
     def __init__(
         self,
         items: list[Item],
@@ -21,18 +23,22 @@ class OwnedHistory:
         persistence: Persistence | None,
     ) -> None:
         self.items = repair(items)
+        # The rest of the state. Its own `conversation` stays empty.
         self.facts = Snapshot(conversation=[], sampling_config=config, prompt_index=prompt_index)
-        self._rules, self._persistence = rules, persistence
+        self._rules = rules
+        self._persistence = persistence
         self._stored = list(items)  # what the file holds; the first repair is in memory only
         self._estimate_anew()
 
     def push(self, item: Item) -> None:
+        """Append an item. For a user item, repair the history first and prune it afterwards."""
         if item.type == "user":
             self.items = repair(self.items)
         self.items.append(item)
         if item.prompt_index is not None:
             self.facts.prompt_index = item.prompt_index + 1
-            self.facts.prompt_texts.append(split_query(item.text)[0])
+            query, _ = split_query(item.text)
+            self.facts.prompt_texts.append(query)
         if item.type == "user":
             self.items = prune_retained(self.items, self.facts.prompt_index, self._rules)
         self.facts.total_tokens += estimate(item)
@@ -43,6 +49,7 @@ class OwnedHistory:
         self._store()
 
     def request(self) -> list[Item]:
+        """Repair the history, and return what to send the model."""
         self.mend()
         window = self.facts.sampling_config.context_window
         return prune_request(self.items, self.facts.total_tokens, window, self._rules)
@@ -57,6 +64,7 @@ class OwnedHistory:
         self._store()
 
     def truncate(self, before: int) -> None:
+        """Drop prompt `before` and all that follows it."""
         if before < self.facts.prompt_index:
             dropped = self.facts.prompt_index - before
             del self.facts.prompt_texts[-dropped:]
@@ -83,8 +91,9 @@ class OwnedHistory:
         """Append if that is enough, and otherwise rewrite."""
         if self._persistence is None or self.items == self._stored:
             return
-        if self.items[: len(self._stored)] == self._stored:
-            self._persistence.append(CHAT, encode_items(self.items[len(self._stored) :]))
+        stored_count = len(self._stored)
+        if self.items[:stored_count] == self._stored:
+            self._persistence.append(CHAT, encode_items(self.items[stored_count:]))
         else:
             self._persistence.replace(CHAT, encode_items(self.items))
         self._persistence.update_summary(num_chat_messages=len(self.items))

@@ -1,4 +1,4 @@
-"""The six chat items and the snapshot, as typed records. Unknown fields are kept."""
+"""The six chat items and a saved chat state, as pydantic models. Unknown fields are kept."""
 
 import json
 from typing import Annotated, Any, Literal
@@ -10,11 +10,11 @@ from grokview.store.sources.grok.chat.items import Item
 from grokview.store.sources.grok.chat.tokens import DEFAULT_CONTEXT_WINDOW
 
 
-class _Record(BaseModel):
+class _Model(BaseModel):
     model_config = ConfigDict(extra="allow", frozen=True)
 
 
-class Call(_Record):
+class Call(_Model):
     """A tool call. `arguments` is JSON text."""
 
     id: str
@@ -29,36 +29,36 @@ class Call(_Record):
         return cls(id=f"call_{new_id()}", name=name, arguments=json.dumps(arguments))
 
 
-class SystemItem(_Record):
+class SystemItem(_Model):
     type: Literal["system"] = "system"
     content: str
 
 
-class UserItem(_Record):
+class UserItem(_Model):
     type: Literal["user"] = "user"
     content: list[Json]  # parts: {"type": "text", "text": ...} or {"type": "image", "url": ...}
     synthetic_reason: str | None = None
     prompt_index: int | None = None
 
 
-class AssistantItem(_Record):
+class AssistantItem(_Model):
     type: Literal["assistant"] = "assistant"
     content: str = ""
     tool_calls: list[Call] | None = None
 
 
-class ToolResultItem(_Record):
+class ToolResultItem(_Model):
     type: Literal["tool_result"] = "tool_result"
     tool_call_id: str
     content: str
 
 
-class BackendToolCallItem(_Record):
+class BackendToolCallItem(_Model):
     type: Literal["backend_tool_call"] = "backend_tool_call"
     kind: Json
 
 
-class ReasoningItem(_Record):
+class ReasoningItem(_Model):
     type: Literal["reasoning"] = "reasoning"
     id: str = ""
     summary: list[Json] = []
@@ -104,9 +104,13 @@ class Snapshot(BaseModel):
 
 
 def to_item(model: ChatItem) -> Item:
+    """Return a model as grok stores it: a known field that is None is left out."""
     data = model.model_dump(mode="json")
     declared = type(model).model_fields
-    return Item({k: v for k, v in data.items() if v is not None or k not in declared})
+    kept = {
+        name: value for name, value in data.items() if value is not None or name not in declared
+    }
+    return Item(kept)
 
 
 def to_model(item: Item) -> ChatItem:

@@ -15,6 +15,8 @@ _Job = Callable[[], None]
 
 
 class Persistence:
+    """Queues writes, and does them in a thread. Only `flush` and `close` wait for them."""
+
     def __init__(self, directory: Path) -> None:
         self.directory = directory
         self._backlog: deque[_Job] = deque()
@@ -40,10 +42,11 @@ class Persistence:
         self.run(job)
 
     def update_summary(self, **fields: object) -> None:
-        """Written once for each batch of jobs, however often it is called."""
+        """Set fields of `summary.json`. The file is written once for each batch of jobs."""
         self.run(lambda: self._summary_fields.update(fields))
 
     def run(self, job: _Job) -> None:
+        """Queue a job, to run after all the earlier ones."""
         self._backlog.append(job)
         self._wake()
 
@@ -58,7 +61,8 @@ class Persistence:
         self._waiters.append(done)
         self._wake()
         await done
-        if (failure := self._failure) is not None:
+        failure = self._failure
+        if failure is not None:
             cause = describe(failure) if isinstance(failure, OSError) else str(failure)
             raise StoreError(
                 f"Cannot record the session ({cause}). Put that right, then flush again."
@@ -75,10 +79,12 @@ class Persistence:
         while True:
             await self._wanted.wait()
             self._wanted.clear()
-            waiting = len(self._waiters)
-            self._report(await asyncio.to_thread(self._work), waiting)
+            waiting = len(self._waiters)  # later ones may wait for jobs that this batch misses
+            failure = await asyncio.to_thread(self._work)
+            self._report(failure, waiting)
 
     def _report(self, failure: Exception | None, waiting: int) -> None:
+        """Note how a batch ended, and release the first `waiting` callers of `flush`."""
         self._failure = failure
         for waiter in self._waiters[:waiting]:
             if not waiter.done():
@@ -86,11 +92,15 @@ class Persistence:
         del self._waiters[:waiting]
 
     def _work(self) -> Exception | None:
-        """A job that fails stays first in line, so the files never have a gap."""
+        """Run the queued jobs, and return the error that stopped them, if any.
+
+        A job that fails stays first in line, so that the files never have a gap.
+        """
         try:
             with self._working:
                 for _ in range(len(self._backlog)):
-                    self._backlog[0]()
+                    job = self._backlog[0]
+                    job()
                     self._backlog.popleft()
                 if self._summary_fields:
                     patch_summary(self.directory, self._summary_fields)

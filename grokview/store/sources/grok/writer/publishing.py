@@ -12,9 +12,10 @@ from grokview.store.disk.values import Json
 from grokview.store.sources.grok.layout import GROUP_CWD, group_name
 
 DEFAULT_MODEL = "grok-4.5"
-_DRAFT = ".grokview-draft-"
-_SWEPT_AFTER = 24 * 3600
+_DRAFT_PREFIX = ".grokview-draft-"
+_SWEPT_AFTER_SECONDS = 24 * 3600
 _LONGEST_ID = 128
+_RANDOM_BYTES = 6  # in a draft's name
 
 
 def new_id() -> str:
@@ -24,6 +25,7 @@ def new_id() -> str:
 
 
 def minimal_summary(session_id: str, cwd: str, title: str, model: str, time: str) -> Json:
+    """Return a `summary.json` with no more than grok needs to resume the session."""
     return {
         "info": {"id": session_id, "cwd": cwd},
         "session_summary": title,
@@ -41,10 +43,11 @@ def minimal_summary(session_id: str, cwd: str, title: str, model: str, time: str
 def published(
     root: Path, cwd: str, session_id: str, parent_id: str = ""
 ) -> Iterator[tuple[Path, Path]]:
-    """Yields a draft directory to fill, and the place that it takes if the block succeeds."""
+    """Yield a draft directory to fill, and the place that it takes if the block succeeds."""
     group = root / group_name(cwd)
+    unique = os.urandom(_RANDOM_BYTES).hex()
     # grok finds no session at this depth.
-    draft = root / f"{_DRAFT}{os.urandom(6).hex()}-{parent_id[:_LONGEST_ID]}"
+    draft = root / f"{_DRAFT_PREFIX}{unique}-{parent_id[:_LONGEST_ID]}"
     writing.make_private_directory(draft)
     try:
         with writing.claimed(draft):
@@ -53,7 +56,8 @@ def published(
             for directory, _, _ in os.walk(draft):
                 writing.sync_directory(Path(directory))
             writing.make_private_directory(group)
-            if "%" not in group.name and not (group / GROUP_CWD).exists():
+            is_hashed_name = "%" not in group.name
+            if is_hashed_name and not (group / GROUP_CWD).exists():
                 writing.replace(group / GROUP_CWD, os.fsencode(cwd))
             os.rename(draft, group / session_id)
     except BaseException:
@@ -65,13 +69,15 @@ def published(
 
 def abandoned_drafts(root: Path) -> Iterator[tuple[str, Path]]:
     """Yield the drafts of writers that were killed, each with its parent's id if it has one."""
-    for draft in root.glob(f"{_DRAFT}*"):
+    for draft in root.glob(f"{_DRAFT_PREFIX}*"):
         if not writing.is_claimed(draft):
-            yield draft.name.removeprefix(_DRAFT).partition("-")[2], draft
+            _, _, parent_id = draft.name.removeprefix(_DRAFT_PREFIX).partition("-")
+            yield parent_id, draft
 
 
 def _sweep(root: Path) -> None:
+    """Remove the abandoned drafts that are old."""
     for _, draft in abandoned_drafts(root):
         with contextlib.suppress(OSError):
-            if time.time() - draft.stat().st_mtime > _SWEPT_AFTER:
+            if time.time() - draft.stat().st_mtime > _SWEPT_AFTER_SECONDS:
                 shutil.rmtree(draft)

@@ -18,8 +18,8 @@ from grokview.store.model.session import Session
 from grokview.store.model.usage import TICKS_PER_DOLLAR
 from grokview.store.sources.grok.chat.items import Item, result_item, user_item
 from grokview.store.sources.grok.chat.pruning import Pruning
-from grokview.store.sources.grok.layout import COMPACTION_FILES, EVENTS, LOG, POINTS
-from grokview.store.sources.grok.log.records import encode_record
+from grokview.store.sources.grok.layout import EVENTS, LOG, POINTS
+from grokview.store.sources.grok.log.records import RecordKind, encode_record
 from grokview.store.sources.grok.snapshots import SnapshotPair, encode_point
 from grokview.store.sources.grok.usage import add_turn
 from grokview.store.sources.grok.wrappers import wrap_query
@@ -27,6 +27,7 @@ from grokview.store.sources.grok.writer.actor import ChatState
 from grokview.store.sources.grok.writer.compaction import (
     compacted_history,
     compaction_document,
+    compaction_update,
     write_compaction,
 )
 from grokview.store.sources.grok.writer.history import OwnedHistory
@@ -56,8 +57,11 @@ class Recording:
         self, opened: Opened, rules: Pruning, context_window: int, clock: Callable[[], float]
     ) -> None:
         self.session = opened.session
-        self._clock, self._last_ms, self._response_ms = clock, 0, 0
-        self._prompts, self._log_lines = opened.prompts, opened.log_lines
+        self._clock = clock
+        self._last_ms = 0  # the latest time that was given out
+        self._response_ms = 0  # when the latest response began
+        self._prompts = opened.prompts
+        self._log_lines = opened.log_lines
         self._turn: Turn | None = None
         self._disk = Persistence(self.session.directory)
         config = SamplingConfig(model=self.session.model, context_window=context_window)
@@ -65,7 +69,8 @@ class Recording:
         self.chat = ChatState._stored(history, self._disk)
         # Like grok, hold this file open, so that others see that the session is in use.
         flags = os.O_WRONLY | os.O_CREAT | os.O_APPEND
-        self._held = os.fdopen(os.open(self.session.directory / EVENTS, flags, PRIVATE_FILE), "ab")
+        descriptor = os.open(self.session.directory / EVENTS, flags, PRIVATE_FILE)
+        self._held = os.fdopen(descriptor, "ab")
 
     def prompt(self, text: str, *, reason: str | None = None) -> int:
         """Begin a turn, and return its number. With a `reason`, it is a wake-up."""
@@ -73,10 +78,13 @@ class Recording:
             raise UsageError("A prompt needs some text: grok does not count an empty one.")
         if self._turn:
             self.end_turn("cancelled")
-        number, self._prompts = self._prompts, self._prompts + 1
+        number = self._prompts
+        self._prompts += 1
         flags: Json = {"modelId": self.session.model, "promptIndex": number}
-        started = self._user_chunk(text, flags | {"hideFromScrollback": True} if reason else flags)
-        self._turn = Turn(number, new_id(), started)
+        if reason:
+            flags["hideFromScrollback"] = True
+        self._user_chunk(text, flags)
+        self._turn = Turn(number, new_id(), started_ms=self._last_ms)
         sent = text if reason else wrap_query(text)
         self._push(user_item(sent, synthetic_reason=reason, prompt_index=number))
         return number
@@ -84,7 +92,7 @@ class Recording:
     def inject(self, text: str, reason: str = "system_reminder") -> None:
         """Add a user item that begins no turn: a reminder, say, or an `interjection`."""
         if not is_injected(reason):
-            self._current()
+            self._current()  # the user can speak only within a turn
             self._user_chunk(text, {"interjection": True})
         self._push(user_item(text, synthetic_reason=reason))
 
@@ -97,7 +105,8 @@ class Recording:
 
     def respond(self, text: str = "", *, thought: str = "", calls: Iterable[Call] = ()) -> None:
         """Record one response of the model. `text` follows whatever was streamed."""
-        turn, calls = self._current(), list(calls)
+        turn = self._current()
+        calls = list(calls)
         if thought:
             self._begin_response(turn)
             self._chunk("agent_thought_chunk", thought)
@@ -113,23 +122,29 @@ class Recording:
             data["tool_calls"] = [call.model_dump() for call in calls]
         if calls or turn.streamed:
             self._push(Item({**data, "model_id": self.session.model}))
-        turn.streamed, turn.response_ms = "", None
+        turn.streamed = ""
+        turn.response_ms = None
 
     @contextlib.contextmanager
     def editing(self, call: Call, path: StrPath) -> Iterator[None]:
         """Snapshot a file before and after the block, so that the edit can be rewound."""
-        turn, absolute = self._current(), os.path.join(self.session.cwd, path)
-        before_at, before = rfc3339(self._clock()), read_content(os.path.realpath(absolute))
+        turn = self._current()
+        absolute = os.path.join(self.session.cwd, path)
+        before_at = rfc3339(self._clock())
+        before = read_content(os.path.realpath(absolute))
         try:
             yield
         finally:
             after = read_content(os.path.realpath(absolute))
-            old, new = (None if c is None else c.decode(errors="replace") for c in (before, after))
-            if new is not None and new.encode() != after:
-                new = None  # grok's way of saying that it is not UTF-8
-            name, now = os.path.relpath(absolute, self.session.cwd), rfc3339(self._clock())
-            step = SnapshotPair(name, old, new, before_at, now, origin="")
-            turn.note_edit(call.id, absolute, step, exists=after is not None)
+            pair = SnapshotPair(
+                path=os.path.relpath(absolute, self.session.cwd),
+                before=None if before is None else before.decode(errors="replace"),
+                after=_after_snapshot(after),
+                before_at=before_at,
+                after_at=rfc3339(self._clock()),
+                origin="",
+            )
+            turn.note_edit(call.id, absolute, pair, exists=after is not None)
 
     def tool_result(
         self, call: Call, text: str, *, failed: bool = False, exit_code: int | None = None
@@ -137,7 +152,8 @@ class Recording:
         turn = self._current()
         if turn.open_calls.pop(call.id, None) is None:
             raise UsageError(f"No call {call.id} is waiting for a result. `respond` declares one.")
-        self.log(result_update(call.id, text, turn.diffs.pop(call.id, []), failed, exit_code))
+        diffs = turn.diffs.pop(call.id, [])
+        self.log(result_update(call.id, text, diffs, failed, exit_code))
         self._push(result_item(call.id, text))
 
     def end_turn(
@@ -148,24 +164,23 @@ class Recording:
         output_tokens: int = 0,
         cost: float | None = None,
     ) -> None:
-        """`cost` is in US dollars. Calls that have no result yet are halted."""
+        """End the turn, and halt any call that has no result yet. `cost` is in US dollars."""
         turn = self._current()
         if turn.streamed:
             self.respond()
         if turn.open_calls:
             self.chat.halt()
         point = {"prompt_index": turn.number, "created_at": rfc3339(turn.started_ms / 1000)}
-        line = encode_point(point, list(turn.steps.values()), keep_apart=False)
+        line = encode_point(point, list(turn.snapshots.values()), keep_apart=False)
         self._in_order(lambda: self._disk.append(POINTS, line))
-        update: Json = {"sessionUpdate": "turn_completed", "prompt_id": turn.id}
-        update |= {
+        update: Json = {
+            "sessionUpdate": "turn_completed",
+            "prompt_id": turn.id,
             "stop_reason": stop_reason,
             "elapsed_ms": self._now_ms(distinct=True) - turn.started_ms,
         }
         if input_tokens is not None:
-            usage = {"inputTokens": input_tokens, "outputTokens": output_tokens, "modelCalls": 1}
-            usage |= {"totalTokens": input_tokens + output_tokens, "cachedReadTokens": 0}
-            usage |= {} if cost is None else {"costUsdTicks": round(cost * TICKS_PER_DOLLAR)}
+            usage = _usage(input_tokens, output_tokens, cost)
             update["usage"] = usage
             row = {"endedAt": rfc3339(self._now_ms() / 1000), **usage, "turnCount": 1}
             self._in_order(lambda: self._disk.run(lambda: add_turn(self.session, row)))
@@ -176,28 +191,29 @@ class Recording:
         """Replace the model's history by a summary. The log keeps everything."""
         if self._turn and self._turn.open_calls:
             raise UsageError("A call is still waiting for its result. Record that first.")
-        checkpoint_id, prompts, time_ms = new_id(), self._prompts, self._now_ms(distinct=True)
-        self._log_lines += 2
+        compaction_id = new_id()
+        prompts = self._prompts
+        time_ms = self._now_ms(distinct=True)
+        self._log_lines += 2  # the two records below
 
         def compact(history: OwnedHistory) -> None:
-            before, tokens = list(history.items), history.facts.total_tokens
-            after, created = compacted_history(before, summary), rfc3339(time_ms / 1000)
-            document = compaction_document(checkpoint_id, prompts, after, created)
+            before = list(history.items)
+            tokens_before = history.facts.total_tokens
+            after = compacted_history(before, summary)
+            document = compaction_document(compaction_id, prompts, after, rfc3339(time_ms / 1000))
             self._disk.run(
                 lambda: write_compaction(self._disk.directory, document, before, summary)
             )
-            record = {
-                "sessionUpdate": "compaction_checkpoint",
-                "checkpoint_file": f"{COMPACTION_FILES}/{checkpoint_id}.json",
-                **{name: document[name] for name in _IN_CHECKPOINT_RECORD},
-            }
-            self._write(record, {"agentTimestampMs": time_ms})
+            meta = {"agentTimestampMs": time_ms}
+            self._write(compaction_update(document), meta)
             history.replace(after)
             history.facts.last_compaction_prompt_index = prompts
-            done = {"tokens_before": tokens, "tokens_after": history.facts.total_tokens}
-            self._write(
-                {"sessionUpdate": "auto_compact_completed", **done}, {"agentTimestampMs": time_ms}
-            )
+            completed = {
+                "sessionUpdate": "auto_compact_completed",
+                "tokens_before": tokens_before,
+                "tokens_after": history.facts.total_tokens,
+            }
+            self._write(completed, meta)
 
         self.chat._tell(compact)
 
@@ -208,7 +224,8 @@ class Recording:
         meta: Json = {"agentTimestampMs": self._now_ms()}
         if self._turn:
             meta["promptId"] = self._turn.id
-            meta |= {"streamStartMs": self._turn.response_ms} if self._turn.response_ms else {}
+            if self._turn.response_ms:
+                meta["streamStartMs"] = self._turn.response_ms
         self._log_lines += 1
         frozen = dict(update)
         self.chat._tell(
@@ -260,39 +277,60 @@ class Recording:
         await self.close()
 
     def _current(self) -> Turn:
+        """Return the open turn, or raise `UsageError`."""
         if self._turn is None:
             raise UsageError("No turn is open. Begin one with `prompt`.")
         return self._turn
 
     def _now_ms(self, distinct: bool = False) -> int:
-        """It never goes back. Readers tell turns and compactions apart by `distinct` times."""
-        self._last_ms = max(self._last_ms + distinct, int(self._clock() * 1000))
+        """Return the time, which never goes back. If `distinct`, it is later than the last.
+
+        Readers need distinct times to tell turns and compactions apart.
+        """
+        earliest = self._last_ms + 1 if distinct else self._last_ms
+        self._last_ms = max(earliest, int(self._clock() * 1000))
         return self._last_ms
 
     def _begin_response(self, turn: Turn) -> None:
         if turn.response_ms is None:  # readers use this time as the response's id
-            turn.response_ms = self._response_ms = max(self._response_ms + 1, self._now_ms())
+            self._response_ms = max(self._response_ms + 1, self._now_ms())
+            turn.response_ms = self._response_ms
 
     def _in_order(self, write: Callable[[], None]) -> None:
-        """Every write passes through the actor, so that the files keep the order of the calls."""
+        """Pass a write through the actor, so that the files keep the order of the calls."""
         self.chat._tell(lambda _history: write())
 
     def _push(self, item: Item) -> None:
         self.chat._tell(lambda history: history.push(item))
 
-    def _chunk(self, kind: str, text: str) -> None:
+    def _chunk(self, kind: RecordKind, text: str) -> None:
         if text:
             self.log({"sessionUpdate": kind, "content": {"type": "text", "text": text}})
 
-    def _user_chunk(self, text: str, flags: Json) -> int:
+    def _user_chunk(self, text: str, flags: Json) -> None:
         content = {"type": "text", "text": text}
         self.log({"sessionUpdate": "user_message_chunk", "content": content, "_meta": flags})
-        return self._last_ms
 
 
-_IN_CHECKPOINT_RECORD = (
-    "checkpoint_id",
-    "prompt_index_at_compaction",
-    "schema_version",
-    "created_at",
-)
+def _after_snapshot(content: bytes | None) -> str | None:
+    """Return a file's text after an edit. As in grok, None means missing or not UTF-8."""
+    if content is None:
+        return None
+    try:
+        return content.decode()
+    except UnicodeDecodeError:
+        return None
+
+
+def _usage(input_tokens: int, output_tokens: int, cost: float | None) -> Json:
+    """Return the usage of a turn with one model call, in grok's fields."""
+    usage = {
+        "inputTokens": input_tokens,
+        "outputTokens": output_tokens,
+        "modelCalls": 1,
+        "totalTokens": input_tokens + output_tokens,
+        "cachedReadTokens": 0,
+    }
+    if cost is not None:
+        usage["costUsdTicks"] = round(cost * TICKS_PER_DOLLAR)
+    return usage

@@ -1,20 +1,32 @@
 """What a recording remembers of the turn in progress, and how its calls look in the log."""
 
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from grokview.store.disk.values import Json
+from grokview.store.model.entries import ToolKind
+from grokview.store.sources.grok.chat.items import parsed_arguments
 from grokview.store.sources.grok.snapshots import SnapshotPair
-from grokview.store.sources.grok.writer.compaction import parsed_arguments
 from grokview.store.sources.grok.writer.models import Call
 
+
+class _Tool(NamedTuple):
+    """How grok titles the calls of one tool."""
+
+    kind: ToolKind
+    verb: str
+    subject: str  # the argument that follows the verb
+
+
 _TOOLS = {
-    "read_file": ("read", "Read", "target_file"),
-    "write": ("edit", "Write", "file_path"),
-    "search_replace": ("edit", "Edit", "file_path"),
-    "run_terminal_command": ("execute", "Execute", "command"),
-    "grep": ("search", "Search", "pattern"),
-    "list_dir": ("other", "List", "target_directory"),
+    "read_file": _Tool("read", "Read", "target_file"),
+    "write": _Tool("edit", "Write", "file_path"),
+    "search_replace": _Tool("edit", "Edit", "file_path"),
+    "run_terminal_command": _Tool("execute", "Execute", "command"),
+    "grep": _Tool("search", "Search", "pattern"),
+    "list_dir": _Tool("other", "List", "target_directory"),
 }
+_UNKNOWN_TOOL = _Tool("", "", "")
 
 
 @dataclass
@@ -24,39 +36,59 @@ class Turn:
     started_ms: int
     response_ms: int | None = None  # set while a response is being streamed
     streamed: str = ""
-    open_calls: dict[str, Call] = field(default_factory=dict)
-    diffs: dict[str, list[Json]] = field(default_factory=dict)
-    steps: dict[str, SnapshotPair] = field(default_factory=dict)
+    open_calls: dict[str, Call] = field(default_factory=dict)  # by call id
+    diffs: dict[str, list[Json]] = field(default_factory=dict)  # by call id
+    snapshots: dict[str, SnapshotPair] = field(default_factory=dict)  # by path
 
-    def note_edit(self, call_id: str, absolute_path: str, step: SnapshotPair, exists: bool) -> None:
-        first = self.steps.get(step.path, step)
-        self.steps[step.path] = replace(first, after=step.after, after_at=step.after_at)
-        diff: Json = {"type": "diff", "path": absolute_path, "oldText": step.before}
-        if step.after is not None:
-            diff |= {"newText": step.after, "_meta": {"wholeFile": True}}
-        elif step.before is not None and not exists:
-            diff |= {"newText": "", "_meta": {"wholeFile": True, "deletes": True}}
-        else:
+    def note_edit(self, call_id: str, absolute_path: str, pair: SnapshotPair, exists: bool) -> None:
+        """Keep a file's first and latest snapshots, and a diff for the call's result."""
+        first = self.snapshots.get(pair.path, pair)
+        self.snapshots[pair.path] = replace(first, after=pair.after, after_at=pair.after_at)
+        if pair.after is not None:
+            new_text = pair.after
+            notes = {"wholeFile": True}
+        elif pair.before is not None and not exists:
+            new_text = ""
+            notes = {"wholeFile": True, "deletes": True}
+        else:  # it is not UTF-8, or it never existed
             return
+        diff = {
+            "type": "diff",
+            "path": absolute_path,
+            "oldText": pair.before,
+            "newText": new_text,
+            "_meta": notes,
+        }
         self.diffs.setdefault(call_id, []).append(diff)
 
 
 def call_updates(call: Call) -> list[Json]:
-    """A call is logged under its tool's name, and then given a title for people."""
-    arguments = parsed_arguments({"arguments": call.arguments})
-    declared = {"sessionUpdate": "tool_call", "toolCallId": call.id, "title": call.name}
-    updates: list[Json] = [{**declared, "rawInput": arguments}]
-    kind, verb, subject = _TOOLS.get(call.name, ("", "", ""))
-    if isinstance(value := arguments.get(subject), str):
-        places = [{"path": value}] if kind in ("read", "edit") else []
-        titled = {"kind": kind, "title": f"{verb} `{value}`", "locations": places}
-        updates.append({**declared, "sessionUpdate": "tool_call_update", **titled})
-    return updates
+    """Return the update that declares a call and, for a known tool, one that gives it a title."""
+    arguments = parsed_arguments(call.arguments)
+    declaration = {
+        "sessionUpdate": "tool_call",
+        "toolCallId": call.id,
+        "title": call.name,
+        "rawInput": arguments,
+    }
+    tool = _TOOLS.get(call.name, _UNKNOWN_TOOL)
+    subject = arguments.get(tool.subject)
+    if not isinstance(subject, str):
+        return [declaration]
+    titling = {
+        "sessionUpdate": "tool_call_update",
+        "toolCallId": call.id,
+        "title": f"{tool.verb} `{subject}`",
+        "kind": tool.kind,
+        "locations": [{"path": subject}] if tool.kind in ("read", "edit") else [],
+    }
+    return [declaration, titling]
 
 
 def result_update(
     call_id: str, text: str, diffs: list[Json], failed: bool, exit_code: int | None
 ) -> Json:
+    """Return the update that ends a call. With an exit code, it is logged as a command."""
     raw: Json = {"type": "Text", "text": text}
     if exit_code is not None:
         raw = {"type": "Bash", "output_for_prompt": text, "exit_code": exit_code}
