@@ -6,22 +6,22 @@ from collections.abc import Iterator
 from grokview.store.model.errors import StoreError
 from grokview.store.model.session import Session
 from grokview.store.sources.grok.files.clues import is_standing_without_snapshots, is_taken_back
+from grokview.store.sources.grok.files.own_evidence import OwnEvidence
 from grokview.store.sources.grok.files.pairs import MatchedPairs
-from grokview.store.sources.grok.files.records import SessionRecords
 from grokview.store.sources.grok.files.turns import LoggedTurn
 from grokview.store.sources.grok.listing import relative_of
 from grokview.store.sources.grok.session_files import SessionFiles
 
 
-def borrow_pairs(records: SessionRecords, turns: list[LoggedTurn], pairs: MatchedPairs) -> None:
+def borrow_pairs(own: OwnEvidence, turns: list[LoggedTurn], pairs: MatchedPairs) -> None:
     """Add to `pairs` what the session's ancestors hold for turns that have no snapshots here."""
-    session = records.stored.session
-    wanted = _turns_without_snapshots(records, turns, pairs)
+    session = own.stored.session
+    wanted = _turns_without_snapshots(own, turns, pairs)
     if not wanted:
         return
     for ancestor in _ancestors(session):
         with contextlib.suppress(StoreError, OSError):  # then the log has to do
-            points = SessionRecords(SessionFiles(ancestor)).points
+            points = OwnEvidence(SessionFiles(ancestor)).points
             for point in points.all:
                 turn = wanted.pop(point.owner.key, None) if point.owner else None
                 if turn is None:
@@ -34,16 +34,16 @@ def borrow_pairs(records: SessionRecords, turns: list[LoggedTurn], pairs: Matche
 
 
 def _turns_without_snapshots(
-    records: SessionRecords, turns: list[LoggedTurn], pairs: MatchedPairs
+    own: OwnEvidence, turns: list[LoggedTurn], pairs: MatchedPairs
 ) -> dict[str, LoggedTurn]:
     """Return, by key, the copied turns whose edits still stand and have no snapshots."""
-    with_snapshots = {point.owner.key for point in records.points.all if point.owner}
+    with_snapshots = {point.owner.key for point in own.points.all if point.owner}
     with_snapshots |= {pair.turn.key for pair in pairs.all}
-    taken_back = records.taken_back
+    taken_back = own.taken_back
     return {
         turn.key: turn
         for turn in turns
-        if turn.time < records.stored.session.created_at
+        if turn.time < own.stored.session.created_at
         and turn.key not in with_snapshots
         and any(is_standing_without_snapshots(turn, edit, taken_back) for edit in turn.edits)
         and not any(is_taken_back(edit, taken_back) for edit in turn.edits)

@@ -8,14 +8,14 @@ from typing import NamedTuple
 from grokview.store.model.evidence import NOW, START, Evidence, Moment
 from grokview.store.model.progress import Progress, unreported
 from grokview.store.sources.grok.files.clues import ClueReader, Subagent
-from grokview.store.sources.grok.files.records import SessionRecords
+from grokview.store.sources.grok.files.own_evidence import OwnEvidence
 from grokview.store.sources.grok.listing import relative_of, subagent_ids
 from grokview.store.sources.grok.session_files import SessionFiles
 from grokview.store.sources.grok.taken_back import TakenBack
 
 
 class Child(NamedTuple):
-    records: SessionRecords
+    own: OwnEvidence
     subagent: Subagent
 
 
@@ -26,14 +26,14 @@ class _Spawn(NamedTuple):
 
 @dataclass
 class SubagentSearch:
-    top: SessionRecords
+    top: OwnEvidence
     progress: Progress = unreported
     warnings: list[str] = field(default_factory=list)  # filled while `since` runs
 
     def since(self, moment: Moment) -> Iterator[Child]:
         """Yield the subagents that may have worked after a moment."""
         seen = {self.top.stored.session.id}
-        parents: deque[tuple[SessionRecords, Moment, Subagent | None]] = deque()
+        parents: deque[tuple[OwnEvidence, Moment, Subagent | None]] = deque()
         parents.append((self.top, moment, None))
         workspace = self.top.workspace
         while parents:
@@ -62,12 +62,12 @@ class SubagentSearch:
                     has_true_last_snapshots=works_here,
                     parent_workspace=workspace,
                 )
-                records = SessionRecords(SessionFiles(session))
-                yield Child(records, subagent)
-                parents.append((records, START if spawn.is_in_period else NOW, subagent))
+                own = OwnEvidence(SessionFiles(session))
+                yield Child(own, subagent)
+                parents.append((own, START if spawn.is_in_period else NOW, subagent))
 
 
-def _spawns(parent: SessionRecords, moment: Moment) -> dict[str, _Spawn]:
+def _spawns(parent: OwnEvidence, moment: Moment) -> dict[str, _Spawn]:
     """Return when each of a session's own subagents began, by id."""
     spawns = dict.fromkeys(subagent_ids(parent.stored.directory), _Spawn(False, None))
     for turn in parent.inherited.turns:
@@ -81,17 +81,15 @@ def _spawns(parent: SessionRecords, moment: Moment) -> dict[str, _Spawn]:
     return spawns
 
 
-def add_work_of(
-    child: Child, evidence: Evidence, top: SessionRecords, taken_back: TakenBack
-) -> None:
+def add_work_of(child: Child, evidence: Evidence, top: OwnEvidence, taken_back: TakenBack) -> None:
     """Add a subagent's clues and commands to the evidence of the session at the top."""
-    records, subagent = child
-    turns = records.turns_since(START)
-    pairs = records.pairs_of(turns, START)
-    found = ClueReader(records.workspace, turns, pairs, taken_back, subagent).read()
-    evidence.warnings += records.points.warnings
+    own, subagent = child
+    turns = own.turns_since(START)
+    pairs = own.pairs_of(turns, START)
+    found = ClueReader(own.workspace, turns, pairs, taken_back, subagent).read()
+    evidence.warnings += own.points.warnings
 
-    a_file_there = top.workspace.resolve(f"{records.workspace.cwd}/file")
+    a_file_there = top.workspace.resolve(f"{own.workspace.cwd}/file")
     if not top.workspace.is_private(a_file_there):
         evidence.commands += [c for c in found.commands if c.time >= subagent.since_time]
         evidence.commands.sort(key=lambda command: command.time)

@@ -12,8 +12,8 @@ from grokview.store.sources.grok.files.borrowed import borrow_pairs
 from grokview.store.sources.grok.files.clues import ClueReader, is_standing_without_snapshots
 from grokview.store.sources.grok.files.earlier import EarlierClues
 from grokview.store.sources.grok.files.inherited import Inherited
+from grokview.store.sources.grok.files.own_evidence import OwnEvidence
 from grokview.store.sources.grok.files.pairs import MatchedPairs
-from grokview.store.sources.grok.files.records import SessionRecords
 from grokview.store.sources.grok.files.subagents import SubagentSearch, add_work_of
 from grokview.store.sources.grok.log.spans import Span
 from grokview.store.sources.grok.taken_back import TakenBack
@@ -25,7 +25,7 @@ class GrokEvidence(Evidence):
     stamps: dict[str, Stamp | None]  # of every file that was read
 
 
-class GrokWitness(SessionRecords):
+class GrokWitness(OwnEvidence):
     def moment_at(self, offset: int) -> Moment:
         """Return the moment of a line of the log: a prompt, or a rewind marker."""
         times = [branch.time_ms for branch in self.outline.branches if branch.offset == offset]
@@ -44,18 +44,18 @@ class GrokWitness(SessionRecords):
         turns = self.turns_since(moment, progress)
         pairs = self.pairs_of(turns, moment)
         borrow_pairs(self, turns, pairs)
-        own = ClueReader(self.workspace, turns, pairs, self.taken_back, subagent=None).read()
+        found = ClueReader(self.workspace, turns, pairs, self.taken_back, subagent=None).read()
         evidence = GrokEvidence(
-            clues=own.clues,
-            recorded_paths=own.recorded_paths,
-            commands=own.commands,
+            clues=found.clues,
+            recorded_paths=found.recorded_paths,
+            commands=found.commands,
             warnings=list(self.points.warnings),
             pairs=pairs,
             stamps=dict(self.stored.stamps),
         )
         for child in SubagentSearch(self, progress, evidence.warnings).since(moment):
             add_work_of(child, evidence, self, self.taken_back)
-            evidence.stamps |= child.records.stored.stamps
+            evidence.stamps |= child.own.stored.stamps
         return evidence
 
     def before(self, moment: Moment, with_taken_back: bool) -> EarlierClues:
@@ -72,7 +72,7 @@ class GrokWitness(SessionRecords):
         by_subagents = Evidence()
         taken_back = TakenBack() if with_taken_back else self.taken_back
         for child in SubagentSearch(self).since(START):
-            if child.records.stored.session.created_at < moment.time:
+            if child.own.stored.session.created_at < moment.time:
                 add_work_of(child, by_subagents, self, taken_back)
         for path, clues in by_subagents.clues.items():
             others[path] += [clue for clue in clues if clue.time < moment.time]

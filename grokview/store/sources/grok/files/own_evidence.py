@@ -1,4 +1,4 @@
-"""What one session's own directory records about files, leaving its relatives aside."""
+"""What one session's own directory says about files, leaving its relatives aside."""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -15,7 +15,7 @@ from grokview.store.sources.grok.session_files import SessionFiles
 from grokview.store.sources.grok.taken_back import TakenBack, read_taken_back
 
 
-class SessionRecords:
+class OwnEvidence:
     """Each file is read when it is first needed."""
 
     def __init__(self, stored: SessionFiles) -> None:
