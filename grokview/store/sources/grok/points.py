@@ -96,7 +96,8 @@ class Points:
                 "and the log stands in for its snapshots."
             )
             return Point(start, end, is_damaged=True)
-        owner = self._owner(index, (parse_time(created_at) or 0) * 1000)
+        created = parse_time(created_at) or 0
+        owner = self._owner(index, created * 1000)
         return Point(start, end, owner, has_carried_pairs=has_carried, paths=paths)
 
     def _owner(self, index: int, created_ms: float) -> Span | None:

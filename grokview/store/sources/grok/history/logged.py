@@ -109,7 +109,8 @@ def says_exactly(items: list[Item], logged: list[GrokEntry]) -> bool:
         return False
     responses = [item for item in items if item.type == "assistant"]
     logged_ids = {entry.tool.id for entry in logged if entry.tool}
-    if any(call.get("id") not in logged_ids for item in responses for call in item.calls):
+    stored_ids = {as_str(call.get("id")) for item in responses for call in item.calls}
+    if not stored_ids <= logged_ids:
         return False
     return "".join(item.text for item in responses) == _reply_text(logged)
 
