@@ -14,11 +14,15 @@ def file_json(file: FileChange, choice: Choice) -> Json:
         "reason": file.reason,
         "action": file.action(choice),
         "hint": file.hint or None,
-        "source": file.offer or None,
+        "source": file.offer or file.earlier_source or None,
     }
 
 
 def file_line(file: FileChange, choice: Choice) -> str:
+    if file.earlier_source:
+        what = "a command may have changed it first"
+        remarks = _remarks(what, "", file.earlier_source, is_taken=choice == "earlier")
+        return f"  ✓ {file.action(choice):<9} {safe_line(file.path)}  ({remarks})"
     if not file.reason:
         return f"  ✓ {file.action(choice):<9} {safe_line(file.path)}"
     remarks = _remarks(file.reason, file.hint, file.offer, is_taken=choice != "keep")

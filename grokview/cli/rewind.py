@@ -83,7 +83,7 @@ def _choose(plan: RewindPlan, on_conflict: Choice | None, typed_paths: list[str]
         if isinstance(file, OtherChange):
             also.append(file.path)
         else:
-            choices[file.path] = "overwrite"
+            choices[file.path] = "earlier" if file.earlier_source else "overwrite"
     conflicts = [file.path for file in plan.files if file.reason and file not in named]
     kept = [path for path in conflicts if choices[path] == "keep"]
     warnings = list(plan.warnings)
@@ -121,7 +121,7 @@ def _named(plan: RewindPlan, typed: str) -> FileChange | OtherChange:
         raise UsageError(f"{typed} may mean {file.path} or {found[-1].path}. Give its whole path.")
     if isinstance(file, OtherChange) and not file.restorable:
         raise UsageError(f"Neither a snapshot nor git has an earlier {file.path}. Leave it out.")
-    if isinstance(file, FileChange) and not file.offer:
+    if isinstance(file, FileChange) and not (file.offer or file.earlier_source):
         raise UsageError(f"grok edited {file.path}, so it is part of the rewind. Leave it out.")
     return file
 

@@ -19,6 +19,7 @@ _EFFECTS = {
     "restore": "It will be restored.",
     "delete": "It will be deleted, since it did not exist then.",
 }
+_ROW_WORDS: dict[Choice, str] = {"keep": "leave as is", "earlier": "put back"}
 _CHANGED_AGAIN = "it has changed again since the rewind"
 _LARGEST_SHOWN = 20 << 20  # bytes
 _ACTION_WIDTH = 11
@@ -55,7 +56,7 @@ def _compared(file: FileChange, choice: Choice) -> Choice:
 def file_line(
     file: FileChange, choice: Choice, rows: list[Row], palette: Palette, width: int
 ) -> Line:
-    action = "leave as is" if choice == "keep" else file.action(choice)
+    action = _ROW_WORDS.get(choice, file.action(choice))
     tone = {"leave as is": palette.muted, "overwrite": palette.bad}.get(action, palette.good)
     detail = tally(rows, palette) if rows and choice != "keep" else []
     mark = Segment("✓ ", palette.caution if file.changed_earlier else palette.good)
@@ -118,11 +119,13 @@ def _why(file: FileChange, undoing: bool) -> str:
     if file.reason:
         return REASONS[file.reason]
     if file.changed_earlier:
-        return "a command may have changed it before grok's first edit, and that would stay"
+        return "a command may have changed it before grok's first edit"
     return "only grok changed it"
 
 
 def _effect(file: FileChange, choice: Choice, keys: ChoiceKeys) -> str:
+    if file.earlier_source and choice != "keep":
+        return _effect_with_earlier_version(file, choice, keys)
     effect = _EFFECTS[file.action(choice)].format(undo=keys.undo)
     if file.offer and choice == "overwrite":
         effect = f"It will be put back as {file.offer} has it. {keys.undo} undoes that."
@@ -136,6 +139,18 @@ def _effect(file: FileChange, choice: Choice, keys: ChoiceKeys) -> str:
     if file.reason and offers:
         return f"{effect} ({', '.join(offers)})"
     return effect
+
+
+def _effect_with_earlier_version(file: FileChange, choice: Choice, keys: ChoiceKeys) -> str:
+    if choice == "earlier":
+        return (
+            f"It will be put back as {file.earlier_source} has it, which may not be how it was "
+            f"then. ({keys.merge} goes back only as far as grok's edit)"
+        )
+    return (
+        "It will go back only as far as that edit. "
+        f"({keys.overwrite} puts it back as {file.earlier_source} has it)"
+    )
 
 
 def _probably(hint: str) -> str:

@@ -5,7 +5,15 @@ import re
 
 import pytest
 
-from tests.interop.world import LINES, OK, cancelled_turn, edit, reasons, statuses
+from tests.interop.world import (
+    LINES,
+    OK,
+    cancelled_turn,
+    edit,
+    reasons,
+    statuses,
+    wait_for_next_second,
+)
 from tests.rig.model import call
 
 PATCH_LINE_10 = "*** Update File: a.py\n@@\n line 9\n-line 10\n+ten\n"
@@ -117,6 +125,17 @@ def test_apply_patch_writes_over_a_committed_file(body, name, world, codex_tools
     world.cli("undo", session, "--yes")
     world.rewind(session, 0, "--also", name)
     assert world.files() == before
+
+
+def test_apply_patch_writes_over_a_file_that_git_does_not_have(world, codex_tools):
+    """Only the file's time of creation shows that it was there before."""
+    world.commit_project()
+    world.run("echo precious > new.py")
+    wait_for_next_second()
+    with world.new_session() as (agent, session):
+        agent.prompt(session, "Edit", [patch(ADD_NEW)], OK)
+    assert reasons(world.rewind(session, 0)) == {"new.py": "no_snapshot"}
+    assert world.text("new.py") == "fresh\n"
 
 
 def test_cursors_str_replace_in_a_file_with_crlf(world, workspace, cursor_tools):

@@ -42,6 +42,42 @@ def test_what_the_user_saves_after_a_harmless_command_stays(command, world):
     assert world.text("a.py") == WITH_USERS_LINE
 
 
+def edit_while_the_user_saves(world, spelling):
+    def user_saves():
+        world.replace("a.py", "line 19", "USER")
+        return OK
+
+    with world.new_session() as (agent, session):
+        agent.prompt(session, "Edit", [edit(spelling, "line 2\n", "two\n")], user_saves)
+    assert "two" in world.text("a.py")
+    return session
+
+
+@pytest.mark.parametrize("spelling", [" a.py", '"a.py"', "./a.py"])
+def test_the_users_work_stays_however_grok_spells_the_path(spelling, world):
+    world.commit_project()
+    world.rewind(edit_while_the_user_saves(world, spelling), 0)
+    assert world.text("a.py") == WITH_USERS_LINE
+
+
+def test_the_users_work_stays_when_the_link_that_grok_edited_has_gone(world):
+    world.commit_project()
+    world.run("ln -s a.py link.py")
+    session = edit_while_the_user_saves(world, "link.py")
+    world.run("rm link.py")
+    world.rewind(session, 0)
+    assert "USER" in world.text("a.py")
+
+
+def test_the_users_work_stays_when_the_log_has_lost_the_edit(world, store):
+    world.commit_project()
+    session = edit_while_the_user_saves(world, "a.py")
+    log = store.find(session).directory / "updates.jsonl"
+    log.write_bytes(log.read_bytes().partition(b"a.py")[0])
+    world.rewind(session, 0, "--mode", "files")
+    assert "USER" in world.text("a.py")
+
+
 def test_what_the_user_saves_between_turns_that_grok_rewound_stays(world):
     world.commit_project()
     with world.new_session() as (agent, session):

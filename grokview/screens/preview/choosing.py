@@ -26,6 +26,8 @@ def choose(screen: PreviewScreen, choice: Choice) -> None:
         _choose_for_other(screen, file, choice)
     elif choice == "merge" and not file.reason:  # a clean file has no other changes to keep
         _set_choice(screen, file.path, "overwrite")
+    elif choice == "overwrite" and file.earlier_source:
+        _set_choice(screen, file.path, "earlier")
     elif choice in file.states:
         _set_choice(screen, file.path, choice)
     elif "overwrite" in file.states:

@@ -22,7 +22,8 @@ __all__ = [
 
 Basis = Literal["disk", "snapshot", "log", "git"]  # of a version; the most trusted first
 Mode = Literal["all", "conversation", "files"]
-Choice = Literal["keep", "merge", "overwrite"]
+# "earlier" goes back past what a command may have done ahead of the agent's first edit.
+Choice = Literal["keep", "merge", "overwrite", "earlier"]
 Action = Choice | Literal["restore", "delete"]
 Reason = Literal[
     "modified_externally",
@@ -77,6 +78,7 @@ class FileChange:
     hint: str = ""  # a command that may have made the other changes
     offer: str = ""  # where the version to overwrite it with is from, if that is only an offer
     changed_earlier: bool = False  # a command may have changed it before grok's first edit
+    earlier_source: str = ""  # where the state of the choice "earlier" is from, if it has one
     loses_mode: bool = False  # it would be made anew, and its mode is not known
 
     @property

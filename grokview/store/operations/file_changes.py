@@ -53,6 +53,10 @@ def plan_change(trail: Trail, period: Period, workspace: Workspace) -> FileChang
         offer = version.origin
     if reasons and merged:
         states["merge"] = period.earlier.with_mode(trail.path, merged)
+    earlier_source = ""
+    if changed_earlier and not reasons and (version := _offer(trail, period)):
+        states["earlier"] = version.state
+        earlier_source = version.origin
     return FileChange(
         trail.name,
         reason=next((reason for reason in REASONS if reason in reasons), None),
@@ -61,6 +65,7 @@ def plan_change(trail: Trail, period: Period, workspace: Workspace) -> FileChang
         hint=_hint(trail, period),
         offer=offer,
         changed_earlier=changed_earlier,
+        earlier_source=earlier_source,
         loses_mode=is_made_anew and period.earlier.blob(trail.path) is None,
     )
 
@@ -86,7 +91,7 @@ def _reason_of(change: Change) -> Reason:
 
 
 def _offer(trail: Trail, period: Period) -> Version | None:
-    """Return an earlier version, for a file of which no record proves what it held."""
+    """Return the last version from before the period, unless the file is like that now."""
     version = period.earlier.last_known(trail.path)
     try:
         if version and version.exists and trail.now and not version.state.matches(trail.now):

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from grokview.store import StalePlanError, UsageError
+from grokview.store import StalePlanError, StoreError, UsageError
 from tests.support import edit, git, shell, tick, tree
 
 
@@ -129,7 +129,7 @@ async def test_the_preview_gives_each_a_line_and_a_hint(project, ran, cli):
     assert "\n  $ rm b\n" in out
 
 
-async def test_a_commands_change_ahead_of_groks_first_edit_is_named(project, store, workspace):
+async def test_a_commands_change_ahead_of_groks_first_edit(project, store, workspace, cli):
     project(FILES)
     async with store.record(workspace) as recording:
         recording.prompt("Rename")
@@ -138,6 +138,13 @@ async def test_a_commands_change_ahead_of_groks_first_edit_is_named(project, sto
         edit(recording, "b", "by grok")
     (warning,) = store.plan_rewind(recording.session, 0).warnings
     assert warning.endswith("as far as that edit: a.")
+
+    rewind = ["rewind", recording.session.id, "--before", 0, "--yes", "--on-conflict", "overwrite"]
+    cli(*rewind)
+    assert (workspace / "a").read_text() == "a\nby command\n"
+    cli("undo", recording.session.id, "--yes")
+    cli(*rewind, "--also", "a")
+    assert (workspace / "a").read_text() == "a\n"
 
 
 async def test_a_commands_change_is_listed_when_groks_edits_cancel_out(project, store, workspace):
@@ -169,6 +176,18 @@ async def test_work_that_a_command_stashed_is_listed(project, ran, store, worksp
     assert {other.source for other in plan.others} == {"git's stash"}
     store.rewind(plan, also=[other.path for other in plan.others])
     assert [(workspace / name).read_text() for name in ("a", "untracked")] == ["mine", "mine"]
+
+
+async def test_a_git_filter_that_fails_does_not_stop_the_preview(project, ran, store, workspace):
+    project(FILES | {".gitattributes": "a filter=broken\n"})
+    session = await ran("echo x >> a")
+    for name, value in {"clean": "false", "smudge": "false", "required": "true"}.items():
+        git(workspace, "config", f"filter.broken.{name}", value)
+    plan = store.plan_rewind(session, 0)
+    assert [other.path for other in plan.others] == ["a"]
+    with pytest.raises(StoreError, match="Cannot read a from git"):
+        store.rewind(plan, also=["a"])
+    assert (workspace / "a").read_text() == "a\nx\n"
 
 
 async def test_a_name_that_is_not_utf_8(project, ran, store, workspace):
