@@ -122,7 +122,7 @@ class ScriptedModel(ThreadingHTTPServer):
     daemon_threads = True
 
     def __init__(self) -> None:
-        super().__init__(("127.0.0.1", 0), _Handler)
+        super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_address[1]}"
         self.script: deque[ScriptedReply] = deque()
         self.requests: list[Json] = []
@@ -153,13 +153,13 @@ class ScriptedModel(ThreadingHTTPServer):
             super().handle_error(request, client_address)
 
 
-class _Handler(BaseHTTPRequestHandler):
+class Handler(BaseHTTPRequestHandler):
     server: ScriptedModel
 
     def log_message(self, *_: Any) -> None:
         pass
 
-    def _send(self, status: int, body: str, kind: str = "application/json") -> None:
+    def send_text(self, status: int, body: str, kind: str = "application/json") -> None:
         data = body.encode()
         self.send_response(status)
         self.send_header("Content-Type", kind)
@@ -168,14 +168,14 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(data)
 
     def do_CONNECT(self) -> None:
-        self._send(403, "{}")
+        self.send_text(403, "{}")
 
     def do_GET(self) -> None:
         if "/sessions/search" in self.path:
-            self._send(200, json.dumps({"sessions": self.server.remote_sessions}))
+            self.send_text(200, json.dumps({"sessions": self.server.remote_sessions}))
             return
         if not self.path.endswith("/models"):
-            self._send(404, "{}")
+            self.send_text(404, "{}")
             return
         model = {
             "id": MODEL,
@@ -185,16 +185,18 @@ class _Handler(BaseHTTPRequestHandler):
             "apiBackend": "responses",
             "contextWindow": self.server.context_window,
         }
-        self._send(200, json.dumps({"object": "list", "data": [model]}))
+        self.send_text(200, json.dumps({"object": "list", "data": [model]}))
 
     def do_POST(self) -> None:
-        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        self.respond(self.rfile.read(int(self.headers.get("Content-Length", 0))))
+
+    def respond(self, body: bytes) -> None:
         if not self.path.endswith("/responses"):
-            self._send(404, "{}")
+            self.send_text(404, "{}")
             return
         reply = self.server.answer(json.loads(body), "x-grok-turn-idx" in self.headers)
         frames = (
             f"data: {json.dumps({**event, 'sequence_number': number})}\n\n"
             for number, event in enumerate(_events(reply, len(body) // 4))
         )
-        self._send(200, "".join(frames) + "data: [DONE]\n\n", "text/event-stream")
+        self.send_text(200, "".join(frames) + "data: [DONE]\n\n", "text/event-stream")
