@@ -17,7 +17,7 @@ from grokview.store.sources.grok.chat.pruning import load_pruning
 from grokview.store.sources.grok.history.recovery import History, history_at
 from grokview.store.sources.grok.layout import LOG
 from grokview.store.sources.grok.log.reader import read_span
-from grokview.store.sources.grok.log.spans import Span
+from grokview.store.sources.grok.log.spans import Span, split_prompt_warning
 from grokview.store.sources.grok.session_files import SessionFiles, prompt_at
 
 
@@ -85,6 +85,7 @@ def plan_rewind(
         lineage = stored.outline.lineage(cut.parent)
         history = history_at(stored, lineage, cut, rules, between(progress, 0.8, 1))
         warnings += problems + history.losses
+        warnings.append(split_prompt_warning(lineage))
 
     running = RunningSessions(places, session)
     mid_turn = surviving[-1].is_open

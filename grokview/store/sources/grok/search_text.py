@@ -92,6 +92,8 @@ def read_batches(directory: Path, stored_cursor: bytes | None) -> Iterator[Batch
     resume_at = index.size
     if entries and entries[-1].kind in _FIELDS and spans[-1].is_open:
         resume_at = entries[-1].position
+    if index.outline.in_run and index.outline.run_is_prompt:  # the prompt may have more chunks
+        resume_at = spans[-1].start
     if not index.outline.prompt_count() and not index.outline.branches:  # the log is lost
         documents += _from_chat(directory)
         resume_at = 0

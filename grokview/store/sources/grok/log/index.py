@@ -186,8 +186,8 @@ class LogIndex:
             _OUTLINE_HANDLERS[kind](outline, start, record)
             self._check_numbers(start, record)
         state.line_count += 1
-        if kind != "user_message_chunk":
-            outline.in_run = False
+        if outline.in_run and kind != "user_message_chunk":
+            outline.take_line_in_run(kind)
         if kind == "rewind_marker":
             return True  # it belongs to no span
         span = outline.current(start)

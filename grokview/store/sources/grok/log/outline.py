@@ -4,15 +4,23 @@ from msgspec import Struct
 
 from grokview.store.disk.values import as_dict, as_index, as_int, as_str
 from grokview.store.model.usage import TurnUsage
-from grokview.store.sources.grok.log.records import Record, subagent_id_of
+from grokview.store.sources.grok.log.records import (
+    Record,
+    RecordKind,
+    can_split_message,
+    subagent_id_of,
+)
 from grokview.store.sources.grok.log.spans import AbandonedSpans, LoggedCompaction, Span, SpanKind
 from grokview.store.sources.grok.wrappers import is_all_injected, preview_of
+
+_LONGEST_RUN_MS = 1000  # grok stamps all the chunks of a message at once
 
 
 class Outline(Struct):
     """The log's spans, and which of them survive. The `take_…` methods feed it, in log order.
 
     A *run* is a series of user chunks with the same prompt index: one message, in pieces.
+    Lines of grok's own kinds may lie between them.
     The search index stores an outline by its field names, so they must not change.
     """
 
@@ -28,6 +36,8 @@ class Outline(Struct):
     in_text_run: bool = False  # the run has had text since its last image
     run_is_prompt: bool = False
     run_index: int | None = None
+    run_is_split: bool = False  # another line has followed its last chunk
+    maybe_reopened: bool = False  # that line is one that grok also logs on opening a session
     after_marker: bool = True  # or at the top: there is no span for the next line to continue
 
     def surviving(self) -> list[Span]:
@@ -95,8 +105,12 @@ class Outline(Struct):
             return
         index = as_index(flags.get("promptIndex"))
         text = as_str(notes.get("displayText")) or as_str(content.get("text"))
-        if not self.in_run or index != self.run_index:
+        if not self._continues_run(record, index):
             self._begin_run(offset, record, index, is_command="bash_command" in notes)
+        elif self.run_is_split and self.run_is_prompt:
+            self.current(offset).is_split = True
+        self.run_is_split = False
+        self.maybe_reopened = False
         span = self.current(offset)
         if not self.run_is_prompt:
             if span.start == offset:
@@ -106,6 +120,20 @@ class Outline(Struct):
         if not span.preview:
             span.preview = preview_of(text)
             span.typed = flags.get("hideFromScrollback") is not True and not is_all_injected(text)
+
+    def take_line_in_run(self, kind: RecordKind) -> None:
+        """Note a line that follows a user chunk, and is none itself."""
+        self.in_run = can_split_message(kind, is_indexed=self.run_index is not None)
+        self.in_text_run = False
+        self.run_is_split = True
+        if kind == "background_tasks":
+            self.maybe_reopened = True
+
+    def _continues_run(self, record: Record, index: int | None) -> bool:
+        if not self.in_run or index != self.run_index:
+            return False
+        # A grok that was killed before it answered may give the next prompt the same index.
+        return not self.maybe_reopened or record.time_ms - self.spans[-1].time_ms < _LONGEST_RUN_MS
 
     def _begin_run(self, offset: int, record: Record, index: int | None, is_command: bool) -> None:
         """Begin a run, and a span too if it is a prompt or a `!` command."""

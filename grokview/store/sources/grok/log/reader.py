@@ -16,9 +16,11 @@ from grokview.store.sources.grok.log.records import (
     PROTOCOL_KINDS,
     Record,
     RecordKind,
+    can_split_message,
     read_record,
     subagent_id_of,
 )
+from grokview.store.sources.grok.log.repeated_ids import entry_for
 from grokview.store.sources.grok.log.spans import Range, Span
 from grokview.store.sources.grok.log.tools import FINISHED, patch_call
 from grokview.store.sources.grok.wrappers import is_all_injected, typed_text
@@ -40,6 +42,7 @@ class _UserRun(NamedTuple):
 
     entry: GrokEntry
     marks: object  # what the chunks of one message have in common
+    is_indexed: bool
 
 
 def read_span(log: Path, span: Span) -> list[GrokEntry]:
@@ -54,10 +57,11 @@ class SpanReader:
 
     def __init__(self, log: Path, span: Span, start: int = 0) -> None:
         self.entries: list[GrokEntry] = []
-        self.calls: dict[str, GrokEntry] = {}  # by call id
+        self.calls: dict[str, list[GrokEntry]] = {}  # by call id, which may repeat
         self._log = log
         self._span = span
         self._read_to = start
+        self._is_from_top = start <= span.start
         self._chunks: dict[GrokEntry, list[str]] = {}  # text that is not yet in its entry
         self._run: _UserRun | None = None
         # grok writes its own kinds of record early at times, so these entries may be out of order.
@@ -114,7 +118,8 @@ class SpanReader:
         if record.kind == "user_message_chunk":
             self._take_user_chunk(offset, record)
             return
-        self._run = None
+        if self._run and not can_split_message(record.kind, self._run.is_indexed):
+            self._run = None
         if record.kind in _CALL_KINDS:
             self._take_tool_line(offset, record)
         elif record.kind in _MESSAGE_KINDS:
@@ -164,7 +169,7 @@ class SpanReader:
             entry.starts_turn = offset == self._span.start and self._span.is_prompt
             entry.is_from_host = flags.get("hostTurn") is True
             entry.synthetic_reason = _reason(entry, flags, block)
-            self._run = _UserRun(entry, marks)
+            self._run = _UserRun(entry, marks, is_indexed="promptIndex" in flags)
         entry = self._run.entry
         entry.blocks += (block,)
         entry.revision += 1
@@ -201,19 +206,29 @@ class SpanReader:
         self._chunks.setdefault(entry, []).append(as_str(content) or _block_text(as_dict(content)))
 
     def _take_tool_line(self, offset: int, record: Record) -> None:
-        call_id = as_str(record.update.get("toolCallId"))
-        entry = self.calls.get(call_id)
-        if entry is None or (record.kind == "tool_call" and entry.is_declared):
-            entry = self._add(GrokEntry("tool", tool=GrokCall(call_id)), offset, record)
-            self.calls[call_id] = entry
+        entry = self._call_entry(offset, record)
         assert entry.tool
         if record.kind == "tool_call":
             entry.is_declared = True
+        elif not entry.variant:
+            entry.variant = as_str(as_dict(record.update.get("rawInput")).get("variant"))
         patch_call(entry.tool, record.update)
         if entry.tool.status in FINISHED and not entry.tool.finished_at:
             entry.tool.finished_at = offset
             entry.tool.finished_ms = record.time_ms
         entry.revision += 1
+
+    def _call_entry(self, offset: int, record: Record) -> GrokEntry:
+        """Return the entry of the call that a line is about. Add one if the call is new."""
+        call_id = as_str(record.update.get("toolCallId"))
+        namesakes = self.calls.setdefault(call_id, [])
+        if namesakes and record.kind == "tool_call_update":
+            return entry_for(namesakes, record.update)
+        if namesakes and not namesakes[-1].is_declared and self._is_from_top:
+            return namesakes[-1]  # its update came first
+        entry = self._add(GrokEntry("tool", tool=GrokCall(call_id)), offset, record)
+        namesakes.append(entry)
+        return entry
 
     def _take_subagent_finished(self, update: Json) -> None:
         child = subagent_id_of(update)

@@ -29,6 +29,8 @@ if TYPE_CHECKING:
         "available_commands_update",
         "goal_updated",
         "workflow_updated",
+        "image_compressed",
+        "image_dropped",
     ]
 else:
     RecordKind = str
@@ -46,6 +48,8 @@ PROTOCOL_KINDS: frozenset[RecordKind] = frozenset(
         "plan",
     }
 )
+_AFTER_A_PROMPT: frozenset[RecordKind] = PROTOCOL_KINDS | {"turn_completed", "rewind_marker"}
+_IMAGE_NOTES: tuple[RecordKind, ...] = ("image_compressed", "image_dropped")
 
 
 class Record(NamedTuple):
@@ -78,6 +82,15 @@ def read_record(line: bytes | None) -> Record | None:
     if not 0 < time_ms < _LATEST_MS:
         time_ms = 0
     return Record(kind, update, meta, time_ms)  # type: ignore[arg-type]  # see RecordKind
+
+
+def can_split_message(kind: RecordKind, is_indexed: bool) -> bool:
+    """Whether a line of this kind may lie between two chunks of one user message.
+
+    grok holds a message's last chunk back, and its own lines overtake it. Without a prompt index,
+    only a note about an image shows that the message goes on.
+    """
+    return kind not in _AFTER_A_PROMPT if is_indexed else kind in _IMAGE_NOTES
 
 
 def subagent_id_of(update: Json) -> str:

@@ -43,6 +43,7 @@ class Span(Struct):
     markers_before: int  # the target of a marker that cuts here
     epoch: int | None = None  # the offset of the last compaction before it, on its branch
     counted: bool = False  # whether markers count it as a prompt
+    is_split: bool = False  # another line lies between two chunks of its prompt
     stored_index: int | None = None  # the number that the log gives its prompt
     time_ms: int = 0
     preview: str = ""
@@ -116,6 +117,23 @@ def last_compaction(lineage: list[Span]) -> SpanCompaction | None:
 def last_epoch(lineage: list[Span]) -> int | None:
     """Return the epoch in which a lineage ends."""
     return lineage[-1].closing_epoch if lineage else None
+
+
+def split_prompt_warning(kept: list[Span]) -> str | None:
+    """Return how grok will misread a marker that follows these spans, if it will.
+
+    A marker's target is a prompt's number, as in grok's own rewind: that keeps the model's history
+    and grok's list of prompts right. But when grok redraws a session it counts a split prompt
+    twice, and so cuts too early.
+    """
+    split = [span for span in kept if span.is_split]
+    if not split:
+        return None
+    return (
+        f"grok counts #{split[0].turn} twice when it redraws a session, as it does most prompts "
+        "with a resized image. Its own screen may leave out the last turns that stay, though the "
+        "model has them. A fork shows them all."
+    )
 
 
 def add_range(ranges: list[Range], added: Range) -> None:
