@@ -7,7 +7,9 @@ from typing import ClassVar
 from rich.segment import Segment
 from textual import events
 from textual.binding import Binding, BindingType
+from textual.geometry import Size
 from textual.message import Message
+from textual.reactive import Reactive
 from textual.widgets import Input
 
 from grokview.render.lines import Line
@@ -31,6 +33,23 @@ class LineInput(Input, inherit_bindings=False):
     """
 
     BINDINGS: ClassVar[list[BindingType]] = list(_EDITING)
+    # Here and not in a stylesheet, it is parsed on first use rather than before the first paint.
+    DEFAULT_CSS = """
+    LineInput {
+        width: 1fr;
+        background: $background;
+
+        &:focus { background-tint: transparent; }
+        & > .input--placeholder { color: $foreground 66%; }
+
+        & > .input--cursor {
+            color: $foreground;
+            background: $background;
+            text-style: reverse;
+        }
+    }
+    """
+    virtual_size = Reactive(Size(0, 0))  # the stock one lays out the whole screen at every key
 
     def __init__(self, placeholder: str) -> None:
         super().__init__(placeholder=placeholder, select_on_focus=False, compact=True)

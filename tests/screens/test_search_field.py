@@ -54,8 +54,13 @@ async def test_a_paste_is_one_inert_line(opening, case):
         ui.paste("one\r\n\ttwo \x1b[31m\x9b\u202e[bold]\n")
         await ui.sees("/ one two ␛[31m", "[bold]")
         assert not LIVE.search(ui.text)
+        ui.paste("x" * 200 + "the end")
+        await ui.sees("xthe end")
+        await ui.press("home")
+        await ui.sees("/ one two")
         ui.paste("x" * 100_000)
         await ui.until(lambda: len(field(ui).text) == 500)
+        await ui.until(lambda: "indexing" not in ui.text)
 
 
 async def test_the_arrows_move_the_list_and_tab_returns_to_it(case):
