@@ -2,9 +2,7 @@
 
 import contextlib
 import os
-import signal
 import sys
-import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import NoReturn
@@ -98,6 +96,8 @@ def lower_priority() -> None:
 
 def interrupt_on_hangup() -> None:
     """Make a closed terminal and a `kill` raise as Ctrl-C does, so that clean-ups still run."""
+    import signal
+
     for number in (signal.SIGHUP, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)
 
@@ -110,6 +110,8 @@ def become(program: str, argv: list[str], cwd: str, environment: dict[str, str])
 
 def can_fork() -> bool:
     """A fork copies only the calling thread, and macOS's own libraries do not survive one."""
+    import threading
+
     return sys.platform == "linux" and threading.active_count() == 1
 
 
@@ -127,6 +129,8 @@ class Child:
             os._exit(1)
 
     def kill(self) -> None:
+        import signal
+
         os.kill(self._id, signal.SIGKILL)
 
     def wait(self) -> bool:

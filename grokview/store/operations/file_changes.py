@@ -2,7 +2,6 @@
 
 import math
 import os
-from pathlib import Path
 
 from grokview.store.disk.states import ABSENT, FileState
 from grokview.store.files.git import GitError
@@ -10,13 +9,6 @@ from grokview.store.files.history import Period, Trail
 from grokview.store.files.trail import Change
 from grokview.store.model.changes import REASONS, Choice, FileChange, Reason, Version
 from grokview.store.model.workspace import Workspace
-from grokview.store.transaction.commit import Write
-
-
-def file_write(file: FileChange, choice: Choice) -> Write:
-    return Write(
-        path=Path(file.real_path), name=file.path, old=file.states["keep"], new=file.states[choice]
-    )
 
 
 def plan_change(trail: Trail, period: Period, workspace: Workspace) -> FileChange | None:

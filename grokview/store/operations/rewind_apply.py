@@ -15,7 +15,6 @@ from grokview.store.model.changes import Choice, FileChange, OtherChange
 from grokview.store.model.clock import rfc3339
 from grokview.store.model.errors import RefusedError, StalePlanError, StoreError, UsageError
 from grokview.store.model.progress import Progress, unreported
-from grokview.store.operations.file_changes import file_write
 from grokview.store.operations.interruption import journal_of
 from grokview.store.operations.rewind import RewindPlan
 from grokview.store.operations.running_sessions import RunningSessions
@@ -23,6 +22,7 @@ from grokview.store.operations.session_writing import (
     RewindFacts,
     SessionGuards,
     chat_last,
+    file_write,
     session_write,
     writing_to,
 )

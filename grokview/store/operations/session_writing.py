@@ -11,7 +11,7 @@ from grokview.store.disk.formats import validated
 from grokview.store.disk.places import Places
 from grokview.store.disk.states import Content, FileState, read_content
 from grokview.store.disk.values import Json
-from grokview.store.model.changes import Mode
+from grokview.store.model.changes import Choice, FileChange, Mode
 from grokview.store.model.errors import RefusedError, StalePlanError
 from grokview.store.model.session import Session
 from grokview.store.operations.interruption import journal_of
@@ -81,6 +81,12 @@ class SessionGuards(Guards):
 
 def session_path(session: Session, name: str) -> Path:
     return Path(os.path.realpath(session.directory)) / name
+
+
+def file_write(file: FileChange, choice: Choice) -> Write:
+    return Write(
+        path=Path(file.real_path), name=file.path, old=file.states["keep"], new=file.states[choice]
+    )
 
 
 def session_write(session: Session, name: str, new: Content) -> Write:

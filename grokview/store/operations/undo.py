@@ -12,13 +12,13 @@ from grokview.store.model.clock import rfc3339
 from grokview.store.model.errors import RefusedError, StalePlanError, StoreError
 from grokview.store.model.progress import Progress, unreported
 from grokview.store.model.session import Session
-from grokview.store.operations.file_changes import file_write
 from grokview.store.operations.interruption import interruption_warning, journal_of
 from grokview.store.operations.running_sessions import RunningSessions
 from grokview.store.operations.session_writing import (
     RewindFacts,
     SessionGuards,
     chat_last,
+    file_write,
     session_write,
     writing_to,
 )

@@ -1,7 +1,7 @@
 """Chat items as grok stores them, with every field kept, known or not."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from grokview.store.disk.values import Json, as_dict, as_dicts, as_index, as_str, encode_line
@@ -29,10 +29,10 @@ class Item:
 
     data: Json  # empty for a damaged line
     line: bytes | None = None  # as read; empty if it is part of its neighbour's line
+    type: ItemType = field(init=False)  # stored, since every pass over a history asks for it
 
-    @property
-    def type(self) -> ItemType:
-        return as_str(self.data.get("type")) or "unreadable"  # type: ignore[return-value]
+    def __post_init__(self) -> None:
+        self.type = as_str(self.data.get("type")) or "unreadable"  # type: ignore[assignment]
 
     @property
     def reason(self) -> str | None:
