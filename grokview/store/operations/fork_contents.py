@@ -41,7 +41,7 @@ def fork_chat(home: Path, stored: SessionFiles, part: Selection) -> tuple[bytes,
     rules, problems = load_pruning(home)
     history = history_at(stored, part.lineage, part.following, rules)
     _, damage = stored.chat
-    warnings = [*problems, *damage, *stored.current.warnings(), *history.losses]
+    warnings = [*problems, *damage, *stored.current.warnings(stored.session), *history.losses]
     return encode_items(history.items), warnings
 
 

@@ -103,3 +103,18 @@ def test_a_file_in_another_form_is_named_and_converted(form, encoding, ending, c
     assert form in cli("fork", recorded.id, code=1).err
     assert [repaired for _, repaired in problems(cli, "--repair")] == [True] * 3
     assert cli("show", recorded.id, "--json").json == clean
+
+
+def test_the_turns_that_a_subagent_inherits_are_not_missed_in_its_log(case, cli):
+    recorded = case("delegated")
+    (child_id,) = [path.name for path in (recorded.directory / "subagents").iterdir()]
+    chat = recorded.directory.with_name(child_id) / "chat_history.jsonl"
+    inherited = [item for item in read_jsonl(recorded.chat) if "prompt_index" in item]
+    items = read_jsonl(chat)
+    items[2:2] = inherited
+    chat.write_text("".join(json.dumps(item) + "\n" for item in items))
+    assert problems(cli) == []
+    assert cli("show", child_id, "--json").json["warnings"] == []
+    append(chat, json.dumps(inherited[-1] | {"prompt_index": 7}).encode() + b"\n")
+    ((problem, _),) = problems(cli)
+    assert "lacks 1 prompt(s)" in problem

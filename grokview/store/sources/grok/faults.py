@@ -71,7 +71,7 @@ def _log_faults(stored: SessionFiles, running: bool) -> Iterator[Fault]:
         note = "The conversation can still be read and forked."
         yield Fault(f"{LOG} is missing or empty.", note=note)
     if not running:  # a running grok writes its two files in turn
-        for warning in stored.current.warnings():
+        for warning in stored.current.warnings(stored.session):
             yield Fault(warning, note="The log is append-only, so they cannot be put back.")
     for damage in index.state.damage:
         note = "The log is append-only, and readers skip the line."

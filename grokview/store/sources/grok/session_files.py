@@ -69,7 +69,7 @@ class SessionFiles:
         yield from self.compactions.histories_of(epoch)
 
     def warnings(self) -> list[str]:
-        return self.index.warnings() + self.chat.warnings + self.current.warnings()
+        return self.index.warnings() + self.chat.warnings + self.current.warnings(self.session)
 
     def system_item(self) -> list[Item]:
         """Return the system prompt from its own file, in a list; empty if there is none."""

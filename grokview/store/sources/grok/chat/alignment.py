@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
+from grokview.store.model.session import Session
 from grokview.store.sources.grok.chat.items import Item
 from grokview.store.sources.grok.chat.reading import ChatSource, Opening
 from grokview.store.sources.grok.layout import LOG
@@ -53,8 +54,10 @@ class Alignment:
             limit = place
         self._head_end = next_start
 
-    def warnings(self) -> list[str]:
-        lost = self._lost_prompt_count
+    def warnings(self, session: Session) -> list[str]:
+        lost = len(self._unmatched_prompts)
+        if session.is_subagent:  # it may begin with its parent's turns, which its log never has
+            lost = sum(1 for opening in self._unmatched_prompts if not self._is_in_head(opening))
         if not lost:
             return []
         return [
@@ -63,11 +66,14 @@ class Alignment:
         ]
 
     @cached_property
-    def _lost_prompt_count(self) -> int:
-        """How many numbered prompts of the history match no span."""
+    def _unmatched_prompts(self) -> list[Opening]:
+        """The numbered prompts of the history that match no span."""
         matched = set(self.openings.values())
         numbered = [opening for opening in self.source.openings if opening.prompt_index is not None]
-        return sum(1 for opening in numbered if opening not in matched)
+        return [opening for opening in numbered if opening not in matched]
+
+    def _is_in_head(self, opening: Opening) -> bool:
+        return self._head_end is None or opening.position < self._head_end
 
     def head(self) -> list[Item]:
         """Return all that precedes the first turn: the system prompt, the preamble, a summary."""

@@ -196,7 +196,7 @@ class GrokConversation(Conversation):
         found = [text for text in (self.interruption, self.session.problem) if text]
         is_scanned = self._files_version is not None
         if is_scanned and not self.is_running:  # a running grok writes its two files in turn
-            found += self._alignment.warnings()
+            found += self._alignment.warnings(self.session)
         if self.outline is not self.index.outline:
             found.append(f"{LOG} is missing or empty, so only the chat history is shown.")
         if is_scanned and self.outline.spans and not self._chat.end:
