@@ -111,7 +111,7 @@ def test_the_turns_that_a_subagent_inherits_are_not_missed_in_its_log(case, cli)
     chat = recorded.directory.with_name(child_id) / "chat_history.jsonl"
     inherited = [item for item in read_jsonl(recorded.chat) if "prompt_index" in item]
     items = read_jsonl(chat)
-    items[2:2] = inherited
+    items[1:1] = inherited
     chat.write_text("".join(json.dumps(item) + "\n" for item in items))
     assert problems(cli) == []
     assert cli("show", child_id, "--json").json["warnings"] == []
