@@ -8,6 +8,7 @@ import json
 import random
 import re
 import shutil
+import subprocess
 import sysconfig
 import uuid
 from datetime import UTC, datetime
@@ -79,7 +80,9 @@ class SessionWriter:
     def write(self, eventful=False):
         """An eventful session has compactions and rewind markers."""
         self.folder.mkdir(parents=True)
-        self.cwd.mkdir(exist_ok=True)
+        if not self.cwd.exists():
+            # Without a repository of its own, its workspace would be the checkout around it.
+            subprocess.run(["git", "init", "--quiet", self.cwd], check=True)
         with open(self.folder / "updates.jsonl", "w", encoding="utf-8") as self.log:
             for turn in range(self.turns):
                 if eventful and turn and turn % _COMPACT_EVERY == 0:

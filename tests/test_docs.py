@@ -73,7 +73,7 @@ def test_the_librarys_example_prints_what_the_page_says():
 
 
 @pytest.mark.parametrize(
-    "path", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda path: path.name
+    "path", sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]), ids=lambda path: path.name
 )
 def test_links_lead_somewhere(path):
     targets = re.findall(r"\]\(([^)#]+)", path.read_text("utf-8"))

@@ -4,8 +4,6 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from grokview.store.disk.posix import stat_in
-
 
 class Stamp(NamedTuple):
     inode: int
@@ -13,10 +11,9 @@ class Stamp(NamedTuple):
     modified_ns: int
 
 
-def stamp(path: Path | str, directory: int | None = None) -> Stamp | None:
-    """With an open `directory`, the path starts from that."""
+def stamp(path: Path | str) -> Stamp | None:
     try:
-        status = os.stat(path) if directory is None else stat_in(directory, str(path))
+        status = os.stat(path)
     except (OSError, ValueError):
         return None
     return Stamp(status.st_ino, status.st_size, status.st_mtime_ns)

@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from grokview.store.disk.stamps import stamp
+from grokview.store.disk.posix import stat_in
 from grokview.store.disk.writing import opened
 from grokview.store.model.search import Batch, Document
 from grokview.store.model.session import Session
@@ -27,13 +27,8 @@ class GrokSearchable:
             # Relative to an open directory, the kernel has far less of each path to walk.
             with contextlib.suppress(OSError), opened(Path(group), os.O_RDONLY) as base:
                 for name in names:
-                    summary = stamp(f"{name}/{SUMMARY}", base)
-                    log = stamp(f"{name}/{LOG}", base)
-                    # The chat history is indexed only if there is no log.
-                    chat = None if log and log.size else stamp(f"{name}/{CHAT}", base)
-                    if summary or log or chat:
-                        # The hash of None can differ between runs, and that of 0 cannot.
-                        found[f"{group}/{name}"] = str(hash((summary or 0, log or 0, chat or 0)))
+                    if version := _version(base, name):
+                        found[f"{group}/{name}"] = version
         self.warnings = self._listing.warnings
         return found
 
@@ -49,3 +44,20 @@ class GrokSearchable:
         from grokview.store.sources.grok.search_text import read_batches
 
         return read_batches(Path(path), cursor)
+
+
+def _version(base: int, name: str) -> str | None:
+    """Return a text that changes with a session's files, or None if it has none.
+
+    Every search asks this of every session, so it makes no `Stamp`s.
+    """
+    facts: tuple[int, ...] = ()
+    for file in (SUMMARY, LOG, CHAT):
+        try:
+            status = stat_in(base, f"{name}/{file}")
+        except OSError:
+            continue
+        facts += (status.st_ino, status.st_size, status.st_mtime_ns)
+        if file == LOG and status.st_size:
+            break  # the chat history is indexed only if there is no log
+    return str(hash(facts)) if facts else None
