@@ -1,10 +1,11 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+LOWEST := .venv-lowest
 ISOLATED = $(BIN)/python -m tests.rig.isolated
 WITH_GROK = GROK_BIN="$$($(BIN)/python -m tests.rig.install .grok-release)" && export GROK_BIN &&
 
-.PHONY: run demo test lint interop soak compare bench screenshots
+.PHONY: run demo test lint lowest interop soak compare bench screenshots
 
 run: $(VENV)/.installed
 	$(BIN)/grokview $(ARGS)
@@ -20,6 +21,10 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# The tests, with each dependency at its lower bound. Snapshots depend on the versions.
+lowest: $(LOWEST)/.installed
+	$(LOWEST)/bin/pytest -n auto --ignore tests/screens/test_snapshots.py $(ARGS)
 
 # These tests mostly wait for grok, so more of them than cores can run at once.
 interop: $(VENV)/.installed-dev
@@ -52,3 +57,9 @@ $(VENV)/.installed: pyproject.toml | $(BIN)/python
 $(VENV)/.installed-dev: pyproject.toml | $(BIN)/python
 	$(BIN)/pip install --quiet --editable '.[dev]'
 	touch $@ $(VENV)/.installed
+
+$(LOWEST)/.installed: pyproject.toml tests/lowest.py
+	$(PYTHON) -m venv --clear $(LOWEST)
+	$(LOWEST)/bin/python tests/lowest.py > $(LOWEST)/constraints.txt
+	$(LOWEST)/bin/pip install --quiet --constraint $(LOWEST)/constraints.txt --editable '.[test]'
+	touch $@
