@@ -2,13 +2,17 @@
 
 import contextlib
 import os
+import re
 import sqlite3
 from pathlib import Path
 
+from grokview.store.disk.mounts import is_on_network
 from grokview.store.disk.writing import locked, make_private_directory, opened
 
 _PRIMARY_CODE = 0xFF  # the part of an extended error code that is the plain one
 _BUSY_SECONDS = 30
+# A cache, such as `search-2.sqlite`, or a file that goes with it.
+_CACHE_FILE = re.compile(r"(?P<name>[a-z]+)-(?P<version>[0-9]+)\.(sqlite|feed)\b.*")
 
 
 def is_corruption(error: sqlite3.Error) -> bool:
@@ -40,7 +44,11 @@ def _open(path: Path, schema: str) -> sqlite3.Connection:
         (has_tables,) = database.execute("PRAGMA user_version").fetchone()
         database.execute("PRAGMA synchronous = OFF")
         if not has_tables:
-            database.execute("PRAGMA journal_mode = WAL")
+            _remove_earlier_versions(path)
+            # WAL needs memory that all users of the file share, which two machines cannot.
+            # The file keeps its mode, so later starts do not have to ask.
+            if not is_on_network(path):
+                database.execute("PRAGMA journal_mode = WAL")
             database.executescript(f"BEGIN; {schema}; PRAGMA user_version = 1; COMMIT")
     except sqlite3.Error:
         database.close()
@@ -48,9 +56,19 @@ def _open(path: Path, schema: str) -> sqlite3.Connection:
     return database
 
 
+def _remove_earlier_versions(path: Path) -> None:
+    current = _CACHE_FILE.fullmatch(path.name)
+    assert current, "a cache has its version in its name"
+    for other in path.parent.glob(f"{current['name']}-*"):
+        found = _CACHE_FILE.fullmatch(other.name)
+        if found and int(found["version"]) < int(current["version"]):
+            with contextlib.suppress(OSError):  # it only takes up room
+                other.unlink()
+
+
 def set_aside(path: Path) -> None:
     """Rename a corrupt database, and delete its side files."""
-    for suffix in ("-wal", "-shm"):
+    for suffix in ("-wal", "-shm", "-journal"):
         Path(f"{path}{suffix}").unlink(missing_ok=True)
     with contextlib.suppress(FileNotFoundError):
         os.replace(path, f"{path}.corrupt")
