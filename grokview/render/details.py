@@ -6,11 +6,12 @@ from itertools import pairwise
 from rich.segment import Segment
 
 from grokview.render import phrases
-from grokview.render.lines import Line, Piece, indented, wrap_text
+from grokview.render.lines import Line, Piece, fit, indented, wrap_text
+from grokview.render.outline import prompt_label
 from grokview.render.palette import Palette
 from grokview.render.pieces import BLANK, text_pieces
 from grokview.render.safe import safe_line
-from grokview.store.model.details import Details
+from grokview.store.model.details import Details, PromptUsage
 from grokview.store.model.session import Session
 from grokview.store.model.source import Traits
 from grokview.store.model.usage import Usage
@@ -55,6 +56,7 @@ def session_facts(session: Session, traits: Traits, palette: Palette) -> list[Pi
     facts = {
         "id": session.id,
         "source": "" if traits.is_native else session.source,
+        "run": "headless" if session.is_headless else "",
         "directory": phrases.short_path(session.cwd),
         "updated": phrases.date_time(session.updated_at) if session.updated_at else "",
         "model": session.model,
@@ -80,8 +82,8 @@ def details_pieces(details: Details, traits: Traits, palette: Palette) -> list[P
         pieces += section(f"Files changed ({len(details.files_changed):,})", palette)
         rows = (f"{safe_line(path)}  ×{edits}" for path, edits in details.files_changed.items())
         pieces += text_pieces("\n".join(rows))
-    if usage.turns:
-        pieces += _usage_by_turn(usage, palette)
+    if details.by_prompt or usage.turns:
+        pieces += _usage_by_prompt(details, palette)
     return pieces
 
 
@@ -107,22 +109,46 @@ def _totals(usage: Usage) -> str:
     return f"{cost} · {tokens}"
 
 
-def _usage_by_turn(usage: Usage, palette: Palette) -> list[Piece]:
+def _usage_by_prompt(details: Details, palette: Palette) -> list[Piece]:
     """Return a sparkline and a table. The bars are of tokens unless every cost is known."""
-    costs = [Usage([turn]).cost for turn in usage.turns]
-    if None in costs:
+    spent = [prompt.usage for prompt in details.by_prompt]
+    if details.usage.cost is None or details.usage.cost_is_partial:
         measure = "Tokens"
-        values = [float(turn.input_tokens) for turn in usage.turns]
+        values = [float(usage.input_tokens) for usage in spent]
     else:
         measure = "Cost"
-        values = [cost or 0.0 for cost in costs]
-    rows = [
-        f"{number:>5} {turn.input_tokens:>12,} {turn.output_tokens:>10,} {phrases.cost(cost):>9}"
-        for number, (turn, cost) in enumerate(zip(usage.turns, costs, strict=True), 1)
-    ]
-    return [
-        *section(f"{measure} by turn, abandoned ones included", palette),
-        Piece("", lambda width: [[Segment(sparkline(values, width), palette.accent)]]),
-        *text_pieces(f"{'turn':>5} {'input':>12} {'output':>10} {'cost':>9}", palette.muted),
-        *text_pieces("\n".join(rows)),
-    ]
+        values = [usage.cost or 0.0 for usage in spent]
+    pieces = section(f"{measure} by prompt", palette)
+    if any(values):
+        pieces.append(
+            Piece("", lambda width: [[Segment(sparkline(values, width), palette.accent)]])
+        )
+    pieces.append(_row(Segment(_columns("", "input", "output", "cost"), palette.muted)))
+    pieces += [_prompt_row(prompt, palette) for prompt in details.by_prompt]
+    rest = {"abandoned turns": details.abandoned_usage, "outside any prompt": details.other_usage}
+    for name, usage in rest.items():
+        if usage.turns:
+            pieces.append(_row(Segment(_figures("", usage) + name, palette.muted)))
+    return pieces
+
+
+def _prompt_row(prompt: PromptUsage, palette: Palette) -> Piece:
+    figures = Segment(_figures(f"#{prompt.prompt_index}", prompt.usage))
+    return _row(figures, prompt_label(prompt.preview, prompt.reason, palette))
+
+
+def _figures(number: str, usage: Usage) -> str:
+    if not usage.turns:
+        return _columns(number, "", "", "")
+    cost = phrases.cost(usage.cost, usage.cost_is_partial, "$?")
+    return _columns(number, f"{usage.input_tokens:,}", f"{usage.output_tokens:,}", cost)
+
+
+def _columns(number: str, input_tokens: str, output_tokens: str, cost: str) -> str:
+    return f"{number:<5} {input_tokens:>11} {output_tokens:>8} {cost:>8}  "
+
+
+def _row(*segments: Segment) -> Piece:
+    """Return a piece of one line, which is cut short rather than wrapped."""
+    text = "".join(segment.text for segment in segments)
+    return Piece(text, lambda width: [fit(list(segments), width)])

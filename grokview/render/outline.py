@@ -59,13 +59,16 @@ def outline_line(subject: Turn | Branch | Compaction, palette: Palette, width: i
     return _turn_line(subject, palette, width)
 
 
-def _turn_line(turn: Turn, palette: Palette, width: int) -> Line:
-    reason = turn.reason
+def prompt_label(preview: str, reason: str | None, palette: Palette) -> Segment:
+    """Return a prompt's first words or, if nobody typed it, why it was sent."""
     if reason:
         name = "wake-up" if reason == UNTAGGED else reason
-        text = Segment(safe_line(name), palette.reason(reason))
-    else:
-        text = Segment(safe_line(turn.preview) or "[image]")
+        return Segment(safe_line(name), palette.reason(reason))
+    return Segment(safe_line(preview) or "[image]")
+
+
+def _turn_line(turn: Turn, palette: Palette, width: int) -> Line:
+    text = prompt_label(turn.preview, turn.reason, palette)
     right = []
     if turn.was_interrupted:
         right.append(Segment("✕", palette.bad))

@@ -2,7 +2,7 @@
 
 from grokview.store.files.history import FileHistory
 from grokview.store.model.conversation import Conversation
-from grokview.store.model.details import Details
+from grokview.store.model.details import Details, PromptUsage
 from grokview.store.model.families import families
 from grokview.store.model.progress import Progress, between, finish
 from grokview.store.model.session import Session
@@ -16,16 +16,41 @@ def read_details(source: ReadableSource, session: Session, progress: Progress) -
     family = _family_of(source, session)
     family_usage = _family_usage(source, list(family.values()), between(progress, 0.2, 0.4))
     files_changed = FileHistory(source.witness(session)).edit_counts(between(progress, 0.4, 0.7))
+    total = conversation.usage() or Usage([])
+    by_prompt = _by_prompt(conversation)
+    abandoned = _abandoned_usage(conversation)
+    in_prompts = [spent for prompt in by_prompt for spent in prompt.usage.turns]
     return Details(
         session=session,
         prompts=conversation.prompt_count,
-        usage=conversation.usage() or Usage([]),
+        usage=total,
+        by_prompt=by_prompt,
+        abandoned_usage=abandoned,
+        other_usage=total.beyond(Usage(in_prompts + abandoned.turns)),
         ancestors=_ancestors(source, family[session.path]),
         family_size=len(family),
         family_usage=family_usage,
         todos=_last_todos(conversation, between(progress, 0.7, 1)),
         files_changed=files_changed,
     )
+
+
+def _by_prompt(conversation: Conversation) -> list[PromptUsage]:
+    return [
+        PromptUsage(
+            prompt_index=turn.prompt_index,
+            preview=turn.preview,
+            reason=turn.reason,
+            usage=Usage(turn.usage),
+        )
+        for turn in conversation.prompts()
+        if turn.prompt_index is not None
+    ]
+
+
+def _abandoned_usage(conversation: Conversation) -> Usage:
+    turns = [turn for branch in conversation.branches for turn in branch.turns]
+    return Usage([spent for turn in turns for spent in turn.usage])
 
 
 def _family_of(source: ReadableSource, session: Session) -> dict[str, Session]:

@@ -8,7 +8,7 @@ from grokview.store.model.entries import Compaction, Entry
 from grokview.store.model.progress import Progress, Slices, unreported
 from grokview.store.model.sent import ModelView
 from grokview.store.model.session import Session
-from grokview.store.model.usage import Usage
+from grokview.store.model.usage import TurnUsage, Usage
 
 _WHOLE = slice(None)
 
@@ -58,6 +58,11 @@ class Turn(ABC):
     @property
     @abstractmethod
     def compactions(self) -> list[Compaction]: ...
+
+    @property
+    @abstractmethod
+    def usage(self) -> list[TurnUsage]:
+        """What it is recorded to have spent."""
 
     @property
     @abstractmethod

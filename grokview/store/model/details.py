@@ -7,10 +7,23 @@ from grokview.store.model.usage import Usage
 
 
 @dataclass(frozen=True, kw_only=True)
+class PromptUsage:
+    """A prompt that no rewind has abandoned, with what it spent."""
+
+    prompt_index: int
+    preview: str
+    reason: str | None  # why it was sent, if nobody typed it
+    usage: Usage
+
+
+@dataclass(frozen=True, kw_only=True)
 class Details:
     session: Session
     prompts: int
     usage: Usage
+    by_prompt: list[PromptUsage]
+    abandoned_usage: Usage
+    other_usage: Usage  # what the total has beyond those two, such as background work
     ancestors: list[Session]  # the parent first
     family_size: int
     family_usage: Usage

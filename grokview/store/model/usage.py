@@ -41,3 +41,20 @@ class Usage:
     @property
     def cost_is_partial(self) -> bool:
         return any(turn.cost_ticks is None or turn.is_partial for turn in self.turns)
+
+    def beyond(self, part: "Usage") -> "Usage":
+        """Return what this has spent more than a part of it, as one turn or none."""
+        input_tokens = self.input_tokens - part.input_tokens
+        if input_tokens <= 0:
+            return Usage([])
+        cost = (self.cost or 0.0) - (part.cost or 0.0)
+        rest = TurnUsage(
+            key="",
+            time_ms=0,
+            input_tokens=input_tokens,
+            output_tokens=max(0, self.output_tokens - part.output_tokens),
+            cached_tokens=max(0, self.cached_tokens - part.cached_tokens),
+            cost_ticks=round(cost * TICKS_PER_DOLLAR) if cost > 0 else None,
+            is_partial=self.cost_is_partial,
+        )
+        return Usage([rest])

@@ -6,6 +6,7 @@ from grokview.store.model.conversation import Turn
 from grokview.store.model.entries import Compaction
 from grokview.store.model.progress import Slices
 from grokview.store.model.reasons import UNTAGGED
+from grokview.store.model.usage import TurnUsage
 from grokview.store.sources.grok.entries import GrokEntry
 from grokview.store.sources.grok.log.reader import SpanReader
 from grokview.store.sources.grok.log.spans import LoggedCompaction, Span
@@ -74,6 +75,10 @@ class GrokTurn(Turn):
     @property
     def compactions(self) -> list[Compaction]:
         return [as_compaction(logged) for logged in self._span.compactions]
+
+    @property
+    def usage(self) -> list[TurnUsage]:
+        return self._span.usage
 
     @property
     def unread_bytes(self) -> int:
