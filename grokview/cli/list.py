@@ -15,23 +15,27 @@ EXAMPLE = "--all --json"
 def add_arguments(parser: Parser) -> None:
     parser.flag("--all", "every project")
     parser.flag("--subagents", "subagents too")
+    parser.flag("--empty", "sessions in which nothing was said too")
     parser.foreign_flags()
     parser.json_flag()
 
 
 def run(options: Namespace, store: Store) -> None:
     catalog = store.catalog(everywhere=options.all)
-    sessions = [
+    visible = [
         session
         for session in catalog.load()
         if not session.hidden or (options.subagents and session.is_subagent)
     ]
+    sessions = [session for session in visible if options.empty or not session.is_empty]
     warn(catalog.warnings)
     if options.json:
         say_json([_as_json(session) for session in sessions])
     elif sessions:
         for session in sessions:
             say(_row(session, with_directory=options.all))
+    elif visible:
+        tell("There are only sessions in which nothing was said. --empty lists them.")
     elif options.all or not store.sessions_folder.is_dir():
         tell(f"No sessions in {store.sessions_folder}. Run grok first, or give --home.")
     else:
@@ -46,6 +50,8 @@ def _as_json(session: Session) -> Json:
         "updated_at": rfc3339(session.updated_at),
         "source": session.source,
         "parent_id": session.parent_id,
+        "headless": session.is_headless,
+        "empty": session.is_empty,
     }
 
 
@@ -61,6 +67,10 @@ def _row(session: Session, with_directory: bool) -> str:
 def _origin(session: Session) -> str:
     if session.is_subagent:
         return "subagent"
+    if session.is_empty:
+        return "empty"
+    if session.is_headless:
+        return "headless"
     if session.parent_id:
         return "fork"
     return session.source

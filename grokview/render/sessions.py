@@ -124,6 +124,8 @@ def _badge(row: SessionRow, palette: Palette) -> Line:
     if session.is_subagent:
         # Under its parent, the group's row says so already.
         return [] if row.twig else [Segment("subagent ", palette.accent)]
+    if session.is_headless:
+        return [Segment("headless ", palette.muted)]
     if session.parent_id:
         return [Segment("worktree " if session.kind == "worktree" else "fork ", palette.accent)]
     return []

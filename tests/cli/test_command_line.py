@@ -50,6 +50,8 @@ def test_list(case, cli, monkeypatch):
         "updated_at": "2026-12-25T06:29:06.687968Z",
         "source": "grok",
         "parent_id": None,
+        "headless": False,
+        "empty": False,
     }
     monkeypatch.chdir(forked.cwd)
     assert [row["parent_id"] for row in cli("list", "--json").json][1:] == [forked.id, None]

@@ -50,7 +50,8 @@ class Catalog:
             self._foreign = listed
             self._foreign_revision += 1
 
-    def recheck(self, session: Session) -> None:
-        """Read again a session that has just been made or changed."""
+    def recheck(self, session: Session) -> bool:
+        """Read again a session that has just been made or changed. Return whether it is listed."""
         if self._sources.of(session).traits.is_native:
-            self._own.recheck(session.path)
+            return self._own.recheck(session.path)
+        return self._project is None or self._project.contains(session.cwd)

@@ -25,7 +25,7 @@ class CountCache:
     """If the cache cannot be written, the counts are kept in memory."""
 
     def __init__(self, cache: Path, sources: Sources) -> None:
-        self._path = cache / "counts-1.sqlite"
+        self._path = cache / "counts-2.sqlite"
         self._sources = sources
         self._known: dict[str, _Known | None] = {}
 

@@ -1,5 +1,6 @@
 """From what the user typed to one session."""
 
+import os
 from pathlib import Path
 
 from grokview.store.model.errors import StoreError, UsageError
@@ -70,14 +71,24 @@ def find_readable(root: Path, sources: Sources, reference: str, project: Project
 
 
 def most_recent(root: Path, project: Project) -> Session:
-    """Return the newest session of this directory, else of the project; headless ones last."""
-    sessions = _visible(root, project)
-    if not sessions:
+    """Return the newest session of this directory, else of the project.
+
+    Like grok, it passes over the empty and the headless ones.
+    """
+    used = [session for session in _visible(root, project) if not session.is_empty]
+    if not used:
         raise StoreError(
             f"No session has run in {project.root}. `grokview list --all` shows the others."
         )
-    nearest = _nearest(sessions, project)
-    return next((session for session in nearest if session.kind != "headless"), nearest[0])
+    interactive = [session for session in used if not session.is_headless]
+    if not interactive:
+        raise StoreError(
+            f"Only headless sessions have run in {project.root}, and -c passes over those. "
+            f"The newest is resumed by `grokview resume {used[0].id}`."
+        )
+    here = [session for session in interactive if project.is_here(session.cwd)]
+    resumable = [session for session in interactive if os.path.isdir(session.cwd)]
+    return (here or resumable or interactive)[0]
 
 
 def _visible(root: Path, project: Project | None) -> list[Session]:

@@ -1,10 +1,15 @@
 """A project: a git repository with its worktrees, or else one directory."""
 
 import os
+import re
 from functools import cached_property
 from pathlib import Path
 
 from grokview.store.disk.paths import find_checkout, is_within
+
+# Of git's config file.
+_REMOTE_SECTION = r"(?ms)^\s*\[remote\b(.*?)(?=^\s*\[|\Z)"
+_URL_SETTING = r'(?m)^\s*url\s*=\s*"?([^"\n]+)'
 
 
 class Project:
@@ -48,6 +53,27 @@ class Project:
         nearest = find_checkout(real)  # it may be another repository, inside ours
         return nearest is None or nearest in self.checkouts
 
+    def has_remote(self, url: str) -> bool:
+        """Whether the repository has this remote, under whichever protocol and user name."""
+        return _host_and_path(url) in self._remotes
+
+    @cached_property
+    def _remotes(self) -> frozenset[str]:
+        sections = re.findall(_REMOTE_SECTION, self._git_file("config"))
+        urls = re.findall(_URL_SETTING, "\n".join(sections))
+        return frozenset(_host_and_path(url) for url in urls)
+
+    def branch_was_at(self, branch: str, commit: str) -> bool:
+        """Whether the repository's log of this branch has the commit."""
+        if not branch or not commit or ".." in branch:
+            return False
+        return commit in self._git_file(f"logs/refs/heads/{branch}").split()
+
+    def _git_file(self, name: str) -> str:
+        if self._checkout is None:
+            return ""
+        return _text(_shared_git_directory(Path(self._checkout)) / name)
+
 
 def current_project() -> Project:
     try:
@@ -69,10 +95,20 @@ def _shared_git_directory(checkout: Path) -> Path:
     return Path(os.path.realpath(git / _first_line(git / "commondir")))
 
 
+def _host_and_path(url: str) -> str:
+    """Return `host/me/shop` for both `git@host:me/shop.git` and `https://host/me/shop`."""
+    _, _, address = url.strip().rpartition("://")
+    _, _, address = address.rpartition("@")
+    return address.replace(":", "/").rstrip("/").removesuffix(".git")
+
+
 def _first_line(path: Path) -> str:
-    try:
-        text = os.fsdecode(path.read_bytes())
-    except OSError:
-        return ""
-    line, _, _ = text.partition("\n")
+    line, _, _ = _text(path).partition("\n")
     return line.strip()
+
+
+def _text(path: Path) -> str:
+    try:
+        return os.fsdecode(path.read_bytes())
+    except (OSError, ValueError):  # a name from a session may hold a NUL
+        return ""

@@ -27,6 +27,7 @@ class Session(NamedTuple):
     sandbox: str = ""
     title_is_manual: bool = False
     problem: str = ""  # what is wrong with its summary
+    is_empty: bool = False  # it was opened, and nothing was ever said in it
 
     @property
     def directory(self) -> Path:
@@ -35,6 +36,11 @@ class Session(NamedTuple):
     @property
     def is_subagent(self) -> bool:
         return self.kind.startswith("subagent")
+
+    @property
+    def is_headless(self) -> bool:
+        """Whether it is a run of `grok -p`, which had no screen."""
+        return self.kind == "headless"
 
 
 def newest_first(session: Session) -> tuple[float, int, str]:

@@ -8,16 +8,16 @@ from collections.abc import Iterator
 from grokview.store.disk.values import encodable
 from grokview.store.model.search import FIELDS, Bookmark, Document, Field
 from grokview.store.model.session import Session
-from grokview.store.search.words import indexed_form
+from grokview.store.search.words import TOKENISER, indexed_form
 
-FILE_NAME = "search-1.sqlite"  # a change of the tables or of `indexed_form` needs a new name
+FILE_NAME = "search-2.sqlite"  # a change of the tables or of `indexed_form` needs a new name
 ID_BITS = 26  # a document's id is its session's number, then its own
 
 # A table for each field, so that a query can stop at the first rank that fills its page.
 SCHEMA = ";".join(
     [
         "CREATE TABLE sessions(number INTEGER PRIMARY KEY, path BLOB UNIQUE, version TEXT,"
-        " id TEXT, cwd TEXT, source TEXT, updated_at REAL, hidden INT, facts TEXT)",
+        " id TEXT, cwd TEXT, source TEXT, updated_at REAL, hidden INT, empty INT, facts TEXT)",
         "CREATE TABLE bookmarks(session INTEGER PRIMARY KEY, abandoned TEXT, cursor BLOB)",
         "CREATE TABLE documents(id INTEGER PRIMARY KEY, key TEXT, field TEXT, position INT,"
         " prompt_index INT, text TEXT)",
@@ -26,7 +26,7 @@ SCHEMA = ";".join(
         " PRIMARY KEY(kind, session, value)) WITHOUT ROWID",
         *(
             f"CREATE VIRTUAL TABLE {field}_words USING fts5(text, content='',"
-            " tokenize='unicode61 remove_diacritics 2');"
+            f' tokenize="{TOKENISER}");'
             f"INSERT INTO {field}_words({field}_words, rank) VALUES ('hashsize', 16000000)"
             for field in FIELDS
         ),
@@ -68,11 +68,12 @@ class SessionRows:
         """Store the session's facts, and index its title."""
         columns = session.id, encodable(session.cwd), session.source, session.updated_at
         self._run(
-            "UPDATE sessions SET (id, cwd, source, updated_at, hidden, facts) = (?,?,?,?,?,?)"
-            " WHERE number = ?",
-            [*columns, session.hidden, json.dumps(session), self._number],
+            "UPDATE sessions SET (id, cwd, source, updated_at, hidden, empty, facts)"
+            " = (?,?,?,?,?,?,?) WHERE number = ?",
+            [*columns, session.hidden, session.is_empty, json.dumps(session), self._number],
         )
-        self.add([Document(key=_TITLE_KEY, field="title", text=session.title)], replacing=True)
+        title = "" if session.is_empty else session.title  # so that only its id finds it
+        self.add([Document(key=_TITLE_KEY, field="title", text=title)], replacing=True)
 
     def finish(self, version: str, bookmark: Bookmark | None) -> None:
         """Note that this version of the session is indexed, and where the reading ended."""

@@ -11,7 +11,7 @@ from grokview.store.search.database import ID_BITS, first_id
 from grokview.store.search.query import Query, Term
 from grokview.store.search.snippets import pattern_of, snippet_of
 
-_NEWEST_FIRST = "SELECT number FROM sessions ORDER BY updated_at DESC"
+_NEWEST_FIRST = "SELECT number FROM sessions WHERE NOT empty ORDER BY updated_at DESC"
 _PART_OF_AN_ID = r"[0-9a-fA-F-]{8,36}"
 
 

@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterator
 
 from grokview.store.search.query import Term
+from grokview.store.search.words import vowel_and_tone_marks
 
 _LENGTH = 140
 _RAW_LENGTH = 4 * _LENGTH  # this much is read, since white space collapses
 _LEAD = 36  # characters before the first match
+_MOST_MARKS = 8  # on one letter
 
 
 def pattern_of(terms: list[Term]) -> re.Pattern[str] | None:
@@ -17,8 +19,19 @@ def pattern_of(terms: list[Term]) -> re.Pattern[str] | None:
     alternatives = []
     for term in terms:
         for words in term.spellings():
-            alternatives.append(r"[\W_]*".join(re.escape(word) for word in words))
+            alternatives.append(_phrase(words, term.is_prefix))
     return re.compile("|".join(alternatives), re.IGNORECASE)
+
+
+def _phrase(words: tuple[str, ...], is_prefix: bool) -> str:
+    escaped = [re.escape(word) for word in words]
+    if all(word.isascii() for word in words):
+        return r"[\W_]*".join(escaped)
+    # To `re` a combining mark is no part of a word, so it would pass for a gap between two.
+    marks = vowel_and_tone_marks()
+    gap = rf"(?:[^\w{marks}]|_)*"
+    ending = f"[{marks}]*" if is_prefix else f"(?![{marks}])"
+    return gap.join(escaped) + ending
 
 
 def snippet_of(text: str, pattern: re.Pattern[str] | None) -> tuple[str, list[tuple[int, int]]]:
@@ -26,7 +39,7 @@ def snippet_of(text: str, pattern: re.Pattern[str] | None) -> tuple[str, list[tu
     start = _snippet_start(text, pattern)
     end = start + _RAW_LENGTH
     words = " ".join(text[start:end].split())
-    line = words[:_LENGTH]
+    line = words[: _letter_start(words, _LENGTH)]
     if start > 0:
         line = "…" + line
     if len(words) > _LENGTH or end < len(text):
@@ -40,7 +53,17 @@ def _snippet_start(text: str, pattern: re.Pattern[str] | None) -> int:
         return 0
     start = match.start() - _LEAD
     space = text.find(" ", start, start + _LEAD // 2)
-    return space + 1 if space >= 0 else start
+    return space + 1 if space >= 0 else _letter_start(text, start)
+
+
+def _letter_start(text: str, place: int) -> int:
+    """Return a place to cut at, moved back if it would part a letter from its marks."""
+    if text[place : place + 1].isascii():
+        return place
+    earliest = max(0, place - _MOST_MARKS)
+    while place > earliest and text[place] in vowel_and_tone_marks():
+        place -= 1
+    return place
 
 
 def _at_word_starts(text: str, pattern: re.Pattern[str] | None) -> Iterator[re.Match[str]]:

@@ -160,7 +160,7 @@ def test_no_query_is_a_syntax_error(case, store):
 def test_a_corrupt_index_is_set_aside_and_rebuilt(at, case, store, home):
     case("everyday")
     expected = titles(store, "coupon")
-    (index,) = home.rglob("search-1.sqlite")
+    (index,) = home.rglob("search-2.sqlite")
     data = index.read_bytes()
     index.write_bytes(data[:at] + b"\xa5" * (len(data) - at))
     assert titles(store, "coupon") == expected

@@ -6,17 +6,18 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from grokview.store.disk.stamps import Stamp
+from grokview.store.disk.values import as_str, read_object
 from grokview.store.model.errors import StoreError, describe
 from grokview.store.model.ids import is_plain_id
 from grokview.store.model.progress import Slices, finish
 from grokview.store.model.project import Project
 from grokview.store.model.session import Session, newest_first
-from grokview.store.sources.grok.layout import group_cwd
+from grokview.store.sources.grok.layout import SUMMARY, group_cwd
+from grokview.store.sources.grok.strays import Strays
 from grokview.store.sources.grok.summary import read_session, session_stamp
 
 _GLANCE_SECONDS = 0.008
 _SLICE_SECONDS = 0.002
-_SESSIONS_PER_SLICE = 100  # when looking for the parents of subagents
 _UUID_LENGTH = 36
 
 
@@ -31,6 +32,8 @@ class GrokListing:
         self._sessions: dict[str, Session] = {}  # by directory
         self._stamps: dict[str, Stamp] = {}  # by directory
         self._spawners: dict[str, str] = {}  # the id of each subagent's parent, by its own
+        self._strays = Strays(root, project) if project else None
+        self._considered: dict[str, Stamp] = {}  # by directory, outside the project's checkouts
 
     def sessions(self) -> list[Session]:
         return sorted(self._sessions.values(), key=newest_first)
@@ -41,11 +44,7 @@ class GrokListing:
 
     def groups(self) -> list[str]:
         """Return the directories that each hold the sessions of one working directory."""
-        return [
-            group
-            for group in self.children(str(self.root))
-            if self.project is None or self.project.contains(group_cwd(Path(group)))
-        ]
+        return [group for group in self.children(str(self.root)) if self._is_own(group)]
 
     def directories(self) -> Iterator[str]:
         """Yield every directory that may hold a session. The warnings start afresh."""
@@ -82,23 +81,74 @@ class GrokListing:
             self._read(directory, stamp)
 
     def refresh(self) -> Slices:
-        directories = []
         pause_at = time.perf_counter() + _SLICE_SECONDS
-        for directory in self.directories():
-            directories.append(directory)
+        for share in self._refresh_steps():
             if time.perf_counter() > pause_at:
-                yield 0.0
+                yield share
                 pause_at = time.perf_counter() + _SLICE_SECONDS
-        for directory in self._sessions.keys() - set(directories):
-            self._forget(directory)
-        for done, directory in enumerate(directories):
-            self.recheck(directory)
-            if time.perf_counter() > pause_at:
-                yield done / len(directories)
-                pause_at = time.perf_counter() + _SLICE_SECONDS
-        yield from self._adopt_subagents()
 
-    def recheck(self, directory: str) -> None:
+    def _refresh_steps(self) -> Slices:
+        self.warnings = []
+        self._find_project_again()
+        known = set(self._sessions)  # not a fork that `recheck` adds between two slices
+        own: list[str] = []
+        doubtful: list[str] = []
+        for group in self.children(str(self.root)):
+            if self._is_own(group):
+                own += self.children(group)
+            elif self._strays and self._strays.may_be_in(group_cwd(Path(group))):
+                doubtful += self.children(group)
+            yield 0.0
+        for directory in known.difference(own, doubtful):
+            self._forget(directory)
+        for done, directory in enumerate(own):
+            self._catch_up(directory)
+            yield done / len(own)
+        stray_subagents = []
+        for directory in doubtful:
+            if subagent := self._consider(directory):
+                stray_subagents.append(subagent)
+            yield 1.0
+        yield from self._adopt_subagents(stray_subagents)
+
+    def recheck(self, directory: str) -> bool:
+        """Read a session that has just been made or changed. Return whether it is listed."""
+        self._find_project_again()
+        if self._is_own(os.path.dirname(directory)):
+            self._catch_up(directory)
+        else:
+            self._consider(directory)
+        return directory in self._sessions
+
+    def _find_project_again(self) -> None:
+        """Its worktrees come and go."""
+        if self.project:
+            self.project = Project(self.project.directory)
+            self._strays = Strays(self.root, self.project)
+
+    def _is_own(self, group: str) -> bool:
+        return self.project is None or self.project.contains(group_cwd(Path(group)))
+
+    def _consider(self, directory: str) -> Session | None:
+        """List a session from outside the project's checkouts, if its summary ties it to them.
+
+        Return it instead if it is a subagent, which goes where its parent does.
+        """
+        if directory in self._sessions:
+            self._catch_up(directory)
+            return None
+        stamp = session_stamp(directory)
+        if self._strays is None or stamp is None or stamp == self._considered.get(directory):
+            return None
+        self._considered[directory] = stamp
+        summary = read_object(f"{directory}/{SUMMARY}") or {}
+        if as_str(summary.get("session_kind")).startswith("subagent"):
+            return read_session(directory)
+        if self._strays.belongs(summary):
+            self._read(directory, stamp)
+        return None
+
+    def _catch_up(self, directory: str) -> None:
         """Read one session again if it has changed, or forget it if it has gone."""
         stamp = session_stamp(directory)
         if stamp is None:
@@ -121,25 +171,32 @@ class GrokListing:
             del self._stamps[directory]
             self.revision += 1
 
-    def _adopt_subagents(self) -> Slices:
-        """Give each subagent its parent, which only the parent's directory tells."""
+    def _adopt_subagents(self, strays: list[Session]) -> Slices:
+        """Give each subagent its parent, which only the parent's directory tells.
+
+        Those of `strays` that have one here are listed from now on.
+        """
         sessions = list(self._sessions.values())
         orphans = {
             session.id: session
-            for session in sessions
+            for session in sessions + strays
             if session.is_subagent and session.id not in self._spawners
         }
         if not orphans:
             return
-        for done, parent in enumerate(sessions, start=1):
+        for parent in sessions:
             for child_id in subagent_ids(parent.directory):
-                child = orphans.get(child_id)
-                if child and child.path in self._sessions:
-                    self._spawners[child_id] = parent.id
-                    self._sessions[child.path] = child._replace(parent_id=parent.id)
-                    self.revision += 1
-            if done % _SESSIONS_PER_SLICE == 0:
-                yield 1.0
+                if child := orphans.get(child_id):
+                    self._adopt(child, parent)
+            yield 1.0
+
+    def _adopt(self, child: Session, parent: Session) -> None:
+        stamp = self._stamps.get(child.path) or self._considered.get(child.path)
+        if stamp:  # otherwise it has gone between two slices
+            self._spawners[child.id] = parent.id
+            self._sessions[child.path] = child._replace(parent_id=parent.id)
+            self._stamps[child.path] = stamp
+            self.revision += 1
 
 
 def subagent_ids(directory: Path) -> list[str]:

@@ -30,9 +30,10 @@ def read_session(directory: str) -> Session:
     if updated is None:
         updated = _modified_at(directory)
     title = as_str(summary.get("generated_title")).strip() or as_str(summary.get("session_summary"))
+    title = one_line(title) or _first_prompt(Path(directory))
     return Session(
         id=encodable(os.path.basename(directory)),
-        title=one_line(title) or _first_prompt(Path(directory)) or UNTITLED,
+        title=title or UNTITLED,
         cwd=as_str(as_dict(summary.get("info")).get("cwd")) or group_cwd(Path(directory).parent),
         path=directory,
         updated_at=updated,
@@ -45,7 +46,17 @@ def read_session(directory: str) -> Session:
         sandbox=as_str(summary.get("sandbox_profile")),
         title_is_manual=summary.get("title_is_manual") is True,
         problem=problem,
+        is_empty=not title and _is_unused(directory, summary),
     )
+
+
+def _is_unused(directory: str, summary: Json) -> bool:
+    """Whether nothing has been logged. A fork or a subagent is there on purpose, even so."""
+    kind = as_str(summary.get("session_kind"))
+    if summary.get("parent_session_id") or kind.startswith(("fork", "subagent")):
+        return False
+    log = stamp(f"{directory}/{LOG}")  # after a crash, the summary's count may be behind it
+    return summary.get("num_messages") == 0 and not (log and log.size)
 
 
 def without_recaps(summary: Json) -> Json:
