@@ -88,14 +88,17 @@ def _entry_json(entry: Entry) -> Json:
 
 def _print_entry(entry: Entry, author: str) -> None:
     label = safe_line(label_of(entry, author))
-    body = entry.full_text()
+    parts = entry.text_parts()
+    body = next(parts)
     if call := entry.tool:
         label = f"{tool_mark(call)} {label}  {tool_outcome(call)}".rstrip()
         body = body.removeprefix(call.heading).lstrip("\n")
     elif entry.kind == "branch":
         body = ""
-    text = f"\n[{label}]\n{indent(safe_output(body), '  ')}".rstrip()
-    say(indent(text, "┆ ") if entry.abandoned else text)
+    margin = "┆ " if entry.abandoned else ""
+    say(indent(f"\n[{label}]\n{indent(safe_output(body), '  ')}".rstrip(), margin))
+    for part in parts:
+        say(indent(safe_output(part), f"{margin}  ").removesuffix("\n"))
 
 
 def _model_view_json(conversation: Conversation) -> Json:

@@ -18,6 +18,7 @@ from grokview.render.lines import Line, Piece, spread
 from grokview.render.palette import Palette
 from grokview.render.pieces import (
     BLANK,
+    file_pieces,
     fold_mark,
     glimpse,
     heading,
@@ -149,10 +150,10 @@ class EntryPainter:
         pieces = []
         if call.command:
             pieces += text_pieces(f"$ {call.command}", palette.muted)
-        elif call.arguments and not (call.diffs or call.kind == "read" or call.on_server):
-            pieces += text_pieces(call.arguments_text(), palette.muted)
+        pieces += text_pieces(call.arguments_text(), palette.muted)
         if not is_finished_edit(call):
-            output = output_pieces(call.output, palette)
+            file = call.output_file()
+            output = file_pieces(file, palette) if file else output_pieces(call.output, palette)
             pieces += output or text_pieces("(no output)", palette.muted)
         return pieces
 

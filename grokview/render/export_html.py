@@ -39,7 +39,7 @@ def document(conversation: Conversation, entries: Iterable[Entry]) -> Iterator[s
         if entry.kind == "branch":
             yield f'<details class="branch"><summary>{_line(label_of(entry))}</summary>\n'
         else:
-            yield _entry(entry, author)
+            yield from _entry(entry, author)
     if in_branch:
         yield "</details>\n"
     yield "</body></html>\n"
@@ -75,21 +75,25 @@ def _pre(text: str, css_class: str = "") -> str:
     return f'<pre class="{css_class}">\n{escape(text.rstrip())}</pre>'
 
 
-def _entry(entry: Entry, author: str) -> str:
+def _entry(entry: Entry, author: str) -> Iterator[str]:
     if entry.kind == "assistant":
-        return f'<div class="reply">{_reply(entry.text)}</div>\n'
+        yield f'<div class="reply">{_reply(entry.text)}</div>\n'
+        return
     label = _line(label_of(entry, author))
     if entry.kind in ("interruption", "warning"):
-        return f'<p class="red">{label}: {_line(entry.text)}</p>\n'
+        yield f'<p class="red">{label}: {_line(entry.text)}</p>\n'
+        return
     if entry.tool:
         summary = _tool_summary(label, entry.tool)
         body = _tool_body(entry.tool)
     else:
         summary = _text_summary(label, entry)
-        body = _pre(safe(entry.full_text()), "prose")
+        body = iter([_pre(safe(entry.full_text()), "prose")])
     open_attribute = " open" if is_open_at_first(entry) else ""
     opening = f'<details class="{_entry_class(entry)}"{open_attribute}>'
-    return f"{opening}<summary>{summary}</summary>{body}</details>\n"
+    yield f"{opening}<summary>{summary}</summary>"
+    yield from body
+    yield "</details>\n"
 
 
 def _entry_class(entry: Entry) -> str:
@@ -124,14 +128,14 @@ def _tool_summary(label: str, call: ToolCall) -> str:
     )
 
 
-def _tool_body(call: ToolCall) -> str:
-    parts = []
+def _tool_body(call: ToolCall) -> Iterator[str]:
     if call.command:
-        parts.append(_pre(safe(f"$ {call.command}"), "muted"))
-    parts += [_diff(diff) for diff in call.diffs]
+        yield _pre(safe(f"$ {call.command}"), "muted")
+    yield _pre(safe(call.arguments_text()), "muted")
+    yield from map(_diff, call.diffs)
     if not is_finished_edit(call):
-        parts.append(_pre(safe_output(call.output)))
-    return "".join(parts)
+        for part in call.output_parts():
+            yield _pre(safe_output(part))
 
 
 def _diff(diff: Diff) -> str:

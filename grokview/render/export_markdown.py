@@ -44,7 +44,7 @@ def body(entries: Iterable[Entry], session: Session) -> Iterator[str]:
         if entry.abandoned and entry.kind != "branch":
             label += " (abandoned)"
         if entry.tool:
-            yield _tool(label, entry.tool)
+            yield from _tool(label, entry.tool)
             continue
         is_synthetic = entry.kind == "user" and bool(entry.synthetic_reason)
         is_heading = entry.starts_turn or entry.kind in ("branch", "compaction")
@@ -56,18 +56,20 @@ def body(entries: Iterable[Entry], session: Session) -> Iterator[str]:
             yield _fenced(safe(entry.full_text()))
 
 
-def _tool(label: str, call: ToolCall) -> str:
+def _tool(label: str, call: ToolCall) -> Iterator[str]:
     parts = [f"**{tool_mark(call)} {label}** {tool_outcome(call)}".rstrip() + "\n\n"]
     command = call.command
     if "\n" in command or len(command) > _LONGEST_COMMAND_IN_LABEL or command not in call.heading:
         parts.append(_fenced(safe(command), "sh"))
+    parts.append(_fenced(safe(call.arguments_text())))
     for diff in call.diffs:
         rows = [f"-{line}" for line in diff.old.splitlines()]
         rows += [f"+{line}" for line in diff.new.splitlines()]
         parts.append(_fenced(safe("\n".join(rows)), "diff"))
+    yield "".join(parts)
     if not is_finished_edit(call):
-        parts.append(_fenced(safe_output(call.output)))
-    return "".join(parts)
+        for part in call.output_parts():
+            yield _fenced(safe_output(part))
 
 
 def _inline(text: str) -> str:

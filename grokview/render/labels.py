@@ -37,9 +37,7 @@ def is_finished_edit(call: ToolCall) -> bool:
 def tool_title(call: ToolCall) -> str:
     """Return a verb and its subject, such as "Run pytest -q"."""
     title = call.heading[:_LONGEST_TITLE].replace("Execute `", "Run `", 1)
-    if call.kind == "search" and call.name == "grep" and not title.startswith("Search"):
-        title = f"Search `{title}`"
-    return re.sub(r"(?s)^(\S+) `(.*)`$", r"\1 \2", title)
+    return re.sub(r"(?s)^([^`]+) `(.*)`$", r"\1 \2", title)
 
 
 def tool_outcome(call: ToolCall) -> str:
@@ -49,6 +47,8 @@ def tool_outcome(call: ToolCall) -> str:
         return "failed"
     if call.status != "completed":
         return "no result" if call.unanswered else "running"
+    if call.in_background:
+        return "in the background"
     return "on the server" if call.on_server else ""
 
 

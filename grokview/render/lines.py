@@ -19,6 +19,10 @@ class Piece(NamedTuple):
 
     text: str  # what it shows, for finding
     draw: Callable[[int], list[Line]]  # given a width
+    read: Callable[[], str] | None = None  # gives the text instead, if that is left on disk
+
+    def findable_text(self) -> str:
+        return self.read() if self.read else self.text
 
 
 def plain(line: Line) -> str:

@@ -10,12 +10,15 @@ from grokview.render.ansi import terminal_output
 from grokview.render.lines import Line, Piece, chunks, indented, plain, spread, width_of, wrap
 from grokview.render.palette import Palette
 from grokview.render.safe import safe, safe_line, safe_output
+from grokview.store.model.entries import byte_size
+from grokview.store.model.output_file import OutputFile
 from grokview.store.model.reasons import without_outer_tags
 
 BLANK = Piece("", lambda _width: [[]])
 
 _PIECE_SIZE = 3000  # in characters, as is the next
 _GLIMPSE_SIZE = 400
+_MOST_FILE_PIECES = 24_000  # each takes memory, though its text does not
 
 
 def text_pieces(text: str, style: Style | None = None) -> list[Piece]:
@@ -30,12 +33,36 @@ def text_pieces(text: str, style: Style | None = None) -> list[Piece]:
 
 def output_pieces(text: str, palette: Palette) -> list[Piece]:
     """Return a command's output in its own colours, wrapped as a terminal would."""
-
-    def draw(chunk: str, width: int) -> list[Line]:
-        return wrap(terminal_output(chunk.removesuffix("\n"), palette), width, at_words=False)
-
     parts = chunks(text.strip("\n"), _PIECE_SIZE, "\n")
-    return [Piece(chunk, partial(draw, chunk)) for chunk in parts if chunk]
+    return [Piece(chunk, partial(_output_lines, chunk, palette)) for chunk in parts if chunk]
+
+
+def _output_lines(chunk: str, palette: Palette, width: int) -> list[Line]:
+    return wrap(terminal_output(chunk.removesuffix("\n"), palette), width, at_words=False)
+
+
+def file_pieces(file: OutputFile, palette: Palette) -> list[Piece]:
+    """Return output that is read as it is drawn. Of a huge file, only the two ends."""
+
+    def draw(read: Callable[[], str], width: int) -> list[Line]:
+        return _output_lines(read(), palette, width)
+
+    def piece_at(start: int) -> Piece:
+        # The last piece takes the remainder, which alone could be less than a line.
+        end = file.size if start == starts[-1] else start + _PIECE_SIZE
+        read = partial(file.text, start, end)
+        return Piece("", partial(draw, read), read)
+
+    starts = range(0, max(1, file.size - _PIECE_SIZE), _PIECE_SIZE)
+    if len(starts) <= _MOST_FILE_PIECES:
+        body = [piece_at(start) for start in starts]
+    else:
+        half = _MOST_FILE_PIECES // 2
+        skipped = byte_size(starts[-half] - starts[half])
+        body = [piece_at(start) for start in starts[:half]]
+        body += text_pieces(f"… {skipped} more, which an export includes …", palette.muted)
+        body += [piece_at(start) for start in starts[-half:]]
+    return output_pieces(file.before, palette) + body + output_pieces(file.after, palette)
 
 
 def inset(pieces: list[Piece], margin: Line) -> list[Piece]:
@@ -45,7 +72,7 @@ def inset(pieces: list[Piece], margin: Line) -> list[Piece]:
     def draw(draw_inner: Callable[[int], list[Line]], width: int) -> list[Line]:
         return indented(draw_inner(width - margin_width), margin)
 
-    return [Piece(piece.text, partial(draw, piece.draw)) for piece in pieces]
+    return [Piece(piece.text, partial(draw, piece.draw), piece.read) for piece in pieces]
 
 
 def heading(left: Line, right: Line | None = None) -> Piece:

@@ -255,7 +255,7 @@ class Timeline(ScrollingCanvas):
         pieces = self.flow.pieces(entry)
         for number in range(len(pieces))[::direction]:
             is_behind = beyond is not None and (number - beyond.piece) * direction < 0
-            if is_behind or not pattern.search(pieces[number].text):
+            if is_behind or not pattern.search(pieces[number].findable_text()):
                 continue
             for place in self._matching_rows(entry._replace(piece=number), pattern)[::direction]:
                 if beyond is None:

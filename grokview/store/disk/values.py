@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -38,6 +39,19 @@ def as_int(value: object) -> int | None:
 def as_index(value: object) -> int | None:
     number = as_int(value)
     return number if number is not None and number >= 0 else None
+
+
+def leaves(value: object) -> Iterator[tuple[str, object]]:
+    """Yield each text, number and truth value at any depth, with its name, in order of name."""
+    waiting = [("", value)]
+    while waiting:
+        name, member = waiting.pop()
+        if isinstance(member, dict):
+            waiting += sorted(member.items(), reverse=True)
+        elif isinstance(member, list):
+            waiting += [(name, inner) for inner in reversed(member)]
+        elif member is not None:
+            yield name, member
 
 
 def encodable(text: str) -> str:

@@ -1,9 +1,11 @@
 """What a conversation is made of, once its files have been read and joined."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from grokview.store.disk.values import as_dict, as_json_text, as_str
+from grokview.store.disk.values import as_dict, as_json_text, as_str, encodable, leaves
+from grokview.store.model.output_file import OutputFile
 
 EntryKind = Literal[
     "system",
@@ -34,6 +36,8 @@ ToolKind = Literal[
     "other",
 ]
 ToolStatus = Literal["", "pending", "in_progress", "completed", "failed"]
+
+_LONGEST_SUBJECT = 60  # a longer one may be cut off in a row, so it is repeated below
 
 
 class Image(NamedTuple):
@@ -85,11 +89,12 @@ class ToolCall:
     kind: ToolKind = ""
     status: ToolStatus = ""
     arguments: object = None
-    output: str = ""  # as the user saw it
+    output: str = ""  # as the log has it, which may be cut. `output_parts` gives all of it
     exit_code: int | None = None
     diffs: list[Diff] = field(default_factory=list)
     paths: list[str] = field(default_factory=list)
     on_server: bool = False  # the model's server ran it
+    in_background: bool = False  # it started a command that went on without it
     by_user: bool = False  # a `!` command
     unanswered: bool = False  # its turn is over, and it never got a result
 
@@ -101,22 +106,49 @@ class ToolCall:
     def heading(self) -> str:
         return self.title or self.name or "tool call"
 
-    def full_text(self) -> str:
-        """Return the heading, the command, the edits and the output, as plain text."""
+    def output_file(self) -> OutputFile | None:
+        """Look for a file that has more of the result than `output` does."""
+        return None
+
+    def output_parts(self) -> Iterator[str]:
+        """Yield the whole result, in parts that are read as they are asked for."""
+        file = self.output_file()
+        parts = file.parts() if file else [self.output]
+        return filter(None, parts)
+
+    def arguments_text(self) -> str:
+        """Return a line for each argument that the heading, the command and the edits leave out."""
+        is_run = self.kind == "execute" and self.command
+        if is_run or self.diffs or self.on_server:
+            return ""
+        lines = []
+        for name, value in leaves(self.arguments):
+            text = value if isinstance(value, str) else as_json_text(value)
+            if text and text != self.command and not self._is_subject(text):
+                lines.append(f"{name}: {text}" if name else text)
+        return encodable("\n".join(lines))
+
+    def _is_subject(self, text: str) -> bool:
+        return len(text) <= _LONGEST_SUBJECT and "\n" not in text and f"`{text}`" in self.heading
+
+    def text_parts(self) -> Iterator[str]:
+        """Yield the heading, what was asked, the edits and the result, as plain text."""
         lines = [self.heading]
         if self.command not in self.heading:
             lines.append(self.command)
+        if arguments := self.arguments_text():
+            lines.append(arguments)
         for diff in self.diffs:
             lines += [f"-{line}" for line in diff.old.splitlines()]
             lines += [f"+{line}" for line in diff.new.splitlines()]
-        if self.output:
-            lines.append(self.output)
-        return "\n".join(lines)
+        output = self.output_parts()
+        if first_part := next(output, ""):
+            lines.append(first_part)
+        yield "\n".join(lines)
+        yield from output
 
-    def arguments_text(self) -> str:
-        if isinstance(self.arguments, str):
-            return self.arguments
-        return as_json_text({} if self.arguments is None else self.arguments)
+    def full_text(self) -> str:
+        return "".join(self.text_parts())
 
 
 class Compaction(NamedTuple):
@@ -157,6 +189,10 @@ class Entry:
     subagent: SubagentRun | None = None
     compaction: Compaction | None = None
     branch: BranchSummary | None = None
+
+    def text_parts(self) -> Iterator[str]:
+        """Yield `full_text` in parts, so that a long output is never in memory at once."""
+        return self.tool.text_parts() if self.tool else iter([self.full_text()])
 
     def full_text(self) -> str:
         """Return all that the entry says, as plain text."""

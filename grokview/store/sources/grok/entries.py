@@ -1,9 +1,12 @@
 """Entries and calls with what only grok's own readers need of them."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from grokview.store.disk.values import Json
 from grokview.store.model.entries import Entry, ToolCall
+from grokview.store.model.output_file import OutputFile
+from grokview.store.sources.grok.saved_output import CallPlace, SavedOutput, find_output
 
 
 @dataclass(slots=True)
@@ -14,6 +17,13 @@ class GrokCall(ToolCall):
     server_item: Json = field(default_factory=dict)  # the server's own item, if it ran the tool
     finished_at: int = 0  # the offset of the line that gave its result
     finished_ms: int = 0
+    log: Path | None = None  # that it was read from
+    saved: SavedOutput | None = None  # set if the log may not have all of its output
+
+    def output_file(self) -> OutputFile | None:
+        if self.log is None or self.saved is None:
+            return None
+        return find_output(self.saved, CallPlace(self.log, self.id, self.finished_at), self.output)
 
 
 @dataclass(slots=True, eq=False)

@@ -2,14 +2,13 @@
 
 import contextlib
 import os
-import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
 
-from grokview.store.disk.values import as_dict, as_index, as_str
+from grokview.store.disk.values import as_dict, as_index, as_str, encodable, leaves
 from grokview.store.model.entries import EntryKind
 from grokview.store.model.progress import finish
 from grokview.store.model.reasons import is_injected
@@ -21,12 +20,12 @@ from grokview.store.sources.grok.log.index import LogIndex, ScanState
 from grokview.store.sources.grok.log.reader import SpanReader
 from grokview.store.sources.grok.log.records import read_record
 from grokview.store.sources.grok.log.spans import Span
+from grokview.store.sources.grok.search_output import IndexedFile, OutputIndexer, without_colours
 from grokview.store.sources.grok.timeline.from_chat import entries_of_items
 from grokview.store.sources.grok.wrappers import is_all_injected, typed_text
 
 _BATCH_BYTES = 1 << 21
 _SKIM_BYTES = 1 << 22
-_COLOUR = re.compile(r"\x1b\[[0-9;:?]*[A-Za-z]")
 _FIELDS: dict[EntryKind, Field] = {"user": "prompt", "assistant": "reply", "reasoning": "reply"}
 
 
@@ -35,6 +34,7 @@ class _Cursor(msgspec.Struct):
 
     scan: ScanState
     resume_at: int  # the end of the log, or the start of a message that may yet grow
+    growing: list[IndexedFile]
 
 
 def skim_prompts(directory: Path) -> Iterator[Document]:
@@ -71,7 +71,8 @@ def _lines_with(wanted: bytes, data: bytes) -> Iterator[tuple[int, bytes]]:
 
 def read_batches(directory: Path, stored_cursor: bytes | None) -> Iterator[Batch]:
     """Yield what a session has gained since a cursor; all of it if that is of no use."""
-    index, start = _resume(directory, stored_cursor)
+    index, start, growing = _resume(directory, stored_cursor)
+    outputs = OutputIndexer(growing)
     if not start:
         yield Batch([], 0.0, restart=True)
     for _ in index.scan():
@@ -85,10 +86,13 @@ def read_batches(directory: Path, stored_cursor: bytes | None) -> Iterator[Batch
         finish(reader.read())
         entries = reader.entries
         documents += _documents(entries)
+        outputs.note(entries)
         if span.end - batch_start > _BATCH_BYTES:
             yield Batch(documents, span.end / index.size)
             documents = []
             batch_start = span.end
+    for document in outputs.documents():
+        yield Batch([document], 1.0)
     resume_at = index.size
     if entries and entries[-1].kind in _FIELDS and spans[-1].is_open:
         resume_at = entries[-1].position
@@ -98,20 +102,22 @@ def read_batches(directory: Path, stored_cursor: bytes | None) -> Iterator[Batch
         documents += _from_chat(directory)
         resume_at = 0
     abandoned = [(span.start, span.end) for span in spans if span.branch is not None]
-    cursor = msgspec.msgpack.encode(_Cursor(index.state, resume_at))
+    cursor = msgspec.msgpack.encode(_Cursor(index.state, resume_at, outputs.growing()))
     yield Batch(documents, 1.0, bookmark=Bookmark(cursor, abandoned))
 
 
-def _resume(directory: Path, stored_cursor: bytes | None) -> tuple[LogIndex, int]:
-    """Return the index and the offset to go on from, or an empty index and 0."""
+def _resume(
+    directory: Path, stored_cursor: bytes | None
+) -> tuple[LogIndex, int, list[IndexedFile]]:
+    """Return the index, the offset to go on from and the files to watch; or a fresh start."""
     try:
         cursor = msgspec.msgpack.decode(stored_cursor or b"", type=_Cursor)
     except msgspec.DecodeError:
-        return LogIndex(directory), 0
+        return LogIndex(directory), 0, []
     index = LogIndex(directory, cursor.scan)
     if index.is_rewritten():
-        return LogIndex(directory), 0
-    return index, cursor.resume_at
+        return LogIndex(directory), 0, []
+    return index, cursor.resume_at, cursor.growing
 
 
 def _spans_to_read(spans: list[Span], start: int) -> list[Span]:
@@ -155,7 +161,7 @@ def _call_documents(entry: GrokEntry, call: GrokCall) -> list[Document]:
     tool = f"{call.name} {call.kind}".strip()
     asked = _asked_text(call)
     is_done_edit = call.diffs and call.status == "completed"
-    output = "" if is_done_edit else _COLOUR.sub("", call.output)
+    output = "" if is_done_edit else without_colours(call.output)
 
     def document(key: str, text: str, tool: str) -> Document:
         return Document(
@@ -174,9 +180,9 @@ def _call_documents(entry: GrokEntry, call: GrokCall) -> list[Document]:
 
 
 def _asked_text(call: GrokCall) -> str:
-    """Return a call's heading, its text arguments and the text that it removed, each once."""
+    """Return a call's heading, its texts at any depth and the text that it removed, each once."""
     heading = call.heading
-    arguments = [value for value in as_dict(call.arguments).values() if isinstance(value, str)]
+    arguments = [value for _, value in leaves(call.arguments) if isinstance(value, str)]
     not_in_heading = [argument for argument in arguments if argument not in heading]
     removed = [diff.old for diff in call.diffs if diff.old not in arguments]
-    return "\n".join([heading, *not_in_heading, *removed])
+    return encodable("\n".join([heading, *not_in_heading, *removed]))

@@ -2,7 +2,7 @@
 
 import os
 from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from grokview.store.disk.states import ABSENT, FileState
 from grokview.store.disk.values import as_dict, as_str
@@ -10,40 +10,10 @@ from grokview.store.model.entries import Diff, Placement
 from grokview.store.model.evidence import Creation, Edit, Fragment
 from grokview.store.model.workspace import Workspace
 from grokview.store.sources.grok.entries import GrokCall, GrokEntry
+from grokview.store.sources.grok.tools.table import tool_named
 
 # replace: `old` and `new` are pieces of the file. write: they are the whole of it.
 Action = Literal["replace", "write", "create", "delete", "unknown"]
-
-
-class _Tool(NamedTuple):
-    logs_whole_file: bool = False
-    blank_old_text: Creation | None = "unchecked"  # None: the result says if the file is new
-    evens_line_ends: bool = False
-    takes_snapshots: bool = True
-
-
-_TOOLS = {
-    "search_replace": _Tool(evens_line_ends=True),
-    "write": _Tool(logs_whole_file=True, blank_old_text=None),
-    "hashline_edit": _Tool(logs_whole_file=True, blank_old_text="or_empty", takes_snapshots=False),
-    "apply_patch": _Tool(logs_whole_file=True, blank_old_text="unless_known"),
-    "edit": _Tool(blank_old_text="or_empty"),
-    "StrReplace": _Tool(),
-    "Write": _Tool(logs_whole_file=True, blank_old_text="or_empty"),
-}
-
-
-class _SilentTool(NamedTuple):
-    """One that logs no diff and takes no snapshot."""
-
-    action: Action
-    path_argument: str
-
-
-_SILENT_TOOLS = {
-    "Delete": _SilentTool("delete", "path"),
-    "EditNotebook": _SilentTool("unknown", "target_notebook"),
-}
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,7 +78,7 @@ def edits_of(entries: list[GrokEntry]) -> list[LoggedEdit]:
 
 
 def _edits_of_call(entry: GrokEntry, call: GrokCall) -> list[LoggedEdit]:
-    if call.status == "failed" or not (call.diffs or call.name in _SILENT_TOOLS):
+    if call.status == "failed" or not (call.diffs or tool_named(call.name).editing.silent_action):
         return []
     blank = LoggedEdit(
         call=f"{call.id}@{entry.time_ms}",
@@ -134,12 +104,12 @@ def _edits_of_call(entry: GrokEntry, call: GrokCall) -> list[LoggedEdit]:
 
 
 def _diff_edit(blank: LoggedEdit, call: GrokCall, diff: Diff) -> LoggedEdit:
-    tool = _TOOLS.get(call.name, _Tool())
+    tool = tool_named(call.name).editing
     edit = replace(blank, old=diff.old, new=diff.new, takes_snapshots=tool.takes_snapshots)
     if diff.deletes:
         return replace(edit, action="delete")
     if diff.whole_file:  # the log is explicit about whether the file was there
-        creation = tool.blank_old_text if call.name == "apply_patch" else None
+        creation = tool.blank_old_text if tool.adds_over_files else None
         return replace(edit, action="create" if diff.creates else "write", creation=creation)
     if diff.old and not tool.logs_whole_file:
         placed = replace(edit, action="replace", placements=diff.placements)
@@ -153,9 +123,10 @@ def _diff_edit(blank: LoggedEdit, call: GrokCall, diff: Diff) -> LoggedEdit:
 
 
 def _silent_edits(blank: LoggedEdit, call: GrokCall) -> list[LoggedEdit]:
-    tool = _SILENT_TOOLS[call.name]
-    path = as_str(as_dict(call.arguments).get(tool.path_argument))
+    tool = tool_named(call.name)
+    action = tool.editing.silent_action
+    path = as_str(as_dict(call.arguments).get(tool.subject[0]))
     # These tools count as completed even when their result is an error.
-    if not path or (call.result or "").startswith("Error"):
+    if not action or not path or (call.result or "").startswith("Error"):
         return []
-    return [replace(blank, path=path, action=tool.action, takes_snapshots=False)]
+    return [replace(blank, path=path, action=action, takes_snapshots=False)]

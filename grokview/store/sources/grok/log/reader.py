@@ -226,7 +226,7 @@ class SpanReader:
             return entry_for(namesakes, record.update)
         if namesakes and not namesakes[-1].is_declared and self._is_from_top:
             return namesakes[-1]  # its update came first
-        entry = self._add(GrokEntry("tool", tool=GrokCall(call_id)), offset, record)
+        entry = self._add(GrokEntry("tool", tool=GrokCall(call_id, log=self._log)), offset, record)
         namesakes.append(entry)
         return entry
 

@@ -7,9 +7,8 @@ from grokview.store.disk.values import Json, as_json_text, as_str, encodable
 from grokview.store.model.reasons import UNTAGGED, is_injected
 from grokview.store.sources.grok.chat.items import Item, last_summary_position
 from grokview.store.sources.grok.entries import GrokCall, GrokEntry
+from grokview.store.sources.grok.tools.table import title_of, tool_named
 from grokview.store.sources.grok.wrappers import COMMAND_OPENING, is_all_injected, split_query
-
-_SUBJECT_LENGTH = 200  # in a call's title
 
 
 def entries_of_items(items: list[Item], logged_calls: Container[str] = ()) -> list[GrokEntry]:
@@ -72,21 +71,13 @@ def user_entries(item: Item, repeated: bool = False) -> list[GrokEntry]:
 
 
 def _tool_call(stored: Json) -> GrokCall:
-    """Return a stored call, with a title made of its name and its first text argument."""
+    """Return a stored call, titled as it would be in the log."""
     arguments_text = as_str(stored.get("arguments"))
     try:
         arguments = json.loads(encodable(arguments_text))
     except (ValueError, RecursionError):
         arguments = arguments_text
     name = as_str(stored.get("name"))
-    subject = encodable(_first_text(arguments))
-    title = f"{name} `{subject[:_SUBJECT_LENGTH]}`" if subject else name
-    return GrokCall(as_str(stored.get("id")), name=name, title=title, arguments=arguments)
-
-
-def _first_text(arguments: object) -> str:
-    if isinstance(arguments, dict):
-        for value in arguments.values():
-            if isinstance(value, str):
-                return value
-    return ""
+    title = encodable(title_of(name, arguments))
+    kind = tool_named(name).kind
+    return GrokCall(as_str(stored.get("id")), name, title, kind, arguments=arguments)

@@ -1,32 +1,12 @@
 """What a recording remembers of the turn in progress, and how its calls look in the log."""
 
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
 
 from grokview.store.disk.values import Json
-from grokview.store.model.entries import ToolKind
 from grokview.store.sources.grok.chat.items import parsed_arguments
 from grokview.store.sources.grok.snapshots import SnapshotPair
+from grokview.store.sources.grok.tools.table import tool_named
 from grokview.store.sources.grok.writer.models import Call
-
-
-class _Tool(NamedTuple):
-    """How grok titles the calls of one tool."""
-
-    kind: ToolKind
-    verb: str
-    subject: str  # the argument that follows the verb
-
-
-_TOOLS = {
-    "read_file": _Tool("read", "Read", "target_file"),
-    "write": _Tool("edit", "Write", "file_path"),
-    "search_replace": _Tool("edit", "Edit", "file_path"),
-    "run_terminal_command": _Tool("execute", "Execute", "command"),
-    "grep": _Tool("search", "Search", "pattern"),
-    "list_dir": _Tool("other", "List", "target_directory"),
-}
-_UNKNOWN_TOOL = _Tool("", "", "")
 
 
 @dataclass
@@ -71,16 +51,17 @@ def call_updates(call: Call) -> list[Json]:
         "title": call.name,
         "rawInput": arguments,
     }
-    tool = _TOOLS.get(call.name, _UNKNOWN_TOOL)
-    subject = arguments.get(tool.subject)
-    if not isinstance(subject, str):
+    tool = tool_named(call.name)
+    title = tool.title(arguments)
+    if not title:
         return [declaration]
+    path = tool.path_in(arguments)
     titling = {
         "sessionUpdate": "tool_call_update",
         "toolCallId": call.id,
-        "title": f"{tool.verb} `{subject}`",
+        "title": title,
         "kind": tool.kind,
-        "locations": [{"path": subject}] if tool.kind in ("read", "edit") else [],
+        "locations": [{"path": path}] if path else [],
     }
     return [declaration, titling]
 

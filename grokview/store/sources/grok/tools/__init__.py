@@ -1,0 +1,1 @@
+"""What grokview knows of each of grok's tools."""
