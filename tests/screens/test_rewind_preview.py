@@ -35,6 +35,26 @@ async def test_a_file_that_also_changed_is_taken_by_name(store, workspace, proje
 
 
 @pytest.mark.parametrize(
+    ("keys", "text"), [("O", "old\nsed\n"), ("o", "old\n"), ("om", "old\nsed\n")]
+)
+async def test_a_commands_change_ahead_of_groks_edit_goes_only_by_name(
+    keys, text, store, workspace, project
+):
+    project({"a": "old\n"})
+    async with store.record(workspace) as recording:
+        recording.prompt("Rename it")
+        shell(recording, "echo sed >> a")
+        edit(recording, "a", "new\n")
+    async with driving(recording.session) as ui:
+        await ui.sees("Rename it")
+        await ui.press("r")
+        await ui.sees("o puts it back as git's commit")
+        await ui.press(*keys, "y")
+        await ui.told("Rewound")
+    assert (workspace / "a").read_text() == text
+
+
+@pytest.mark.parametrize(
     ("keys", "edited", "is_removed"),
     [("O", "overwrite", False), ("OM", "merge", False), ("M", "merge", True)],
 )
