@@ -2,10 +2,14 @@
 
 import sys
 from argparse import Namespace
+from typing import TYPE_CHECKING
 
 from grokview.cli.arguments import Parser
 from grokview.cli.output import progress_line, tell, warn
 from grokview.store.api import Store
+
+if TYPE_CHECKING:
+    from grokview.render.export import ExportFormat
 
 EXAMPLE = "01a2abe3 -o cart.html"
 
@@ -36,5 +40,5 @@ def run(options: Namespace, store: Store) -> None:
         tell(f"Wrote {name}.")
 
 
-def _format_of(file_name: str) -> str:
+def _format_of(file_name: str) -> "ExportFormat":
     return "html" if file_name.lower().endswith((".html", ".htm")) else "md"

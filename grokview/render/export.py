@@ -15,7 +15,7 @@ _BLOCK_SIZE = 256 * 1024  # in characters
 
 
 def exported(
-    store: Store, conversation: Conversation, file_format: ExportFormat | str, progress: Progress
+    store: Store, conversation: Conversation, file_format: ExportFormat, progress: Progress
 ) -> Iterator[bytes]:
     """Yield the document in blocks of UTF-8."""
     if file_format == "html":

@@ -55,7 +55,7 @@ class SessionRow(NamedTuple):
         return RowKey(self.session.path, self.session.id, self.is_group)
 
 
-def family_rows(roots: list[Family], toggled: Container[tuple[str, str, bool]]) -> list[SessionRow]:
+def family_rows(roots: list[Family], toggled: Container[RowKey]) -> list[SessionRow]:
     """Return the rows of the tree of sessions, from top to bottom.
 
     Forks start unfolded and subagents folded. `toggled` has the `RowKey` of each that is not.

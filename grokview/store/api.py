@@ -151,7 +151,7 @@ class Store:
 
     @provisional
     def running_ids(self) -> frozenset[str]:
-        return self._sources.grok.running_ids()
+        return self._sources.running_ids()
 
     # Reading one
 

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from grokview.render.sessions import SessionRow, family_rows
+from grokview.render.sessions import RowKey, SessionRow, family_rows
 from grokview.screens.jobs import in_slices
 from grokview.store.api import Store
 from grokview.store.model.families import families
@@ -18,7 +18,7 @@ class Listing:
         self.catalog.glance(_FIRST_SCREEN)
         self.is_complete = False
         self.has_foreign = False  # whether other tools' sessions have been looked for
-        self._toggled: set[tuple[str, str, bool]] = set()
+        self._toggled: set[RowKey] = set()
         self._built_from: object = None
         self._rows: list[SessionRow] = []
         self.sessions: list[Session] = []
@@ -47,8 +47,7 @@ class Listing:
     def unfold_around(self, session: Session) -> None:
         """Unfold the forks of the session's parent."""
         for key in list(self._toggled):
-            _path, session_id, is_group = key
-            if session_id == session.parent_id and not is_group:
+            if key.session_id == session.parent_id and not key.is_group:
                 self._toggled.remove(key)
 
     async def refresh(self) -> None:

@@ -58,16 +58,19 @@ def find_foreign(sources: Sources, reference: str) -> Session | None:
 
 
 def find_readable(root: Path, sources: Sources, reference: str, project: Project) -> Session:
-    """Like `find_session`, with a better error if the session is another tool's."""
+    """Like `find_session`, but it also finds another tool's session, if that can be read."""
     try:
         return find_session(root, reference, project)
     except StoreError:
-        if session := find_foreign(sources, reference):
-            raise UsageError(
-                f"That is a {session.source} session, which grokview can only hand over: "
-                f"grokview resume {session.id}"
-            ) from None
-        raise
+        session = find_foreign(sources, reference)
+        if session is None:
+            raise
+    if not sources.of(session).traits.can("read"):
+        raise UsageError(
+            f"That is a {session.source} session, which grokview can only hand over: "
+            f"grokview resume {session.id}"
+        )
+    return session
 
 
 def most_recent(root: Path, project: Project) -> Session:

@@ -1,4 +1,4 @@
-"""Weighs what a tool says of itself against everything else that is known."""
+"""Checks what a tool reports about its own edit against the other evidence."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -19,7 +19,7 @@ class Past(NamedTuple):
 
 
 def weigh_creation(edit: Edit, last_known: FileState | None, born_at: float | None = None) -> Edit:
-    """Return an edit that claims a new file, with no more of that claim than can be believed."""
+    """A tool may report "created" for a file that existed. Return the edit with that corrected."""
     is_older = born_at is not None and born_at < edit.started - _CLOCK_TICK
     if edit.creation == "or_empty":
         was_empty = is_older or (last_known is not None and last_known.data == b"")

@@ -186,8 +186,8 @@ class Period:
         return surveyor.survey(explained, progress)
 
     @cached_property
-    def remembered(self) -> EarlierVersions:
-        """Like `earlier`, but with the edits that a rewind may have taken back only since."""
+    def with_taken_back(self) -> EarlierVersions:
+        """Like `earlier`, but with edits taken back later, which were on disk at the start."""
         evidence = self._witness.before(self.start, with_taken_back=True)
         return EarlierVersions(evidence, self._history.git, self.start.time)
 
@@ -200,11 +200,11 @@ class Period:
         """Return what a file held when the period began: exactly, or as nearly as is known."""
         if not self.times.may_have_changed(path):
             return self._on_disk(path)
-        before = self.remembered.last_known(path) or Version.of(ABSENT, "git", "no record")
+        before = self.with_taken_back.last_known(path) or Version.of(ABSENT, "git", "no record")
         trail = self.trail(path)
         if trail is None or trail.earliest is None:
             return before
-        state = self.remembered.with_mode(path, trail.earliest)
+        state = self.with_taken_back.with_mode(path, trail.earliest)
         found = Version.of(state, "snapshot", "what grok's next edit found")
         if self._was_edited_at_once(trail):
             # Two records that agree, one on each side of the moment, leave no room for doubt.
@@ -228,10 +228,10 @@ class Period:
         git = self._history.git
         listed = git.listing.files if git else set()
         doubtful = [path for path in listed if self.times.may_have_come_in_a_directory(path)]
-        return self.remembered.as_committed(doubtful)
+        return self.with_taken_back.as_committed(doubtful)
 
     def _is_as_recorded(self, path: str) -> bool:
-        version = self.remembered.last_known(path)
+        version = self.with_taken_back.last_known(path)
         if version is None or version.basis == "git":
             return False
         try:
@@ -244,7 +244,7 @@ class Period:
         return is_in_first_turn and not self._ran_command_before(trail)
 
     def _has_kept_its_mode(self, trail: Trail) -> bool:
-        blob = self.remembered.blob(trail.path)
+        blob = self.with_taken_back.blob(trail.path)
         if blob is None or trail.now is None or trail.now.mode is None:
             return True
         return blob.is_executable == bool(trail.now.mode & 0o100)

@@ -8,10 +8,10 @@ from grokview.store.files.trail import Change
 _REPLACEMENT = "\ufffd".encode()
 
 
-def has_lost_bytes(changes: list[Change], witnesses: Callable[[], Iterable[FileState]]) -> bool:
+def has_lost_bytes(changes: list[Change], earlier: Callable[[], Iterable[FileState]]) -> bool:
     """Whether an edit found U+FFFD on a line that nothing confirms to have had it.
 
-    `witnesses` gives versions of the file from before the changes.
+    `earlier` gives versions of the file from before the changes.
     """
     confirmed: set[bytes] = set()
     doubtful: set[bytes] = set()
@@ -22,7 +22,7 @@ def has_lost_bytes(changes: list[Change], witnesses: Callable[[], Iterable[FileS
         if change.after and (change.author == "agent" or not change.after.may_be_lossy):
             confirmed |= _marked_lines(change.after)
     if doubtful:
-        for state in witnesses():
+        for state in earlier():
             if not state.may_be_lossy:
                 doubtful -= _marked_lines(state)
     return bool(doubtful)

@@ -39,7 +39,8 @@ class _Base:
 def merge(base: bytes, ours: bytes, theirs: bytes) -> bytes | None:
     """Return `ours` with the changes from `base` to `theirs`, or None if that is in any doubt.
 
-    A change that `ours` has already is made only once.
+    To take an edit back, `base` is the file after it, `theirs` the file before it, and `ours` the
+    file now. A change that `ours` has already is made only once.
     """
     if ours in (base, theirs):
         return theirs
@@ -99,7 +100,7 @@ def _sure_matches(base: list[bytes], side: list[bytes]) -> list[Match]:
 
 
 def _would_repeat(base: list[bytes], to_make: list[_Replacement], ours: list[_Replacement]) -> bool:
-    """Whether we have put back, in a place of our own, some of the text that they bring."""
+    """Whether the merge would add text that `ours` has already added somewhere else."""
     brought = _marks(line for change in to_make for line in change.lines)
     added = _marks(line for change in ours for line in change.lines)
     in_both = brought & added

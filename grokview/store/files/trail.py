@@ -66,16 +66,18 @@ def trace(clues: list[Clue], now: FileState, past: Past) -> list[Change]:
 
 
 def _without_unmade(clues: list[Clue], now: FileState, past: Past) -> list[Clue]:
-    """Drop the unconfirmed edits that the file shows not to have been made."""
+    """Return the clues, less the unconfirmed edits that the next known state does not show."""
     kept: list[Clue] = []
     following: FileState | None = now
     for place, clue in reversed(list(enumerate(clues))):
         if isinstance(clue, Sighting):
             following = clue.state
         elif following and not clue.is_confirmed and not may_have_been_made(clue, following):
-            # If it was made and then changed, an earlier clue brings that to light. With none,
-            # only the last known version can show that a whole file was never written.
-            if place or clue.fragment or _is_untouched(following, past.last_known()):
+            # It may have been made and then changed again. An earlier clue would show that as a
+            # change by someone unknown. Without one, a write of the whole file has to stay,
+            # unless the file is still as it was last known.
+            has_earlier_clue = place > 0
+            if has_earlier_clue or clue.fragment or _is_untouched(following, past.last_known()):
                 continue
             following = None
         else:

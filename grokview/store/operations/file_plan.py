@@ -40,19 +40,19 @@ class FilePlan:
     ) -> bytes | None:
         """Return the new points file, or None if it stays.
 
-        The snapshots of a file that is left join the point of `previous`.
+        The pairs of restored files are dropped, and the rest are carried into `previous`'s point.
         """
         pairs = self.evidence.pairs
         if not pairs.by_point:
             return None
         kept: dict[Point, list[SnapshotPair]] = dict(pairs.left_in_point)
         carried: list[SnapshotPair] = []
-        for point, taken in pairs.by_point.items():
-            left = [_with_edit_ids(pair) for pair in taken if pair.path not in restored]
+        for point, rewound in pairs.by_point.items():
+            unrestored = [_with_edit_ids(pair) for pair in rewound if pair.path not in restored]
             if previous is None and keeps_conversation:
-                kept[point] = left  # no earlier point exists, but their own prompt still does
+                kept[point] = unrestored  # there is no earlier point, but their prompt stays
             else:
-                carried += left
+                carried += unrestored
         if not keeps_conversation:
             carried = condensed(carried)
         return b"".join(self.witness.points.rewritten(kept, carried, previous))

@@ -48,14 +48,14 @@ class WorktreeFiller:
                 versions[path] = Version.of(FileState(None), "disk", "")
         doubtful = {path for path, version in versions.items() if not version.is_exact}
         touched = {path for path, version in versions.items() if version.basis != "disk"}
-        doubtful |= moved_files(paths, touched, self._period.remembered)
+        doubtful |= moved_files(paths, touched, self._period.with_taken_back)
         doubtful |= self._gone_since() - paths
         doubtful |= self._ignored_since(doubtful)
         return self._warnings(commit, doubtful)
 
     def _paths(self, commit: Commit) -> set[str]:
         listing = self._git.listing
-        recorded = {*self._period.remembered.evidence.paths(), *self._period.evidence.clues}
+        recorded = {*self._period.with_taken_back.evidence.paths(), *self._period.evidence.clues}
         paths = listing.files | self._git.tree(commit).keys()
         paths |= recorded
         if listing.sparse and not self._has_changed(self._git.own_file("info/sparse-checkout")):
@@ -93,7 +93,7 @@ class WorktreeFiller:
         time = self._moment.time
         if time == NOW.time:
             return set()
-        known = self._git.added_since(time) | self._period.remembered.stashed.keys()
+        known = self._git.added_since(time) | self._period.with_taken_back.stashed.keys()
         known |= self._edited_by_neighbours()
         may_have_changed = self._period.times.may_have_changed
         return {p for p in known if self._is_wanted(p) and is_missing(p) and may_have_changed(p)}

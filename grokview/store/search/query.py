@@ -4,8 +4,9 @@ import os
 import re
 import time
 from datetime import date, datetime, timedelta
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
+from grokview.store.model.session import SourceName
 from grokview.store.search.words import name_parts, spaced
 
 _FILTER_NAMES = ("project", "file", "tool", "source", "since")
@@ -84,7 +85,8 @@ def why_nothing(text: str) -> str:
     if "since:" in query.plain.lower():
         return "Nothing matches. since: takes an age, such as 7d or 12h, or a date: 2026-01-31."
     if any(name == "source" for name, _ in query.filters):
-        return "Nothing matches. The sources are grok, claude, codex and cursor."
+        *names, last = (name for name in get_args(SourceName) if name != "remote")
+        return f"Nothing matches. The sources are {', '.join(names)} and {last}."
     fewer = "filters or words" if query.filters else "words"
     return f"Nothing matches. Try fewer {fewer}, or the start of a word."
 

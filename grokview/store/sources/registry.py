@@ -31,14 +31,22 @@ class Sources:
         return self._by_name[session.source]
 
     def require(self, session: Session, capability: Capability) -> None:
-        if not self.of(session).traits.can(capability):
-            raise UsageError(
-                f"This is a {session.source} session, which grokview can only hand over."
-            )
+        traits = self.of(session).traits
+        if not traits.can(capability):
+            limit = f"cannot {capability}" if traits.can("read") else "can only hand over"
+            raise UsageError(f"This is a {session.source} session, which grokview {limit}.")
 
     def readable(self, session: Session) -> ReadableSource:
         self.require(session, "read")
         return cast(ReadableSource, self.of(session))
+
+    def running_ids(self) -> frozenset[str]:
+        """Return the ids of the sessions that a running agent holds, of every readable source."""
+        ids: frozenset[str] = frozenset()
+        for source in self._by_name.values():
+            if source.traits.can("read"):
+                ids |= cast(ReadableSource, source).running_ids()
+        return ids
 
     def searchables(self) -> list[Searchable]:
         offered = (source.searchable() for source in self._by_name.values())

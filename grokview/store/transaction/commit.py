@@ -77,7 +77,7 @@ def commit(
     except BaseException as error:
         left = _roll_back_after_failure(entry, guards, has_replaced) if entry else []
         if entry and entry.state == "applied":
-            return  # only a step after the last one that counts has failed
+            return  # it is committed, and only cleaning up has failed
         if isinstance(error, StalePlanError) and left:
             raise StalePlanError(" ".join([str(error), *left])) from error
         if isinstance(error, OSError):
@@ -150,7 +150,7 @@ def _replace(manifest: Manifest, writes: list[Write], guards: Guards) -> None:
         if write.in_workspace:
             _require_unchanged(write)
         inodes[write.path] = publish(manifest, write.path, write.new)
-    # Whoever reads the files after this finds all of the change, synced or not.
+    # Every rename is visible now, so the guards are asked ahead of the slow syncing.
     guards.check(manifest, _replaced_since(inodes))
     for parent in {write.path.parent for write in writes}:
         writing.sync_directory(parent)

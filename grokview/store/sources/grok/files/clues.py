@@ -140,7 +140,8 @@ class ClueReader:
         if self.subagent and snapshots.start < self.subagent.since_time:
             return []
         last = self._last_sighting(pair)
-        # Only then is the pair all that there is to know, and no stand-in for lost records.
+        # The pair proves an edit only if the turn's log is complete, no command ran, and every
+        # logged edit has a pair. Otherwise it may hide somebody else's change.
         turn = pair.turn
         is_alone = turn.is_whole and not turn.commands and turn not in self._with_unmatched_edits
         edit = Edit(
@@ -169,10 +170,12 @@ def is_taken_back(logged: LoggedEdit, taken_back: TakenBack) -> bool:
 def is_standing_without_snapshots(
     turn: LoggedTurn, logged: LoggedEdit, taken_back: TakenBack
 ) -> bool:
+    """Whether an edit that has no pair is still in its file."""
     if is_taken_back(logged, taken_back):
         return False
     was_restored_by_grok = turn.had_snapshots and logged.takes_snapshots
-    return not was_restored_by_grok or not taken_back.revived.isdisjoint((logged.id, logged.call))
+    was_revived = logged.id in taken_back.revived or logged.call in taken_back.revived
+    return was_revived or not was_restored_by_grok
 
 
 def last_sighting(text: str | None, time: float, prompt_index: int | None) -> Sighting:

@@ -14,12 +14,16 @@ from grokview.store.sources.grok.points import Point, Points
 
 class EarlierClues:
     def __init__(
-        self, workspace: Workspace, points: Points, moment: Moment, others: dict[str, list[Clue]]
+        self,
+        workspace: Workspace,
+        points: Points,
+        moment: Moment,
+        outside_points: dict[str, list[Clue]],
     ) -> None:
-        """`others` are the clues that are not in the session's points."""
+        """`outside_points` are the clues that are not in the session's points."""
         self._workspace = workspace
         self._moment = moment
-        self._others = others
+        self._outside_points = outside_points
         self._pairs = lru_cache(16)(points.pairs)
         self._points: dict[str, list[Point]] = defaultdict(list)
         for point in points.all:
@@ -28,10 +32,10 @@ class EarlierClues:
                     self._points[workspace.resolve(recorded)].append(point)
 
     def paths(self) -> Iterable[str]:
-        return self._points.keys() | self._others.keys()
+        return self._points.keys() | self._outside_points.keys()
 
     def clues(self, path: str) -> list[Clue]:
-        clues = list(self._others.get(path, []))
+        clues = list(self._outside_points.get(path, []))
         if snapshot := self._last_snapshot(path):
             clues.append(_after_its_edits(snapshot, clues))
         return sorted(clues, key=lambda clue: clue.time)

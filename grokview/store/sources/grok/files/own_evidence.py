@@ -52,11 +52,13 @@ class OwnEvidence:
                 turns.insert(len(earlier), turn)
         return turns
 
-    def editing_turns_before(self, moment: Moment, all_of_them: bool) -> Iterator[LoggedTurn]:
-        """Yield the turns that edited files, or only those that have no snapshots to tell of it."""
+    def editing_turns_before(
+        self, moment: Moment, with_snapshots_too: bool
+    ) -> Iterator[LoggedTurn]:
+        """Yield the earlier turns that edited files. Those with snapshots come only if asked."""
         with_snapshots = {p.owner.position for p in self.points.all if p.owner and p.paths}
         for span in self.outline.spans:
-            is_wanted = all_of_them or span.position not in with_snapshots
+            is_wanted = with_snapshots_too or span.position not in with_snapshots
             if span.start < moment.position and span.edits and is_wanted:
                 yield self.turn_reader.read(span)
         yield from (turn for turn in self.inherited.turns if turn.time < moment.time)

@@ -60,14 +60,14 @@ class GrokWitness(OwnEvidence):
 
     def before(self, moment: Moment, with_taken_back: bool) -> EarlierClues:
         # The session's own snapshots are read later, and only for the files that are asked for.
-        others: dict[str, list[Clue]] = defaultdict(list)
-        for turn in self.editing_turns_before(moment, all_of_them=with_taken_back):
+        logged_clues: dict[str, list[Clue]] = defaultdict(list)
+        for turn in self.editing_turns_before(moment, with_snapshots_too=with_taken_back):
             was_live = turn.abandoned_at is None or turn.abandoned_at >= moment.time
             for logged in turn.edits:
                 is_standing = is_standing_without_snapshots(turn, logged, self.taken_back)
                 if logged.time < moment.time and (is_standing or (with_taken_back and was_live)):
                     path = self.workspace.resolve(logged.path_in(self.workspace))
-                    others[path].append(logged.as_edit(turn.prompt_index))
+                    logged_clues[path].append(logged.as_edit(turn.prompt_index))
 
         by_subagents = Evidence()
         taken_back = TakenBack() if with_taken_back else self.taken_back
@@ -75,9 +75,9 @@ class GrokWitness(OwnEvidence):
             if child.own.stored.session.created_at < moment.time:
                 add_work_of(child, by_subagents, self, taken_back)
         for path, clues in by_subagents.clues.items():
-            others[path] += [clue for clue in clues if clue.time < moment.time]
+            logged_clues[path] += [clue for clue in clues if clue.time < moment.time]
 
-        found = {path: clues for path, clues in others.items() if clues}
+        found = {path: clues for path, clues in logged_clues.items() if clues}
         return EarlierClues(self.workspace, self.points, moment, found)
 
     def edit_counts(self, progress: Progress) -> Mapping[str, int]:
