@@ -2,6 +2,7 @@
 
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from grokview.render import phrases
 from grokview.render.safe import safe_line
@@ -11,6 +12,9 @@ from grokview.screens.keymap import Action
 from grokview.store.api import Store
 from grokview.store.model.progress import Progress, between
 from grokview.store.model.session import Session
+
+if TYPE_CHECKING:
+    from grokview.render.export import ExportFormat
 
 _READING_SHARE = 0.2  # of the whole job
 
@@ -35,13 +39,13 @@ def export(screen: SessionScreen) -> None:
     screen.app.push_screen(question(screen.context, "Export", text, answers), on_answer)
 
 
-async def _export_as(screen: SessionScreen, session: Session, file_format: ExportFormat) -> None:
+async def _export_as(screen: SessionScreen, session: Session, file_format: "ExportFormat") -> None:
     write = partial(_write, screen.store, session, file_format)
     path = str(await screen.jobs.in_thread("Exporting", write))
     copy(screen, path, f"the export's path: {safe_line(phrases.short_path(path))}")
 
 
-def _write(store: Store, session: Session, file_format: ExportFormat, progress: Progress) -> Path:
+def _write(store: Store, session: Session, file_format: "ExportFormat", progress: Progress) -> Path:
     from grokview.render.export import exported
 
     conversation = store.conversation(session, progress=between(progress, 0, _READING_SHARE))
