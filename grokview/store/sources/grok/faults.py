@@ -17,11 +17,11 @@ from grokview.store.sources.grok.chat.compactions import (
     summary_of,
     unusable_compaction,
 )
-from grokview.store.sources.grok.chat.items import encode_items
+from grokview.store.sources.grok.chat.items import Item, encode_items
 from grokview.store.sources.grok.chat.pruning import load_pruning
 from grokview.store.sources.grok.chat.repair import repair_counts
 from grokview.store.sources.grok.history.recovery import lacking_turns, mended_history
-from grokview.store.sources.grok.layout import CHAT, LOG, POINTS, SUMMARY
+from grokview.store.sources.grok.layout import CHAT, LOG, POINTS, RESUME_STATUS, SUMMARY
 from grokview.store.sources.grok.log.spans import LoggedCompaction, Span
 from grokview.store.sources.grok.points import Points
 from grokview.store.sources.grok.session_files import SessionFiles
@@ -113,6 +113,8 @@ def _chat_faults(home: Path, stored: SessionFiles, running: bool) -> Iterator[Fa
         yield Fault(f"{CHAT} is missing or empty.", rebuild)
         return
     duplicates, dangling = repair_counts(chat.items)
+    if _was_stopped_on_purpose(stored):  # grok answers the last calls when it is resumed
+        _, dangling = repair_counts(_without_last_response(chat.items))
     counts = {"torn line(s)": len(damage), "duplicate result(s)": duplicates}
     if not running:  # in a running session these may simply not be written yet
         counts["dangling call(s), with no result"] = dangling
@@ -120,6 +122,21 @@ def _chat_faults(home: Path, stored: SessionFiles, running: bool) -> Iterator[Fa
     for what, count in counts.items():
         if count:
             yield Fault(f"{CHAT} has {count} {what}.", rebuild)
+
+
+def _was_stopped_on_purpose(stored: SessionFiles) -> bool:
+    """Whether the user quit grok while a tool ran. A subagent is stopped with its parent."""
+    return stored.session.is_subagent or (stored.directory / RESUME_STATUS).exists()
+
+
+def _without_last_response(items: list[Item]) -> list[Item]:
+    """Return a history without the response, and its results, with which it may end."""
+    kept = list(items)
+    while kept and kept[-1].type == "tool_result":
+        kept.pop()
+    if kept and kept[-1].type == "assistant":
+        kept.pop()
+    return kept
 
 
 def _rebuild_chat(home: Path, stored: SessionFiles) -> str:

@@ -10,6 +10,7 @@ CHAT = "chat_history.jsonl"
 POINTS = "rewind_points.jsonl"
 EVENTS = "events.jsonl"
 FORK_STATUS = "fork_status.json"
+RESUME_STATUS = "resume_status.json"  # what was still running when the user quit
 USAGE = "usage.json"
 SYSTEM_PROMPT = "system_prompt.txt"
 COMPACTION_FILES = "compaction_checkpoints"
