@@ -209,6 +209,8 @@ class Outline(Struct):
         span = self.current(offset)
         if not span.stop_reason:
             span.stop_reason = as_str(record.update.get("stop_reason")) or "unknown"
+        elif record.meta.get("cancellationCategory") == "HookDenied":
+            return  # the end of a blocked prompt, which repeats the usage of the turn before it
         usage = as_dict(record.update.get("usage"))
         if usage:
             span.usage.append(
