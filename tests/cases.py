@@ -43,13 +43,17 @@ def _spellings(path):
     return [form.encode() for form in (path, quote(path, safe=""), as_numbers)]
 
 
+def with_home_moved(data, old_home, new_home):
+    for old, new in zip(_spellings(old_home), _spellings(new_home), strict=True):
+        data = data.replace(old, new)
+    return data
+
+
 def unpack(name, home, move=True):
     """Without `move`, the sessions still speak of the machine that they were recorded on."""
 
     def moved(data):
-        for old, new in zip(_spellings(RECORDED_HOME), _spellings(str(home)), strict=True):
-            data = data.replace(old, new) if move else data
-        return data
+        return with_home_moved(data, RECORDED_HOME, str(home)) if move else data
 
     facts = json.loads(moved((RECORDINGS / name / "case.json").read_bytes()))
     cwd = Path(facts["cwd"])

@@ -35,14 +35,16 @@ def text(words):
     return {"type": "text", "text": words}
 
 
-def image():
+def image(width=48, height=48):
+    """Return a picture as a block of a prompt. Its rows repeat, so that a wide one is small too."""
+
     def chunk(kind, data):
         return (
             struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
         )
 
-    pixels = b"".join(b"\0" + random.Random(row).randbytes(48 * 3) for row in range(48))
-    header = chunk(b"IHDR", struct.pack(">IIBBBBB", 48, 48, 8, 2, 0, 0, 0))
+    pixels = (b"\0" + random.Random(0).randbytes(width * 3)) * height
+    header = chunk(b"IHDR", struct.pack(">IIBBBBB", width, height, 8, 2, 0, 0, 0))
     png = (
         b"\x89PNG\r\n\x1a\n" + header + chunk(b"IDAT", zlib.compress(pixels)) + chunk(b"IEND", b"")
     )

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from tests.cases import NAMES
 from tests.support import append, held_open, read_jsonl, tree
 
 
@@ -11,10 +12,23 @@ def problems(cli, *arguments, code=0):
     ]
 
 
-def test_a_sound_store_has_no_problems(case, cli):
-    for name in ("everyday", "compacted", "rewound", "forked"):
-        case(name)
+def test_what_grok_wrote_without_crashing_has_no_problems(case, cli, home):
+    for name in NAMES:
+        if name != "crashed":
+            case(name)
     assert problems(cli) == []
+    before = tree(home / ".grok")
+    assert problems(cli, "--repair") == []
+    after = {name: data for name, data in tree(home / ".grok").items() if ".lock" not in name}
+    assert after == before
+
+
+def test_quitting_excuses_only_the_calls_that_were_still_running(case, cli):
+    recorded = case("crashed")
+    (recorded.directory / "resume_status.json").write_text('{"background": []}')
+    assert problems(cli) == []
+    append(recorded.chat, b'{"type":"assistant","content":"Later"}\n')
+    assert problems(cli) == [("chat_history.jsonl has 1 dangling call(s), with no result.", False)]
 
 
 def test_a_dangling_call(case, cli):

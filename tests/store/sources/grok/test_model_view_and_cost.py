@@ -37,7 +37,21 @@ def test_a_summary_opens_its_segment(case):
     assert "Summary written after step 5" in summary.original()
 
 
-@pytest.mark.parametrize("name", [name for name in NAMES if name != "everyday-1.0.5"])
+WITH_USAGE_FILE = [name for name in NAMES if name != "everyday-1.0.5"]
+WITH_BACKGROUND_WORK = ("planned", "woken")  # whose tokens the log does not have
+
+
+@pytest.mark.parametrize("name", WITH_USAGE_FILE)
+def test_the_totals_are_those_that_grok_stored(name, case):
+    directory = case(name).directory
+    stored = json.loads((directory / "usage.json").read_text())["session"]
+    usage = session_usage(directory, LogIndex.of(directory).outline)
+    assert usage.input_tokens == stored["inputTokens"]
+
+
+@pytest.mark.parametrize(
+    "name", [name for name in WITH_USAGE_FILE if name not in WITH_BACKGROUND_WORK]
+)
 def test_the_log_gives_the_totals_that_grok_stored(name, case):
     directory = case(name).directory
     stored = json.loads((directory / "usage.json").read_text())["session"]

@@ -1,0 +1,1 @@
+"""Makes the cases of tests/recordings with the released grok."""
