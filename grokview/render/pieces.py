@@ -53,7 +53,9 @@ def file_pieces(file: OutputFile, palette: Palette) -> list[Piece]:
         read = partial(file.text, start, end)
         return Piece("", partial(draw, read), read)
 
-    starts = range(0, max(1, file.size - _PIECE_SIZE), _PIECE_SIZE)
+    starts = range(0, file.size, _PIECE_SIZE)
+    if len(starts) > 1:
+        starts = starts[:-1]
     if len(starts) <= _MOST_FILE_PIECES:
         body = [piece_at(start) for start in starts]
     else:

@@ -39,7 +39,7 @@ class CallPlace(NamedTuple):
 
 
 def find_output(saved: SavedOutput, call: CallPlace, logged: str) -> OutputFile | None:
-    """Return the file, unless it is gone, empty, outside its session or now another call's."""
+    """Return the file, unless it is gone, outside its session or now another call's."""
     directory, name = _place_of(saved.path, call.log.parent)
     try:
         path = Path(os.path.realpath(directory / name))
@@ -48,11 +48,11 @@ def find_output(saved: SavedOutput, call: CallPlace, logged: str) -> OutputFile 
         return None
     # grok puts the call's id into the name as it is, and the id comes from the model's server.
     is_inside = path.is_relative_to(os.path.realpath(directory)) and path.suffix in _ENDINGS
-    if not is_inside or not stat.S_ISREG(status.st_mode) or not status.st_size:
+    if not is_inside or not stat.S_ISREG(status.st_mode):
         return None
-    if not _is_last_writer(call, saved, directory / LOG):
+    if not _is_last_writer(call, saved, directory / LOG, status.st_size):
         return None
-    if saved.follows_result and logged:
+    if logged and (saved.follows_result or not status.st_size):
         return OutputFile(path, status.st_size, before=f"{logged}\n")
     if status.st_size < saved.size:
         remark = "\n[The saved output stops here. The log has its start and its end:]\n"
@@ -73,12 +73,14 @@ def _place_of(path: str, directory: Path) -> tuple[Path, str]:
     return directory.parent.parent / match["group"] / match["session"], match["name"]
 
 
-def _is_last_writer(call: CallPlace, saved: SavedOutput, owners_log: Path) -> bool:
+def _is_last_writer(call: CallPlace, saved: SavedOutput, owners_log: Path, size: int) -> bool:
     """Whether no later call has the same id. Such a call writes over the file."""
     calls = _calls_in(owners_log, stamp(owners_log))
     offsets = calls.get((as_json_text(call.id), saved.kind), [])
     if len(offsets) <= 1:
         return True
+    if saved.size and saved.size != size:  # such calls may also run at the same time
+        return False
     return owners_log == call.log and offsets[-1] <= call.finished_at
 
 

@@ -19,6 +19,7 @@ _COLOUR = re.compile(r"\x1b\[[0-9;:?]*[A-Za-z]")
 class IndexedFile(msgspec.Struct):
     """A call's file, and how far it has been read. The search index stores it."""
 
+    call_id: str
     path: bytes
     position: int  # of its call
     prompt_index: int | None
@@ -34,15 +35,20 @@ class OutputIndexer:
     """Reads the files of new calls, and what those of running commands have gained."""
 
     def __init__(self, growing: list[IndexedFile]) -> None:
-        self._files = {file.path: file for file in growing}
+        self._files = {file.call_id: file for file in growing}
 
     def note(self, entries: list[GrokEntry]) -> None:
         for entry in entries:
             call = entry.tool
-            if call and (file := call.output_file()):
+            if call is None:
+                continue
+            if call.kind == "execute":
+                self._files.pop(call.id, None)  # it wrote over that of an earlier namesake
+            if file := call.output_file():
                 path = os.fsencode(file.path)
                 may_grow = call.in_background or call.result is None
-                self._files[path] = IndexedFile(path, entry.position, entry.prompt_index, may_grow)
+                place = entry.position, entry.prompt_index
+                self._files[call.id] = IndexedFile(call.id, path, *place, may_grow)
 
     def documents(self) -> Iterator[Document]:
         """Yield a document for each block that is new or has grown."""

@@ -20,6 +20,7 @@ from grokview.store.sources.grok.log.records import (
     read_record,
     subagent_id_of,
 )
+from grokview.store.sources.grok.log.reminders import REMINDING_KINDS, Reminders
 from grokview.store.sources.grok.log.repeated_ids import entry_for
 from grokview.store.sources.grok.log.spans import Range, Span
 from grokview.store.sources.grok.log.tools import FINISHED, patch_call
@@ -64,6 +65,7 @@ class SpanReader:
         self._is_from_top = start <= span.start
         self._chunks: dict[GrokEntry, list[str]] = {}  # text that is not yet in its entry
         self._run: _UserRun | None = None
+        self._reminders = Reminders()
         # grok writes its own kinds of record early at times, so these entries may be out of order.
         self._moments: dict[GrokEntry, _Moment] = {}
 
@@ -130,6 +132,8 @@ class SpanReader:
             entry = event_entry(record)
             if entry:
                 self._add(entry, offset, record)
+        if record.kind in REMINDING_KINDS:
+            self._reminders.take(record)
         if record.kind == "turn_completed":
             self._name_wake_up(as_str(record.update.get("prompt_id")))
 
@@ -216,6 +220,7 @@ class SpanReader:
         if entry.tool.status in FINISHED and not entry.tool.finished_at:
             entry.tool.finished_at = offset
             entry.tool.finished_ms = record.time_ms
+            self._reminders.take_finished(entry.tool)
         entry.revision += 1
 
     def _call_entry(self, offset: int, record: Record) -> GrokEntry:
