@@ -82,7 +82,7 @@ def _entry_json(entry: Entry) -> Json:
         item["text"] = f"{entry.label}\n{entry.text}".strip()
         item["session_id"] = subagent.session_id
     elif entry.kind == "event":
-        item["text"] = f"{entry.label}: {entry.text}"
+        item["text"] = f"{entry.label}: {entry.text}" if entry.text else entry.label
     return item
 
 

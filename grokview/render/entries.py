@@ -44,7 +44,7 @@ def is_open_at_first(entry: Entry) -> bool:
         return _is_small_edit(entry.tool.diffs)
     if entry.kind == "user":
         return not is_injected(entry.synthetic_reason)
-    return entry.kind in ("assistant", "todo", "warning")
+    return entry.is_markdown or entry.kind in ("assistant", "todo", "warning")
 
 
 def _is_small_edit(diffs: list[Diff]) -> bool:
@@ -84,9 +84,7 @@ class EntryPainter:
         if entry.kind == "user":
             return self._user(entry, is_open)
         if entry.kind == "assistant" and is_open:
-            from grokview.render.markdown import markdown_pieces
-
-            return inset(markdown_pieces(entry.text, self.palette), _INDENT)
+            return self._markdown(entry)
         if entry.kind == "compaction":
             return self._compaction(entry, is_open)
         if entry.kind == "branch":
@@ -96,6 +94,11 @@ class EntryPainter:
         if entry.kind == "system":
             return self._labelled(entry, is_open)
         return inset(self._labelled(entry, is_open), _INDENT)
+
+    def _markdown(self, entry: Entry) -> list[Piece]:
+        from grokview.render.markdown import markdown_pieces
+
+        return inset(markdown_pieces(entry.text, self.palette), _INDENT)
 
     def _user(self, entry: Entry, is_open: bool) -> list[Piece]:
         palette = self.palette
@@ -160,7 +163,9 @@ class EntryPainter:
     def _labelled(self, entry: Entry, is_open: bool) -> list[Piece]:
         """Paint any other kind of entry: its label, and its text when it is unfolded."""
         pieces = [self._label_line(entry, is_open)]
-        if is_open:
+        if is_open and entry.is_markdown:
+            pieces += self._markdown(entry)
+        elif is_open:
             text = _with_todo_signs(entry.text) if entry.kind == "todo" else entry.text
             style = None if entry.kind in ("todo", "subagent") else self.palette.muted
             pieces += inset(text_pieces(text, style), _INDENT)
@@ -174,12 +179,14 @@ class EntryPainter:
             left = [fold_mark(is_open, palette), Segment(f" {label} ", tag_style)]
             note = byte_size(len(entry.text.encode(errors="replace")))
         elif entry.subagent:
-            left = [Segment("↳ ", palette.accent), Segment(label, palette.accent)]
+            left = [Segment(f"↳ subagent: {safe_line(entry.label)}", palette.accent)]
             note = safe_line(entry.subagent.status)
             if self.open_key:
                 note += f" · {self.open_key} opens"
         else:
-            left = [fold_mark(is_open, palette), Segment(label, palette.muted + palette.italic)]
+            mark = fold_mark(is_open, palette) if entry.text else Segment("· ", palette.muted)
+            tone = palette.caution if entry.is_trouble else palette.muted
+            left = [mark, Segment(label, tone + palette.italic)]
             note = ""
         left.append(glimpse(entry.text, is_open, palette))
         return heading(left, [Segment(note, palette.muted)])
@@ -221,7 +228,7 @@ class EntryPainter:
     def _remark(self, entry: Entry) -> list[Piece]:
         palette = self.palette
         if entry.kind == "interruption":
-            return inset(text_pieces(f"✕ interrupted: {entry.text}", palette.bad), _INDENT)
+            return inset(text_pieces(f"✕ {entry.text}", palette.bad), _INDENT)
         if entry.kind == "warning":
             return text_pieces(f"! {entry.text}", palette.caution)
         return text_pieces(entry.text, palette.muted)

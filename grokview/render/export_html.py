@@ -86,6 +86,9 @@ def _entry(entry: Entry, author: str) -> Iterator[str]:
     if entry.tool:
         summary = _tool_summary(label, entry.tool)
         body = _tool_body(entry.tool)
+    elif entry.is_markdown:
+        summary = _text_summary(label, entry)
+        body = iter([f'<div class="reply">{_reply(entry.text)}</div>'])
     else:
         summary = _text_summary(label, entry)
         body = iter([_pre(safe(entry.full_text()), "prose")])

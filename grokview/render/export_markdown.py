@@ -50,7 +50,10 @@ def body(entries: Iterable[Entry], session: Session) -> Iterator[str]:
         is_heading = entry.starts_turn or entry.kind in ("branch", "compaction")
         yield f"## {label}" if is_heading else f"**{label}**"
         yield " *(synthetic)*\n\n" if is_synthetic else "\n\n"
-        if entry.kind in ("user", "assistant", "reasoning") and not is_synthetic:
+        is_prose = entry.is_markdown or entry.kind in ("user", "assistant", "reasoning")
+        if entry.kind == "interruption":
+            yield f"{_inline(entry.text)}\n\n"
+        elif is_prose and not is_synthetic:
             yield _prose(safe(entry.full_text()))
         elif entry.kind != "branch":
             yield _fenced(safe(entry.full_text()))

@@ -48,7 +48,7 @@ def tool_outcome(call: ToolCall) -> str:
     if call.status != "completed":
         return "no result" if call.unanswered else "running"
     if call.in_background:
-        return "in the background"
+        return "stopped" if call.was_stopped else "in the background"
     return "on the server" if call.on_server else ""
 
 
@@ -73,6 +73,8 @@ def label_of(entry: Entry, author: str = "you") -> str:
         return compaction_label(entry.compaction)
     if entry.branch:
         return f"{entry.text} · {phrases.count(entry.branch.prompt_count, 'prompt')}"
+    if entry.subagent and entry.subagent.status not in ("completed", ""):
+        return f"subagent: {entry.label} ({entry.subagent.status})"
     if entry.kind == "subagent":
         return f"subagent: {entry.label}"
     return entry.label or _KIND_NAMES.get(entry.kind, entry.kind)

@@ -95,6 +95,7 @@ class ToolCall:
     paths: list[str] = field(default_factory=list)
     on_server: bool = False  # the model's server ran it
     in_background: bool = False  # it started a command that went on without it
+    was_stopped: bool = False  # that command has ended without an exit code
     by_user: bool = False  # a `!` command
     unanswered: bool = False  # its turn is over, and it never got a result
 
@@ -182,6 +183,8 @@ class Entry:
     key: str = ""  # unique in its session, and the same on every reading
     position: int = -1  # where it begins in its source, if it has a place of its own there
     starts_turn: bool = False
+    is_trouble: bool = False  # of an event: something failed or was blocked
+    is_markdown: bool = False  # of an event's text
     images: list[Image] = field(default_factory=list)
     revision: int = 0  # rises whenever it changes
     # Each of these goes with the kind of its name.

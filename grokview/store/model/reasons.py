@@ -62,6 +62,8 @@ def can_start_turn(reason: str | None) -> bool:
 
 def reason_of_wake_up(prompt_id: str) -> str | None:
     """Return the reason that a wake-up's prompt id begins with. The log has it nowhere else."""
+    if prompt_id.startswith("notifications-"):
+        return "notification_drain"
     spelled = prompt_id.replace("-", "_")
     for reason in FAMILIES["wake-up"]:
         if spelled.startswith(reason):

@@ -35,6 +35,7 @@ class GrokEntry(Entry):
     blocks: tuple[Json, ...] = ()  # of a prompt, as they were logged
     objections: tuple[str, ...] = ()  # of a hook that would not let the turn end
     variant: str = ""  # the type of a call's arguments, which most tools' results have too
+    task_id: str = ""  # of the background task that a call began
     is_from_host: bool = False  # of a slash command, which never reaches the model
     is_declared: bool = False  # the log has the call's first line, and not only updates of it
     is_timed: bool = False  # the turn's end gives its duration, as newer groks do

@@ -19,6 +19,10 @@ _INJECTED_TAGS = (
 )
 _OPEN = "<user_query>"
 _CLOSE = "</user_query>"
+_GOAL_OPENING = "<system-reminder>\nA goal has been set: "
+_AFTER_OBJECTIVE = "\n\nYou are working directly on this goal"
+_GOAL_RESUMED = "\n\nContinue working now."
+_GOAL_CLOSE = "</system-reminder>"
 _AUTO_CONTINUE = "Continue the conversation from where it left off"
 _LONGEST_TYPED_CONTINUE = 120  # grok's own text is longer; a user may type its first words
 _PREVIEW_LENGTH = 120
@@ -42,7 +46,12 @@ def split_query(text: str) -> tuple[str, str]:
     if "<" not in text:
         return text.strip(), ""
     if text.startswith(_OPEN) and text.endswith(_CLOSE):  # tags in here were typed
-        return text[len(_OPEN) : -len(_CLOSE)].strip(), ""
+        query = text[len(_OPEN) : -len(_CLOSE)].strip()
+        command = _goal_command(query)
+        return (command, query) if command else (query, "")
+    command = _goal_command(text)
+    if command:
+        return command, text.strip()
     injected = []
     for tag in _INJECTED_TAGS:
         text, removed = _remove_tagged(text, f"<{tag}>", f"</{tag}>")
@@ -54,6 +63,18 @@ def split_query(text: str) -> tuple[str, str]:
     else:
         query = text
     return query.strip(), "\n\n".join(part for part in injected if part)
+
+
+def _goal_command(text: str) -> str:
+    """Return the `/goal` command that grok replaced with this text, or "" if it is no such text."""
+    if not text.startswith(_GOAL_OPENING) or not text.rstrip().endswith(_GOAL_CLOSE):
+        return ""
+    body = text.rstrip().removeprefix(_GOAL_OPENING).removesuffix(_GOAL_CLOSE).rstrip()
+    if body.endswith(_GOAL_RESUMED):
+        return "/goal resume"
+    # An objective can have several paragraphs, but only known words show where it ends.
+    objective, _, _ = body.partition(_AFTER_OBJECTIVE if _AFTER_OBJECTIVE in body else "\n\n")
+    return f"/goal {objective}"
 
 
 def _remove_tagged(text: str, opening: str, closing: str) -> tuple[str, list[str]]:

@@ -153,7 +153,8 @@ def test_a_legacy_history_with_no_log(made, cli):
 def test_a_kind_from_a_newer_grok_shows_under_its_own_name(made, cli):
     made.turn("First")
     made.update("teleported", where="Mars")
-    assert cli("show", made.id, "--json").json["items"][-1]["text"] == "teleported: Mars"
+    shown = cli("show", made.id, "--json").json["items"][-1]["text"]
+    assert shown == "grok noted “teleported”: Mars"
 
 
 def test_a_line_of_twenty_megabytes(made, store):

@@ -76,7 +76,7 @@ async def test_a_failed_write_surfaces_at_flush_and_is_not_lost(store, workspace
     assert [e.text for e in store.read(recording.session).entries][2:] == [
         "First",
         "Done.",
-        "cancelled",
+        "The turn was cancelled.",
     ]
 
 
@@ -120,7 +120,11 @@ def test_nothing_is_lost_when_the_event_loop_cancels_every_task(store, workspace
 
     assert asyncio.run(main()).cancelled()
     entries = store.read(store.sessions()[0]).entries
-    assert [entry.text for entry in entries[2:]] == ["First", "Half a rep", "cancelled"]
+    assert [entry.text for entry in entries[2:]] == [
+        "First",
+        "Half a rep",
+        "The turn was cancelled.",
+    ]
 
 
 def test_recording_needs_an_event_loop(store, workspace):

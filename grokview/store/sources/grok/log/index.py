@@ -63,6 +63,11 @@ _OUTLINE_HANDLERS: dict[RecordKind, Callable[[Outline, int, Record], None]] = {
     "compaction_checkpoint": Outline.take_compaction,
     "auto_compact_completed": Outline.take_compaction_completed,
     "subagent_spawned": Outline.take_subagent_spawned,
+    "subagent_finished": Outline.take_work_ended,
+    "task_backgrounded": Outline.take_work_begun,
+    "task_completed": Outline.take_work_ended,
+    "scheduled_task_created": Outline.take_work_begun,
+    "scheduled_task_deleted": Outline.take_work_ended,
     "rewind_marker": Outline.take_marker,
 }
 

@@ -9,11 +9,26 @@ from grokview.store.sources.grok.log.records import (
     RecordKind,
     can_split_message,
     subagent_id_of,
+    work_id_of,
 )
-from grokview.store.sources.grok.log.spans import AbandonedSpans, LoggedCompaction, Span, SpanKind
+from grokview.store.sources.grok.log.spans import (
+    AbandonedSpans,
+    LoggedCompaction,
+    Outcome,
+    Span,
+    SpanKind,
+)
 from grokview.store.sources.grok.wrappers import is_all_injected, preview_of
 
 _LONGEST_RUN_MS = 1000  # grok stamps all the chunks of a message at once
+_LONGEST_NAME = 500
+
+
+class _Work(Struct):
+    """A subagent, a background task or a scheduled job, which may outlast its turn."""
+
+    span: int  # the position of the span that began it
+    name: str
 
 
 class Outline(Struct):
@@ -27,6 +42,7 @@ class Outline(Struct):
     spans: list[Span] = []
     live: list[int] = []  # the positions of the spans that no rewind has abandoned
     branches: list[AbandonedSpans] = []
+    unfinished: dict[str, _Work] = {}  # by id
     # On resume grok counts runs of text rather than prompts, and the two can differ.
     resume_count: int = 0
     first_number: int = 0  # of the first prompt; above 0 only if provisional
@@ -246,3 +262,19 @@ class Outline(Struct):
 
     def take_subagent_spawned(self, offset: int, record: Record) -> None:
         self.current(offset).subagents.append(subagent_id_of(record.update))
+        self.take_work_begun(offset, record)
+
+    def take_work_begun(self, offset: int, record: Record) -> None:
+        name = as_str(record.update.get("description") or record.update.get("prompt"))
+        work = _Work(self.current(offset).position, name[:_LONGEST_NAME])
+        self.unfinished[work_id_of(record.update)] = work
+
+    def take_work_ended(self, offset: int, record: Record) -> None:
+        work_id = work_id_of(record.update)
+        work = self.unfinished.pop(work_id, None)
+        if work is None:
+            return
+        task = as_dict(record.update.get("task_snapshot"))
+        outcome = Outcome(as_str(record.update.get("status")), as_int(task.get("exit_code")))
+        self.spans[work.span].outcomes[work_id] = outcome
+        self.current(offset).ended_names[work_id] = work.name

@@ -10,7 +10,7 @@ from grokview.store.model.entries import EntryKind, Image, SubagentRun
 from grokview.store.model.progress import Slices, finish
 from grokview.store.model.reasons import UNTAGGED, reason_of_wake_up
 from grokview.store.sources.grok.entries import GrokCall, GrokEntry
-from grokview.store.sources.grok.log.events import event_entry
+from grokview.store.sources.grok.log.events import EventReader, plan_entry
 from grokview.store.sources.grok.log.index import damage_message
 from grokview.store.sources.grok.log.records import (
     PROTOCOL_KINDS,
@@ -66,6 +66,8 @@ class SpanReader:
         self._chunks: dict[GrokEntry, list[str]] = {}  # text that is not yet in its entry
         self._run: _UserRun | None = None
         self._reminders = Reminders()
+        self._events = EventReader(span)
+        self._last_turn_end = -1  # an offset
         # grok writes its own kinds of record early at times, so these entries may be out of order.
         self._moments: dict[GrokEntry, _Moment] = {}
 
@@ -127,15 +129,22 @@ class SpanReader:
         elif record.kind in _MESSAGE_KINDS:
             self._take_message_chunk(offset, record)
         elif record.kind == "subagent_finished":
-            self._take_subagent_finished(record.update)
+            self._take_subagent_finished(offset, record)
         else:
-            entry = event_entry(record)
-            if entry:
-                self._add(entry, offset, record)
+            self._take_event(offset, record)
         if record.kind in REMINDING_KINDS:
             self._reminders.take(record)
         if record.kind == "turn_completed":
+            self._last_turn_end = offset
             self._name_wake_up(as_str(record.update.get("prompt_id")))
+
+    def _take_event(self, offset: int, record: Record) -> None:
+        entry = self._events.entry(record)
+        if entry is None:
+            return
+        if entry.kind == "interruption" and self.entries and _is_retold(self.entries[-1], entry):
+            self.entries.pop()
+        self._add(entry, offset, record)
 
     def _add(self, entry: GrokEntry, offset: int, record: Record | None) -> GrokEntry:
         """Put a new entry in its place among the others, and return it."""
@@ -205,9 +214,16 @@ class SpanReader:
         response = as_int(record.meta.get("streamStartMs"))
         if entry is None or entry.kind != kind or entry.response != response:
             entry = self._add(GrokEntry(kind), offset, record)
-            entry.is_from_host = as_dict(record.update.get("_meta")).get("hostTurn") is True
+            entry.is_from_host = self._is_from_host(record)
         content = record.update.get("content")
         self._chunks.setdefault(entry, []).append(as_str(content) or _block_text(as_dict(content)))
+
+    def _is_from_host(self, message: Record) -> bool:
+        """Whether grok itself wrote a reply. It does not flag its answer to `/goal resume`."""
+        if as_dict(message.update.get("_meta")).get("hostTurn") is True:
+            return True
+        text = as_str(as_dict(message.update.get("content")).get("text"))
+        return self._last_turn_end >= 0 and text.startswith("Goal resumed.")
 
     def _take_tool_line(self, offset: int, record: Record) -> None:
         entry = self._call_entry(offset, record)
@@ -221,7 +237,18 @@ class SpanReader:
             entry.tool.finished_at = offset
             entry.tool.finished_ms = record.time_ms
             self._reminders.take_finished(entry.tool)
+            self._take_result(entry, offset, record)
         entry.revision += 1
+
+    def _take_result(self, entry: GrokEntry, offset: int, record: Record) -> None:
+        """Note the task that a call left running, or add the plan that it proposed."""
+        raw = as_dict(record.update.get("rawOutput"))
+        if raw.get("type") in ("BackgroundTaskStarted", "Monitor"):
+            entry.task_id = as_str(raw.get("task_id") or raw.get("taskId"))
+        plan = plan_entry(record.update)
+        if plan:
+            self._add(plan, offset, record)
+            plan.key += "plan"  # the call's own entry may begin at this line too
 
     def _call_entry(self, offset: int, record: Record) -> GrokEntry:
         """Return the entry of the call that a line is about. Add one if the call is new."""
@@ -235,13 +262,25 @@ class SpanReader:
         namesakes.append(entry)
         return entry
 
-    def _take_subagent_finished(self, update: Json) -> None:
+    def _take_subagent_finished(self, offset: int, record: Record) -> None:
+        """Give a subagent's row its end. An end that comes after the turn gets its own row too."""
+        update = record.update
         child = subagent_id_of(update)
+        is_in_its_turn = False
         for entry in self.entries:
             if entry.subagent and entry.subagent.session_id == child:
-                entry.text = as_str(update.get("output"))
+                is_in_its_turn = entry.position > self._last_turn_end
+                entry.text = as_str(update.get("output")) or as_str(update.get("error"))
                 entry.subagent = SubagentRun(child, as_str(update.get("status")))
                 entry.revision += 1
+        if not is_in_its_turn:
+            self._take_event(offset, record)
+
+
+def _is_retold(earlier: GrokEntry, end: GrokEntry) -> bool:
+    """Whether a turn's end only says again what the failed request before it said."""
+    is_failure = earlier.is_trouble and end.label == "error"
+    return is_failure and bool(earlier.text) and end.text.endswith(earlier.text)
 
 
 def _reason(entry: GrokEntry, flags: Json, block: Json) -> str | None:

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from grokview.store.disk.lines import parse
-from grokview.store.disk.values import Json, as_int, as_str, encode_line
+from grokview.store.disk.values import Json, as_dict, as_int, as_str, encode_line
 from grokview.store.model.clock import LATEST_TIME, now_ms
 
 # A record can be of any kind. mypy is shown those that we use, so that it catches a misspelt one.
@@ -29,6 +29,11 @@ if TYPE_CHECKING:
         "available_commands_update",
         "goal_updated",
         "workflow_updated",
+        "scheduled_task_created",
+        "scheduled_task_deleted",
+        "auto_continue_completed",
+        "hook_run_started",
+        "subagent_progress",
         "image_compressed",
         "image_dropped",
     ]
@@ -96,6 +101,12 @@ def can_split_message(kind: RecordKind, is_indexed: bool) -> bool:
 def subagent_id_of(update: Json) -> str:
     """Return the id of the session that a `subagent_…` update is about."""
     return as_str(update.get("child_session_id") or update.get("subagent_id"))
+
+
+def work_id_of(update: Json) -> str:
+    """Return the id of the subagent, background task or scheduled job that an update is about."""
+    task = as_dict(update.get("task_snapshot")) or update
+    return as_str(task.get("task_id")) or subagent_id_of(update)
 
 
 def encode_record(session_id: str, update: Json, meta: Json | None = None) -> bytes:

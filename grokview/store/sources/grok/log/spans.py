@@ -28,6 +28,13 @@ class LoggedCompaction(Struct):
     tokens_after: int | None = None
 
 
+class Outcome(Struct):
+    """How a subagent or a background task ended."""
+
+    status: str
+    exit_code: int | None = None
+
+
 class Span(Struct):
     """A stretch of the log that a rewind keeps or drops whole.
 
@@ -55,6 +62,9 @@ class Span(Struct):
     usage: list[TurnUsage] = []
     compactions: list[LoggedCompaction] = field(default_factory=list, name="checkpoints")
     subagents: list[str] = []
+    # These two are about subagents, background tasks and scheduled jobs, by their ids.
+    outcomes: dict[str, Outcome] = {}  # of those that began in it, wherever they ended
+    ended_names: dict[str, str] = {}  # of those that ended in it, wherever they began
     skipped: list[Range] = []  # lines that a later one repeats, or that are an earlier span's
     late: list[Range] = []  # its own lines that were written after it ended
 

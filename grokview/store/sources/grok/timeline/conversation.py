@@ -23,7 +23,7 @@ from grokview.store.sources.grok.log.reader import SpanReader
 from grokview.store.sources.grok.log.spans import AbandonedSpans, Span, last_epoch
 from grokview.store.sources.grok.summary import read_session, session_stamp
 from grokview.store.sources.grok.timeline.chat_side import ChatSide
-from grokview.store.sources.grok.timeline.span_entries import span_entries
+from grokview.store.sources.grok.timeline.span_entries import mark_outcomes, span_entries
 from grokview.store.sources.grok.timeline.turn import GrokTurn
 from grokview.store.sources.grok.usage import session_usage
 
@@ -219,7 +219,8 @@ class GrokConversation(Conversation):
         is_last = span is self.outline.spans[-1] and span.branch is None
         may_go_on = is_last and self.is_running
         chat_end = self._chat.end if is_last else 0
-        version = (span.end, span.late[-1:], self._alignment, chat_end, may_go_on)
+        work = (len(span.outcomes), bool(span.subagents) and self.is_running)
+        version = (span.end, span.late[-1:], self._alignment, chat_end, may_go_on, work)
         if version == loaded.entries_version:
             return loaded.entries
         if not self._is_gone:
@@ -229,6 +230,7 @@ class GrokConversation(Conversation):
             loaded.stretch = self._chat_side.stretch(span, loaded.reader.calls)
             loaded.stretch_version = stretch_version
         loaded.entries_version = version
+        mark_outcomes(span, loaded.reader.entries, self.is_running)
         loaded.entries = span_entries(
             span, loaded.reader.entries, loaded.stretch, self._chat_side, may_go_on
         )

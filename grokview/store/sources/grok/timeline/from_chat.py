@@ -3,10 +3,11 @@
 import json
 from collections.abc import Container
 
-from grokview.store.disk.values import Json, as_json_text, as_str, encodable
+from grokview.store.disk.values import Json, as_str, encodable
 from grokview.store.model.reasons import UNTAGGED, is_injected
 from grokview.store.sources.grok.chat.items import Item, last_summary_position
 from grokview.store.sources.grok.entries import GrokCall, GrokEntry
+from grokview.store.sources.grok.log.wording import described, in_words
 from grokview.store.sources.grok.tools.table import title_of, tool_named
 from grokview.store.sources.grok.wrappers import COMMAND_OPENING, is_all_injected, split_query
 
@@ -44,8 +45,14 @@ def entries_of_items(items: list[Item], logged_calls: Container[str] = ()) -> li
             if item.text:
                 entries.append(GrokEntry("reasoning", item.text))
         elif kind != "unreadable":
-            entries.append(GrokEntry("event", as_json_text(item.data), label=kind))
+            entries.append(_unknown_entry(item))
     return entries
+
+
+def _unknown_entry(item: Item) -> GrokEntry:
+    fields = {name: value for name, value in item.data.items() if name != "type"}
+    label = f"The model's history has “{in_words(item.type)}”"
+    return GrokEntry("event", described(fields), label=label)
 
 
 def user_entries(item: Item, repeated: bool = False) -> list[GrokEntry]:

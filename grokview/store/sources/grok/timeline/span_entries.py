@@ -1,5 +1,6 @@
 """Makes the list of entries that the timeline shows for one span."""
 
+from grokview.store.model.entries import SubagentRun
 from grokview.store.sources.grok.entries import GrokEntry
 from grokview.store.sources.grok.log.spans import Span
 from grokview.store.sources.grok.log.tools import FINISHED
@@ -22,7 +23,7 @@ def span_entries(
     is_over = not (may_go_on and span.is_open)
     has_unanswered = _mark_unanswered(entries, is_over)
     if has_unanswered and span.is_open:
-        entries.append(GrokEntry("interruption", "the turn never finished"))
+        entries.append(GrokEntry("interruption", "The turn never finished."))
     if span.is_prompt and span.start == span.end and entries:  # the log is lost
         entries[0].starts_turn = True
     not_logged = [entry for entry in entries if entry.position < 0]
@@ -32,6 +33,26 @@ def span_entries(
     for entry in entries:
         entry.abandoned = span.branch is not None
     return entries
+
+
+def mark_outcomes(span: Span, entries: list[GrokEntry], is_running: bool) -> None:
+    """Give each subagent and background task the end that the log has for it, in any span."""
+    for entry in entries:
+        if entry.subagent:
+            child = entry.subagent.session_id
+            outcome = span.outcomes.get(child)
+            so_far = "running" if is_running else "unfinished"
+            run = SubagentRun(child, outcome.status if outcome else so_far)
+            if run != entry.subagent:
+                entry.subagent = run
+                entry.revision += 1
+        elif entry.tool and entry.task_id in span.outcomes:
+            exit_code = span.outcomes[entry.task_id].exit_code
+            was_stopped = exit_code is None
+            if exit_code != entry.tool.exit_code or was_stopped != entry.tool.was_stopped:
+                entry.tool.exit_code = exit_code
+                entry.tool.was_stopped = was_stopped
+                entry.revision += 1
 
 
 def _joined(
