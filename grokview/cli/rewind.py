@@ -138,6 +138,7 @@ def _say_json(report: _Report) -> None:
             "others": [other_json(other, other.path in report.also) for other in plan.others],
             "prompt": plan.prompt,
             "commands": plan.commands,
+            "state": plan.state,
             "refusal": plan.refusal,
         }
     )
@@ -163,6 +164,9 @@ def _say_text(report: _Report) -> None:
     say(f"{verb} to before #{plan.before} (mode: {plan.mode})")
     if drops_prompts:
         _say_prompts(report)
+    if plan.state:
+        lead = "Also went back" if report.applied else "Also goes back"
+        say(f"{lead}: {', '.join(plan.state)}")
     _say_files(report)
     if plan.commands:
         say("Commands that ran, whose effects stay:")

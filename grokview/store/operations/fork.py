@@ -15,6 +15,7 @@ from grokview.store.model.session import Session
 from grokview.store.operations import fork_contents
 from grokview.store.operations.fork_selection import Selection, select
 from grokview.store.operations.interruption import interruption_warning, journal_of
+from grokview.store.operations.turn_state import log_fork_mode, write_fork_state
 from grokview.store.sources.grok.companions import copy_companions
 from grokview.store.sources.grok.files.witness import GrokWitness
 from grokview.store.sources.grok.layout import CHAT, LOG, SUMMARY
@@ -22,6 +23,8 @@ from grokview.store.sources.grok.listing import require_unused
 from grokview.store.sources.grok.log.copying import LogCopy
 from grokview.store.sources.grok.running import running_ids
 from grokview.store.sources.grok.session_files import SessionFiles
+from grokview.store.sources.grok.state.change import PLAN
+from grokview.store.sources.grok.state.plan_file import ancestor_ids, with_plan_of
 from grokview.store.sources.grok.summary import read_session
 from grokview.store.sources.grok.writer.publishing import new_id, published
 
@@ -81,8 +84,10 @@ class _Forker:
         ):
             with contextlib.ExitStack() as copying:
                 stored, part, log = self._begin_log(draft, copying, progress)
-                summary = self._write_all_but_the_log(draft, stored, part, until_published)
-            summary["num_messages"] = log.line_count
+                summary = self._write_all_but_the_log(draft, place, stored, part, until_published)
+                state = write_fork_state(draft, stored, part)
+            self._warnings += state.warnings
+            summary["num_messages"] = log.line_count + log_fork_mode(draft, self._id, state)
             writing.write_new(draft / SUMMARY, encode_document(summary))
             progress(1.0)  # the last chance to cancel
         left_out = (span for span in stored.outline.spans if span.start >= part.end)
@@ -117,6 +122,7 @@ class _Forker:
     def _write_all_but_the_log(
         self,
         draft: Path,
+        place: Path,
         stored: SessionFiles,
         part: Selection,
         until_published: contextlib.ExitStack,
@@ -128,6 +134,7 @@ class _Forker:
             self._warnings.append(interruption)
         chat, chat_warnings = fork_contents.fork_chat(home, stored, part)
         self._warnings += stored.index.warnings() + chat_warnings
+        chat = with_plan_of(place, chat, [parent.id, *ancestor_ids(parent)])
 
         witness = GrokWitness(stored)
         moment = witness.moment_at(part.end)
@@ -135,7 +142,7 @@ class _Forker:
         if self._worktree:
             self._warnings += until_published.enter_context(self._worktree.made(witness, moment))
         elif self._cwd != parent.cwd:
-            chat = fork_contents.with_new_cwd(chat, parent.cwd, self._cwd)
+            chat = fork_contents.with_new_cwd(chat, parent.cwd, self._cwd, place / PLAN)
         writing.write_new(draft / CHAT, chat)
         copy_companions(stored, draft, self._id, part.cut_lineage)
 

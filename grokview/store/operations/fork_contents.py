@@ -45,13 +45,18 @@ def fork_chat(home: Path, stored: SessionFiles, part: Selection) -> tuple[bytes,
     return encode_items(history.items), warnings
 
 
-def with_new_cwd(chat: bytes, old_cwd: str, new_cwd: str) -> bytes:
-    """Replace a directory wherever it is named, but not in a longer name that begins with it."""
+def with_new_cwd(chat: bytes, old_cwd: str, new_cwd: str, plan: Path) -> bytes:
+    """Replace a directory wherever it is named, but not in a longer name that begins with it.
+
+    The path of the `plan` stays too. It begins with the directory if that is the user's home.
+    """
     old = _as_in_json(old_cwd)
     new = _as_in_json(new_cwd)
     if len(old) < 2:
         return chat  # "/" is in every path
-    return re.sub(re.escape(old) + rb"(?![\w-]|\.\w)", lambda _match: new, chat)
+    named = re.compile(re.escape(old) + rb"(?![\w-]|\.\w)")
+    spared = _as_in_json(str(plan))
+    return spared.join(named.sub(lambda _match: new, part) for part in chat.split(spared))
 
 
 def _as_in_json(text: str) -> bytes:

@@ -13,12 +13,14 @@ from grokview.store.model.session import Session
 from grokview.store.operations.file_plan import FilePlan, plan_files
 from grokview.store.operations.interruption import interruption_warning
 from grokview.store.operations.running_sessions import RunningSessions
+from grokview.store.operations.turn_state import state_for_rewind, state_stamps
 from grokview.store.sources.grok.chat.pruning import load_pruning
 from grokview.store.sources.grok.history.recovery import History, history_at
 from grokview.store.sources.grok.layout import LOG
 from grokview.store.sources.grok.log.reader import read_span
 from grokview.store.sources.grok.log.spans import Span, split_prompt_warning
 from grokview.store.sources.grok.session_files import SessionFiles, prompt_at
+from grokview.store.sources.grok.state.change import StateChange
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +33,7 @@ class Basis:
     was_held: bool
     log_lines: int
     history: History | None  # None if the conversation stays
+    state: StateChange
     files: FilePlan
     stamps: Mapping[str, Stamp | None]
     neighbours: frozenset[str]  # the other sessions that run in the workspace
@@ -46,6 +49,7 @@ class RewindPlan:
     files: tuple[FileChange, ...]
     others: tuple[OtherChange, ...]  # they changed too, and nothing recorded who changed them
     commands: tuple[str, ...]  # they ran in those turns, and their effects stay
+    state: tuple[str, ...]  # what else goes back, in words: todos, jobs, plan mode and the plan
     warnings: tuple[str, ...]
     refusal: str | None  # why the plan cannot be applied
     _basis: Basis = field(repr=False)
@@ -80,7 +84,12 @@ def plan_rewind(
     warnings += files.warnings
 
     history = None
+    state = StateChange()
+    stamps = dict(files.evidence.stamps)
     if rewinds_conversation:
+        stamps |= state_stamps(session.directory)
+        state = state_for_rewind(stored, cut)
+        warnings += state.warnings
         rules, problems = load_pruning(places.home)
         lineage = stored.outline.lineage(cut.parent)
         history = history_at(stored, lineage, cut, rules, between(progress, 0.8, 1))
@@ -103,8 +112,9 @@ def plan_rewind(
         was_held=running.is_held,
         log_lines=stored.index.state.line_count,
         history=history,
+        state=state,
         files=files,
-        stamps=files.evidence.stamps,
+        stamps=stamps,
         neighbours=frozenset(other.id for other in running.neighbours),
     )
     return RewindPlan(
@@ -116,6 +126,7 @@ def plan_rewind(
         files=files.changes,
         others=files.others,
         commands=tuple(run.text for run in files.evidence.commands if not run.abandoned),
+        state=tuple(state.phrases),
         warnings=tuple(filter(None, warnings)),
         refusal=refusal,
         _basis=basis,

@@ -29,7 +29,10 @@ from grokview.store.operations.session_writing import (
 from grokview.store.sources.grok.chat.items import Item, encode_items
 from grokview.store.sources.grok.chat.reading import count_spoken
 from grokview.store.sources.grok.layout import CHAT, LOG, POINTS, SUMMARY
-from grokview.store.sources.grok.log.marker import encode_marker
+from grokview.store.sources.grok.log.marker import encode_marker, encode_mode
+from grokview.store.sources.grok.state.change import RESOURCES
+from grokview.store.sources.grok.state.plan_file import ancestor_ids, with_plan_of
+from grokview.store.sources.grok.state.resources import own_state
 from grokview.store.sources.grok.summary import without_recaps
 from grokview.store.sources.grok.taken_back import TAKEN_BACK
 from grokview.store.transaction.commit import Write, commit
@@ -158,24 +161,29 @@ def _manifest_and_conversation(plan: RewindPlan, now: float) -> tuple[Manifest, 
     )
     if basis.history is None:
         return manifest, []
-    chat = encode_items(basis.history.items)
-    marker = encode_marker(session.id, basis.cut.markers_before, now)
-    manifest.line = line_to_append(session.directory / LOG, marker)
-    manifest.facts = RewindFacts(plan.before, plan.mode, count_spoken(chat)).as_json()
-    writes = [session_write(session, CHAT, chat)]
-    if summary := _new_summary(plan, basis.history.items, manifest.created_at):
+    # Whatever a fork recovers from its log still names its parent's plan.
+    chat = with_plan_of(session.directory, encode_items(basis.history.items), ancestor_ids(session))
+    lines = [encode_marker(session.id, basis.cut.markers_before, now)]
+    if basis.state.mode_to_log:
+        lines.append(encode_mode(session.id, basis.state.mode_to_log, now))
+    manifest.line = line_to_append(session.directory / LOG, b"".join(lines))
+    resources = own_state(basis.state.files.get(RESOURCES))
+    manifest.facts = RewindFacts(plan.before, plan.mode, count_spoken(chat), resources).as_json()
+    writes = [session_write(session, name, new) for name, new in basis.state.files.items()]
+    writes.append(session_write(session, CHAT, chat))
+    if summary := _new_summary(plan, basis.history.items, len(lines), manifest.created_at):
         writes.append(session_write(session, SUMMARY, summary))
     return manifest, writes
 
 
-def _new_summary(plan: RewindPlan, items: list[Item], now: str) -> bytes | None:
+def _new_summary(plan: RewindPlan, items: list[Item], new_lines: int, now: str) -> bytes | None:
     summary = read_object(plan.session.directory / SUMMARY)
     if not summary:
         return None
     changed = {
         "updated_at": now,
         "last_active_at": now,
-        "num_messages": plan._basis.log_lines + 1,
+        "num_messages": plan._basis.log_lines + new_lines,
         "num_chat_messages": sum(1 for item in items if item.data),
     }
     return encode_document(without_recaps(summary) | changed)

@@ -3,7 +3,7 @@
 import contextlib
 import os
 from collections.abc import Iterator, Set
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from grokview.store.disk import writing
@@ -33,6 +33,7 @@ class RewindFacts:
     before: int
     mode: Mode
     spoken_items: int = 0  # in the chat history that was written
+    resources: Json = field(default_factory=dict)  # the todos and jobs that were written, if any
 
     @classmethod
     def of(cls, manifest: Manifest, place: Path) -> "RewindFacts":

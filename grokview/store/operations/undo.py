@@ -19,13 +19,16 @@ from grokview.store.operations.session_writing import (
     SessionGuards,
     chat_last,
     file_write,
+    session_path,
     session_write,
     writing_to,
 )
 from grokview.store.sources.grok.chat.reading import count_spoken
 from grokview.store.sources.grok.layout import CHAT, LOG, POINTS, SUMMARY
-from grokview.store.sources.grok.log.marker import has_moved_on
+from grokview.store.sources.grok.log.marker import has_mode_after, has_moved_on
 from grokview.store.sources.grok.session_files import SessionFiles
+from grokview.store.sources.grok.state.change import PLAN, PLAN_MODE, RESOURCES
+from grokview.store.sources.grok.state.resources import resources_undone
 from grokview.store.sources.grok.summary import without_recaps
 from grokview.store.sources.grok.taken_back import (
     TAKEN_BACK,
@@ -84,6 +87,8 @@ def plan_undo(places: Places, session: Session, progress: Progress = unreported)
         branch = next((b.number for b in outline.branches if b.offset == marker.offset), None)
 
     files = [_change(entry, file) for file in entry.manifest.files if file.in_workspace]
+    if not moved_on:
+        files += _changed_plan(entry, session)
     files.sort(key=lambda file: (file.reason is None, file.path))
     running = RunningSessions(places, session)
     surviving = outline.surviving()
@@ -115,6 +120,15 @@ def _has_moved_on(session: Session, marker: LineChange, facts: RewindFacts) -> b
     if not is_present(marker) or has_moved_on(session.directory / LOG, marker.end):
         return True
     return count_spoken(read_content(session.directory / CHAT)) > facts.spoken_items
+
+
+def _changed_plan(entry: JournalEntry, session: Session) -> list[FileChange]:
+    """Return the plan as a conflict, in a list, if somebody has changed it since the rewind."""
+    saved = entry.file_outside_workspace(PLAN)
+    if saved is None:
+        return []
+    change = _change(entry, replace(saved, path=str(session_path(session, PLAN))))
+    return [change] if change.reason else []
 
 
 def _change(entry: JournalEntry, file: SavedFile) -> FileChange:
@@ -183,10 +197,22 @@ def _manifest(plan: UndoPlan, writes: list[Write]) -> Manifest:
 def _session_writes(plan: UndoPlan) -> list[Write]:
     entry = plan._entry
     if not plan.moved_on:
-        files = [file for file in entry.manifest.files if not file.in_workspace]
+        newer = _newer_state(plan)
+        files = [f for f in entry.manifest.files if not f.in_workspace and f.name not in newer]
         return [_put_back(plan.session, entry, file) for file in files]
     saved = entry.file_outside_workspace(TAKEN_BACK)
     return [_revived(plan.session, entry, saved)] if saved else []
+
+
+def _newer_state(plan: UndoPlan) -> set[str]:
+    """Return the names of the session's files that the user has changed since the rewind."""
+    newer = set()
+    if _changed_plan(plan._entry, plan.session):
+        newer.add(PLAN)
+    marker = _marker_of(plan._entry, plan.session)
+    if marker and has_mode_after(plan.session.directory / LOG, marker.end):
+        newer.add(PLAN_MODE)  # grok's label shows that mode, and the file has to agree
+    return newer
 
 
 def _revived(session: Session, entry: JournalEntry, saved: SavedFile) -> Write:
@@ -202,17 +228,23 @@ def _put_back(session: Session, entry: JournalEntry, file: SavedFile) -> Write:
     old = entry.saved(file)
     write = session_write(session, file.name, old)
     now = write.old.data
-    if digest(now) == file.new or file.name == CHAT:
+    if now is None and file.new is None:  # the rewind deleted it, so its mode comes back too
+        return replace(write, new=entry.old_state(file, write.old))
+    if digest(now) == file.new or file.name in (CHAT, PLAN_MODE):
         return write
+    if file.name == RESOURCES:
+        written = RewindFacts.of(entry.manifest, entry.path).resources
+        return session_write(session, file.name, resources_undone(now, old, written))
     if file.name == SUMMARY:
-        return session_write(session, file.name, _summary_restored(now, old))
+        lines = entry.manifest.line.text.count("\n") if entry.manifest.line else 0
+        return session_write(session, file.name, _summary_restored(now, old, lines))
     if file.name == POINTS and now is not None and digest(now[: file.new_size]) == file.new:
         later_points = now[file.new_size :]
         return session_write(session, file.name, (old or b"") + later_points)
     return replace(write, new=write.old)
 
 
-def _summary_restored(now: Content, old: Content) -> Content:
+def _summary_restored(now: Content, old: Content, removed_lines: int) -> Content:
     """grok has rewritten the summary since, so only the fields that the rewind changed go back."""
     current = parse_leniently(now or b"")
     earlier = parse_leniently(old or b"")
@@ -220,7 +252,7 @@ def _summary_restored(now: Content, old: Content) -> Content:
         return old
     recaps = {name: earlier[name] for name in earlier.keys() - without_recaps(earlier).keys()}
     counts = {
-        "num_messages": max(0, (as_int(current.get("num_messages")) or 0) - 1),
+        "num_messages": max(0, (as_int(current.get("num_messages")) or 0) - removed_lines),
         "num_chat_messages": earlier.get("num_chat_messages", 0),
     }
     return encode_document(current | recaps | counts)

@@ -40,7 +40,7 @@ class SavedFile:
 
 @dataclass(frozen=True, kw_only=True)
 class LineChange:
-    """One line that joins or leaves a file that is too large to save whole."""
+    """A line, or a few in a row, that join or leave a file that is too large to save whole."""
 
     path: str
     action: Literal["append", "remove"]

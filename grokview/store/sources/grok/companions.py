@@ -18,7 +18,6 @@ from grokview.store.sources.grok.usage import ended_ms, usage_document
 
 _COMPANIONS = (
     "plan.json",
-    "plan_mode.json",
     "signals.json",
     "tool_state.json",
     "announcement_state.json",

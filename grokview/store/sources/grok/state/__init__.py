@@ -1,0 +1,1 @@
+"""What grok keeps of a turn beside the conversation: todos, plan mode, the plan and jobs."""

@@ -1,0 +1,79 @@
+"""Which turns made a session's state what it was at a cut, and what it is now.
+
+That is not the conversation's lineage. grok's own rewind leaves the state as it is, so the turns
+that it abandoned still count. Those that one of our rewinds abandoned do not.
+"""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from grokview.store.disk.lines import read_lines
+from grokview.store.disk.values import Json
+from grokview.store.sources.grok.log.finding import lines_with
+from grokview.store.sources.grok.log.marker import RESTORES_STATE
+from grokview.store.sources.grok.log.records import read_record
+from grokview.store.sources.grok.log.spans import AbandonedSpans, Span
+from grokview.store.sources.grok.session_files import SessionFiles
+
+
+class Found(NamedTuple):
+    """A record that bears on the state, with the span that it lies in."""
+
+    span: Span
+    kind: str
+    update: Json
+    meta: Json
+    time_ms: int
+
+
+class Course:
+    """The way back to the cut at the log's offset `end`: from now, or from the offset `since`."""
+
+    def __init__(self, stored: SessionFiles, end: int, since: int | None = None) -> None:
+        self.log = stored.index.path
+        self._size = stored.index.size
+        self._outline = stored.index.outline
+        self._restoring = [branch for branch in self._outline.branches if self._restores(branch)]
+        self.then = self._spans_in_effect(end)
+        self.now = self._spans_in_effect(self._size if since is None else since)
+        self.dropped = _without(self.now, self.then)
+        self.revived = _without(self.then, self.now)
+
+    def _restores(self, branch: AbandonedSpans) -> bool:
+        """Whether the rewind that abandoned a branch put the state back too."""
+        _, _, line = next(read_lines(self.log, branch.offset), (0, 0, None))
+        record = read_record(line)
+        return record is not None and RESTORES_STATE in record.meta
+
+    def _spans_in_effect(self, end: int) -> list[Span]:
+        spans = [span for span in self._outline.spans if span.start < end]
+        for branch in self._restoring:
+            if branch.offset < end:
+                start = self._outline.spans[branch.spans[0]].start
+                spans = [span for span in spans if not start <= span.start < branch.offset]
+        return spans
+
+    def find(self, *words: bytes) -> list[Found]:
+        """Return the records of every branch whose lines have any of the words, in log order."""
+        return list(self._records_with(words))
+
+    def _records_with(self, words: tuple[bytes, ...]) -> Iterator[Found]:
+        spans = self._outline.spans
+        starts = [span.start for span in spans]
+        for offset, line in lines_with(self.log, words, self._size):
+            record = read_record(line)
+            spans_begun = bisect_right(starts, offset)
+            if record and spans_begun:
+                span = spans[spans_begun - 1]
+                yield Found(span, record.kind, record.update, record.meta, record.time_ms)
+
+
+def within(spans: list[Span], records: list[Found]) -> list[Found]:
+    positions = {span.position for span in spans}
+    return [record for record in records if record.span.position in positions]
+
+
+def _without(spans: list[Span], others: list[Span]) -> list[Span]:
+    positions = {span.position for span in others}
+    return [span for span in spans if span.position not in positions]
