@@ -7,6 +7,7 @@ from textwrap import indent
 from grokview.cli.arguments import Parser
 from grokview.cli.output import Json, progress_line, say, say_json, warn
 from grokview.render.labels import author_of, label_of, tool_mark, tool_outcome
+from grokview.render.model_view import size_note
 from grokview.render.safe import safe_line, safe_output
 from grokview.store.api import Store
 from grokview.store.model.conversation import Conversation
@@ -119,6 +120,8 @@ def _model_view_json(conversation: Conversation) -> Json:
         **_facts(conversation),
         "warnings": _all_warnings(conversation, view),
         "tokens": view.tokens,
+        "reported_tokens": view.reported_tokens,
+        "tool_tokens": view.tool_tokens,
         "context_window": view.window,
         "fill": view.breakdown(),
         "items": items,
@@ -134,6 +137,8 @@ def _print_model_view(conversation: Conversation) -> None:
         say(f"[{safe_line(' · '.join(notes))}]\n{indent(safe_output(sent.text), '  ')}\n")
     fill = ", ".join(f"{name} {tokens:,}" for name, tokens in view.breakdown().items())
     say(f"About {view.tokens:,} tokens of {view.window:,}: {fill}")
+    if note := size_note(view):
+        say(note)
     warn(_all_warnings(conversation, view))
 
 

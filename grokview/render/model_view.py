@@ -7,7 +7,7 @@ from grokview.render.lines import Line, Piece
 from grokview.render.palette import Hue, Palette
 from grokview.render.pieces import fold_mark, glimpse, heading, inset, text_pieces
 from grokview.render.safe import safe_line
-from grokview.store.model.sent import Category, SentItem, SentState
+from grokview.store.model.sent import Category, ModelView, SentItem, SentState
 
 _CATEGORY_HUES: dict[Category, Hue] = {
     "typed": "blue",
@@ -44,6 +44,20 @@ def fill_bar(breakdown: dict[Category, int], palette: Palette, width: int) -> li
         legend.append(Segment(f"{fill} {category} ", style))
         legend.append(Segment(f"{phrases.tokens(tokens)}   "))
     return [bar, legend]
+
+
+def size_note(view: ModelView) -> str:
+    """Return why the items add up to another size than the header's, if they do."""
+    if not view.reported_tokens:
+        return ""
+    reported = phrases.tokens(view.reported_tokens)
+    if reported == phrases.tokens(view.tokens):
+        return ""
+    tools = f"about {phrases.tokens(view.tool_tokens)} of " if view.tool_tokens else ""
+    return (
+        f"Sizes here are estimates, and leave out {tools}tool definitions. "
+        f"grok's last count was {reported}."
+    )
 
 
 def sent_pieces(

@@ -30,6 +30,8 @@ class ModelView:
     items: list[SentItem]
     window: int  # in tokens
     warnings: list[str]
+    reported_tokens: int | None = None  # the context's size when it was last counted
+    tool_tokens: int = 0  # the tools' definitions, which are sent too but are no items
 
     @property
     def tokens(self) -> int:

@@ -8,9 +8,9 @@ from grokview.store.model.errors import RefusedError, StoreError, describe
 from grokview.store.model.session import Session
 from grokview.store.operations.interruption import INTERRUPTED, interruption_warning
 from grokview.store.operations.leftovers import Leftover, find_leftovers
+from grokview.store.operations.saved_chats import files_with_journal
 from grokview.store.operations.session_writing import writing_to
 from grokview.store.sources.grok.faults import Fault, content_faults, form_faults
-from grokview.store.sources.grok.session_files import SessionFiles
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ def _content_findings(
     places: Places, session: Session, running: bool, repair: bool
 ) -> list[Finding]:
     try:
-        faults = list(content_faults(places.home, SessionFiles(session), running))
+        faults = list(content_faults(places.home, files_with_journal(places, session), running))
     except (StoreError, OSError) as error:
         cause = f"Cannot read {describe(error)}." if isinstance(error, OSError) else str(error)
         return [Finding(session, cause, note="It could not be checked.")]

@@ -15,6 +15,7 @@ from grokview.store.model.session import Session
 from grokview.store.operations import fork_contents
 from grokview.store.operations.fork_selection import Selection, select
 from grokview.store.operations.interruption import interruption_warning, journal_of
+from grokview.store.operations.saved_chats import files_with_journal
 from grokview.store.operations.turn_state import log_fork_mode, write_fork_state
 from grokview.store.sources.grok.companions import copy_companions
 from grokview.store.sources.grok.files.witness import GrokWitness
@@ -111,9 +112,9 @@ class _Forker:
             # It is sure to be the whole log, which can be copied while it is still being scanned.
             log = LogCopy(parent, self._id, None)
             copying.enter_context(log.writing(draft / LOG, unreported))
-            stored = SessionFiles(parent, between(progress, 0, 0.9))
+            stored = files_with_journal(self._places, parent, between(progress, 0, 0.9))
             return stored, select(stored, journal, None, None, running), log
-        stored = SessionFiles(parent, between(progress, 0, 0.5))
+        stored = files_with_journal(self._places, parent, between(progress, 0, 0.5))
         part = select(stored, journal, request.before, request.branch, running)
         log = LogCopy(parent, self._id, part.cut_lineage)
         copying.enter_context(log.writing(draft / LOG, between(progress, 0.5, 1)))

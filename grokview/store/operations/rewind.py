@@ -13,6 +13,7 @@ from grokview.store.model.session import Session
 from grokview.store.operations.file_plan import FilePlan, plan_files
 from grokview.store.operations.interruption import interruption_warning
 from grokview.store.operations.running_sessions import RunningSessions
+from grokview.store.operations.saved_chats import files_with_journal
 from grokview.store.operations.turn_state import state_for_rewind, state_stamps
 from grokview.store.sources.grok.chat.pruning import load_pruning
 from grokview.store.sources.grok.history.recovery import History, history_at
@@ -71,7 +72,7 @@ def plan_rewind(
     rewinds_conversation = mode != "files"
     rewinds_files = mode != "conversation"
 
-    stored = SessionFiles(session, between(progress, 0, 0.5))
+    stored = files_with_journal(places, session, between(progress, 0, 0.5))
     surviving = stored.outline.surviving()
     prompts = stored.outline.prompts()
     if before is None:

@@ -1,6 +1,6 @@
 """One consistent reading of a session's files, for a plan to be made from."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -25,10 +25,23 @@ class LoadedChat(NamedTuple):
     warnings: list[str]
 
 
+class SavedChat(NamedTuple):
+    """A chat history as it was before one of our rewinds."""
+
+    marker_offset: int  # of that rewind, in the log
+    read: Callable[[], bytes]
+
+
 class SessionFiles:
     """A session's log, scanned at once, and its other files, read when they are first needed."""
 
-    def __init__(self, session: Session, progress: Progress = unreported) -> None:
+    def __init__(
+        self,
+        session: Session,
+        progress: Progress = unreported,
+        saved_chats: Callable[[Session], list[SavedChat]] = lambda _session: [],
+    ) -> None:
+        self.saved_chats = saved_chats  # looks in the undo journal
         self.session = session
         self.directory = session.directory
         if not self.directory.is_dir():
@@ -39,7 +52,7 @@ class SessionFiles:
         self.index = LogIndex.of(self.directory, progress)
         if self.index.read_error:
             raise StoreError(f"Cannot read {self.index.read_error}.")
-        self.saved_histories: list[Alignment] = []  # from the undo journal
+        self.saved_histories: list[Alignment] = []  # of a branch that is being revived
 
     @cached_property
     def chat(self) -> LoadedChat:

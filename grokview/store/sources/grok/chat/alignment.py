@@ -109,6 +109,13 @@ class Alignment:
         last = last_compaction(self.lineage)
         return last.span if last else None
 
+    def part_at(self, position: int) -> Bounds:
+        """Return where the stretch with an item lies, or the head if the item is in that."""
+        spans_begun = bisect_right(self._starts, position)
+        start = self._starts[spans_begun - 1] if spans_begun else 0
+        end = self._starts[spans_begun] if spans_begun < len(self._starts) else self.source.end
+        return Bounds(start, end)
+
     @cached_property
     def _matched_spans(self) -> list[Span]:
         return [span for span in self.lineage if span.position in self.openings]

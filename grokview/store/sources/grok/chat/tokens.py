@@ -16,8 +16,11 @@ def estimate(item: Item) -> int:
     else:
         texts = [item.text, as_str(item.data.get("encrypted_content"))]
         texts += [as_str(call.get("arguments")) for call in item.calls]
-    size = sum(len(text.encode(errors="replace")) for text in texts)
-    return size // _BYTES_PER_TOKEN + images * _TOKENS_PER_IMAGE
+    return estimate_text("".join(texts)) + images * _TOKENS_PER_IMAGE
+
+
+def estimate_text(text: str) -> int:
+    return len(text.encode(errors="replace")) // _BYTES_PER_TOKEN
 
 
 def estimate_all(items: list[Item]) -> int:

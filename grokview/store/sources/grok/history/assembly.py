@@ -1,28 +1,50 @@
 """Puts a history together turn by turn, when no stored one holds it whole."""
 
+from collections.abc import Iterator
+from functools import partial
+from typing import NamedTuple
+
 from grokview.store.model.progress import Progress
 from grokview.store.sources.grok.chat.alignment import Alignment
 from grokview.store.sources.grok.chat.compactions import Compacted, summary_of, unusable_compaction
 from grokview.store.sources.grok.chat.items import Item, leading_system_item, user_item
 from grokview.store.sources.grok.entries import GrokEntry
+from grokview.store.sources.grok.history.copies import Copies
 from grokview.store.sources.grok.history.logged import (
     LoggedSpans,
     has_all_of,
     has_calls_of,
     says_exactly,
 )
-from grokview.store.sources.grok.history.losses import Losses
+from grokview.store.sources.grok.history.losses import Lack, Losses
 from grokview.store.sources.grok.history.replay import replay
+from grokview.store.sources.grok.history.results import Results
 from grokview.store.sources.grok.log.spans import LoggedCompaction, Span, last_compaction
 from grokview.store.sources.grok.session_files import SessionFiles
 from grokview.store.sources.grok.wrappers import USER_INFO_OPENING
 
 
+class _Copy(NamedTuple):
+    """Some items of a stored history."""
+
+    items: list[Item]
+    lacks: set[Lack]
+
+
 class Assembler:
     """Takes each turn from the first stored history that has it intact, or else from the log."""
 
-    def __init__(self, stored: SessionFiles, log: LoggedSpans, losses: Losses) -> None:
+    def __init__(
+        self,
+        stored: SessionFiles,
+        copies: Copies,
+        log: LoggedSpans,
+        results: Results,
+        losses: Losses,
+    ) -> None:
         self._stored = stored
+        self._copies = copies
+        self._results = results
         self._log = log
         self._losses = losses
 
@@ -49,7 +71,7 @@ class Assembler:
 
     def _preamble(self) -> list[Item]:
         """Return what preceded the session's first prompt, or as much of it as is on disk."""
-        for history in self._stored.histories(None):
+        for history in self._copies.histories(None):
             head = items_before_turns(history)
             if head and not summary_of(head):  # grok's forks can carry a later summary
                 return head
@@ -72,10 +94,16 @@ class Assembler:
         compacted = self._stored.compactions.compacted(compaction)
         compacted_length = len(compacted.items) if compacted else 0
         rest = self._log.entries_after(span, compaction)
-        for history in self._stored.histories(compaction.offset):
-            head = items_before_turns(history, start=compacted_length)
-            if _has_summary_of(head, compacted) and has_calls_of(head, rest):
-                return head
+
+        def heads() -> Iterator[_Copy]:
+            for history in self._copies.histories(compaction.offset):
+                head = items_before_turns(history, start=compacted_length)
+                if _has_summary_of(head, compacted) and has_calls_of(head, rest):
+                    yield _Copy(head, self._lacks(span, head, history, rest))
+
+        head = self._fullest(span, heads())
+        if head is not None:
+            return head
         if compacted is None:
             return None
         items = list(compacted.items)
@@ -86,17 +114,44 @@ class Assembler:
     def _turn(self, span: Span) -> list[Item]:
         """Return a span's items. If they are replayed, its damaged lines follow them."""
         damaged: list[Item] = []
-        for history in self._stored.histories(span.epoch):
-            stretch = history.stretch(span)
-            # A stored history has only a part of a turn that a compaction fell in.
-            if not stretch or span.compactions:
-                continue
-            stretch = _until_next_prompt(stretch)
-            if not damaged:
-                damaged = [item for item in stretch if not item.data]
-            if self._is_intact(span, stretch, history, after_damage=bool(damaged)):
-                return stretch
-        return self._replayed(span, self._log.entries(span)) + damaged
+
+        def stretches() -> Iterator[_Copy]:
+            for history in self._copies.histories(span.epoch):
+                stretch = _until_next_prompt(history.stretch(span) or [])
+                if not stretch:
+                    continue
+                if not damaged:
+                    damaged.extend(item for item in stretch if not item.data)
+                if self._is_intact(span, stretch, history, after_damage=bool(damaged)):
+                    yield _Copy(stretch, self._lacks(span, stretch, history))
+
+        # A stored history has only a part of a turn that a compaction fell in.
+        stretch = None if span.compactions else self._fullest(span, stretches())
+        return stretch or self._replayed(span, self._log.entries(span)) + damaged
+
+    def _lacks(
+        self,
+        span: Span,
+        items: list[Item],
+        history: Alignment,
+        logged: list[GrokEntry] | None = None,
+    ) -> set[Lack]:
+        """Return what a history's items lack of the `logged` entries, by default the span's."""
+        if history is self._stored.current:  # the model has nothing else
+            return set()
+        return self._log.lacks(span, items, self._log.entries(span) if logged is None else logged)
+
+    def _fullest(self, span: Span, copies: Iterator[_Copy]) -> list[Item] | None:
+        """Return the first copy that lacks nothing; else the first, and note what it lacks."""
+        first = None
+        for copy in copies:
+            if not copy.lacks:
+                return copy.items
+            first = first or copy
+        if first is None:
+            return None
+        self._losses.add_lacks(span, first.lacks)
+        return first.items
 
     def _is_intact(
         self, span: Span, stretch: list[Item], history: Alignment, after_damage: bool
@@ -116,12 +171,12 @@ class Assembler:
         """Return items rebuilt from the log, and note what that loses."""
         parent = None if span.parent is None else self._stored.outline.spans[span.parent]
         after_interruption = parent is not None and parent.stop_reason == "cancelled"
-        rebuilt = replay(span, entries, after_interruption)
+        result_of = partial(self._results.whole, span)
+        images = self._log.image_changes(span)
+        rebuilt = replay(span, entries, result_of, images, after_interruption)
         if rebuilt.items and span.turn is not None:
             self._losses.replayed.append(span)
-        if rebuilt.lost_reasoning:
-            self._losses.lost_reasoning = True
-        self._losses.approximate_results += rebuilt.approximate_results
+        self._losses.add_lacks(span, rebuilt.lacks)
         return rebuilt.items
 
 

@@ -1,28 +1,49 @@
 """What the log says of each span, and whether stored chat items agree with it."""
 
+import re
+from collections import Counter
+from collections.abc import Iterator
 from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
 
-from grokview.store.disk.values import Json, as_str
-from grokview.store.sources.grok.chat.items import Item, result_item
-from grokview.store.sources.grok.chat.repair import cancelled
-from grokview.store.sources.grok.entries import GrokCall, GrokEntry
+from grokview.store.disk.lines import read_lines
+from grokview.store.disk.values import as_list, as_str
+from grokview.store.sources.grok.chat.items import Item
+from grokview.store.sources.grok.entries import GrokEntry
+from grokview.store.sources.grok.history.hooks import HOOK_EVENT, HookedTools, hooked_tools
+from grokview.store.sources.grok.history.losses import Lack
+from grokview.store.sources.grok.history.pairing import Answered, model_calls, pair_results
+from grokview.store.sources.grok.log.outline import Outline
 from grokview.store.sources.grok.log.reader import read_span
+from grokview.store.sources.grok.log.records import read_record
 from grokview.store.sources.grok.log.spans import LoggedCompaction, Span
-from grokview.store.sources.grok.session_files import SessionFiles
 from grokview.store.sources.grok.wrappers import has_query_tag
 
 _SPANS_KEPT = 8  # in memory
 
 
+class ImageChanges(NamedTuple):
+    """What grok did to the images of a span's messages before it sent them."""
+
+    dropped: frozenset[int]  # their numbers within a message, from 1
+    has_resized: bool
+
+
 class LoggedSpans:
     """Reads spans from the log, and keeps the last few."""
 
-    def __init__(self, stored: SessionFiles) -> None:
-        self._stored = stored
+    def __init__(self, log: Path, outline: Outline) -> None:
+        self._log = log
+        self._outline = outline
         self._read = lru_cache(_SPANS_KEPT)(self._read_uncached)
+        self._hooked = lru_cache(_SPANS_KEPT)(self._hooked_uncached)
+
+    def span(self, position: int) -> Span:
+        return self._outline.spans[position]
 
     def _read_uncached(self, position: int) -> list[GrokEntry]:
-        return read_span(self._stored.index.path, self._stored.outline.spans[position])
+        return read_span(self._log, self.span(position))
 
     def entries(self, span: Span) -> list[GrokEntry]:
         return self._read(span.position)
@@ -35,44 +56,82 @@ class LoggedSpans:
                 return entries[place + 1 :]
         return []
 
-    def call(self, span: Span, call_id: str) -> GrokCall | None:
-        """Return the span's last call with this id."""
-        for entry in reversed(self.entries(span)):
-            if entry.tool and entry.tool.id == call_id:
-                return entry.tool
-        return None
+    def entries_through(self, span: Span, epoch: int | None) -> list[GrokEntry]:
+        """Return a span's entries up to the compaction that ended an epoch, if that fell in it."""
+        entries = self.entries(span)
+        for place, entry in enumerate(entries):
+            if entry.kind == "compaction" and (epoch is None or entry.position > epoch):
+                return entries[:place]
+        return entries
 
-    def result_for(self, lineage: list[Span], call: Json) -> Item:
-        """Return the logged result of a call that has none in its history; else "cancelled".
+    def pair(self, span: Span, epoch: int | None, items: list[Item]) -> dict[int, Answered]:
+        """Return what each result answers, among the items that an epoch has of a span."""
+        if not items:
+            return {}
+        return pair_results(items, self.entries_through(span, epoch), from_end=epoch != span.epoch)
 
-        A crash or a damaged line leaves such calls.
-        """
-        call_id = as_str(call.get("id"))
-        for span in reversed(lineage):
-            logged = self.call(span, call_id)
-            if logged is None:
-                continue
-            if logged.result is None:
-                break
-            return result_item(call_id, logged.result, logged.result_images)
-        return cancelled(call)
+    def hooked_tools(self, span: Span) -> HookedTools:
+        return self._hooked(span.position)
+
+    def _hooked_uncached(self, position: int) -> HookedTools:
+        span = self.span(position)
+        calls = [entry.tool for entry in self.entries(span) if entry.tool]
+        return hooked_tools(self._lines_with(span, f'"{HOOK_EVENT}'.encode()), calls)
+
+    def image_changes(self, span: Span) -> ImageChanges:
+        if not any(entry.images for entry in self.entries(span)):
+            return ImageChanges(frozenset(), has_resized=False)
+        dropped: set[int] = set()
+        has_resized = False
+        for line in self._lines_with(span, b'"image_'):
+            record = read_record(line)
+            kind = as_str(record.kind) if record else ""
+            if kind == "image_compressed":
+                has_resized = True
+            elif record and kind == "image_dropped":
+                notes = " ".join(as_str(note) for note in as_list(record.update.get("notes")))
+                dropped.update(map(int, re.findall(r"Image (\d{1,6}) was dropped", notes)))
+        return ImageChanges(frozenset(dropped), has_resized)
+
+    def _lines_with(self, span: Span, text: bytes) -> Iterator[bytes]:
+        """Yield the lines with some text, from a span's start to the last of its late lines."""
+        end = max([span.end, *(late_end for _, late_end in span.late)])
+        for _, _, line in read_lines(self._log, span.start, end):
+            if line and text in line:
+                yield line
+
+    def lacks(self, span: Span, items: list[Item], logged: list[GrokEntry]) -> set[Lack]:
+        """Return what some stored items have lost. A compaction request may leave things out."""
+        lacks: set[Lack] = set()
+        if _kept_reasoning(span, logged) and all(item.type != "reasoning" for item in items):
+            lacks.add("reasoning")
+        images = sum(len(entry.images) for entry in logged if entry.kind == "user")
+        has_images = any(item.images for item in items if item.type == "user")
+        if images and not has_images and images > len(self.image_changes(span).dropped):
+            lacks.add("images")
+        return lacks
 
     def has_every_call(self, span: Span, stretch: list[Item]) -> bool:
         """Whether a stretch has all the calls that its span made before any compaction."""
-        before_compaction = []
-        for entry in self.entries(span):
-            if entry.kind == "compaction":
-                break
-            before_compaction.append(entry)
-        return has_calls_of(stretch, before_compaction)
+        return has_calls_of(stretch, self.entries_through(span, span.epoch))
 
     def is_flattened(self, span: Span, stretch: list[Item]) -> bool:
         """Whether a stretch is the prose that grok's own rewind makes of a turn."""
         if not span.is_prompt or not is_bare(stretch):
             return False
-        branches = self._stored.outline.branches
-        rewound_since = any(branch.offset > span.start for branch in branches)
+        rewound_since = any(branch.offset > span.start for branch in self._outline.branches)
         return rewound_since or not self.has_every_call(span, stretch)
+
+
+def _kept_reasoning(span: Span, logged: list[GrokEntry]) -> bool:
+    """Whether grok stored any logged reasoning. It stores none of a response that was cut off."""
+    has_reasoned = False
+    for entry in logged:
+        if entry.kind == "reasoning":
+            has_reasoned = True
+        elif has_reasoned and entry.tool:
+            return True
+    return has_reasoned and span.stop_reason == "end_turn"
 
 
 def is_bare(stretch: list[Item]) -> bool:
@@ -85,12 +144,15 @@ def is_bare(stretch: list[Item]) -> bool:
 
 def has_calls_of(items: list[Item], logged: list[GrokEntry]) -> bool:
     """Whether the items have every logged call, less those of the server and of the user."""
-    stored_ids = {as_str(call.get("id")) for item in items for call in item.calls}
-    for entry in logged:
-        call = entry.tool
-        if call and not call.on_server and not call.by_user and call.id not in stored_ids:
-            return False
-    return True
+    return _logged_ids(model_calls(logged)) <= _stored_ids(items)
+
+
+def _stored_ids(items: list[Item]) -> Counter[str]:
+    return Counter(as_str(call.get("id")) for item in items for call in item.calls)
+
+
+def _logged_ids(logged: list[GrokEntry]) -> Counter[str]:
+    return Counter(entry.tool.id for entry in logged if entry.tool)
 
 
 def has_all_of(items: list[Item], logged: list[GrokEntry]) -> bool:
@@ -108,9 +170,7 @@ def says_exactly(items: list[Item], logged: list[GrokEntry]) -> bool:
     if not has_calls_of(items, logged):
         return False
     responses = [item for item in items if item.type == "assistant"]
-    logged_ids = {entry.tool.id for entry in logged if entry.tool}
-    stored_ids = {as_str(call.get("id")) for item in responses for call in item.calls}
-    if not stored_ids <= logged_ids:
+    if not _stored_ids(responses) <= _logged_ids(logged):
         return False
     return "".join(item.text for item in responses) == _reply_text(logged)
 

@@ -1,12 +1,11 @@
 """The chat history that the model had at a given moment, from the best source that exists.
 
 1. Cut it from a stored history that has it whole; failing that, assemble it turn by turn.
-2. Give each call that has no result the one in the log.
+2. Give each call that has no result the one in another copy, or in the log.
 3. Restore the results that grok has pruned since.
 """
 
 from dataclasses import dataclass
-from functools import partial
 from typing import NamedTuple
 
 from grokview.store.model.progress import Progress, unreported
@@ -14,12 +13,13 @@ from grokview.store.sources.grok.chat.alignment import Alignment
 from grokview.store.sources.grok.chat.compactions import summary_of
 from grokview.store.sources.grok.chat.items import Item
 from grokview.store.sources.grok.chat.pruning import Pruning
-from grokview.store.sources.grok.chat.repair import repair
 from grokview.store.sources.grok.history.assembly import Assembler, items_before_turns
+from grokview.store.sources.grok.history.copies import Copies
 from grokview.store.sources.grok.history.logged import LoggedSpans, is_bare
 from grokview.store.sources.grok.history.losses import Losses
+from grokview.store.sources.grok.history.results import Results
 from grokview.store.sources.grok.history.unpruning import Unpruner
-from grokview.store.sources.grok.log.spans import Span, last_epoch
+from grokview.store.sources.grok.log.spans import Span, last_compaction, last_epoch
 from grokview.store.sources.grok.session_files import SessionFiles
 
 
@@ -44,18 +44,20 @@ def history_at(
     progress: Progress = unreported,
 ) -> History:
     """Return the history at the end of `lineage`. `following` is the span that came next."""
-    log = LoggedSpans(stored)
+    log = LoggedSpans(stored.index.path, stored.outline)
+    copies = Copies(stored)
     losses = Losses()
+    results = Results(copies, log, losses)
     cut = _stored_before(stored, log, lineage, following) if following else None
     if cut is None:
-        items = Assembler(stored, log, losses).assemble(lineage, progress)
+        items = Assembler(stored, copies, log, results, losses).assemble(lineage, progress)
         may_be_trimmed = True
     else:
         items = cut.items
         # Only the current history is sure to hold results at their full length.
         may_be_trimmed = not cut.is_from_current
-    items = repair(items, partial(log.result_for, lineage))
-    items = Unpruner(stored, log, losses).as_pruned_then(items, lineage, rules, may_be_trimmed)
+    unpruner = Unpruner(log, results, lineage)
+    items = unpruner.as_pruned_then(unpruner.with_every_result(items), rules, may_be_trimmed)
     return History(items, losses.messages())
 
 
@@ -64,8 +66,10 @@ def mended_history(stored: SessionFiles, rules: Pruning) -> History:
     lineage = stored.outline.surviving()
     items = stored.chat.history.items
     if items and _is_undamaged(items) and not _lacking_turns(stored, lineage):
-        log = LoggedSpans(stored)
-        return History(repair(items, partial(log.result_for, lineage)), [])
+        log = LoggedSpans(stored.index.path, stored.outline)
+        losses = Losses()
+        unpruner = Unpruner(log, Results(Copies(stored), log, losses), lineage)
+        return History(unpruner.with_every_result(items), losses.messages())
     history = history_at(stored, lineage, None, rules)
     return History([item for item in history.items if item.data], history.losses)
 
@@ -110,7 +114,10 @@ def _stored_before(
 def _has_every_turn(
     history: Alignment, log: LoggedSpans, lineage: list[Span], epoch: int | None
 ) -> bool:
-    """Whether a history has all of an epoch's turns. A retried compaction request may not."""
+    """Whether a history has all of an epoch's turns, whole. A compaction request may not."""
+    last = last_compaction(lineage)
+    if last and log.lacks(last.span, history.head(), log.entries_after(*last)):
+        return False
     for span in lineage:
         if span.epoch != epoch or span.kind == "gap":
             continue
@@ -118,6 +125,8 @@ def _has_every_turn(
         if not stretch:
             return False
         if not is_bare(stretch) and not log.has_every_call(span, stretch):
+            return False
+        if log.lacks(span, stretch, log.entries(span)):
             return False
     return True
 

@@ -1,5 +1,6 @@
 """Exactly what the model would be sent with the next prompt."""
 
+import json
 from functools import partial
 from pathlib import Path
 
@@ -19,11 +20,16 @@ from grokview.store.sources.grok.chat.pruning import (
 )
 from grokview.store.sources.grok.chat.reading import ChatList, load_chat
 from grokview.store.sources.grok.chat.repair import repair
-from grokview.store.sources.grok.chat.tokens import DEFAULT_CONTEXT_WINDOW, estimate, estimate_all
+from grokview.store.sources.grok.chat.tokens import (
+    DEFAULT_CONTEXT_WINDOW,
+    estimate,
+    estimate_all,
+    estimate_text,
+)
+from grokview.store.sources.grok.history.logged import LoggedSpans
 from grokview.store.sources.grok.layout import CHAT, LOG
 from grokview.store.sources.grok.log.outline import Outline
-from grokview.store.sources.grok.log.reader import read_span
-from grokview.store.sources.grok.log.spans import Span, last_compaction
+from grokview.store.sources.grok.log.spans import last_compaction, last_epoch
 from grokview.store.sources.grok.timeline.from_chat import user_entries
 
 _KINDS: dict[ItemType, EntryKind] = {
@@ -34,6 +40,8 @@ _KINDS: dict[ItemType, EntryKind] = {
     "tool_result": "tool",
     "backend_tool_call": "tool",
 }
+_TOOL_DEFINITIONS = "tool_definitions.json"
+_HOOK_NOTE = "[A hook ran after this tool, so the model may have been given something else.]"
 
 
 class ModelViewReader:
@@ -43,6 +51,7 @@ class ModelViewReader:
         self._directory = directory
         self._outline = outline
         self._compactions = compactions
+        self._log = LoggedSpans(directory / LOG, outline)
 
     def read(self, home: Path, context_tokens: int | None, progress: Progress) -> ModelView:
         stored, warnings = load_chat(self._directory / CHAT)
@@ -59,7 +68,7 @@ class ModelViewReader:
         total = context_tokens or estimate_all(repaired)
         sent = prune_request(retained, total, window, rules)[:-1]  # less the next prompt
         items = self._described(set(stored), repaired, sent, progress)
-        return ModelView(items, window, warnings + problems)
+        return ModelView(items, window, warnings + problems, context_tokens, self._tool_tokens())
 
     def _described(
         self, stored: set[Item], repaired: list[Item], sent: list[Item], progress: Progress
@@ -85,23 +94,40 @@ class ModelViewReader:
                 synthetic_reason=reason,
                 prompt_index=span.turn if span else None,
                 is_summary=item.is_summary,
-                original=partial(self._original, item, state, span),
+                original=partial(self._original, item, state, alignment, position),
             )
             described.append(sent_item)
         return described
 
-    def _original(self, item: Item, state: SentState, span: Span | None) -> str | None:
+    def _original(
+        self, item: Item, state: SentState, alignment: Alignment, position: int
+    ) -> str | None:
         """Return the full text that a summary or a shortened result stands for, if it is known."""
         last = last_compaction(self._outline.surviving()) if item.is_summary else None
         if last:
             path = self._compactions.segment_path(last.compaction)
             return read_segment(path) if path else None
+        span = alignment.span_at(position)
         if state not in ("pruned", "trimmed") or span is None:
             return None
-        for entry in read_span(self._directory / LOG, span):
-            if entry.tool and entry.tool.id == item.call_id:
-                return entry.tool.result
-        return None
+        part = alignment.part_at(position)
+        items = alignment.source.read(part.start, part.end)
+        pairs = self._log.pair(span, last_epoch(alignment.lineage), items)
+        answered = pairs.get(position - part.start)
+        call = answered.last_finished if answered else None
+        if call is None:
+            return None
+        if self._log.hooked_tools(span).covers(call):
+            return f"{_HOOK_NOTE}\n{call.result}"
+        return call.result
+
+    def _tool_tokens(self) -> int:
+        """Estimate the tools' definitions, which are sent along with the items."""
+        try:
+            definitions = json.loads((self._directory / _TOOL_DEFINITIONS).read_bytes())
+        except (OSError, ValueError, RecursionError):
+            return 0
+        return estimate_text(json.dumps(definitions, ensure_ascii=False, separators=(",", ":")))
 
 
 def _state(sent: Item, unpruned: Item, stored: set[Item]) -> SentState:
