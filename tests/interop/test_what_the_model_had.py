@@ -99,6 +99,7 @@ def test_a_hooked_result_comes_from_the_parent_of_a_fork_that_grok_made(world):
         agent.prompt(session, "Show it", [think("Hm"), shell("cat env.txt")], OK)
         agent.prompt(session, "Talk", OK)
         agent.compact(session)
+    with world.rig.agent() as agent:  # by now the compaction is on disk
         child = agent.fork(session, world.workspace)
     exact = world.fork(child, 1)
     assert exact["warnings"] == []

@@ -140,7 +140,7 @@ def test_a_hook_of_our_own_hides_nothing(hooked, store, cli, monkeypatch):
 
 def test_the_models_view_warns_of_a_hooked_original(hooked, store):
     set_results(hooked.directory, PLACEHOLDER, PLACEHOLDER)
-    view = store.open(hooked.session).model_view()
+    view = store.conversation(hooked.session).model_view()
     first, second = (item.original() for item in view.items if item.state == "pruned")
     assert first.startswith("[A hook ran")
     assert first.endswith(SECRET)
@@ -171,7 +171,7 @@ def test_which_hooks_can_replace_a_result(made, store, cli, tool, outcome, event
 
 def test_a_torn_hook_line_covers_every_tool(made, store, cli):
     made.prompt("Show it")
-    append(made.log, made.line("hook_execution", event_name="post_tool_use")[:-9] + b'use",\n')
+    append(made.log, made.line("hook_execution", event_name="post_tool_use")[:-20] + b"\n")
     made.call("shell", {}, SECRET)
     finish(made)
     set_results(made.directory, PLACEHOLDER)

@@ -11,7 +11,7 @@ from grokview.store.disk.values import Json, as_dict, as_dicts, as_str
 from grokview.store.sources.grok.entries import GrokCall
 from grokview.store.sources.grok.log.records import read_record
 
-HOOK_EVENT = "post_tool_use"
+_AFTER_TOOL = "post_tool_use"
 # How the logged names of grokview's own hooks begin, as in "global/<file>:". These hide nothing.
 OWN_HOOKS: tuple[str, ...] = ()
 # grok ignores what a hook printed after these failures. After others, a replacement can stand.
@@ -32,7 +32,7 @@ class HookedTools:
 
 
 def hooked_tools(lines: Iterable[bytes], calls: list[GrokCall]) -> HookedTools:
-    """Return what a turn's hooks covered, given its calls and its lines that name `HOOK_EVENT`."""
+    """Return what a turn's hooks covered, given its calls and its `hook_execution` lines."""
     names = set()
     has_damaged_line = False
     for line in lines:
@@ -47,7 +47,7 @@ def hooked_tools(lines: Iterable[bytes], calls: list[GrokCall]) -> HookedTools:
 
 
 def _may_have_replaced(execution: Json) -> bool:
-    if execution.get("event_name") != HOOK_EVENT:
+    if execution.get("event_name") != _AFTER_TOOL:
         return False
     runs = as_dicts(execution.get("runs"))
     return not runs or not all(_left_result_alone(run) for run in runs)

@@ -11,7 +11,7 @@ from grokview.store.disk.lines import read_lines
 from grokview.store.disk.values import as_list, as_str
 from grokview.store.sources.grok.chat.items import Item
 from grokview.store.sources.grok.entries import GrokEntry
-from grokview.store.sources.grok.history.hooks import HOOK_EVENT, HookedTools, hooked_tools
+from grokview.store.sources.grok.history.hooks import HookedTools, hooked_tools
 from grokview.store.sources.grok.history.losses import Lack
 from grokview.store.sources.grok.history.pairing import Answered, model_calls, pair_results
 from grokview.store.sources.grok.log.outline import Outline
@@ -76,7 +76,7 @@ class LoggedSpans:
     def _hooked_uncached(self, position: int) -> HookedTools:
         span = self.span(position)
         calls = [entry.tool for entry in self.entries(span) if entry.tool]
-        return hooked_tools(self._lines_with(span, f'"{HOOK_EVENT}'.encode()), calls)
+        return hooked_tools(self._lines_with(span, b'"hook_execution"'), calls)
 
     def image_changes(self, span: Span) -> ImageChanges:
         if not any(entry.images for entry in self.entries(span)):
