@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from grokview.store.disk.values import Json, as_str
+from grokview.store.disk.values import Json, as_json_text, as_str
 from grokview.store.model.reasons import UNTAGGED
 from grokview.store.sources.grok.chat.items import Item, user_item
 from grokview.store.sources.grok.chat.repair import cancelled, halted
@@ -130,7 +130,7 @@ class _Replayer:
         self._response = None
         items = self._result.items
         stored_calls = [
-            {"id": call.id, "name": call.name, "arguments": call.arguments_text()}
+            {"id": call.id, "name": call.name, "arguments": _stored_arguments(call)}
             for call in response.calls
         ]
         data: Json = {"type": "assistant", "content": response.text}
@@ -184,6 +184,13 @@ class _Replayer:
             f"{COMMAND_OPENING}`{command}`\n\nOutput:\n"
             f"```\n{run.result or ''}\n```\n\n[exit code: {run.exit_code or 0}]"
         )
+
+
+def _stored_arguments(call: GrokCall) -> str:
+    """Return a call's arguments as the JSON text that a chat item holds."""
+    if isinstance(call.arguments, str):
+        return call.arguments
+    return as_json_text({} if call.arguments is None else call.arguments)
 
 
 def _in_order_of_results(call_entries: list[GrokEntry]) -> list[Answered]:
