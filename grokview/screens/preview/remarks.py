@@ -25,6 +25,8 @@ def rewind_remarks(plan: RewindPlan, palette: Palette, height: int | None) -> li
     """Return the remarks, shortened for a screen of that height; for None, in full."""
     pieces = text_pieces(plan.refusal or "", palette.bad + palette.bold)
     pieces += _prompt_pieces(plan, palette, height)
+    if plan.state:
+        pieces += text_pieces(f"Also goes back: {', '.join(plan.state)}")
     warnings = plan.warnings if height is None else plan.warnings[:_MOST_WARNINGS]
     pieces += warning_pieces(warnings, palette)
     return pieces + _command_pieces(plan.commands, palette, height)
