@@ -53,11 +53,8 @@ def size_note(view: ModelView) -> str:
     reported = phrases.tokens(view.reported_tokens)
     if reported == phrases.tokens(view.tokens):
         return ""
-    tools = f"about {phrases.tokens(view.tool_tokens)} of " if view.tool_tokens else ""
-    return (
-        f"Sizes here are estimates, and leave out {tools}tool definitions. "
-        f"grok's last count was {reported}."
-    )
+    tools = f"{phrases.tokens(view.tool_tokens)} of " if view.tool_tokens else ""
+    return f"grok last counted {reported}. These estimates leave out {tools}tool definitions."
 
 
 def sent_pieces(

@@ -7,7 +7,7 @@ from textual.app import ComposeResult
 
 from grokview.render import phrases
 from grokview.render.lines import Line, Piece, spread
-from grokview.render.model_view import fill_bar, sent_pieces
+from grokview.render.model_view import fill_bar, sent_pieces, size_note
 from grokview.render.palette import Palette
 from grokview.render.safe import safe_line
 from grokview.screens.actions.copy import copy
@@ -58,6 +58,8 @@ class ModelViewScreen(BaseScreen[None]):
 
     def compose(self) -> ComposeResult:
         yield Header(self._paint_header, "header")
+        if size_note(self._view):
+            yield Panel(self._paint_size_note, "size-note")
         yield Panel(self._paint_fill, "fill")
         yield self.timeline
         yield self.key_bar
@@ -99,6 +101,9 @@ class ModelViewScreen(BaseScreen[None]):
         size = f"about {phrases.tokens(used)} of {phrases.tokens(window)} tokens "
         size += f"({used / window:.0%}) "
         return [spread(left, [Segment(size, palette.muted)], width)]
+
+    def _paint_size_note(self, palette: Palette, _width: int, _height: int) -> list[Line]:
+        return [[Segment(f" {size_note(self._view)}", palette.muted)]]
 
     def _paint_fill(self, palette: Palette, width: int, _height: int) -> list[Line]:
         return fill_bar(self._breakdown, palette, width)

@@ -276,4 +276,4 @@ def test_the_models_view_says_why_its_size_is_not_the_headers(made, cli):
     view = cli("show", made.id, "--model-view", "--json").json
     assert (view["reported_tokens"], view["tool_tokens"]) == (14_000, 10_000)
     shown = cli("show", made.id, "--model-view").out
-    assert "leave out about 10k of tool definitions. grok's last count was 14k." in shown
+    assert "grok last counted 14k. These estimates leave out 10k of tool definitions." in shown
