@@ -6,7 +6,6 @@ import pytest
 
 from grokview import __version__
 from grokview.cli.parser import COMMANDS
-from grokview.store.disk import posix
 from grokview.store.operations import export
 from tests.support import tree
 
@@ -141,7 +140,7 @@ def test_an_export_in_two_halves_is_the_same(case, cli, monkeypatch):
     recorded = case("rewound")
     whole = cli("export", recorded.id).out
     monkeypatch.setattr(export, "_WORTH_TWO_PROCESSES", 0)
-    monkeypatch.setattr(posix.threading, "active_count", lambda: 1)
+    monkeypatch.setattr("threading.active_count", lambda: 1)
     assert cli("export", recorded.id).out == whole
 
 

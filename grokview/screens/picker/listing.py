@@ -32,7 +32,8 @@ class Listing:
         state = self.catalog.revision, frozenset(self._toggled)
         if state != self._built_from:
             self._built_from = state
-            self.sessions = [s for s in self.catalog.sessions() if not s.hidden or s.is_subagent]
+            used = [s for s in self.catalog.sessions() if not s.is_empty]
+            self.sessions = [s for s in used if not s.hidden or s.is_subagent]
             # Until all are read, a subagent's parent may simply not have been reached yet.
             listed = [s for s in self.sessions if self.is_complete or not s.is_subagent]
             self._rows = family_rows(families(listed), self._toggled)

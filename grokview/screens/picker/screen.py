@@ -151,8 +151,9 @@ class PickerScreen(SessionScreen):
         if self.listing.everywhere and not self._scope_is_chosen:
             self._scope_is_chosen = True
             here = Listing(self.store, everywhere=False)
+            await here.refresh()
             await here.refresh_foreign()
-            if here.rows():  # the project has sessions after all, though of another tool
+            if here.rows():  # it has sessions after all: another tool's, or a removed worktree's
                 self.listing = here
         await self.listing.refresh_foreign()
         self._show_refreshed_rows()
@@ -234,9 +235,10 @@ class PickerScreen(SessionScreen):
         if session is None:
             return
         self._clear_search()
-        if not self.listing.everywhere and not self.store.project.contains(session.cwd):
+        is_listed = self.listing.catalog.recheck(session)
+        if not is_listed and not self.listing.everywhere:
             self._switch_scope()
-        self.listing.catalog.recheck(session)
+            self.listing.catalog.recheck(session)
         self.listing.unfold_around(session)
         self._cursor_keeps_its_row = True
         self.show_rows(select=session)

@@ -1,0 +1,52 @@
+"""Which sessions the picker lists, and how it marks them."""
+
+from tests.driving import driving
+from tests.support import Handmade
+
+
+async def test_an_empty_session_is_hidden_until_it_is_used(workspace):
+    Handmade(workspace, "One question", session_kind="headless")
+    empty = Handmade(workspace, title="")
+    async with driving() as ui:
+        await ui.sees("headless One question", "1 session")
+        assert "untitled" not in ui.text
+        empty.turn("At last")
+        (empty.directory / "summary.json").touch()  # as grok's count of messages does
+        await ui.sees("At last", "2 sessions")
+
+
+async def test_an_empty_session_is_found_by_its_id(made, workspace):
+    empty = Handmade(workspace, title="")
+    async with driving() as ui:
+        await ui.press("slash", *empty.id[:8])
+        await ui.sees("(untitled)")
+
+
+async def test_a_fork_in_a_worktree_appears_at_once(project, made, home, monkeypatch):
+    project({"a.txt": "a\n"})
+    made.turn("First")
+    Handmade(home, "Elsewhere")
+    monkeypatch.chdir(made.cwd)
+    async with driving() as ui:
+        await ui.sees("1 prompt")
+        await ui.press("F")
+        await ui.sees("└ worktree Handmade")
+        await ui.app.screen.listing.refresh()
+        assert len(ui.app.screen.listing.rows()) == 2
+        assert "Elsewhere" not in ui.text
+
+
+async def test_a_fork_in_a_standalone_worktree_keeps_the_projects_list(
+    project, workspace, home, monkeypatch
+):
+    project({"a.txt": "a\n"})
+    tree = home / ".grok/worktrees/work/standalone"
+    (tree / ".git").mkdir(parents=True)
+    Handmade(tree, "Apart", source_workspace_dir=str(workspace)).turn("First")
+    Handmade(home, "Elsewhere")
+    monkeypatch.chdir(workspace)
+    async with driving() as ui:
+        await ui.sees("Apart", "1 session")
+        await ui.press("f")
+        await ui.sees("└ fork Apart")
+        assert "Elsewhere" not in ui.text
