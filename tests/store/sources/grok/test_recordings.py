@@ -50,7 +50,9 @@ def test_a_fork_and_a_rewind_give_the_model_what_it_had(name, before, case, cli)
     fork = cli("fork", recorded.id, "--before", before, "--json").json["id"]
     cli("rewind", recorded.id, "--before", before, "--mode", "conversation", "--yes")
     for session in (fork, recorded.id):
-        assert sent_next(recorded.directory.with_name(session), before) == expected
+        # A fork has a plan of its own.
+        own = [line.replace(f"{recorded.id}/plan.md", f"{session}/plan.md") for line in expected]
+        assert sent_next(recorded.directory.with_name(session), before) == own
         assert cli("show", session, "--json").json["prompt_count"] == before
 
 
