@@ -106,7 +106,7 @@ class Finder:
         if pattern is None:
             return None
         for entry in entries:
-            if pattern.search(entry.full_text()):
+            if any(map(pattern.search, entry.text_parts())):
                 return entry
             has_label = entry.synthetic_reason or entry.label
             if has_label and pattern.search(label_of(entry)):

@@ -144,7 +144,7 @@ class ToolCall:
             lines += [f"+{line}" for line in diff.new.splitlines()]
         output = self.output_parts()
         if first_part := next(output, ""):
-            lines.append(first_part)
+            lines.append(f"\n{first_part}" if arguments else first_part)
         yield "\n".join(lines)
         yield from output
 
