@@ -7,7 +7,6 @@ from textwrap import indent
 from grokview.cli.arguments import Parser
 from grokview.cli.output import Json, progress_line, say, say_json, warn
 from grokview.render.labels import author_of, label_of, tool_mark, tool_outcome
-from grokview.render.model_view import size_note
 from grokview.render.safe import safe_line, safe_output
 from grokview.store.api import Store
 from grokview.store.model.conversation import Conversation
@@ -129,6 +128,8 @@ def _model_view_json(conversation: Conversation) -> Json:
 
 
 def _print_model_view(conversation: Conversation) -> None:
+    from grokview.render.model_view import size_note  # it loads Rich
+
     view = conversation.model_view()
     for sent in view.items:
         notes = [sent.synthetic_reason or sent.kind, f"{sent.tokens} tokens"]
