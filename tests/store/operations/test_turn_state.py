@@ -292,3 +292,11 @@ def test_a_fork_out_of_the_home_directory_names_its_own_plan(home, tmp_path):
     fork = Store().fork(made.session, cwd=tmp_path / "other").session
     chat = (fork.directory / "chat_history.jsonl").read_text()
     assert f"Write {fork.directory}/plan.md about {tmp_path}/other/a.py" in chat
+
+
+def test_a_forks_repaired_history_names_its_own_plan(made, fork, cli):
+    made.turn(f"Write {made.plan}")
+    directory = fork()
+    (directory / "chat_history.jsonl").unlink()
+    cli("doctor", directory.name, "--repair")
+    assert f"Write {directory}/plan.md" in (directory / "chat_history.jsonl").read_text()

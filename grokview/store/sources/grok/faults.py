@@ -25,6 +25,7 @@ from grokview.store.sources.grok.layout import CHAT, LOG, POINTS, RESUME_STATUS,
 from grokview.store.sources.grok.log.spans import LoggedCompaction, Span
 from grokview.store.sources.grok.points import Points
 from grokview.store.sources.grok.session_files import SessionFiles
+from grokview.store.sources.grok.state.plan_file import ancestor_ids, with_plan_of
 from grokview.store.sources.grok.writer.compaction import compaction_document
 from grokview.store.sources.grok.writer.publishing import minimal_summary
 
@@ -142,7 +143,8 @@ def _without_last_response(items: list[Item]) -> list[Item]:
 def _rebuild_chat(home: Path, stored: SessionFiles) -> str:
     rules, _ = load_pruning(home)
     history = mended_history(stored, rules)
-    note = _rewrite(stored.directory / CHAT, encode_items(history.items))
+    chat = with_plan_of(stored.directory, encode_items(history.items), ancestor_ids(stored.session))
+    note = _rewrite(stored.directory / CHAT, chat)
     return " ".join([note, *history.losses]) if note else ""
 
 
