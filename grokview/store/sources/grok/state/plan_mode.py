@@ -10,7 +10,8 @@ from grokview.store.sources.grok.log.spans import Span
 from grokview.store.sources.grok.state.change import PLAN_MODE, StateChange
 from grokview.store.sources.grok.state.course import Course, Found, within
 
-_WORDS = (b'"current_mode_update"', b'PlanMode"', b'"background_tasks"')
+_SWITCH_WORD = b"current_mode_update"
+_WORDS = (_SWITCH_WORD, b"EnterPlanMode", b"ExitPlanMode", b"background_tasks")
 
 
 @dataclass
@@ -76,9 +77,9 @@ def take_back_plan_mode(
     if stored is None:
         change.warnings.append(f"{PLAN_MODE} is damaged, so plan mode stays as it is.")
         return
-    records = course.find(*_WORDS)
-    switches = [record for record in records if record.kind == MODE_UPDATE]
-    then = _followed(course.then, records)
+    switches = [record for record in course.find(_SWITCH_WORD) if record.kind == MODE_UPDATE]
+    # Most sessions never switch, and each further word is a pass over the log.
+    then = _followed(course.then, course.find(*_WORDS)) if switches else _Mode()
     is_on = stored.get("state") == "Active"
     is_pending = False
     if _is_explained(course, stored, then, switches):

@@ -7,7 +7,7 @@ from grokview.store.sources.grok.state.course import Course, Found, within
 
 def todos_at_cut(course: Course, now: Json, change: StateChange) -> Json:
     """Return what takes the place of `now`, which is `{"todos": {ID: todo}}`."""
-    results = [record for record in course.find(b'"TodosUpdated"') if _result(record)]
+    results = [record for record in course.find(b"TodosUpdated") if _result(record)]
     if not within(course.dropped + course.revived, results):
         return now
     earlier = within(course.then, results)
