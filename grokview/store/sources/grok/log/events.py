@@ -9,7 +9,7 @@ from grokview.store.sources.grok.log.records import (
     subagent_id_of,
     work_id_of,
 )
-from grokview.store.sources.grok.log.sentences import Sentence, sentence_for
+from grokview.store.sources.grok.log.sentences import HOOK_HALT, Sentence, sentence_for
 from grokview.store.sources.grok.log.spans import Span
 from grokview.store.sources.grok.log.wording import in_words
 from grokview.store.sources.grok.times import stored_time_ms
@@ -43,6 +43,7 @@ _CANCELLATIONS = {
     "HookDenied": "A hook cancelled the turn",
     "PermissionRejected": "The turn was cancelled because a permission was refused",
     "PermissionCancelled": "The turn was cancelled while grok asked for a permission",
+    "max_turns_reached": "The turn reached its limit of requests",
 }
 
 
@@ -106,7 +107,10 @@ def plan_entry(update: Json) -> GrokEntry | None:
 def _todo_text(todos: list[Json]) -> str:
     lines = []
     for todo in todos:
-        mark = _TODO_MARKS.get(as_str(todo.get("status")), "[ ]")
+        status = as_str(todo.get("status"))
+        if as_dict(todo.get("_meta")).get("cancelled") is True:  # logged as completed
+            status = "cancelled"
+        mark = _TODO_MARKS.get(status, "[ ]")
         lines.append(f"{mark} {as_str(todo.get('content'))}")
     return "\n".join(lines)
 
@@ -115,6 +119,9 @@ def _early_end_entry(record: Record) -> GrokEntry | None:
     """Return an entry for the end of a turn, unless it was an ordinary end."""
     update = record.update
     reason = as_str(update.get("stop_reason"))
+    if record.meta.get("cancellationCategory") == "action_stationarity":  # logged as a plain end
+        text = "grok ended the turn because the model kept repeating a call."
+        return GrokEntry("interruption", text, label="cut short")
     if reason in ("end_turn", ""):
         return None
     unknown = ("cut short", f"The turn ended early ({in_words(reason)})")
@@ -133,6 +140,8 @@ def _objections(update: Json) -> tuple[str, ...]:
     if update.get("event_name") not in ("stop", "subagent_stop"):
         return ()
     outcomes = [as_dict(run.get("status")) for run in as_dicts(update.get("runs"))]
+    if any(as_str(outcome.get("error")).startswith(HOOK_HALT) for outcome in outcomes):
+        return ()  # the turn ended, so the model was told nothing
     return tuple(
         as_str(outcome.get("error")).removeprefix("blocked stop: ")
         for outcome in outcomes

@@ -302,7 +302,8 @@ def _block_text(block: Json) -> str:
     name = as_str(block.get("uri") or as_dict(block.get("resource")).get("uri"))
     if block.get("type") in ("text", None):
         return "[unreadable text]"
-    return f"[{block.get('type')} {name}".rstrip() + "]"
+    noun = "link" if block.get("type") == "resource_link" else block.get("type")
+    return f"[{noun} {name}".rstrip() + "]"
 
 
 def _moment(record: Record) -> _Moment:

@@ -69,7 +69,8 @@ _HOOK_BLOCKS = {
     "stop": "A hook kept the turn going",
     "subagent_stop": "A hook kept the subagent going",
 }
-_HOOK_VERDICTS = ("blocked stop: ", "blocked: ", "denied: ")
+HOOK_HALT = "prevented continuation: "  # a Stop hook that ends the turn is logged as blocking too
+_HOOK_VERDICTS = ("blocked stop: ", "blocked: ", "denied: ", HOOK_HALT)
 _ENDS = {"completed": "finished", "cancelled": "was cancelled", "failed": "failed"}
 _LONGEST_NAME = 80
 
@@ -223,6 +224,8 @@ def _hooks(update: Json) -> Sentence | None:
         output = "\n".join(filter(None, (as_str(run.get("output")) for run in runs)))
         return Sentence(f"A hook ran {moment}", output) if output else None
     message = "\n".join(_hook_reason(failure) for failure in failures)
+    if any(as_str(failure.get("error")).startswith(HOOK_HALT) for failure in failures):
+        return Sentence("A hook ended the turn", message, True)
     if any(failure.get("blocked") or failure["status"] == "blocked" for failure in failures):
         return Sentence(_HOOK_BLOCKS.get(event, f"A hook objected {moment}"), message, True)
     return Sentence(f"A hook failed {moment}", message, True)
