@@ -83,6 +83,8 @@ def fault_of(trial: Trial) -> str | None:
     # The whole history counts as exact too.
     if history == case.facts.get("also_exact", {}).get(str(trial.before)):
         return None
+    if trial.tool == "grokview":  # grok's fork goes on naming its parent's plan
+        expected = cases.with_own_plan(expected, case, session_id)
     return first_difference(expected, history)
 
 

@@ -148,3 +148,8 @@ def recoverable(lines, directory):
         for line in lines
         if not line.startswith("reasoning ") or line.split()[1].encode() in stored
     ]
+
+
+def with_own_plan(lines, case, session_id):
+    """A recorded request, as a fork should repeat it: a fork has a plan file of its own."""
+    return [line.replace(f"{case.id}/plan.md", f"{session_id}/plan.md") for line in lines]

@@ -7,7 +7,7 @@ import pytest
 from grokview.store.sources.grok.chat.items import user_item
 from grokview.store.sources.grok.chat.pruning import Pruning, prune_retained
 from grokview.store.sources.grok.chat.reading import load_chat
-from tests.cases import NAMES, as_request, outline, recoverable, trials
+from tests.cases import NAMES, as_request, outline, recoverable, trials, with_own_plan
 from tests.support import read_jsonl, tree
 
 # Where grok loses something, and what grokview finds there instead. None is a clean file.
@@ -50,8 +50,7 @@ def test_a_fork_and_a_rewind_give_the_model_what_it_had(name, before, case, cli)
     fork = cli("fork", recorded.id, "--before", before, "--json").json["id"]
     cli("rewind", recorded.id, "--before", before, "--mode", "conversation", "--yes")
     for session in (fork, recorded.id):
-        # A fork has a plan of its own.
-        own = [line.replace(f"{recorded.id}/plan.md", f"{session}/plan.md") for line in expected]
+        own = with_own_plan(expected, recorded, session)
         assert sent_next(recorded.directory.with_name(session), before) == own
         assert cli("show", session, "--json").json["prompt_count"] == before
 
