@@ -77,7 +77,7 @@ class Results:
         """Note that a result stays as short as it is, and return it."""
         return self._noted(result, "missing")
 
-    def is_settled(self, result: Item) -> bool:
+    def is_best_known(self, result: Item) -> bool:
         """Whether a result is known to be the best there is."""
         return result in self._shortfalls
 

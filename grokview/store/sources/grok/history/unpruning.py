@@ -37,7 +37,7 @@ class Unpruner:
             if position in old:
                 pruned[position] = cleared(item)
                 self._results.forget(item)
-            elif self._results.is_settled(item):
+            elif self._results.is_best_known(item):
                 continue
             elif is_cleared(item) or (may_be_trimmed and is_shortened(item)):
                 doubtful.append(position)
