@@ -129,8 +129,10 @@ def to_seconds(jobs):
     return [task | {name: task[name][:19] for name in ("createdAt", "expiresAt")} for task in jobs]
 
 
-@pytest.mark.parametrize("before", [1, 2, 3])
-def test_a_prompt_sent_again_gets_the_same_reminder(world, before):
+@pytest.mark.parametrize(
+    ("before", "how"), [(1, "rewind"), (2, "fork"), (3, "rewind"), (3, "fork")]
+)
+def test_a_prompt_sent_again_gets_the_same_reminder_once(world, before, how):
     world.commit_project()
     sent = []
     with world.new_session() as (agent, session):
@@ -140,12 +142,37 @@ def test_a_prompt_sent_again_gets_the_same_reminder(world, before):
             agent.prompt(session, "Go on", OK)
             sent.append(world.rig.model.last_input())
 
-    world.rewind(session, before)
-    world.go_on(session)
+    world.go_on(go_back(world, session, before, how))
 
+    assert mode_reminders(world.rig.model.last_input()) == mode_reminders(sent[before])
     reminder, prompt = (item["content"] for item in world.rig.model.last_input()[-2:])
     assert "plan mode" in str(reminder).lower()
     assert [reminder, prompt] == [item["content"] for item in sent[before][-2:]]
+
+
+def mode_reminders(request):
+    """Return how each begins. The rest names the session's plan."""
+    openings = [str(item.get("content"))[:80] for item in request]
+    return [opening for opening in openings if "plan mode" in opening.lower()]
+
+
+def test_a_rewind_in_a_fork_keeps_the_todos_of_a_branch_that_grok_abandoned(world):
+    world.commit_project()
+    with world.new_session() as (agent, session):
+        agent.prompt(session, "Talk", OK)
+        agent.prompt(session, "Note", [todo("1", "abandoned")], OK)
+        agent.rewind(session, 1, force=True)
+        agent.prompt(session, "Talk again", OK)
+        agent.prompt(session, "Note more", [todo("2", "dropped")], OK)
+        agent.prompt(session, "Talk on", OK)
+    fork = world.fork(session, 3)
+    assert "A rewind in the fork may not put the list back" in " ".join(fork["warnings"])
+
+    report = world.rewind(fork["id"], 2)
+
+    assert "The todo list keeps 1 item that the log does not date." in report["warnings"]
+    todos, _, _ = ask_grok(world, fork["id"])
+    assert todos == "- [pending] 1: abandoned\n- [pending] 9: new\n"
 
 
 @pytest.mark.parametrize("is_opened", [False, True])

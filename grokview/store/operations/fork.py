@@ -24,7 +24,7 @@ from grokview.store.sources.grok.listing import require_unused
 from grokview.store.sources.grok.log.copying import LogCopy
 from grokview.store.sources.grok.running import running_ids
 from grokview.store.sources.grok.session_files import SessionFiles
-from grokview.store.sources.grok.state.change import PLAN
+from grokview.store.sources.grok.state.change import PLAN, StateChange
 from grokview.store.sources.grok.state.plan_file import ancestor_ids, with_plan_of
 from grokview.store.sources.grok.summary import read_session
 from grokview.store.sources.grok.writer.publishing import new_id, published
@@ -85,8 +85,10 @@ class _Forker:
         ):
             with contextlib.ExitStack() as copying:
                 stored, part, log = self._begin_log(draft, copying, progress)
-                summary = self._write_all_but_the_log(draft, place, stored, part, until_published)
                 state = write_fork_state(draft, stored, part)
+                summary = self._write_all_but_the_log(
+                    draft, place, stored, part, state, until_published
+                )
             self._warnings += state.warnings
             summary["num_messages"] = log.line_count + log_fork_mode(draft, self._id, state)
             writing.write_new(draft / SUMMARY, encode_document(summary))
@@ -126,6 +128,7 @@ class _Forker:
         place: Path,
         stored: SessionFiles,
         part: Selection,
+        state: StateChange,
         until_published: contextlib.ExitStack,
     ) -> Json:
         """Return the summary, which has to wait for the count of the log's lines."""
@@ -133,7 +136,7 @@ class _Forker:
         parent = self._parent
         if interruption := interruption_warning(self._places, parent):
             self._warnings.append(interruption)
-        chat, chat_warnings = fork_contents.fork_chat(home, stored, part)
+        chat, chat_warnings = fork_contents.fork_chat(home, stored, part, state.grok_will_remind)
         self._warnings += stored.index.warnings() + chat_warnings
         chat = with_plan_of(place, chat, [parent.id, *ancestor_ids(parent)])
 

@@ -22,6 +22,7 @@ from grokview.store.sources.grok.history.recovery import history_at
 from grokview.store.sources.grok.layout import CHAT, FORK_STATUS, POINTS, SUMMARY
 from grokview.store.sources.grok.points import Points
 from grokview.store.sources.grok.session_files import SessionFiles
+from grokview.store.sources.grok.state.mode_reminder import without_mode_reminder
 from grokview.store.sources.grok.summary import without_recaps
 from grokview.store.sources.grok.taken_back import TAKEN_BACK
 from grokview.store.sources.grok.writer.publishing import minimal_summary
@@ -32,7 +33,9 @@ _ALWAYS_NEW = ("info", "created_at", "updated_at", "last_active_at")
 _BOM = b"\xef\xbb\xbf"
 
 
-def fork_chat(home: Path, stored: SessionFiles, part: Selection) -> tuple[bytes, list[str]]:
+def fork_chat(
+    home: Path, stored: SessionFiles, part: Selection, grok_will_remind: bool
+) -> tuple[bytes, list[str]]:
     """Return the fork's chat history, and the warnings about it."""
     if part.is_whole:
         chat = read_content(stored.directory / CHAT) or b""
@@ -42,7 +45,10 @@ def fork_chat(home: Path, stored: SessionFiles, part: Selection) -> tuple[bytes,
     history = history_at(stored, part.lineage, part.following, rules)
     _, damage = stored.chat
     warnings = [*problems, *damage, *stored.current.warnings(stored.session), *history.losses]
-    return encode_items(history.items), warnings
+    items = history.items
+    if part.following:
+        items = without_mode_reminder(items, grok_will_remind)
+    return encode_items(items), warnings
 
 
 def with_new_cwd(chat: bytes, old_cwd: str, new_cwd: str, plan: Path) -> bytes:

@@ -22,6 +22,7 @@ from grokview.store.sources.grok.log.reader import read_span
 from grokview.store.sources.grok.log.spans import Span, split_prompt_warning
 from grokview.store.sources.grok.session_files import SessionFiles, prompt_at
 from grokview.store.sources.grok.state.change import StateChange
+from grokview.store.sources.grok.state.mode_reminder import without_mode_reminder
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -94,6 +95,8 @@ def plan_rewind(
         rules, problems = load_pruning(places.home)
         lineage = stored.outline.lineage(cut.parent)
         history = history_at(stored, lineage, cut, rules, between(progress, 0.8, 1))
+        items = without_mode_reminder(history.items, state.grok_will_remind)
+        history = History(items, history.losses)
         warnings += problems + history.losses
         warnings.append(split_prompt_warning(lineage))
 

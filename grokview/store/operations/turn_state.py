@@ -58,6 +58,8 @@ def write_fork_state(draft: Path, stored: SessionFiles, part: Selection) -> Stat
         if content is not None:
             writing.write_new(draft / name, content)
     change.warnings += lasting.left_by_fork(stored.directory, course)
+    if not part.is_whole:
+        change.warnings += lasting.left_out_of_log(course, part.lineage)
     return change
 
 

@@ -18,6 +18,7 @@ class StateChange:
     phrases: list[str] = field(default_factory=list)  # for a preview, one for each part
     warnings: list[str] = field(default_factory=list)
     mode_to_log: str | None = None  # set if the log would otherwise end with another mode
+    grok_will_remind: bool = False  # of plan mode or of its end, with the next prompt
 
 
 def counted(number: int, noun: str) -> str:

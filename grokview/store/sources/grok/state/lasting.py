@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from grokview.store.sources.grok.log.spans import Span
 from grokview.store.sources.grok.state.course import Course, within
 
 
@@ -21,6 +22,18 @@ def left_by_fork(directory: Path, course: Course) -> list[str]:
     if _has_workflows(directory) and within(course.then, course.find(b'"workflow_updated"')):
         warnings.append("The fork does not take over the session's workflow runs.")
     return warnings + _memory_warnings(directory, course)
+
+
+def left_out_of_log(course: Course, lineage: list[Span]) -> list[str]:
+    """Warn if a cut fork has todos from branches that grok abandoned, which its log lacks."""
+    kept = {span.position for span in lineage}
+    abandoned = [span for span in course.then if span.position not in kept]
+    if not abandoned or not within(abandoned, course.find(b"TodosUpdated")):
+        return []
+    return [
+        "The fork lacks a branch that grok abandoned, but has what that did to the todo list. "
+        "A rewind in the fork may not put the list back exactly."
+    ]
 
 
 def _has_goal(directory: Path) -> bool:

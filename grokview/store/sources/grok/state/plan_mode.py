@@ -82,6 +82,7 @@ def take_back_plan_mode(
     then = _followed(course.then, course.find(*_WORDS)) if switches else _Mode()
     is_on = stored.get("state") == "Active"
     is_pending = False
+    owes_exit_reminder = bool(stored.get("pending_exit_reminder"))
     if _is_explained(course, stored, then, switches):
         if then.is_on != is_on:
             change.phrases.append(f"plan mode (to {'on' if then.is_on else 'off'})")
@@ -89,9 +90,11 @@ def take_back_plan_mode(
             change.files[PLAN_MODE] = encode_document(stored | then.as_json())
         is_on = then.is_on
         is_pending = then.is_pending
+        owes_exit_reminder = then.owes_exit_reminder
     elif course.dropped and is_on:
         change.warnings.append("The log does not tell when plan mode began, so it stays on.")
 
+    change.grok_will_remind = is_on or owes_exit_reminder
     if is_pending or any(_ends_in_plan(within(view, switches)) != is_on for view in views):
         change.mode_to_log = "plan" if is_on else "default"
 
