@@ -152,7 +152,19 @@ def _documents(entries: list[GrokEntry]) -> list[Document]:
             documents.append(
                 Document(entry.key, field, entry.text, entry.position, entry.prompt_index)
             )
+        elif _has_message(entry):
+            message = without_colours(entry.text)
+            documents.append(
+                Document(entry.key, "output", message, entry.position, entry.prompt_index)
+            )
     return documents
+
+
+def _has_message(entry: GrokEntry) -> bool:
+    """Whether an entry holds an event's message, a subagent's answer or why a turn failed."""
+    if entry.kind == "interruption":
+        return entry.label == "error"  # the other ends are told in stock sentences
+    return entry.kind in ("event", "subagent") and bool(entry.text)
 
 
 def _call_documents(entry: GrokEntry, call: GrokCall) -> list[Document]:

@@ -9,6 +9,7 @@ from grokview.store.model.progress import finish
 from tests.support import Handmade
 
 BUSY = "API error (status 503): busy"
+PLAN_READY = {"type": "ExitPlanMode", "PlanReady": {"plan_content": "# Feed the walrus"}}
 GOAL = (
     "<system-reminder>\nA goal has been set: {}\n\n"
     "You are working directly on this goal. Some rules.\n\n{}\n</system-reminder>"
@@ -118,6 +119,29 @@ def test_the_error_that_ended_a_turn_is_told_once(made, cli):
     made.update("retry_state", type="failed", message=BUSY)
     made.end("error", agent_result=BUSY)
     assert told(made, cli) == [f"The turn failed: {BUSY}"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "fields"),
+    [
+        ("retry_state", {"type": "retrying", "reason": "No walrus"}),
+        ("turn_completed", {"stop_reason": "error", "agent_result": "No walrus"}),
+        ("scheduled_task_created", {"task_id": "j", "prompt": "Feed the walrus"}),
+        ("goal_updated", {"status": "active", "objective": "Feed the walrus"}),
+        ("task_completed", task(output="\x1b[31mwalrus\x1b[0m")),
+        ("subagent_finished", {"child_session_id": "child", "output": "One walrus"}),
+        ("tool_call_update", {"status": "completed", "rawOutput": PLAN_READY}),
+        ("disk_filled_up", {"why": "A walrus"}),
+    ],
+)
+@pytest.mark.parametrize("is_indexed_before", [False, True])
+def test_search_finds_an_events_message(made, cli, kind, fields, is_indexed_before):
+    spawn(made)
+    if is_indexed_before:
+        assert cli("search", "walrus", "--json").json == []
+    made.update(kind, **fields)
+    hits = cli("search", "walrus", "--json").json
+    assert [(hit["id"], hit["prompt_index"]) for hit in hits] == [(made.id, 0)]
 
 
 def test_a_goal_is_told_only_when_it_changes(made, cli):
