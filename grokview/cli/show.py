@@ -93,6 +93,8 @@ def _print_entry(entry: Entry, author: str) -> None:
     if call := entry.tool:
         label = f"{tool_mark(call)} {label}  {tool_outcome(call)}".rstrip()
         body = body.removeprefix(call.heading).lstrip("\n")
+        if call.command in call.heading and call.command not in label:  # a label is one short line
+            body = f"$ {call.command}\n{body}"
     elif entry.kind == "branch":
         body = ""
     margin = "┆ " if entry.abandoned else ""

@@ -37,14 +37,19 @@ def is_finished_edit(call: ToolCall) -> bool:
 def tool_title(call: ToolCall) -> str:
     """Return a verb and its subject, such as "Run pytest -q"."""
     title = call.heading[:_LONGEST_TITLE].replace("Execute `", "Run `", 1)
-    return re.sub(r"(?s)^([^`]+) `(.*)`$", r"\1 \2", title)
+    title = re.sub(r"(?s)^([^`]+) `(.*)`$", r"\1 \2", title)
+    if call.command:  # joined by a space, two commands would read as one
+        title = title.strip().replace("\n", " ↵ ")
+    return title
 
 
 def tool_outcome(call: ToolCall) -> str:
     if call.exit_code is not None:
         return f"exit {call.exit_code}"
     if call.status == "failed":
-        return "failed"
+        return "refused" if call.was_refused else "failed"
+    if call.awaits_permission and not call.unanswered:
+        return "needs permission"
     if call.status != "completed":
         return "no result" if call.unanswered else "running"
     if call.in_background:

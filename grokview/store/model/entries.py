@@ -98,6 +98,8 @@ class ToolCall:
     was_stopped: bool = False  # that command has ended without an exit code
     by_user: bool = False  # a `!` command
     unanswered: bool = False  # its turn is over, and it never got a result
+    awaits_permission: bool = False  # grok is asking the user whether it may run
+    was_refused: bool = False  # the user said no, so it never ran
 
     @property
     def command(self) -> str:

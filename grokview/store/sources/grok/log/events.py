@@ -39,6 +39,7 @@ _EARLY_ENDS = {
     "max_turn_requests": ("cut short", "The turn reached its limit of requests"),
     "refusal": ("cut short", "The model refused to go on"),
 }
+_BARE_REFUSAL = "User rejected the execution"  # adds nothing to our own sentence
 _CANCELLATIONS = {
     "HookDenied": "A hook cancelled the turn",
     "PermissionRejected": "The turn was cancelled because a permission was refused",
@@ -131,6 +132,8 @@ def _early_end_entry(record: Record) -> GrokEntry | None:
         why = as_str(update.get("agent_result"))  # after other ends it is the last reply
     else:
         why = as_str(as_dict(record.meta.get("cancellationContext")).get("reason"))
+    if why == _BARE_REFUSAL:
+        why = ""
     text = f"{words}: {why}" if why else f"{words}."
     return GrokEntry("interruption", text, label=label, is_timed="elapsed_ms" in update)
 

@@ -104,6 +104,7 @@ class Outline(Struct):
             span.turn = last.turn
             span.markers_before = last.markers_before + 1 if last.counted else last.markers_before
             span.epoch = last.closing_epoch
+            span.model = last.model
             span.context_tokens = last.context_tokens
         if kind == "prompt":
             span.turn = self.prompt_count()
@@ -172,6 +173,10 @@ class Outline(Struct):
             span.counted = counted
             span.stored_index = index
             span.time_ms = record.time_ms
+            model = as_str(as_dict(record.update.get("_meta")).get("modelId"))
+            if is_prompt and model:
+                span.is_new_model = span.model not in (model, "")
+                span.model = model
 
     def _number_from(self, index: int) -> None:
         """Go by the first stored index in a tail: all before it belongs to the previous turn."""

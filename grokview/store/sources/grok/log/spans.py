@@ -56,6 +56,8 @@ class Span(Struct):
     preview: str = ""
     typed: bool = True  # False if grok sent the prompt itself
     stop_reason: str | None = None
+    model: str = ""  # that its prompt was sent to, or the last one before it
+    is_new_model: bool = False  # grok logs no event for a switch, so only this tells of one
     edits: int = 0
     context_tokens: int | None = None
     branch: int | None = None  # the number of its abandoned branch; None while it survives

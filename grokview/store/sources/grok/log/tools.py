@@ -17,6 +17,7 @@ _KINDS: dict[str, ToolKind] = {kind: kind for kind in get_args(ToolKind)}
 _STATUSES: dict[str, ToolStatus] = {status: status for status in get_args(ToolStatus)}
 _ITEM_BOOKKEEPING = ("id", "call_id", "status", "name", "input")
 _EMPTY_TITLES = ("", "Tool call", "Dynamic tool call")
+_REFUSAL = "User rejected the execution"
 _MCP_FILE = r"(/sessions/[^/\s]+/[^/\s]+/mcp/[^/]+?\.(?:txt|json))\b"
 _MCP_REMARK_LENGTH = 3000  # at the end of a result that grok cut
 
@@ -116,6 +117,7 @@ def _patch_output(call: GrokCall, blocks: list[Json], raw_output: object) -> Non
         call.title = tool_named(call.name).title({"task_ids": command}) or call.title
     if call.status in FINISHED:
         call.result = (shown or call.output) if exact is None else exact
+        call.was_refused = call.status == "failed" and not raw and shown.startswith(_REFUSAL)
         call.result_is_exact = exact is not None
         call.result_images = [image_part(part) for part in parts if part.get("type") == "image"]
 

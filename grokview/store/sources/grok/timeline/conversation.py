@@ -23,7 +23,12 @@ from grokview.store.sources.grok.log.reader import SpanReader
 from grokview.store.sources.grok.log.spans import AbandonedSpans, Span, last_epoch
 from grokview.store.sources.grok.summary import read_session, session_stamp
 from grokview.store.sources.grok.timeline.chat_side import ChatSide
-from grokview.store.sources.grok.timeline.span_entries import mark_outcomes, span_entries
+from grokview.store.sources.grok.timeline.permission import tool_asked_about
+from grokview.store.sources.grok.timeline.span_entries import (
+    mark_outcomes,
+    mark_waiting,
+    span_entries,
+)
 from grokview.store.sources.grok.timeline.turn import GrokTurn
 from grokview.store.sources.grok.usage import session_usage
 
@@ -57,6 +62,7 @@ class GrokConversation(Conversation):
         self._chat = ChatFile(session.directory)
         self._loaded: OrderedDict[int, _LoadedSpan] = OrderedDict()  # by span position
         self._usage = Usage([])
+        self._asked_about = ""  # the tool for which grok wants a permission
         # These are only compared, to tell whether some work has to be done again.
         self._files_version: object = None  # None until the first refresh
         self._parts_version: object = None
@@ -78,7 +84,8 @@ class GrokConversation(Conversation):
         log_stamp = stamp(directory / LOG)
         chat_stamp = stamp(directory / CHAT)
         summary_stamp = session_stamp(self.session.path)
-        version = (log_stamp, chat_stamp, summary_stamp, stamp(directory / USAGE))
+        asked_about = tool_asked_about(directory)
+        version = (log_stamp, chat_stamp, summary_stamp, stamp(directory / USAGE), asked_about)
         if version == self._files_version:
             return
         self._is_gone = summary_stamp is None
@@ -87,6 +94,7 @@ class GrokConversation(Conversation):
             parent_id = self.session.parent_id  # a subagent's own files do not name its parent
             self.session = read_session(self.session.path)._replace(parent_id=parent_id)
             self._arrange()
+        self._asked_about = asked_about
         self._files_version = version
         self.revision += 1
 
@@ -220,7 +228,9 @@ class GrokConversation(Conversation):
         may_go_on = is_last and self.is_running
         chat_end = self._chat.end if is_last else 0
         work = (len(span.outcomes), bool(span.subagents) and self.is_running)
-        version = (span.end, span.late[-1:], self._alignment, chat_end, may_go_on, work)
+        asked_about = self._asked_about if may_go_on else ""
+        status = (may_go_on, work, asked_about)
+        version = (span.end, span.late[-1:], self._alignment, chat_end, status)
         if version == loaded.entries_version:
             return loaded.entries
         if not self._is_gone:
@@ -231,6 +241,7 @@ class GrokConversation(Conversation):
             loaded.stretch_version = stretch_version
         loaded.entries_version = version
         mark_outcomes(span, loaded.reader.entries, self.is_running)
+        mark_waiting(loaded.reader.entries, asked_about)
         loaded.entries = span_entries(
             span, loaded.reader.entries, loaded.stretch, self._chat_side, may_go_on
         )

@@ -20,6 +20,8 @@ def span_entries(
     `may_go_on` says that a running grok may still add to the span.
     """
     entries = _joined(span, logged, stretch, chat_side)
+    if span.is_new_model and entries:
+        entries.insert(1, GrokEntry("event", label=f"The model is now {span.model}"))
     is_over = not (may_go_on and span.is_open)
     has_unanswered = _mark_unanswered(entries, is_over)
     if has_unanswered and span.is_open:
@@ -53,6 +55,21 @@ def mark_outcomes(span: Span, entries: list[GrokEntry], is_running: bool) -> Non
                 entry.tool.exit_code = exit_code
                 entry.tool.was_stopped = was_stopped
                 entry.revision += 1
+
+
+def mark_waiting(entries: list[GrokEntry], tool_name: str) -> None:
+    """Mark the call for which grok wants a permission. It logs no later call until it has one."""
+    is_newest = True
+    for entry in reversed(entries):
+        call = entry.tool
+        if call is None:
+            continue
+        is_asked_about = bool(tool_name) and call.name == tool_name
+        is_waiting = is_newest and is_asked_about and call.status not in FINISHED
+        if call.awaits_permission != is_waiting:
+            call.awaits_permission = is_waiting
+            entry.revision += 1
+        is_newest = False
 
 
 def _joined(

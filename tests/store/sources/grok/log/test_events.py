@@ -239,3 +239,13 @@ def test_a_background_tasks_first_row_shows_its_end(made, exit_code, outcome):
     finish(conversation.refresh())
     (call,) = [entry.tool for entry in conversation.everything() if entry.tool]
     assert tool_outcome(call) == outcome
+
+
+def test_a_switch_of_model_is_told_with_the_first_prompt_after_it(made, cli):
+    for index, model in enumerate(["big", "big", "small", None, "small"], start=1):
+        flags = {"promptIndex": index, "modelId": model}
+        made.update("user_message_chunk", content={"type": "text", "text": "On"}, _meta=flags)
+        made.end()
+    items = cli("show", made.id, "--json").json["items"]
+    events = [(item["prompt_index"], item["text"]) for item in items if item["kind"] == "event"]
+    assert events == [(3, "The model is now small")]
