@@ -59,7 +59,7 @@ def test_a_chunk_that_arrives_later_joins_its_prompt(tmp_path):
     finish(conversation.refresh())
     assert prompts(conversation) == [("Look closely", 0)]
     *_, added = read_batches(made.directory, indexed.bookmark.cursor)
-    assert [document.text for document in added.documents] == ["Look closely"]
+    assert [document.text for document in added.documents] == ["Look closely", "Too small"]
 
 
 @pytest.mark.parametrize("kind", ["turn_completed", "background_tasks"])
