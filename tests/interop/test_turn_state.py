@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import shutil
 
 import pytest
 
@@ -241,3 +242,44 @@ def test_fork_keeps_the_plan(world):
     world.rewind(fork, 1)
     assert not plan.exists()
     assert plan_of(world, session).read_text() == "# Plan\n"
+
+
+def test_a_revived_branch_has_the_users_edit_of_a_plan_that_the_rewind_left(world):
+    with world.new_session() as (agent, session):
+        plan = plan_of(world, session)
+        agent.prompt(session, "Talk", OK)
+        agent.prompt(session, "Plan", [write(plan, "first\n\n\n\nlast\n")], OK)
+    plan.write_text("first\n\n\n\nthe user's line\n")
+    assert "plan.md stays as it is now" in " ".join(world.rewind(session, 1)["warnings"])
+    with resumed(world, session) as agent:
+        agent.prompt(session, "Change", [edit(str(plan), "first", "second")], OK)
+
+    fork = world.cli("fork", session, "--branch", 0, "--json").json["id"]
+
+    assert plan_of(world, fork).read_text() == "first\n\n\n\nthe user's line\n"
+
+
+def test_a_fork_knows_a_summary_that_names_the_plan(world):
+    answer = world.rig.model.answer
+    with world.new_session() as (agent, session):
+        plan = plan_of(world, session)
+
+        def naming_the_plan(request, is_turn):
+            reply = json.dumps(answer(request, is_turn))
+            return json.loads(reply.replace("....", f" The wombat is in {plan} ", 1))
+
+        world.rig.model.answer = naming_the_plan
+        agent.prompt(session, "Plan", [call("enter_plan_mode")], OK)
+        agent.compact(session)
+        agent.prompt(session, "Talk", OK)
+        agent.prompt(session, "Talk on", OK)
+    fork = world.cli("fork", session, "--json").json["id"]
+    had = (world.rig.session_dir(fork) / "chat_history.jsonl").read_text()
+    world.rewind(fork, 2)
+    shutil.rmtree(world.rig.session_dir(session))
+
+    revived = world.cli("fork", fork, "--branch", 0, "--json").json["id"]
+
+    has = (world.rig.session_dir(revived) / "chat_history.jsonl").read_text()
+    assert has.replace(revived, fork) == had
+    assert world.cli("show", fork, "--json").out.count("wombat") == 1

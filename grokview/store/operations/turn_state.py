@@ -104,19 +104,22 @@ def _take_back_the_rest(
         take_back_resources(course, now[RESOURCES], change)
     if PLAN not in now:
         return
-    saved = fork.rewind.file_outside_workspace(PLAN) if fork and fork.rewind else None
-    if fork and fork.rewind and saved:
-        _revive_plan(stored, fork, fork.rewind.saved(saved), change)
+    if fork and fork.rewind:
+        _revive_plan(stored, fork, now[PLAN], change)
     elif now[PLAN] is not None or course.revived:
         records = PlanRecords(stored.session, course)
         take_back_plan(records, course, now[PLAN], change, is_fork=fork is not None)
 
 
-def _revive_plan(
-    stored: SessionFiles, fork: Selection, saved: Content, change: StateChange
-) -> None:
-    """Go back from the plan that the journal has of a branch's end, with the user's own edits."""
+def _revive_plan(stored: SessionFiles, fork: Selection, now: Content, change: StateChange) -> None:
+    """Go back from the plan as it was at a branch's end, with the user's own edits."""
     assert fork.rewind and fork.rewind.manifest.line
-    course = Course(stored, fork.end, since=fork.rewind.manifest.line.offset)
-    change.files[PLAN] = saved
-    take_back_plan(PlanRecords(stored.session, course), course, saved, change, is_fork=True)
+    marker = fork.rewind.manifest.line
+    if saved := fork.rewind.file_outside_workspace(PLAN):
+        change.files[PLAN] = fork.rewind.saved(saved)
+    else:  # the rewind left the plan alone, so it was the same just after that
+        since = Course(stored, marker.offset + 1)
+        take_back_plan(PlanRecords(stored.session, since), since, now, change, is_fork=True)
+    at_end = change.files.get(PLAN, now)
+    course = Course(stored, fork.end, since=marker.offset)
+    take_back_plan(PlanRecords(stored.session, course), course, at_end, change, is_fork=True)

@@ -23,6 +23,7 @@ from grokview.store.sources.grok.wrappers import USER_INFO_OPENING
 
 _REQUESTS_KEPT = 4  # in memory
 _REQUEST_TOP_BYTES = 400
+_PLAN_PATH = re.compile(r"/sessions/[^/]+/[^/]+/plan\.md")
 
 
 @dataclass
@@ -49,6 +50,11 @@ def summary_of(items: list[Item]) -> str:
     _, _, body = text.partition("Summary:")
     summary, _, _ = (body or text).partition("\n\nFull verbatim rollouts")
     return summary.strip()
+
+
+def is_same_summary(one: str, other: str) -> bool:
+    """A fork's history names its own plan, where its compaction files name the parent's."""
+    return _PLAN_PATH.sub("", one) == _PLAN_PATH.sub("", other)
 
 
 def unusable_compaction(compaction: LoggedCompaction) -> str:

@@ -6,7 +6,12 @@ from typing import NamedTuple
 
 from grokview.store.model.progress import Progress
 from grokview.store.sources.grok.chat.alignment import Alignment
-from grokview.store.sources.grok.chat.compactions import Compacted, summary_of, unusable_compaction
+from grokview.store.sources.grok.chat.compactions import (
+    Compacted,
+    is_same_summary,
+    summary_of,
+    unusable_compaction,
+)
 from grokview.store.sources.grok.chat.items import Item, leading_system_item, user_item
 from grokview.store.sources.grok.entries import GrokEntry
 from grokview.store.sources.grok.history.copies import Copies
@@ -201,7 +206,7 @@ def _has_summary_of(head: list[Item], compacted: Compacted | None) -> bool:
     summary = summary_of(head)
     if not summary:
         return False
-    return compacted is None or summary == compacted.summary
+    return compacted is None or is_same_summary(summary, compacted.summary)
 
 
 def _until_next_prompt(stretch: list[Item]) -> list[Item]:

@@ -5,6 +5,7 @@ from collections.abc import Container, Iterator
 from grokview.store.sources.grok.chat.alignment import Alignment
 from grokview.store.sources.grok.chat.compactions import (
     Compactions,
+    is_same_summary,
     summary_of,
     unusable_compaction,
 )
@@ -64,6 +65,9 @@ class ChatSide:
             entries.insert(0, GrokEntry("warning", f"{unusable_compaction(compaction)}."))
         if not summary:
             return entries
+        stored = summary_of(items)
+        if is_same_summary(stored, summary):
+            summary = stored
         return [entry for entry in entries if summary not in entry.text]
 
     def _histories(self, epoch: int | None) -> Iterator[Alignment]:
