@@ -83,6 +83,9 @@ def _entry(entry: Entry, author: str) -> Iterator[str]:
     if entry.kind in ("interruption", "warning"):
         yield f'<p class="red">{label}: {_line(entry.text)}</p>\n'
         return
+    if entry.kind == "event" and not entry.text:  # there is nothing to unfold
+        yield f'<p class="label">{label}</p>\n'
+        return
     if entry.tool:
         summary = _tool_summary(label, entry.tool)
         body = _tool_body(entry.tool)

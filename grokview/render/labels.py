@@ -50,6 +50,8 @@ def tool_outcome(call: ToolCall) -> str:
         return "refused" if call.was_refused else "failed"
     if call.awaits_permission and not call.unanswered:
         return "needs permission"
+    if call.is_queued:
+        return "queued"
     if call.status != "completed":
         return "no result" if call.unanswered else "running"
     if call.in_background:

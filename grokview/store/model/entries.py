@@ -100,6 +100,7 @@ class ToolCall:
     unanswered: bool = False  # its turn is over, and it never got a result
     awaits_permission: bool = False  # grok is asking the user whether it may run
     was_refused: bool = False  # the user said no, so it never ran
+    is_queued: bool = False  # the model has asked for it, and grok has not yet come to it
 
     @property
     def command(self) -> str:

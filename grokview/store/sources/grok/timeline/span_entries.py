@@ -32,6 +32,8 @@ def span_entries(
     for number, entry in enumerate(not_logged):
         entry.key = f"{span.start}+{number}"
         entry.prompt_index = span.turn
+        if entry.tool:
+            entry.tool.is_queued = not is_over and entry.tool.status not in FINISHED
     for entry in entries:
         entry.abandoned = span.branch is not None
     return entries

@@ -249,3 +249,9 @@ def test_a_switch_of_model_is_told_with_the_first_prompt_after_it(made, cli):
     items = cli("show", made.id, "--json").json["items"]
     events = [(item["prompt_index"], item["text"]) for item in items if item["kind"] == "event"]
     assert events == [(3, "The model is now small")]
+
+
+def test_an_event_without_a_message_does_not_unfold_in_html(made, cli):
+    made.update("current_mode_update", currentModeId="plan")
+    page = cli("export", made.id, "--format", "html").out
+    assert '<p class="label">grok switched to plan mode</p>' in page

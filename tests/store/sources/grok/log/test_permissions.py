@@ -46,6 +46,18 @@ def test_a_call_needs_permission_until_it_is_given(made):
     assert outcomes(conversation) == ["running", "running"]
 
 
+def test_a_call_that_grok_has_not_come_to_is_queued(made):
+    declare(made, "a", "rm -r build")
+    calls = [{"id": call_id, "name": SHELL, "arguments": "{}"} for call_id in ("a", "b")]
+    made.item("assistant", content="", tool_calls=calls)
+    note(made, "permission_requested")
+    conversation = Store().conversation(made.session)
+    conversation.is_running = True
+    assert outcomes(conversation) == ["needs permission", "queued"]
+    conversation.is_running = False
+    assert outcomes(conversation) == ["no result", "no result"]
+
+
 def test_nothing_waits_once_grok_is_gone(made):
     declare(made, "a", "rm -r build")
     note(made, "permission_requested")
