@@ -267,6 +267,18 @@ def test_a_dropped_image_is_not_sent_and_a_resized_one_is_named(made, store, cli
     assert "not as grok resized them" in warnings
 
 
+def test_an_image_that_was_dropped_ahead_of_its_prompt_is_that_prompts(made, store, cli):
+    made.turn("Look", IMAGE)
+    made.update("image_dropped", notes=["Image 1 was dropped before send: too small."])
+    made.prompt({**IMAGE, "data": "BBBB"})
+    finish(made)
+    drop_turns(made)
+    fork, _ = forked(store, cli, made.id)
+    chat = (fork / "chat_history.jsonl").read_text()
+    assert IMAGE["data"] in chat
+    assert "BBBB" not in chat
+
+
 def test_the_models_view_says_why_its_size_is_not_the_headers(made, cli):
     made.turn("One")
     reply = json.loads(made.line("agent_message_chunk", content={"type": "text", "text": "!"}))

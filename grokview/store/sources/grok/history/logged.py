@@ -83,7 +83,11 @@ class LoggedSpans:
             return ImageChanges(frozenset(), has_resized=False)
         dropped: set[int] = set()
         has_resized = False
-        for line in self._lines_with(span, b'"image_'):
+        notes_of_images, _ = self._image_lines(span)
+        if span.position:
+            _, early = self._image_lines(self.span(span.position - 1))
+            notes_of_images += early
+        for line in notes_of_images:
             record = read_record(line)
             kind = as_str(record.kind) if record else ""
             if kind == "image_compressed":
@@ -92,6 +96,21 @@ class LoggedSpans:
                 notes = " ".join(as_str(note) for note in as_list(record.update.get("notes")))
                 dropped.update(map(int, re.findall(r"Image (\d{1,6}) was dropped", notes)))
         return ImageChanges(frozenset(dropped), has_resized)
+
+    def _image_lines(self, span: Span) -> tuple[list[bytes], list[bytes]]:
+        """Return the lines about a span's own images, and those about the next prompt's.
+
+        If a prompt begins with its last image, grok tells of that before it logs the prompt.
+        """
+        own: list[bytes] = []
+        trailing: list[bytes] = []
+        for _, _, line in read_lines(self._log, span.start, span.end):
+            if line and (b'_chunk"' in line or b'"turn_completed"' in line):
+                own += trailing
+                trailing = []
+            elif line and b'"image_' in line:
+                trailing.append(line)
+        return own, trailing
 
     def _lines_with(self, span: Span, text: bytes) -> Iterator[bytes]:
         """Yield the lines with some text, from a span's start to the last of its late lines."""

@@ -9,7 +9,9 @@ from grokview.store.sources.grok.state.course import Course, within
 def left_by_rewind(directory: Path, course: Course) -> list[str]:
     warnings = []
     if _has_goal(directory) and within(course.dropped, course.find(b'"goal_updated"')):
-        warnings.append("The goal stays as those turns left it. In grok, `/goal clear` ends it.")
+        warnings.append(
+            "The goal stays as those turns left it. If it is set, `/goal clear` in grok ends it."
+        )
     if _has_workflows(directory) and within(course.dropped, course.find(b'"workflow_updated"')):
         warnings.append("The workflow runs of those turns stay as they are.")
     return warnings + _memory_warnings(directory, course)
