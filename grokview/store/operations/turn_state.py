@@ -109,6 +109,10 @@ def _take_back_the_rest(
     elif now[PLAN] is not None or course.revived:
         records = PlanRecords(stored.session, course)
         take_back_plan(records, course, now[PLAN], change, is_fork=fork is not None)
+        if records.edits(course.revived):
+            change.warnings.append(
+                f"The journal no longer has that branch's {PLAN}, so it may lack your own edits."
+            )
 
 
 def _revive_plan(stored: SessionFiles, fork: Selection, now: Content, change: StateChange) -> None:

@@ -2,13 +2,16 @@
 
 import json
 import os
+import shutil
 import time
 
 import pytest
 
 from grokview.store import Store
+from grokview.store.disk.places import Places
 from grokview.store.model.clock import rfc3339
 from grokview.store.model.errors import StalePlanError, StoreError
+from grokview.store.operations.interruption import journal_of
 from tests.support import Handmade, read_jsonl, tree
 
 TODOS = "grok_build.Todo"
@@ -300,3 +303,13 @@ def test_a_forks_repaired_history_names_its_own_plan(made, fork, cli):
     (directory / "chat_history.jsonl").unlink()
     cli("doctor", directory.name, "--repair")
     assert f"Write {directory}/plan.md" in (directory / "chat_history.jsonl").read_text()
+
+
+def test_a_plan_that_is_revived_without_the_journal_is_named(busy, rewind, cli):
+    rewind(1)
+    shutil.rmtree(journal_of(Places(), Store().find(busy.id)).directory)
+
+    report = cli("fork", busy.id, "--branch", 0, "--json").json
+
+    assert "may lack your own edits" in " ".join(report["warnings"])
+    assert (Store().find(report["id"]).directory / "plan.md").read_text() == "one\n"
