@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from grokview.demo.agent import Agent, Clock
-from grokview.demo.workspace import COUPONS, make_workspace
+from grokview.demo.workspace import COUPONS, commit, make_workspace
 from grokview.store import Session
 from grokview.store.api import Store
 from grokview.store.model.clock import rfc3339
@@ -30,8 +30,10 @@ async def write_sessions(store: Store, home: Path) -> None:
     shop = home / "shop"
     make_workspace(shop)
     await _blog(store, home / "blog")
-    await _importer(store, shop)
     await _receipts(store, shop)
+    commit(shop, "Show prices with two decimals", minutes_ago=60 * 26)
+    await _importer(store, shop)
+    commit(shop, "Import in batches", minutes_ago=120)
     cart = await _cart(store, shop)
     await _fork_of_cart(store, cart)
     # The user has since changed two of the files that grok edited: one mergeably, one not.

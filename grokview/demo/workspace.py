@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import time
 from pathlib import Path
 
 _CART = '''"""Shopping cart totals."""
@@ -56,13 +57,26 @@ def make_workspace(root: Path) -> None:
         path = root / name
         path.parent.mkdir(0o700, parents=True, exist_ok=True)
         path.write_text(text)
-    if shutil.which("git"):
-        _make_repository(root)  # so that a fork can have a worktree
+    _git(root, "init", "-b", "main")  # so that a fork can have a worktree
+    commit(root, "Open the shop", minutes_ago=60 * 24 * 60)
 
 
-def _make_repository(root: Path) -> None:
+def commit(root: Path, message: str, minutes_ago: float) -> None:
+    """Commit in the past, where the sessions lie. Then git knows what each of them found."""
+    _git(root, "add", ".")
+    _git(root, "commit", "-m", message, minutes_ago=minutes_ago)
+
+
+def _git(root: Path, *command: str, minutes_ago: float = 0) -> None:
+    if not shutil.which("git"):
+        return
+    date = f"{int(time.time() - 60 * minutes_ago)} +0000"
     # Without HOME, git reads none of the user's own settings or hooks.
-    environment = {"PATH": os.environ.get("PATH", ""), "GIT_CONFIG_NOSYSTEM": "1"}
+    environment = {
+        "PATH": os.environ.get("PATH", ""),
+        "GIT_CONFIG_NOSYSTEM": "1",
+        "GIT_AUTHOR_DATE": date,
+        "GIT_COMMITTER_DATE": date,
+    }
     identity = ["-c", "user.name=demo", "-c", "user.email=demo@example.invalid"]
-    for command in (["init", "-b", "main"], ["add", "."], ["commit", "-m", "Open the shop"]):
-        subprocess.run(["git", *identity, *command], cwd=root, env=environment, capture_output=True)
+    subprocess.run(["git", *identity, *command], cwd=root, env=environment, capture_output=True)
