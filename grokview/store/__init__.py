@@ -4,8 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from grokview.store.api import Store, Transcript
+    from grokview.store.api import Store
     from grokview.store.model.changes import FileChange, OtherChange
+    from grokview.store.model.conversation import Transcript
     from grokview.store.model.entries import Entry
     from grokview.store.model.errors import RefusedError, StalePlanError, StoreError, UsageError
     from grokview.store.model.search import Hit
@@ -59,7 +60,8 @@ __all__ = [
 
 # Each is loaded on first use, so that `list` and `search` never pay for pydantic.
 _NAMES_BY_MODULE = {
-    "api": ("Store", "Transcript"),
+    "api": ("Store",),
+    "model.conversation": ("Transcript",),
     "model.changes": ("FileChange", "OtherChange"),
     "model.entries": ("Entry",),
     "model.errors": ("RefusedError", "StalePlanError", "StoreError", "UsageError"),

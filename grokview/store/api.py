@@ -7,7 +7,7 @@ import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, NoReturn, TypeVar
+from typing import TYPE_CHECKING, NoReturn, TypeVar
 
 from grokview.store.disk import posix
 from grokview.store.disk.places import Places, StrPath
@@ -23,9 +23,8 @@ if TYPE_CHECKING:
     from grokview.store.catalog.catalog import Catalog
     from grokview.store.catalog.counts import CountCache
     from grokview.store.model.changes import Choice, Mode
-    from grokview.store.model.conversation import Conversation
+    from grokview.store.model.conversation import Conversation, Transcript
     from grokview.store.model.details import Details, Exchange
-    from grokview.store.model.entries import Entry
     from grokview.store.model.search import Answer, Hit
     from grokview.store.operations.checkup import Checkup
     from grokview.store.operations.doctor import Finding
@@ -36,6 +35,8 @@ if TYPE_CHECKING:
     from grokview.store.search.searcher import Searcher
     from grokview.store.sources.grok.writer.recording import Opened, Recording
 
+    _Plan = TypeVar("_Plan", RewindPlan, UndoPlan)
+
 # Catalog, CountCache and Searcher can be imported only for annotations.
 __all__ = [
     "FOREIGN_DAYS",
@@ -44,7 +45,6 @@ __all__ = [
     "CountCache",
     "Searcher",
     "Store",
-    "Transcript",
     "interrupt_on_hangup",
 ]
 
@@ -52,7 +52,6 @@ FOREIGN_DAYS = 30
 FOREIGN_LIMIT = 50  # for each tool
 
 _Function = TypeVar("_Function", bound=Callable[..., object])
-_Plan = TypeVar("_Plan", "RewindPlan", "UndoPlan")
 
 interrupt_on_hangup = posix.interrupt_on_hangup
 
@@ -61,13 +60,6 @@ def provisional(function: _Function) -> _Function:
     """Mark what grokview's own screens and commands use. It may change in any release."""
     function.__dict__["is_provisional"] = True
     return function
-
-
-class Transcript(NamedTuple):
-    session: Session
-    prompt_count: int
-    entries: list[Entry]
-    warnings: list[str]
 
 
 @contextlib.contextmanager
@@ -157,6 +149,8 @@ class Store:
 
     @_explained()
     def read(self, session: Session, *, progress: Progress = unreported) -> Transcript:
+        from grokview.store.model.conversation import Transcript
+
         conversation = self.conversation(session, progress=progress)
         entries = list(conversation.everything())
         warnings = conversation.warnings_with(entries)

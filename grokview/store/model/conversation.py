@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from grokview.store.model.entries import Compaction, Entry
 from grokview.store.model.progress import Progress, Slices, unreported
@@ -11,6 +12,15 @@ from grokview.store.model.session import Session
 from grokview.store.model.usage import TurnUsage, Usage
 
 _WHOLE = slice(None)
+
+
+class Transcript(NamedTuple):
+    """A whole conversation, read at once."""
+
+    session: Session
+    prompt_count: int
+    entries: list[Entry]
+    warnings: list[str]
 
 
 class Turn(ABC):

@@ -1,12 +1,11 @@
 """What every tool's store of sessions offers. Nothing above `sources` asks which tool it is."""
 
-from __future__ import annotations
-
 from collections.abc import Generator
 from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
 
 from grokview.store.model.session import Session, SourceName
 
+# Quoted below. A postponed annotation in a NamedTuple would slow every start by 2 ms.
 if TYPE_CHECKING:
     from grokview.store.model.conversation import Conversation
     from grokview.store.model.evidence import Witness
@@ -46,23 +45,23 @@ class Source(Protocol):
     @property
     def traits(self) -> Traits: ...
 
-    def sessions(self, project: Project | None) -> Listed:
+    def sessions(self, project: "Project | None") -> Listed:
         """Return the sessions of one project, or of all, the newest first."""
 
-    def searchable(self) -> Searchable | None:
+    def searchable(self) -> "Searchable | None":
         """Return what feeds the search index, if anything does."""
 
-    def hand_over(self, session: Session, project: Project) -> Launch:
+    def hand_over(self, session: Session, project: "Project") -> "Launch":
         """Return the command that goes on with a session."""
 
 
 class ReadableSource(Source, Protocol):
     """A source whose conversations can be read, and not only listed."""
 
-    def open(self, session: Session) -> Conversation:
+    def open(self, session: Session) -> "Conversation":
         """Return the conversation, which is empty until it is refreshed."""
 
-    def open_tail(self, session: Session, brief: bool = False) -> Conversation:
+    def open_tail(self, session: Session, brief: bool = False) -> "Conversation":
         """Return the end of the conversation at once. With `brief`, a few turns are enough."""
 
     def running_ids(self) -> frozenset[str]:
@@ -77,8 +76,8 @@ class ReadableSource(Source, Protocol):
     def count(self, session: Session, may_grow: bool) -> Generator[float, None, Counts]:
         """Count in slices. With `may_grow`, prepare to be asked again."""
 
-    def usage(self, session: Session) -> Usage:
+    def usage(self, session: Session) -> "Usage":
         """Return the tokens and the cost of each turn."""
 
-    def witness(self, session: Session) -> Witness:
+    def witness(self, session: Session) -> "Witness":
         """Return the session's evidence about files."""

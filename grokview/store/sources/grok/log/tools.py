@@ -105,7 +105,8 @@ def _patch_output(call: GrokCall, blocks: list[Json], raw_output: object) -> Non
     if raw.get("type") == "Bash":
         call.exit_code = as_int(raw.get("exit_code"))
         call.output = shown or text_of_bytes(raw.get("output")) or call.output
-        if command := as_str(raw.get("command")):  # a hook may have rewritten it
+        command = as_str(raw.get("command"))
+        if command and command != call.command:  # a hook has rewritten it
             call.title = tool_named(call.name).title({"command": command}) or call.title
     elif raw.get("type") == "BackgroundTaskStarted":
         call.output = shown or as_str(raw.get("summary"))
