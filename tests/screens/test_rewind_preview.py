@@ -46,7 +46,7 @@ async def test_a_commands_change_ahead_of_groks_edit_goes_only_by_name(
         shell(recording, "echo sed >> a")
         edit(recording, "a", "new\n")
     async with driving(recording.session) as ui:
-        await ui.sees("Rename it")
+        await ui.sees("#0 you", "echo sed")
         await ui.press("r")
         await ui.sees("o puts it back as git's commit")
         await ui.press(*keys, "y")
