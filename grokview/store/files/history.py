@@ -198,7 +198,8 @@ class Period:
 
     def held_at_start(self, path: str) -> Version:
         """Return what a file held when the period began: exactly, or as nearly as is known."""
-        if not self.times.may_have_changed(path):
+        # File times lag by a tick, so an edit just after the start may seem to precede it.
+        if path not in self.evidence.clues and not self.times.may_have_changed(path):
             return self._on_disk(path)
         before = self.with_taken_back.last_known(path) or Version.of(ABSENT, "git", "no record")
         trail = self.trail(path)

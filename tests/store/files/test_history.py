@@ -1,6 +1,7 @@
 """What `FileHistory` says of whole sessions."""
 
 import json
+import time
 
 from grokview.store import Call
 from grokview.store.files.history import FileHistory
@@ -62,6 +63,13 @@ async def test_a_snapshot_follows_its_edit_though_the_result_is_logged_later(
         await turn(recording, slow_edit)
         await turn(recording, lambda: shell(recording, "echo 2 > a"))
     assert held(recording.session, 1, workspace / "a") == (b"1", "snapshot", False)
+
+
+async def test_a_recorded_edit_outranks_file_times_that_lag(store, workspace, project):
+    project({"a": "0"})
+    async with store.record(workspace, clock=lambda: time.time() + 5) as recording:
+        await turn(recording, lambda: edit(recording, "a", "1"))
+    assert held(recording.session, 0, workspace / "a") == (b"0", "snapshot", True)
 
 
 async def test_a_later_commit_outranks_a_snapshot(store, workspace, project):
