@@ -133,9 +133,12 @@ def test_pruned_mcp_results(world, is_hooked):
         then = world.tool_results()
         talk_until_pruned(agent, session)
     assert then[1] == ("[redacted]" if is_hooked else "The checkout is broken")
+    # If the server connects within the turn, grok's notice of that can put off the pruning.
+    stored = [item["content"] for item in chat(world, session) if item["type"] == "tool_result"]
+    assert stored[0] == PLACEHOLDER
     world.rewind(session, 1)
     world.go_on(session)
-    assert world.tool_results() == ([then[0], PLACEHOLDER, PLACEHOLDER] if is_hooked else then)
+    assert world.tool_results() == ([then[0], *stored[1:]] if is_hooked else then)
 
 
 @pytest.mark.parametrize("source", ["request", "log", "pruned"])
