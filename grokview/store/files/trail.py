@@ -29,6 +29,9 @@ class Change:
     end: float  # infinity for a change at any time up to now
     is_proven: bool = True
     prompt_index: int | None = None
+    edit_id: str = ""
+    call_id: str = ""
+    command: str = ""
 
 
 class _Anchor(NamedTuple):
@@ -183,6 +186,9 @@ def _by_agent(edit: Edit, before: FileState | None, after: FileState | None) -> 
         end=edit.time,
         is_proven=is_proven,
         prompt_index=edit.prompt_index,
+        edit_id=edit.id,
+        call_id=edit.call_id,
+        command=edit.command,
     )
 
 

@@ -61,6 +61,8 @@ class Edit:
     is_confirmed: bool = True  # if not, the agent may never have made it, or not all of it
     prompt_index: int | None = None
     id: str = ""
+    call_id: str = ""  # of the call that made it, as the timeline knows it
+    command: str = ""  # set if a command made it
 
 
 Clue = Sighting | Edit

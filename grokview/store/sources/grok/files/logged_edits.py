@@ -53,6 +53,7 @@ class LoggedEdit:
             is_confirmed=self.is_finished,
             prompt_index=prompt_index,
             id=self.id,
+            call_id=self.call.rpartition("@")[0],
         )
         before = None if self.old is None else FileState(self.old.encode(), may_be_lossy=True)
         after = FileState(self.new.encode())

@@ -1,0 +1,76 @@
+"""What prompts changed: each file's two states, and the calls that led from one to the other."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from grokview.store.disk.states import FileState
+from grokview.store.model.diffing import Hunk, hunks
+
+Status = Literal["added", "deleted", "modified", "renamed"]
+
+_BINARY_PROBE = 8000  # git looks for a NUL in this many bytes
+
+
+class Step(NamedTuple):
+    """One call of the agent's that changed a file."""
+
+    prompt_index: int | None
+    call_id: str
+    command: str = ""  # empty for an edit tool
+
+
+def split_lines(data: bytes | None) -> list[bytes]:
+    """Return the lines with their endings. Only a line feed ends one, as in git."""
+    *ended, last = (data or b"").split(b"\n")
+    lines = [line + b"\n" for line in ended]
+    if last:
+        lines.append(last)
+    return lines
+
+
+@dataclass(frozen=True)
+class FileDiff:
+    path: str  # from the session's directory
+    before: FileState = field(repr=False)
+    after: FileState = field(repr=False)
+    old_path: str | None = None  # set if it was renamed
+    mixed: bool = False  # it may hold changes that are not the agent's
+    steps: tuple[Step, ...] = ()
+
+    @property
+    def status(self) -> Status:
+        if self.old_path is not None:
+            return "renamed"
+        if not self.before.exists:
+            return "added"
+        return "modified" if self.after.exists else "deleted"
+
+    @property
+    def is_binary(self) -> bool:
+        sides = (self.before, self.after)
+        return any(b"\0" in (side.data or b"")[:_BINARY_PROBE] for side in sides)
+
+    @cached_property
+    def hunks(self) -> list[Hunk]:
+        """The runs of changed lines, as `split_lines` numbers them. A binary file has none."""
+        if self.is_binary:
+            return []
+        return hunks(split_lines(self.before.data), split_lines(self.after.data))
+
+    @property
+    def added(self) -> int:
+        return sum(hunk.new_end - hunk.new_start for hunk in self.hunks)
+
+    @property
+    def removed(self) -> int:
+        return sum(hunk.old_end - hunk.old_start for hunk in self.hunks)
+
+
+@dataclass(frozen=True)
+class Changes:
+    """What one prompt or several changed."""
+
+    files: tuple[FileDiff, ...] = ()  # by the agent
+    by_others: tuple[FileDiff, ...] = ()  # in the same time, where that is known
+    warnings: tuple[str, ...] = ()  # what cannot be seen
