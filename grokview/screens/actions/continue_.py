@@ -1,17 +1,13 @@
 """Continue a session in its agent, which takes over the terminal until it ends."""
 
 import shlex
-import signal
-import subprocess
 from functools import partial
-
-from textual.app import SuspendNotSupported
 
 from grokview.screens.actions.fork import fork
 from grokview.screens.base import SessionScreen
 from grokview.screens.keymap import Action
-from grokview.store.model.errors import StoreError
-from grokview.store.model.launch import SECOND_GROK, DirectoryGoneError, Launch, Program
+from grokview.screens.terminal import run_in_terminal
+from grokview.store.model.launch import SECOND_GROK, DirectoryGoneError, Launch
 from grokview.store.model.session import Session
 
 
@@ -41,7 +37,7 @@ async def _hand_over(screen: SessionScreen, session: Session) -> None:
     if screen.context.resuming:
         screen.app.exit(launch)
         return
-    exit_code = _run_in_terminal(screen, program, launch)
+    exit_code = run_in_terminal(screen, program, launch)
     if exit_code != 0:
         screen.tell(f"{launch.argv[0]} ended with exit code {exit_code}.", "warning")
 
@@ -65,24 +61,3 @@ async def _prepare(screen: SessionScreen, session: Session, launch: Launch) -> b
     if answer is Action.FORK:
         fork(screen, session)
     return answer is Action.CONFIRM
-
-
-def _run_in_terminal(screen: SessionScreen, program: Program, launch: Launch) -> int:
-    """Suspend the app while the program runs, and return its exit code."""
-    failure = None
-    on_interrupt = signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is the program's
-    try:
-        with screen.app.suspend():
-            try:
-                exit_code = subprocess.call(
-                    launch.argv, executable=program.path, cwd=launch.cwd, env=program.environment
-                )
-            except OSError as error:
-                failure = error  # raised in here, it would leave the terminal suspended
-    except SuspendNotSupported:
-        raise StoreError(f"Run this in {launch.cwd}: {shlex.join(launch.argv)}") from None
-    finally:
-        signal.signal(signal.SIGINT, on_interrupt)
-    if failure:
-        raise StoreError(f"Cannot start {program.path}: {failure.strerror}.")
-    return exit_code
