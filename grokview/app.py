@@ -13,9 +13,10 @@ from textual.screen import Screen
 from textual.theme import Theme
 from textual.widget import AwaitMount
 
-from grokview.screens.base import WIDE, BaseScreen, Context, Handlers
+from grokview.screens.base import WIDE, BaseScreen, Context, Handlers, SessionScreen
 from grokview.screens.jobs import Jobs
 from grokview.screens.keymap import Action, Keymap, Where, actions_in
+from grokview.screens.places import Spot
 from grokview.store.api import Store
 from grokview.store.model.session import Session
 from grokview.widgets.search_field import LineInput
@@ -42,7 +43,15 @@ THEMES = (
         dark=False,
     ),
 )
-_NOT_IN_PALETTE = (Action.DOWN, Action.UP, Action.PAGE_DOWN, Action.PAGE_UP, Action.BACK)
+_NOT_IN_PALETTE = (
+    Action.DOWN,
+    Action.UP,
+    Action.PAGE_DOWN,
+    Action.PAGE_UP,
+    Action.HALF_PAGE_DOWN,
+    Action.HALF_PAGE_UP,
+    Action.BACK,
+)
 
 
 class GrokView(App["Launch"]):
@@ -69,6 +78,7 @@ class GrokView(App["Launch"]):
             store=store,
             jobs=Jobs(self._show_progress),
             keymap=keymap or Keymap(),
+            navigator=self,
             resuming=resuming,
         )
         self._bindings = BindingsMap(self.context.keymap.bindings(Where.APP))
@@ -95,6 +105,21 @@ class GrokView(App["Launch"]):
         self.push_screen(picker)
         if session := selected or self._session:
             picker.call_after_refresh(picker.select, session)
+
+    def open_timeline(self, spot: Spot) -> None:
+        from grokview.screens.conversation.screen import ConversationScreen
+
+        self._open_over(ConversationScreen(self.context, spot.session, spot=spot))
+
+    def _open_over(self, screen: SessionScreen) -> None:
+        """Open a screen. A session that is made in it is then selected in the one beneath."""
+        beneath = self.screen
+
+        def select(session: Session | None) -> None:
+            if session and isinstance(beneath, SessionScreen):
+                beneath.select(session)
+
+        self.push_screen(screen, select)
 
     def _remember_theme(self, theme: Theme) -> None:
         if theme.name != self._saved_theme:

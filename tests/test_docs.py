@@ -22,6 +22,9 @@ KEY_TABLES = {
     Where.MODEL_VIEW: "The model's view",
     Where.REWIND: "Rewind preview",
     Where.UNDO: "Undo preview",
+    Where.CHANGES: "Changes",
+    Where.COMPARE: "Compare",
+    Where.BLAME: "Blame",
     Where.DIALOG: "Dialogs",
 }
 
@@ -33,7 +36,7 @@ def page(name):
 def key_table(where):
     table = "| Key | Action |\n|---|---|\n"
     for action, description in actions_in(where).items():
-        keys = " ".join(f"`{key}`" for key in Keymap().keys(action))
+        keys = " ".join(f"`{key}`" for key in Keymap().keys(action)).replace("|", "\\|")
         table += f"| {keys} | {description} |\n"
     return table
 

@@ -14,6 +14,7 @@ from textual.screen import Screen
 from grokview.render.safe import safe
 from grokview.screens.jobs import JobCancelledError, Jobs, Work, start_worker
 from grokview.screens.keymap import Action, Keymap, Where, actions_in
+from grokview.screens.places import Navigator
 from grokview.store.api import Store
 from grokview.store.model.errors import StoreError, describe
 from grokview.store.model.session import Session
@@ -42,6 +43,7 @@ class Context:
     store: Store
     jobs: Jobs
     keymap: Keymap
+    navigator: Navigator
     resuming: bool = False  # under `grokview resume`, where opening a session resumes it
     dropped_prompt: str | None = None  # on offer for copying, after a rewind
 

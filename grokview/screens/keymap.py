@@ -24,10 +24,15 @@ class Where(Flag):
     REWIND = auto()
     UNDO = auto()
     DIALOG = auto()
+    CHANGES = auto()
+    COMPARE = auto()
+    BLAME = auto()
 
     SESSIONS = PICKER | TIMELINE
     PREVIEWS = REWIND | UNDO
-    LISTS = PICKER | TIMELINE | MODEL_VIEW | DIALOG
+    DIFFS = CHANGES | COMPARE
+    PANES = DIFFS | BLAME
+    LISTS = PICKER | TIMELINE | MODEL_VIEW | DIALOG | PANES
 
 
 class Row(NamedTuple):
@@ -127,13 +132,17 @@ class Action(Enum):
     UP = Row("up k", {Where.LISTS: "Move up", Where.PREVIEWS: "Previous file"})
     PAGE_DOWN = Row("pagedown", {Where.LISTS: "Page down", Where.PREVIEWS: "Scroll the diff down"})
     PAGE_UP = Row("pageup", {Where.LISTS: "Page up", Where.PREVIEWS: "Scroll the diff up"})
+    HALF_PAGE_DOWN = Row("ctrl+d", {Where.PANES: "Half a page down"})
+    HALF_PAGE_UP = Row("ctrl+u", {Where.PANES: "Half a page up"})
     TOP = Row("g home", {Where.LISTS: "Go to the top", Where.PREVIEWS: "First file"})
     BOTTOM = Row("G end", {Where.LISTS: "Go to the bottom", Where.PREVIEWS: "Last file"})
+    NEXT_PANE = Row("tab l right", {Where.PANES: "Next pane"})
+    PREVIOUS_PANE = Row("shift+tab h left", {Where.PANES: "Previous pane"})
     QUIT = Row(
         "q",
         {
             Where.PICKER: "Clear the search, or quit",
-            Where.TIMELINE | Where.MODEL_VIEW: "Quit",
+            Where.TIMELINE | Where.MODEL_VIEW | Where.PANES: "Quit",
             Where.PREVIEWS: "Cancel",
             Where.DIALOG: "Close",
         },
@@ -153,7 +162,7 @@ class Action(Enum):
     HELP = Row(
         "?",
         {
-            Where.SESSIONS | Where.MODEL_VIEW | Where.PREVIEWS: "Help",
+            Where.SESSIONS | Where.MODEL_VIEW | Where.PREVIEWS | Where.PANES: "Help",
             Where.DIALOG: "Close the help",
         },
     )

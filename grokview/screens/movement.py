@@ -1,11 +1,17 @@
 """The handlers of the keys that move, for any widget that scrolls."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from functools import partial
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from grokview.screens.base import Handlers
 from grokview.screens.keymap import Action
+
+if TYPE_CHECKING:
+    from grokview.widgets.canvas import ScrollingCanvas
+    from grokview.widgets.pane import Panes
 
 
 class _Scrollable(Protocol):
@@ -23,4 +29,15 @@ def movement(widget: _Scrollable, move: Callable[[int], None]) -> Handlers:
         Action.PAGE_UP: partial(widget.turn_page, -1),
         Action.TOP: partial(widget.jump_to_share, 0),
         Action.BOTTOM: partial(widget.jump_to_share, 1),
+    }
+
+
+def pane_movement(panes: Panes, scrolled: ScrollingCanvas) -> Handlers:
+    """Return the handlers that go between panes, and those that move `scrolled` by half a page."""
+    half_page = max(1, scrolled.size.height // 2)
+    return {
+        Action.NEXT_PANE: partial(panes.step, 1),
+        Action.PREVIOUS_PANE: partial(panes.step, -1),
+        Action.HALF_PAGE_DOWN: partial(scrolled.scroll_rows, half_page),
+        Action.HALF_PAGE_UP: partial(scrolled.scroll_rows, -half_page),
     }

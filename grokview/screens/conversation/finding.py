@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from grokview.render.labels import label_of
 from grokview.screens.conversation.sections import ConversationSections
+from grokview.screens.places import Spot
 from grokview.store.model.conversation import Turn
 from grokview.store.model.entries import Entry
 from grokview.store.model.progress import Slices
@@ -93,6 +94,29 @@ class Finder:
                 if entries:
                     self._show(section, self._likeliest(hit, entries), 1, "found")
                 return
+
+    def open_at_spot(self, spot: Spot) -> Slices:
+        """Show the spot's call, unfolded, or else its prompt."""
+        prompt: tuple[int, Entry] | None = None
+        for section, part in enumerate(self._sections.parts):
+            if not isinstance(part, Turn) or part.branch is not None:
+                continue
+            if spot.prompt_index is None or part.prompt_index != spot.prompt_index:
+                continue
+            yield from part.read()
+            for entry in self._sections.everything_in(section):
+                if entry.tool and entry.tool.id == spot.call_id:
+                    self._show_at_top(section, entry)
+                    return
+                if prompt is None and entry.starts_turn:
+                    prompt = (section, entry)
+        if prompt:
+            self._show_at_top(*prompt)
+
+    def _show_at_top(self, section: int, entry: Entry) -> None:
+        self._show(section, entry, 1, "found")
+        if cursor := self._timeline.cursor:
+            self._timeline.go_to(cursor, at_top=True)
 
     def _likeliest(self, hit: Hit, entries: Sequence[Entry]) -> Entry:
         if hit.position >= 0:

@@ -3,12 +3,16 @@
 import asyncio
 from collections.abc import Callable
 from functools import partial
+from weakref import WeakKeyDictionary
 
 from grokview.screens.base import AnyScreen
 from grokview.screens.conversation.watching import DirectoryWatch
 from grokview.screens.jobs import JobCancelledError, in_slices
 from grokview.store.model.conversation import Conversation, Turn
 from grokview.store.model.progress import Slices
+
+# Several screens may follow one conversation, and their refreshes must not be interleaved.
+_REFRESH_LOCKS: WeakKeyDictionary[Conversation, asyncio.Lock] = WeakKeyDictionary()
 
 
 class Follower:
@@ -18,14 +22,18 @@ class Follower:
         self._screen = screen
         self._conversation = conversation
         self._on_change = on_change
+        self._refreshing = _REFRESH_LOCKS.setdefault(conversation, asyncio.Lock())
+        self._seen = conversation.revision
         self._watch: DirectoryWatch | None = None
         self._turns_being_read: set[int] = set()  # by position
         self.outline_read = asyncio.Event()  # until it is set, prompt numbers are provisional
 
     async def read_outline(self) -> bool:
         """Find every turn of the conversation. Return False if the user cancelled that."""
-        if not await self._read(self._conversation.refresh()):
-            return False
+        async with self._refreshing:
+            if not await self._read(self._conversation.refresh()):
+                return False
+        self._seen = self._conversation.revision
         self._on_change()
         self.outline_read.set()
         return True
@@ -46,9 +54,10 @@ class Follower:
         self._watch = DirectoryWatch(conversation.session.directory)
         while True:
             await self._watch.changed()
-            seen = conversation.revision
-            await in_slices(conversation.refresh())
-            if conversation.revision != seen:
+            async with self._refreshing:
+                await in_slices(conversation.refresh())
+            if conversation.revision != self._seen:
+                self._seen = conversation.revision
                 self._on_change()
 
     async def refresh_status(self) -> None:

@@ -25,6 +25,7 @@ from grokview.screens.conversation.sections import ConversationSections
 from grokview.screens.jobs import in_slices, start_worker
 from grokview.screens.keymap import Action, Where
 from grokview.screens.movement import movement
+from grokview.screens.places import Spot
 from grokview.store.model.conversation import Branch, Turn
 from grokview.store.model.entries import Compaction, Entry
 from grokview.store.model.session import Session
@@ -41,12 +42,20 @@ _FIRST_PAINT_SECONDS = 0.03  # for the frame to reach the terminal
 class ConversationScreen(SessionScreen):
     WHERE = Where.TIMELINE
 
-    def __init__(self, context: Context, session: Session, found: Found | None = None) -> None:
-        """It opens at what a search `found`, or else at the end."""
+    def __init__(
+        self,
+        context: Context,
+        session: Session,
+        found: Found | None = None,
+        spot: Spot | None = None,
+    ) -> None:
+        """It opens at what a search `found`, at a `spot`, or else at the end."""
         super().__init__(context)
         self._found = found
+        self._spot = spot
         self._usage: Usage | None = None
-        self.conversation = self.store.conversation_tail(session)
+        already_open = spot.conversation if spot else None
+        self.conversation = already_open or self.store.conversation_tail(session)
         self._follower = Follower(self, self.conversation, self._show_changes)
         self.sections = ConversationSections(self.conversation, self._follower.read_later)
         self.timeline = Timeline(
@@ -141,6 +150,8 @@ class ConversationScreen(SessionScreen):
             return
         if self._found:
             await in_slices(self._finder.open_at(self._found))
+        if self._spot:
+            await in_slices(self._finder.open_at_spot(self._spot))
         if self.store.traits(self.subject()).can("follow"):
             await self._follower.follow()
 

@@ -1,0 +1,25 @@
+"""How any screen opens a session at a turn or a call, without importing another screen."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple, Protocol
+
+if TYPE_CHECKING:
+    from grokview.store.model.conversation import Conversation
+    from grokview.store.model.session import Session
+
+
+class Spot(NamedTuple):
+    """A place in a session. What is left out, or is not there, gives way to what is around it."""
+
+    session: Session
+    prompt_index: int | None = None
+    call_id: str = ""
+    path: str = ""  # of a changed file, as `FileDiff` has it
+    conversation: Conversation | None = None  # the session's, if it is open: saves reading it again
+
+
+class Navigator(Protocol):
+    """Each method opens a screen over the present one, to which going back returns."""
+
+    def open_timeline(self, spot: Spot) -> None: ...
