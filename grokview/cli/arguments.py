@@ -19,6 +19,20 @@ def whole_number(text: str) -> int:
     return int(text)
 
 
+def prompt_range(text: str) -> tuple[int, int]:
+    """Return the first and the last prompt of `N` or `N..M`."""
+    start, dots, end = text.partition("..")
+    try:
+        first = whole_number(start)
+        last = whole_number(end) if dots else first
+    except argparse.ArgumentTypeError:
+        message = f"{text!r} is neither a prompt's number, like 3, nor a range, like 3..5"
+        raise argparse.ArgumentTypeError(message) from None
+    if last < first:
+        raise argparse.ArgumentTypeError(f"{text!r} runs backwards. Write {last}..{first}")
+    return first, last
+
+
 class Parser(argparse.ArgumentParser):
     """In each method, `names` is like `"-o --output"`, and `settings` go to `add_argument`."""
 
@@ -44,6 +58,13 @@ class Parser(argparse.ArgumentParser):
     def session(self, optional: bool = False) -> None:
         text = "an id, the start of one, or a title"
         self.value("session", "SESSION", text, nargs="?" if optional else None)
+
+    def prompts(self, text: str, **settings: Any) -> None:
+        self.value("--prompts", "RANGE", f"{text}: N, or N..M", type=prompt_range, **settings)
+
+    def paths(self) -> None:
+        text = "only this file or directory; may be repeated"
+        self.value("--path", "P", text, action="append", dest="paths", default=[])
 
     def json_flag(self) -> None:
         self.flag("--json", "print the result as JSON")

@@ -23,27 +23,31 @@ if TYPE_CHECKING:
     from grokview.store.catalog.catalog import Catalog
     from grokview.store.catalog.counts import CountCache
     from grokview.store.model.changes import Choice, Mode
+    from grokview.store.model.comparison import Comparison
     from grokview.store.model.conversation import Conversation, Transcript
     from grokview.store.model.details import Details, Exchange
+    from grokview.store.model.diffs import Changes
     from grokview.store.model.search import Answer, Hit
     from grokview.store.operations.checkup import Checkup
     from grokview.store.operations.doctor import Finding
     from grokview.store.operations.export import RenderParts
     from grokview.store.operations.fork import Fork
     from grokview.store.operations.rewind import RewindPlan
+    from grokview.store.operations.session_changes import SessionChanges
     from grokview.store.operations.undo import UndoPlan
     from grokview.store.search.searcher import Searcher
     from grokview.store.sources.grok.writer.recording import Opened, Recording
 
     _Plan = TypeVar("_Plan", RewindPlan, UndoPlan)
 
-# Catalog, CountCache and Searcher can be imported only for annotations.
+# Catalog, CountCache, Searcher and SessionChanges can be imported only for annotations.
 __all__ = [
     "FOREIGN_DAYS",
     "FOREIGN_LIMIT",
     "Catalog",
     "CountCache",
     "Searcher",
+    "SessionChanges",
     "Store",
     "interrupt_on_hangup",
 ]
@@ -189,6 +193,43 @@ class Store:
         from grokview.store.catalog.details import read_details
 
         return read_details(self._sources.readable(session), session, progress)
+
+    # What it changed
+
+    @provisional
+    @_explained()
+    def diff(
+        self,
+        session: Session,
+        prompts: int | tuple[int, int] | None = None,
+        *,
+        against: Session | None = None,
+        paths: Iterable[StrPath] = (),
+        progress: Progress = unreported,
+    ) -> Changes:
+        """Return what one prompt changed, or a range with both ends, or else all of them.
+
+        With `against`, it leads from the files as this session left them to those of the other.
+        """
+        from grokview.store.operations.diff import diff
+
+        return diff(self._places, self._sources, session, prompts, against, paths, progress)
+
+    @provisional
+    def changes(self, of: Conversation | Session) -> SessionChanges:
+        """Return a reader of each prompt's changes. It shares an open conversation's outline."""
+        from grokview.store.operations.session_changes import SessionChanges
+
+        return SessionChanges(self._places, self._sources, of)
+
+    @provisional
+    @_explained()
+    def compare(
+        self, first: Session, second: Session, *, progress: Progress = unreported
+    ) -> Comparison:
+        from grokview.store.operations.compare import compare
+
+        return compare(self.changes(first), self.changes(second), progress)
 
     # Searching
 

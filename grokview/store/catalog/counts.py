@@ -13,7 +13,9 @@ from grokview.store.model.session import Session
 from grokview.store.model.source import Counts
 from grokview.store.sources.registry import Sources
 
-_SCHEMA = "CREATE TABLE counts(path TEXT PRIMARY KEY, stamp TEXT, prompts, cost, partial)"
+_SCHEMA = (
+    "CREATE TABLE counts(path TEXT PRIMARY KEY, stamp TEXT, prompts, cost, partial, inherited)"
+)
 
 
 class _Known(NamedTuple):
@@ -25,7 +27,7 @@ class CountCache:
     """If the cache cannot be written, the counts are kept in memory."""
 
     def __init__(self, cache: Path, sources: Sources) -> None:
-        self._path = cache / "counts-2.sqlite"
+        self._path = cache / "counts-3.sqlite"
         self._sources = sources
         self._known: dict[str, _Known | None] = {}
 
@@ -60,7 +62,7 @@ class CountCache:
         has_changed = self._look_up(session) is not None  # so it is likely to change again
         counts = yield from source.count(session, may_grow=has_changed)
         self._known[session.path] = _Known(version, counts)
-        self._run("REPLACE INTO counts VALUES (?, ?, ?, ?, ?)", session.path, version, *counts)
+        self._run("REPLACE INTO counts VALUES (?, ?, ?, ?, ?, ?)", session.path, version, *counts)
 
     def _can_count(self, session: Session) -> bool:
         return self._sources.of(session).traits.can("read")
@@ -79,5 +81,5 @@ class CountCache:
 
 
 def _known_of(row: sqlite3.Row) -> _Known:
-    _, version, prompts, cost, is_partial = row
-    return _Known(version, Counts(prompts, cost, bool(is_partial)))
+    _, version, prompts, cost, is_partial, inherited = row
+    return _Known(version, Counts(prompts, cost, bool(is_partial), inherited))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from grokview.store.model.entries import Compaction, Entry
 from grokview.store.model.progress import Progress, Slices, unreported
 from grokview.store.model.sent import ModelView
-from grokview.store.model.session import Session
+from grokview.store.model.session import Session, count_inherited
 from grokview.store.model.usage import TurnUsage, Usage
 
 _WHOLE = slice(None)
@@ -41,6 +41,11 @@ class Turn(ABC):
     @abstractmethod
     def prompt_index(self) -> int | None:
         """The number of its prompt, or of the last one before it."""
+
+    @property
+    @abstractmethod
+    def time(self) -> float:
+        """When it began, or 0. A fork's copy of it has the same time."""
 
     @property
     @abstractmethod
@@ -158,6 +163,10 @@ class Conversation(ABC):
 
     def prompts(self) -> list[Turn]:
         return [turn for turn in self.turns() if turn.is_prompt]
+
+    def inherited_prompts(self) -> int | None:
+        """Return how many of a fork's prompts are copies of its parent's; None if it is no fork."""
+        return count_inherited(self.session, (turn.time for turn in self.prompts()))
 
     def everything(self, progress: Progress = unreported, part: slice = _WHOLE) -> Iterator[Entry]:
         """Yield every entry in reading order, abandoned ones too, in bounded memory."""

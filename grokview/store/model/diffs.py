@@ -18,6 +18,13 @@ class Step(NamedTuple):
     prompt_index: int | None
     call_id: str
     command: str = ""  # empty for an edit tool
+    subagent_id: str = ""  # set if a subagent made the call, which is then in its own timeline
+
+
+class Diffstat(NamedTuple):
+    files: int = 0
+    added: int = 0  # lines
+    removed: int = 0
 
 
 def split_lines(data: bytes | None) -> list[bytes]:
@@ -37,6 +44,7 @@ class FileDiff:
     old_path: str | None = None  # set if it was renamed
     mixed: bool = False  # it may hold changes that are not the agent's
     steps: tuple[Step, ...] = ()
+    is_known: bool = True  # if not, its states tell only whether it existed, and it has no hunks
 
     @property
     def status(self) -> Status:
@@ -54,7 +62,7 @@ class FileDiff:
     @cached_property
     def hunks(self) -> list[Hunk]:
         """The runs of changed lines, as `split_lines` numbers them. A binary file has none."""
-        if self.is_binary:
+        if self.is_binary or not self.is_known:
             return []
         return hunks(split_lines(self.before.data), split_lines(self.after.data))
 
@@ -74,3 +82,9 @@ class Changes:
     files: tuple[FileDiff, ...] = ()  # by the agent
     by_others: tuple[FileDiff, ...] = ()  # in the same time, where that is known
     warnings: tuple[str, ...] = ()  # what cannot be seen
+
+    @property
+    def stat(self) -> Diffstat:
+        added = sum(file.added for file in self.files)
+        removed = sum(file.removed for file in self.files)
+        return Diffstat(len(self.files), added, removed)

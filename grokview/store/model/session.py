@@ -1,5 +1,6 @@
 """What is known of a session without reading its conversation."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal, NamedTuple, get_args
 
@@ -9,6 +10,7 @@ _SOURCE_ORDER = {name: place for place, name in enumerate(get_args(SourceName))}
 
 UNTITLED = "(untitled)"
 _TITLE_LENGTH = 200
+_MILLISECOND = 0.001
 
 
 class Session(NamedTuple):
@@ -41,6 +43,14 @@ class Session(NamedTuple):
     def is_headless(self) -> bool:
         """Whether it is a run of `grok -p`, which had no screen."""
         return self.kind == "headless"
+
+
+def count_inherited(session: Session, prompt_times: Iterable[float]) -> int | None:
+    """Return how many prompts were sent before a fork was made; None if the session is no fork."""
+    if session.parent_id is None or session.is_subagent:
+        return None
+    # A log keeps whole milliseconds, so a prompt of the same one may only seem to be earlier.
+    return sum(1 for time in prompt_times if time + _MILLISECOND <= session.created_at)
 
 
 def newest_first(session: Session) -> tuple[float, int, str]:

@@ -39,6 +39,7 @@ class Counts(NamedTuple):
     prompts: int
     cost: float | None
     cost_is_partial: bool
+    inherited_prompts: int | None = None  # of a fork, which left its parent after so many
 
 
 class Source(Protocol):

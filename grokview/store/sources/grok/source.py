@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from grokview.store.disk.stamps import stamp
 from grokview.store.model.launch import Launch
 from grokview.store.model.project import Project
-from grokview.store.model.session import Session
+from grokview.store.model.session import Session, count_inherited
 from grokview.store.model.source import Counts, Listed, Traits
 from grokview.store.sources.grok.layout import CHAT, LOG, USAGE
 from grokview.store.sources.grok.listing import GrokListing, relative_of
@@ -92,8 +92,9 @@ class GrokSource:
                 oldest = next(iter(self._growing))
                 del self._growing[oldest]
         usage = session_usage(session.directory, index.outline)
-        prompts = outline_to_use(index.outline, chat).prompt_count()
-        return Counts(prompts, usage.cost, usage.cost_is_partial)
+        outline = outline_to_use(index.outline, chat)
+        inherited = count_inherited(session, (span.time_ms / 1000 for span in outline.prompts()))
+        return Counts(outline.prompt_count(), usage.cost, usage.cost_is_partial, inherited)
 
     def usage(self, session: Session) -> Usage:
         from grokview.store.sources.grok.log.index import LogIndex

@@ -50,6 +50,10 @@ class GrokTurn(Turn):
         return self._span.turn
 
     @property
+    def time(self) -> float:
+        return self._span.time_ms / 1000
+
+    @property
     def branch(self) -> int | None:
         return self._span.branch
 
