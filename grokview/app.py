@@ -19,7 +19,7 @@ from grokview.screens.keymap import Action, Keymap, Where, actions_in
 from grokview.screens.places import Spot
 from grokview.store.api import Store
 from grokview.store.model.session import Session
-from grokview.widgets.search_field import LineInput
+from grokview.widgets.typed_into import TypedInto
 
 if TYPE_CHECKING:
     from grokview.store.model.launch import Launch  # noqa: F401  (named in a base class)
@@ -137,7 +137,7 @@ class GrokView(App["Launch"]):
             screen = self.screen
             if not screen.is_mounted:  # the key before this one opened it
                 await AwaitMount(screen, [screen])
-            if isinstance(screen.focused, LineInput) and screen.focused.take_text(event):
+            if isinstance(screen.focused, TypedInto) and screen.focused.take_text(event):
                 return
         await super().on_event(event)
 

@@ -19,6 +19,7 @@ KEY_TABLES = {
     Where.PICKER: "Picker",
     Where.TIMELINE: "Timeline",
     Where.FIELD: "While typing a search",
+    Where.PROMPT: "While editing a prompt",
     Where.MODEL_VIEW: "The model's view",
     Where.REWIND: "Rewind preview",
     Where.UNDO: "Undo preview",

@@ -10,7 +10,13 @@ from grokview.cli.output import say, say_json, tell, warn
 from grokview.cli.terminal import prepare_terminal
 from grokview.store.api import Store
 from grokview.store.model.errors import UsageError
-from grokview.store.model.launch import SECOND_GROK, DirectoryGoneError, Launch, ResumeRequest
+from grokview.store.model.launch import (
+    SECOND_GROK,
+    DirectoryGoneError,
+    Launch,
+    ResumeRequest,
+    with_prompt,
+)
 
 _READING_SECONDS = 3  # for a warning, before grok's screen hides it
 
@@ -24,6 +30,7 @@ def add_arguments(parser: Parser) -> None:
     parser.value("-s --session-id", "UUID", "the id of the new session or fork")
     parser.flag("--worktree", "let grok make a worktree for it")
     parser.value("--sandbox", "PROFILE", "it must match the session's")
+    parser.value("--prompt", "TEXT", "send this as soon as grok has started")
     parser.flag("--print", "print the command, and start nothing")
     parser.json_flag()
 
@@ -47,6 +54,8 @@ def run(options: Namespace, store: Store) -> None:
         _prepare(launch, request, store, dry_run=options.print)
     if launch is None:
         return
+    if options.prompt is not None:
+        launch = with_prompt(launch, options.prompt)
     if options.json:
         say_json({"cwd": launch.cwd, "argv": launch.argv})
     elif options.print:

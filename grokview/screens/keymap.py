@@ -27,6 +27,7 @@ class Where(Flag):
     CHANGES = auto()
     COMPARE = auto()
     BLAME = auto()
+    PROMPT = auto()  # while a prompt is being edited
 
     SESSIONS = PICKER | TIMELINE
     PREVIEWS = REWIND | UNDO
@@ -85,6 +86,13 @@ class Action(Enum):
             Where.TIMELINE: "Rewind to before this prompt, after a preview",
         },
     )
+    RETRY = Row(
+        "R",
+        {
+            Where.PICKER: "Retry the last typed prompt: edit it, rewind, and start grok",
+            Where.TIMELINE: "Retry this prompt: edit it, rewind, and start grok",
+        },
+    )
     FORK = Row(
         "f",
         {
@@ -100,6 +108,7 @@ class Action(Enum):
         {
             Where.PICKER: "Fork it into a git worktree",
             Where.TIMELINE: "The same, with the files, in a git worktree",
+            Where.REWIND: "Fork before this prompt into a git worktree instead",
         },
     )
     SCOPE = Row("a", {Where.PICKER: "This project, or all"})
@@ -166,7 +175,17 @@ class Action(Enum):
             Where.DIALOG: "Close the help",
         },
     )
-    BACK = Row("esc", {Where.LISTS | Where.PREVIEWS: "Cancel slow work, or go back"})
+    PREVIEW = Row("enter", {Where.PROMPT: "Preview the rewind"})
+    NEW_LINE = Row("ctrl+j shift+enter", {Where.PROMPT: "Begin a new line"})
+    EDIT = Row("ctrl+e", {Where.PROMPT: "Edit the prompt in $EDITOR"})
+    RESTORE_PROMPT = Row("ctrl+r", {Where.PROMPT: "Bring back the original prompt"})
+    BACK = Row(
+        "esc",
+        {
+            Where.LISTS | Where.PREVIEWS: "Cancel slow work, or go back",
+            Where.PROMPT: "Cancel, and keep the edit",
+        },
+    )
 
     SUBMIT = Row("enter", {Where.FIELD: "Open the selected result, or find the text"})
     STOP_TYPING = Row("tab", {Where.FIELD: "Return to the list, and keep the search"})

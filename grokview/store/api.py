@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from grokview.store.operations.doctor import Finding
     from grokview.store.operations.export import RenderParts
     from grokview.store.operations.fork import Fork
+    from grokview.store.operations.retry import Draft, Retry
     from grokview.store.operations.rewind import RewindPlan
     from grokview.store.operations.session_changes import SessionChanges
     from grokview.store.operations.undo import UndoPlan
@@ -46,6 +47,7 @@ __all__ = [
     "FOREIGN_LIMIT",
     "Catalog",
     "CountCache",
+    "Retry",
     "Searcher",
     "SessionChanges",
     "Store",
@@ -404,6 +406,30 @@ class Store:
         """Replace this process by the launch's program."""
         program = self.program(launch)
         posix.become(program.path, launch.argv, launch.cwd, program.environment)
+
+    # Trying a prompt again
+
+    @provisional
+    @_explained()
+    def begin_retry(
+        self, session: Session, prompt_index: int | None, *, progress: Progress = unreported
+    ) -> Retry:
+        from grokview.store.operations.retry import begin_retry
+
+        conversation = self.conversation(session, progress=progress)
+        return begin_retry(self._places, conversation, prompt_index)
+
+    @provisional
+    def draft(self, session: Session, prompt_index: int) -> Draft:
+        from grokview.store.operations.retry import Draft
+
+        return Draft(self._places, session, prompt_index)
+
+    @provisional
+    def was_sent(self, session: Session, prompt_index: int, text: str, progress: Progress) -> bool:
+        from grokview.store.operations.retry import was_sent
+
+        return was_sent(self.conversation(session, progress=progress), prompt_index, text)
 
     # Exporting
 

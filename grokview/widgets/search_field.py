@@ -1,12 +1,10 @@
 """The line in which a search is typed."""
 
 import re
-from dataclasses import replace
 from typing import ClassVar
 
 from rich.segment import Segment
-from textual import events
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.geometry import Size
 from textual.message import Message
 from textual.reactive import Reactive
@@ -15,22 +13,15 @@ from textual.widgets import Input
 from grokview.render.lines import Line
 from grokview.render.safe import safe
 from grokview.widgets.canvas import Canvas
+from grokview.widgets.typed_into import TypedInto, editing_bindings
 
 _LONGEST = 500  # characters
-_EDITING = [
-    replace(binding, priority=True)
-    for binding in Binding.make_bindings(Input.BINDINGS)
-    if binding.action not in ("submit", "copy")  # their keys are the screen's and the app's
-]
+_EDITING = editing_bindings(Input.BINDINGS)
 _EDITING_KEYS = {binding.key for binding in _EDITING}
 
 
-class LineInput(Input, inherit_bindings=False):
-    """Textual's Input, made to keep a burst of keys in order, and its text inert.
-
-    The stock one gets characters and bound keys by two queues, so either can overtake the other.
-    Here the app handles both as they arrive: by `take_text`, and by bindings with priority.
-    """
+class LineInput(TypedInto, Input, inherit_bindings=False):
+    """Textual's Input, made to keep a burst of keys in order, and its text inert."""
 
     BINDINGS: ClassVar[list[BindingType]] = list(_EDITING)
     # Here and not in a stylesheet, it is parsed on first use rather than before the first paint.
@@ -58,16 +49,8 @@ class LineInput(Input, inherit_bindings=False):
     def check_consume_key(self, key: str, character: str | None) -> bool:
         return key in _EDITING_KEYS or super().check_consume_key(key, character)
 
-    def take_text(self, event: events.Event) -> bool:
-        """Insert a typed character or a paste at once. Return False for any other event."""
-        if isinstance(event, events.Paste):
-            text = event.text.strip()
-        elif isinstance(event, events.Key) and event.is_printable and event.character:
-            text = event.character
-        else:
-            return False
-        self.replace(text, *self.selection)
-        return True
+    def type_text(self, text: str, is_pasted: bool) -> None:
+        self.replace(text.strip() if is_pasted else text, *self.selection)
 
     def replace(self, text: str, start: int, end: int) -> None:
         """Make every edit: on one line, with control characters made visible, cut to fit."""

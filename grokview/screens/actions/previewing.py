@@ -32,6 +32,6 @@ def plan_and_preview(
         if isinstance(outcome, Applied):
             screen.history_changed()
         elif isinstance(outcome, ForkInstead):
-            fork(screen, session, before=outcome.before, branch=outcome.branch)
+            fork(screen, session, **outcome._asdict())
 
     screen.attempt(run, "preview")

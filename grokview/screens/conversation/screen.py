@@ -1,6 +1,6 @@
 """The timeline's screen: its keys, and what each does at the cursor."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from textual.app import ComposeResult
@@ -16,6 +16,7 @@ from grokview.screens.actions.copy import copy, copy_dropped_prompt
 from grokview.screens.actions.details import show_details
 from grokview.screens.actions.export import export
 from grokview.screens.actions.fork import fork
+from grokview.screens.actions.retry import retry
 from grokview.screens.actions.rewind import rewind
 from grokview.screens.actions.undo import undo
 from grokview.screens.base import Context, Handlers, SessionScreen
@@ -94,7 +95,8 @@ class ConversationScreen(SessionScreen):
             Action.NEXT_MATCH: partial(self._find_next, 1),
             Action.PREVIOUS_MATCH: partial(self._find_next, -1),
             Action.MODEL_VIEW: self._open_model_view,
-            Action.REWIND: partial(when_read, self._rewind_here),
+            Action.REWIND: partial(when_read, partial(self._go_back_here, rewind)),
+            Action.RETRY: partial(when_read, partial(self._go_back_here, retry)),
             Action.FORK: partial(when_read, self._fork_here),
             Action.WORKTREE: partial(when_read, partial(self._fork_here, worktree=True)),
             Action.CONTINUE: partial(continue_session, self),
@@ -117,6 +119,7 @@ class ConversationScreen(SessionScreen):
             hint("prompt", Action.PREVIOUS_PROMPT, Action.NEXT_PROMPT),
             hint("fold", Action.FOLD),
             hint("rewind", Action.REWIND),
+            hint("retry", Action.RETRY),
             hint("fork", Action.FORK),
             hint("continue", Action.CONTINUE),
             hint("find", Action.FIND),
@@ -279,14 +282,15 @@ class ConversationScreen(SessionScreen):
             return None
         return prompts[0] if section == 0 else prompts[-1]
 
-    def _rewind_here(self) -> None:
+    def _go_back_here(self, action: Callable[[SessionScreen, Session, int | None], None]) -> None:
+        """Rewind or retry the cursor's prompt."""
         part = self._part_at_cursor()
         if part is None:
-            rewind(self, self.subject(), before=0)
+            action(self, self.subject(), 0)
         elif isinstance(part, Turn) and part.branch is None:
-            rewind(self, self.subject(), before=part.prompt_index or 0)
+            action(self, self.subject(), part.prompt_index or 0)
         elif isinstance(part, Branch) and part is self.conversation.parts[-1]:
-            rewind(self, self.subject())  # the cursor is here after a rewind: go one further
+            action(self, self.subject(), None)  # the cursor is here after a rewind: go one further
         else:
             key = self.keymap.name(Action.FORK)
             text = f"This branch has been rewound already. {key} revives it as a fork."

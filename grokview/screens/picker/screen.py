@@ -19,6 +19,7 @@ from grokview.screens.actions.copy import copy, copy_dropped_prompt
 from grokview.screens.actions.details import show_details
 from grokview.screens.actions.export import export
 from grokview.screens.actions.fork import fork
+from grokview.screens.actions.retry import retry
 from grokview.screens.actions.rewind import rewind
 from grokview.screens.actions.undo import undo
 from grokview.screens.base import MOST_WARNINGS_TOLD, Context, Handlers, SessionScreen
@@ -80,6 +81,7 @@ class PickerScreen(SessionScreen):
             Action.SCOPE: self._switch_scope,
             Action.FOLD: self._fold,
             Action.REWIND: self._rewind,
+            Action.RETRY: self._retry,
             Action.FORK: partial(self._fork, worktree=False),
             Action.WORKTREE: partial(self._fork, worktree=True),
             Action.CONTINUE: partial(continue_session, self),
@@ -290,6 +292,10 @@ class PickerScreen(SessionScreen):
     def _rewind(self) -> None:
         if session := self.subject_to("rewind", needs="rewind"):
             rewind(self, session)
+
+    def _retry(self) -> None:
+        if session := self.subject_to("retry a prompt of", needs="rewind"):
+            retry(self, session)
 
     def _fork(self, worktree: bool) -> None:
         if session := self.subject_to("fork", needs="fork"):

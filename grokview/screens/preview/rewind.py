@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from rich.segment import Segment
 from textual import events
@@ -36,6 +36,7 @@ class _Target(NamedTuple):
 
 class RewindScreen(PreviewScreen):
     WHERE = Where.REWIND
+    MODES: ClassVar[tuple[Mode, ...]] = tuple(_MODES)
 
     def __init__(self, context: Context, plan: RewindPlan) -> None:
         super().__init__(context)
@@ -55,6 +56,7 @@ class RewindScreen(PreviewScreen):
             Action.MERGE_ALL: partial(choose_for_conflicts, self, self.plan.files, "merge"),
             Action.OVERWRITE_ALL: partial(choose_for_conflicts, self, self.plan.files, "overwrite"),
             Action.FORK: self._fork_instead,
+            Action.WORKTREE: partial(self._fork_instead, worktree=True),
         }
 
     def hints(self) -> Sequence[Hint]:
@@ -64,7 +66,7 @@ class RewindScreen(PreviewScreen):
             hint("target", Action.PREVIOUS_PROMPT, Action.NEXT_PROMPT),
         ]
         if not self.plan.refusal:
-            hints = [hint("confirm", Action.CONFIRM), *hints, *self._choice_hints()]
+            hints = [hint("confirm", Action.CONFIRM), *hints, *self.choice_hints()]
         return [
             *hints,
             hint("fork instead", Action.FORK),
@@ -72,7 +74,7 @@ class RewindScreen(PreviewScreen):
             hint("help", Action.HELP),
         ]
 
-    def _choice_hints(self) -> list[Hint]:
+    def choice_hints(self) -> list[Hint]:
         if not self.plan.files and not self.plan.others:
             return []
         hint = self.keymap.hint
@@ -97,7 +99,7 @@ class RewindScreen(PreviewScreen):
             return
         labels = self._mode_labels(self.files.palette)
         start = self.size.width - width_of(labels)
-        for mode, label in zip(_MODES, labels, strict=True):
+        for mode, label in zip(self.MODES, labels, strict=True):
             end = start + len(label.text)
             if start <= event.screen_x < end:
                 self._set_mode(mode)
@@ -111,17 +113,20 @@ class RewindScreen(PreviewScreen):
         choices.update(chosen)
         self.show_files(self.plan.files, choices, self.plan.others)
 
+    def heading(self) -> str:
+        return f"Rewind to before #{self.plan.before}"
+
     def header_line(self, palette: Palette, width: int) -> Line:
         left = [
-            Segment(f" Rewind to before #{self.plan.before} ", palette.bold),
+            Segment(f" {self.heading()} ", palette.bold),
             Segment(safe_line(self.plan.session.title), palette.muted),
         ]
         return spread(left, self._mode_labels(palette), width)
 
     def _mode_labels(self, palette: Palette) -> Line:
         labels = []
-        for mode, action in _MODES.items():
-            key = self.keymap.name(action)
+        for mode in self.MODES:
+            key = self.keymap.name(_MODES[mode])
             if mode == self.plan.mode:
                 labels.append(Segment(f" {key} (•) {mode} ", palette.selected + palette.bold))
             else:
@@ -175,9 +180,9 @@ class RewindScreen(PreviewScreen):
             self.files.show((), 0)  # start again at the conflicts
         self._show_plan(kept)
 
-    def _fork_instead(self) -> None:
+    def _fork_instead(self, worktree: bool = False) -> None:
         if not self.is_busy:
-            self.dismiss(ForkInstead(before=self.plan.before))
+            self.dismiss(ForkInstead(before=self.plan.before, worktree=worktree))
 
     def _confirm(self) -> None:
         if self.is_busy:

@@ -34,6 +34,7 @@ class ForkInstead(NamedTuple):
 
     before: int | None = None
     branch: int | None = None
+    worktree: bool = False
 
 
 class PreviewScreen(BaseScreen[Applied | ForkInstead | None]):

@@ -1,0 +1,1 @@
+"""Retrying a prompt: its editor, and the preview that follows."""
