@@ -29,7 +29,7 @@ _TOKEN_HUES: dict[str, TokenHue] = {
     "Generic.Deleted": "red",
     "Generic.Subheading": "teal",
 }
-_LONGEST_LEXED_LINE = 1000  # some lexers take time that grows with the square of a line's length
+LONGEST_LEXED_LINE = 1000  # some lexers take time that grows with the square of a line's length
 
 
 @cache
@@ -55,7 +55,7 @@ def _token_hue(token: str) -> TokenHue | None:
 def coloured_tokens(code: str, language: str) -> list[tuple[str, TokenHue | None]]:
     """Return the code in parts, each with its hue. An unknown language gives one plain part."""
     lexer = None
-    if language and max(map(len, code.split("\n"))) <= _LONGEST_LEXED_LINE:
+    if language and max(map(len, code.split("\n"))) <= LONGEST_LEXED_LINE:
         lexer = _lexer_named(language.lower())
     if lexer is None:
         return [(code, None)]
@@ -65,10 +65,10 @@ def coloured_tokens(code: str, language: str) -> list[tuple[str, TokenHue | None
 def highlight(code: str, language: str, palette: Palette) -> list[Segment]:
     if not palette.highlights:
         return [Segment(code)]
-    return [Segment(text, _style(hue, palette)) for text, hue in coloured_tokens(code, language)]
+    return [Segment(text, hue_style(hue, palette)) for text, hue in coloured_tokens(code, language)]
 
 
-def _style(hue: TokenHue | None, palette: Palette) -> Style | None:
+def hue_style(hue: TokenHue | None, palette: Palette) -> Style | None:
     if hue is None:
         return None
     return palette.muted if hue == "muted" else palette.colour(hue)

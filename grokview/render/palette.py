@@ -9,11 +9,23 @@ from rich.style import Style
 from grokview.store.model.reasons import TagFamily, family_of
 
 Hue = Literal["blue", "teal", "green", "yellow", "orange", "red", "purple", "pink"]
+Depth = Literal["full", "256", "few"]  # how many colours the terminal has; "few" is 16 or none
 
 
 class Shades(NamedTuple):
     on_dark: str
     on_light: str
+
+    def on(self, dark: bool) -> str:
+        return self.on_dark if dark else self.on_light
+
+
+class RowStyles(NamedTuple):
+    """The styles of one kind of row in a diff."""
+
+    line: Style
+    margin: Style
+    word: Style  # a changed one
 
 
 HUES: dict[str, Shades] = {
@@ -35,13 +47,22 @@ FAMILY_HUES: dict[TagFamily, Hue] = {
     "unknown": "pink",
 }
 
+# Blends would all be rounded to greys among 256 colours. These are a line's, then a word's.
+_BACKGROUNDS_OF_256 = {
+    "red": (Shades("color(52)", "color(224)"), Shades("color(124)", "color(217)")),
+    "green": (Shades("color(22)", "color(194)"), Shades("color(28)", "color(120)")),
+}
+_DIFF_HUES = {"red": Shades("#f8404a", "#ff4050"), "green": Shades("#2eb04a", "#20c050")}
+
 
 class Palette:
     """The styles of one theme."""
 
-    def __init__(self, dark: bool, foreground: str, background: str, highlights: bool) -> None:
+    def __init__(
+        self, dark: bool, foreground: str, background: str, highlights: bool, depth: Depth
+    ) -> None:
         self.highlights = highlights  # whether source code is coloured
-        hues = {name: shades.on_dark if dark else shades.on_light for name, shades in HUES.items()}
+        hues = {name: shades.on(dark) for name, shades in HUES.items()}
         self._colours = {name: Style(color=colour) for name, colour in hues.items()}
         self._tints = {
             name: Style(bgcolor=_blend(colour, background, opacity=0.15))
@@ -59,6 +80,20 @@ class Palette:
         self.good = self._colours["green"]
         self.caution = self._colours["yellow"]
         self.bad = self._colours["red"]
+        self.unchanged = RowStyles(Style(), self.muted, Style())
+        self.removed = self._row_styles("red", dark, background, depth)
+        self.added = self._row_styles("green", dark, background, depth)
+
+    def _row_styles(self, hue: Hue, dark: bool, background: str, depth: Depth) -> RowStyles:
+        colour = self._colours[hue]
+        if depth == "few":
+            return RowStyles(Style(), colour + self.bold, colour + Style(reverse=True))
+        if depth == "256":
+            line, word = (Style(bgcolor=shades.on(dark)) for shades in _BACKGROUNDS_OF_256[hue])
+        else:
+            line = Style(bgcolor=_blend(_DIFF_HUES[hue].on(dark), background, opacity=0.14))
+            word = Style(bgcolor=_blend(_DIFF_HUES[hue].on(dark), background, opacity=0.42))
+        return RowStyles(line, line + colour, word)
 
     def colour(self, name: str) -> Style:
         return self._colours[name]
@@ -83,5 +118,7 @@ def _blend(colour: str, background: str, opacity: float) -> Color:
 
 
 @cache
-def palette_for(dark: bool, foreground: str, background: str, highlights: bool = True) -> Palette:
-    return Palette(dark, foreground, background, highlights)
+def palette_for(
+    dark: bool, foreground: str, background: str, highlights: bool = True, depth: Depth = "full"
+) -> Palette:
+    return Palette(dark, foreground, background, highlights, depth)

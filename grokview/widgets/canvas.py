@@ -9,7 +9,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from grokview.render.lines import Line, fit, styled
-from grokview.render.palette import Palette, palette_for
+from grokview.render.palette import Depth, Palette, palette_for
 
 _WHEEL_ROWS = 3
 _CACHED_STRIPS = 600
@@ -22,7 +22,14 @@ def palette_of(app: App[object], highlights: bool = True) -> Palette:
     dark = app.current_theme.dark
     foreground = _theme_colour(app, "foreground", "#e0e0e0" if dark else "#1f1f1f")
     background = _theme_colour(app, "background", "#121212" if dark else "#f5f5f5")
-    return palette_for(dark, foreground, background, highlights)
+    return palette_for(dark, foreground, background, highlights, _depth_of(app))
+
+
+def _depth_of(app: App[object]) -> Depth:
+    system = app.console.color_system
+    if app.no_color or system == "standard":
+        return "few"
+    return "256" if system == "256" else "full"
 
 
 def _theme_colour(app: App[object], name: str, default: str) -> str:

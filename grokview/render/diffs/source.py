@@ -1,0 +1,120 @@
+"""A text's lines, each coloured when it is first asked for."""
+
+import re
+from bisect import bisect_right
+from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple
+
+from grokview.render.code import LONGEST_LEXED_LINE, TokenHue, coloured_tokens
+from grokview.render.diffs.languages import grammar_of, language_of
+
+_BLOCK_LINES = 16  # are lexed together
+_LARGEST_SCANNED = 1_000_000  # in characters; in a larger text, enclosures are not looked for
+
+Coloured = list[tuple[str, TokenHue | None]]
+
+
+class _Enclosed(NamedTuple):
+    """A string, comment or block of several lines, by its offsets in the text."""
+
+    start: int
+    end: int
+    opener: str
+    closer: str
+
+
+class Source:
+    """Lexing a whole file would take many frames. So a block of lines is lexed alone, between
+    the opener and the closer of any string or comment that it begins or ends in."""
+
+    def __init__(self, text: str, path: str) -> None:
+        self._text = text
+        self._path = path
+        *ended, last = text.split("\n")
+        self.lines = [f"{line}\n" for line in ended]  # with their endings
+        if last:
+            self.lines.append(last)
+        self._blocks: dict[int, list[Coloured]] = {}
+
+    @classmethod
+    def of_bytes(cls, data: bytes | None, path: str) -> "Source":
+        """Bytes that are not UTF-8 are kept apart, so that a change among them still shows."""
+        return cls((data or b"").decode(errors="surrogateescape"), path)
+
+    @cached_property
+    def language(self) -> str:
+        return language_of(self._path)
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return [0, *accumulate(map(len, self.lines))]
+
+    def size(self, numbers: range) -> int:
+        """Return how many characters these lines have. Lines are numbered from 0."""
+        return self._starts[numbers.stop] - self._starts[numbers.start]
+
+    def text(self, number: int) -> str:
+        """Return a line without its ending."""
+        line = self.lines[number]
+        return line[:-2] if line.endswith("\r\n") else line.removesuffix("\n")
+
+    def ending(self, number: int) -> str:
+        line = self.lines[number]
+        if line.endswith("\r\n"):
+            return "\r\n"
+        return "\n" if line.endswith("\n") else ""
+
+    def coloured(self, number: int) -> Coloured:
+        """Return a line's text in parts, each with its hue."""
+        block, within = divmod(number, _BLOCK_LINES)
+        if block not in self._blocks:
+            first = block * _BLOCK_LINES
+            self._blocks[block] = self._lex(first, min(first + _BLOCK_LINES, len(self.lines)))
+        parts = self._blocks[block][within]
+        text = self.text(number)
+        # A line too long to lex was left out, and a lexer may drop a character.
+        return parts if "".join(part for part, _ in parts) == text else [(text, None)]
+
+    def _lex(self, first: int, end: int) -> list[Coloured]:
+        texts = [self.text(number) for number in range(first, end)]
+        code = "".join(f"{_lexable(text)}\n" for text in texts)
+        opener = ""
+        if around_start := self._enclosure_at(self._starts[first]):
+            opener = around_start.opener.removesuffix("\n") + "\n"
+        around_end = self._enclosure_at(self._starts[end])
+        closer = around_end.closer if around_end else ""
+        lines: list[Coloured] = [[]]
+        for token, hue in coloured_tokens(opener + code + closer, self.language):
+            head, *others = token.split("\n")
+            lines[-1].append((head, hue))
+            lines += [[(other, hue)] for other in others]
+        lines = lines[opener.count("\n") :]
+        return lines + [[] for _ in range(len(texts) - len(lines))]
+
+    def _enclosure_at(self, offset: int) -> _Enclosed | None:
+        """Return what is still open just before the offset."""
+        place = bisect_right(self._enclosures, offset - 1, key=lambda found: found.start)
+        if place and self._enclosures[place - 1].end > offset:
+            return self._enclosures[place - 1]
+        return None
+
+    @cached_property
+    def _enclosures(self) -> list[_Enclosed]:
+        grammar = grammar_of(self.language)
+        if not grammar.enclosures or len(self._text) > _LARGEST_SCANNED:
+            return []
+        patterns = [*(enclosure.pattern() for enclosure in grammar.enclosures), *grammar.skipped]
+        found = []
+        # The added line keeps one that is never closed open past the text's last.
+        for match in re.finditer("|".join(patterns), f"{self._text}\n", re.DOTALL | re.MULTILINE):
+            if match.lastindex and "\n" in match[0]:
+                closer = grammar.enclosures[match.lastindex - 1].closer
+                opener = match[match.lastindex].replace("\r", "")
+                found.append(_Enclosed(match.start(), match.end(), opener, closer))
+        return found
+
+
+def _lexable(text: str) -> str:
+    """Return the line, or nothing if it is too long or a lexer would take it for two."""
+    return "" if len(text) > LONGEST_LEXED_LINE or "\r" in text else text
