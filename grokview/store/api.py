@@ -426,7 +426,9 @@ class Store:
         return Draft(self._places, session, prompt_index)
 
     @provisional
-    def was_sent(self, session: Session, prompt_index: int, text: str, progress: Progress) -> bool:
+    def was_sent(
+        self, session: Session, prompt_index: int, text: str, progress: Progress = unreported
+    ) -> bool:
         from grokview.store.operations.retry import was_sent
 
         return was_sent(self.conversation(session, progress=progress), prompt_index, text)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 from typing import ClassVar, NamedTuple
 
 from rich.segment import Segment
@@ -38,7 +39,7 @@ class ForkInstead(NamedTuple):
 
 
 class PreviewScreen(BaseScreen[Applied | ForkInstead | None]):
-    CSS_PATH = "screen.tcss"
+    CSS_PATH = Path(__file__).with_name("screen.tcss")  # for subclasses in other folders too
     UNDOING: ClassVar[bool] = False
 
     def __init__(self, context: Context) -> None:

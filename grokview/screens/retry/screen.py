@@ -72,10 +72,10 @@ class PromptEditor(BaseScreen[Sending | None], ModalScreen[Sending | None]):
         is_rewound = self._retry is not None and self._retry.original is None
         return [
             hint("start grok" if is_rewound else "preview", Action.PREVIEW),
-            hint("cancel", Action.BACK),
             hint("new line", Action.NEW_LINE),
             hint("$EDITOR", Action.EDIT),
             hint("original", Action.RESTORE_PROMPT),
+            hint("cancel", Action.BACK),
         ]
 
     def on_mount(self) -> None:
