@@ -1,8 +1,8 @@
 """Reads and writes grok's session store. Only the names exported here are public."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING
 
+TYPE_CHECKING = False  # importing `typing` would slow the hook by a sixth
 if TYPE_CHECKING:
     from grokview.store.api import Store
     from grokview.store.model.changes import FileChange, OtherChange

@@ -1,13 +1,18 @@
 """Every call that only POSIX systems have. grokview runs on no other."""
 
+from __future__ import annotations
+
 import contextlib
 import os
 import sys
-from collections.abc import Callable
-from pathlib import Path
-from typing import NoReturn
 
 from grokview.store.disk.errors import StoreError
+
+TYPE_CHECKING = False  # the hook imports this module, and these would slow it
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from pathlib import Path
+    from typing import NoReturn
 
 # From Linux's statx(2).
 _AT_CWD = -100

@@ -1,0 +1,26 @@
+"""The program that grok runs: `python -m grokview.hook GROK_HOME [CONFIG_FILE]`.
+
+Users' hook files name this module and these arguments, so neither may ever change.
+"""
+
+import json
+import os
+import sys
+
+from grokview.store.checkpoints.upkeep import run_hook
+
+
+def main(argv: list[str] | None = None) -> None:
+    """Take a checkpoint for the event on standard input. Then end, silently and with 0."""
+    try:
+        home, *others = sys.argv[1:] if argv is None else argv
+        config_file = others[0] if others else None
+        payload = json.loads(sys.stdin.buffer.read().decode(errors="replace"))
+        run_hook(home, payload, config_file)
+    finally:
+        # grok takes some exit codes for a veto. This also skips the interpreter's slow clean-up.
+        os._exit(0)
+
+
+if __name__ == "__main__":
+    main()

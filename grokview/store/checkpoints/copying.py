@@ -1,0 +1,172 @@
+"""Writes what a survey found into the journal, in batches that outlast a kill or a timeout."""
+
+import errno
+import os
+import sqlite3
+import stat
+from collections.abc import Callable
+from typing import NamedTuple
+
+from grokview.store.checkpoints import blobs, stat_cache
+from grokview.store.checkpoints.listing import Listing, Reason
+from grokview.store.checkpoints.problems import OutOfTimeError, SkippedError
+from grokview.store.checkpoints.survey import MB, Survey
+
+_BATCH_BYTES = 8 * MB
+_SPARE_DISK = 256 * MB  # the user's own work needs it more
+_UNREADABLE = (errno.EACCES, errno.EPERM, errno.ENAMETOOLONG, errno.ELOOP, errno.ENXIO)
+
+
+class _Row(NamedTuple):
+    mode: int | None
+    size: int | None = None
+    hash: bytes | None = None
+    reason: Reason | None = None
+    ctime: int | None = None
+
+    def says_the_same(self, other: "_Row") -> bool:
+        if self.reason:  # only its time can show that it has changed
+            return self == other
+        return self._replace(ctime=None) == other._replace(ctime=None)
+
+
+_ABSENT = _Row(None)
+
+
+class Copier:
+    def __init__(
+        self,
+        database: sqlite3.Connection,
+        store_folder: str,
+        root_id: int,
+        root: bytes,
+        check_time: Callable[[], None],
+    ) -> None:
+        self._database = database
+        self._store_folder = store_folder
+        self._root_id = root_id
+        self._root = root
+        self._check_time = check_time
+        self._compressor = blobs.compressor()
+        self._batch_bytes = 0
+
+    def copy(self, survey: Survey) -> None:
+        """The last batch is left for the caller to commit."""
+        self._check_disk()
+        self._set_settled(False)
+        try:
+            for path in sorted(survey.unreached):
+                self._drop_folder(path, survey)
+            for listing in survey.listings.values():
+                self._copy_folder(listing, survey.largest_file)
+        except OutOfTimeError:
+            self._database.commit()
+            raise
+        self._set_settled(True)
+
+    def _set_settled(self, is_settled: bool) -> None:
+        self._database.execute(
+            "UPDATE roots SET is_settled = ? WHERE id = ?", (is_settled, self._root_id)
+        )
+
+    def _drop_folder(self, path: bytes, survey: Survey) -> None:
+        above = path
+        while above and above not in survey.listings:
+            above = stat_cache.parent_of(above)
+        listing = survey.listings.get(above)
+        lost_by = max(listing.itself.st_ctime_ns, listing.arrived) if listing else 0
+        folder = stat_cache.folder_id(self._database, self._root_id, path)
+        for name in self._present(folder):
+            self._append(folder, name, _ABSENT, lost_by)
+        stat_cache.drop_folder(self._database, folder)
+
+    def _copy_folder(self, listing: Listing, largest_file: int) -> None:
+        folder = stat_cache.folder_id(self._database, self._root_id, listing.path)
+        present = self._present(folder)
+        is_partial = False
+        for name, status in listing.entries.items():
+            last = present.pop(name, _ABSENT)
+            if reason := listing.left_out.get(name):
+                row = _unstored(status, reason)
+            elif stat.S_ISDIR(status.st_mode):
+                row = _Row(status.st_mode, ctime=status.st_ctime_ns)
+            elif last.hash and listing.is_unchanged(name):
+                continue
+            else:
+                row = self._store(self._root + listing.path + name, status, largest_file)
+            is_partial = is_partial or row.reason is not None
+            if not row.says_the_same(last):
+                self._append(folder, name, row, listing.arrived)
+        for name in present:
+            self._append(folder, name, _ABSENT, max(listing.itself.st_ctime_ns, listing.arrived))
+        cached = listing.as_folder()
+        cached.is_partial = cached.is_partial or is_partial
+        stat_cache.save_folder(self._database, folder, cached)
+
+    def _present(self, folder: int) -> dict[bytes, _Row]:
+        """Return what the journal last said is in a folder."""
+        rows = self._database.execute(
+            """SELECT name, mode, size, hash, reason, ctime, max(position) FROM changes
+               WHERE folder = ? GROUP BY name""",
+            (folder,),
+        )
+        return {name: _Row(*fields) for name, *fields, _ in rows if fields[0] is not None}
+
+    def _append(self, folder: int, name: bytes, row: _Row, arrived: int) -> None:
+        self._database.execute(
+            """INSERT INTO changes (folder, name, mode, size, hash, reason, ctime, arrived)
+               VALUES (?, ?, ?, ?, ?, ?, ?, ?)""",
+            (folder, name, *row, arrived if arrived > (row.ctime or 0) else None),
+        )
+
+    def _store(self, path: bytes, listed: os.stat_result, largest_file: int) -> _Row:
+        self._check_time()
+        try:
+            data, status = _read(path, listed, largest_file)
+        except (FileNotFoundError, NotADirectoryError):
+            return _ABSENT
+        except OSError as error:
+            if error.errno not in _UNREADABLE:
+                raise
+            return _unstored(listed, "unreadable")
+        if data is None:
+            return _unstored(status, "unreadable")
+        digest = blobs.hash_of(data)
+        if not self._database.execute("SELECT 1 FROM blobs WHERE hash = ?", (digest,)).fetchone():
+            self._add_blob(digest, self._compressor.compress(data))
+        return _Row(status.st_mode, len(data), digest, ctime=status.st_ctime_ns)
+
+    def _add_blob(self, digest: bytes, packed: bytes) -> None:
+        if self._batch_bytes > _BATCH_BYTES:
+            self._database.commit()
+            self._batch_bytes = 0
+            self._check_disk()
+        self._database.execute("INSERT INTO blobs VALUES (?, ?)", (digest, packed))
+        self._batch_bytes += len(packed)
+
+    def _check_disk(self) -> None:
+        disk = os.statvfs(self._store_folder)
+        spare = min(_SPARE_DISK, disk.f_blocks * disk.f_frsize // 10)
+        if disk.f_bavail * disk.f_frsize < spare:
+            raise SkippedError("The disk is nearly full. Free some space, and checkpoints go on.")
+
+
+def _unstored(status: os.stat_result, reason: Reason) -> _Row:
+    return _Row(status.st_mode, status.st_size, reason=reason, ctime=status.st_ctime_ns)
+
+
+def _read(
+    path: bytes, listed: os.stat_result, largest_file: int
+) -> tuple[bytes | None, os.stat_result]:
+    """Return a file's bytes or a link's target, or None if it has become something else."""
+    if stat.S_ISLNK(listed.st_mode):
+        return os.readlink(path), listed
+    descriptor = os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
+    try:
+        status = os.fstat(descriptor)
+        if not stat.S_ISREG(status.st_mode) or status.st_size > largest_file:
+            return None, status
+        with open(descriptor, "rb", buffering=0, closefd=False) as file:
+            return file.readall(), os.fstat(descriptor)
+    finally:
+        os.close(descriptor)

@@ -1,0 +1,147 @@
+"""One repository's SQLite file: its tables, its lock, and what becomes of a damaged one.
+
+`changes` is a journal. A mark holds a position in it, and a path's state at that mark is its
+last change up to there. So a scan may write its changes bit by bit: until its mark is written,
+they are part of no checkpoint, and the next scan carries on from them.
+"""
+
+import os
+import sqlite3
+import stat
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from grokview.store.checkpoints.layout import DAMAGED, remove
+from grokview.store.disk.posix import try_lock
+
+_SCHEMA = """
+PRAGMA page_size = 2048;
+PRAGMA auto_vacuum = FULL;
+BEGIN IMMEDIATE;
+CREATE TABLE IF NOT EXISTS roots (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    path BLOB NOT NULL UNIQUE,
+    used_at REAL NOT NULL,
+    is_settled INTEGER NOT NULL DEFAULT 0  -- no scan has stopped halfway
+);
+CREATE TABLE IF NOT EXISTS folders (  -- the stat cache; see stat_cache.Folder
+    id INTEGER PRIMARY KEY,
+    root INTEGER NOT NULL,
+    path BLOB NOT NULL,
+    names BLOB,  -- null once the folder has gone
+    stamps BLOB,
+    subfolders BLOB,
+    ignored BLOB,
+    rules BLOB,
+    stored_bytes INTEGER,
+    stored_ignored INTEGER,
+    is_partial INTEGER,
+    UNIQUE (root, path)
+);
+CREATE TABLE IF NOT EXISTS changes (
+    position INTEGER PRIMARY KEY AUTOINCREMENT,
+    folder INTEGER NOT NULL,
+    name BLOB NOT NULL,
+    mode INTEGER,  -- with the file's type; null if it is absent
+    size INTEGER,
+    hash BLOB,
+    reason TEXT,  -- why it is not stored
+    ctime INTEGER,
+    arrived INTEGER  -- the ctime of a folder that may have brought it here later, or lost it
+);
+CREATE INDEX IF NOT EXISTS changes_by_path ON changes (folder, name);
+CREATE TABLE IF NOT EXISTS blobs (hash BLOB NOT NULL UNIQUE, data BLOB NOT NULL);
+CREATE TABLE IF NOT EXISTS marks (
+    number INTEGER PRIMARY KEY,
+    root INTEGER NOT NULL,
+    position INTEGER,  -- null if the mark is not whole
+    event TEXT NOT NULL,
+    session_id TEXT NOT NULL,
+    is_subagent INTEGER NOT NULL,
+    prompt_id TEXT,
+    tool_use_id TEXT,
+    tool TEXT,
+    time REAL NOT NULL,
+    sent_at TEXT,
+    duration_ms INTEGER,
+    started_task TEXT,
+    running_tasks TEXT NOT NULL,
+    head TEXT
+);
+CREATE INDEX IF NOT EXISTS marks_by_id ON marks (coalesce(tool_use_id, prompt_id));
+PRAGMA user_version = 1;
+COMMIT;
+"""
+_PRIMARY_CODE = 0xFF  # the part of an extended error code that is the plain one
+# Our statements are fixed, so the last three mean that the tables are not as we left them.
+_DAMAGE_CODES = (
+    sqlite3.SQLITE_CORRUPT,
+    sqlite3.SQLITE_NOTADB,
+    sqlite3.SQLITE_ERROR,
+    sqlite3.SQLITE_CONSTRAINT,
+    sqlite3.SQLITE_MISMATCH,
+)
+_POLL_SECONDS = 0.01
+
+
+def is_damage(error: sqlite3.Error) -> bool:
+    return _code(error) in _DAMAGE_CODES
+
+
+def is_busy(error: sqlite3.Error) -> bool:
+    return _code(error) == sqlite3.SQLITE_BUSY
+
+
+def _code(error: sqlite3.Error) -> int:
+    # An error of Python's own, such as for text that is not UTF-8, has no code.
+    return int(getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR)) & _PRIMARY_CODE
+
+
+@contextmanager
+def writing(path: str, busy_seconds: float) -> Iterator[sqlite3.Connection]:
+    """Open a database, creating it if need be. What is not committed by the end is dropped."""
+    if not os.path.lexists(path):  # closing a file would drop the locks that SQLite holds on it
+        os.close(open_private(path))
+    if not stat.S_ISREG(os.lstat(path).st_mode):
+        raise sqlite3.DatabaseError("it is not a regular file")
+    # There is no WAL, because its readers have to write, and it fails on a network.
+    database = sqlite3.connect(path, timeout=busy_seconds, isolation_level="IMMEDIATE")
+    try:
+        if not has_tables(database):
+            database.executescript(_SCHEMA)
+        database.execute("PRAGMA synchronous = NORMAL")
+        database.execute("PRAGMA secure_delete = ON")
+        database.execute("PRAGMA temp_store = MEMORY")  # a sandbox may allow no other file
+        yield database
+    finally:
+        database.close()
+
+
+def has_tables(database: sqlite3.Connection) -> bool:
+    return bool(database.execute("PRAGMA user_version").fetchone()[0])
+
+
+def open_private(path: str) -> int:
+    """Open or create a file of the store. An agent may have put a link or a pipe in its place."""
+    return os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW | os.O_NONBLOCK, 0o600)
+
+
+@contextmanager
+def locked(path: str, check_time: Callable[[], None]) -> Iterator[None]:
+    """Be the only one to scan into a database, or prune it. `check_time` raises to give up."""
+    descriptor = open_private(path + ".lock")
+    try:
+        while not try_lock(descriptor):
+            check_time()
+            time.sleep(_POLL_SECONDS)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def set_aside(path: str) -> None:
+    """Rename a damaged database, so that a new one can start. The caller has its lock."""
+    remove(path + "-journal")
+    os.replace(path, path + DAMAGED)
+    os.utime(path + DAMAGED, follow_symlinks=False)  # `status` says when it happened

@@ -1,0 +1,203 @@
+"""Drops old checkpoints, and gives their space back. What is deleted is overwritten."""
+
+import contextlib
+import os
+import sqlite3
+import time
+from collections.abc import Callable, Collection, Iterator
+from functools import partial
+from typing import NamedTuple
+
+from grokview.store.checkpoints import compacting, layout
+from grokview.store.checkpoints.database import is_busy, is_damage, locked, set_aside, writing
+from grokview.store.checkpoints.survey import MB
+from grokview.store.disk.config import CheckpointSettings
+from grokview.store.disk.errors import StoreError, describe
+
+FORGOTTEN = "forgotten"  # the session of a mark that only shows that somebody was at work
+
+_DAY = 24 * 3600
+_WAIT_SECONDS = 10
+_ROOM_LEFT = 0.9  # of the limit, so that the next change does not start another pruning
+
+
+class _Oldest(NamedTuple):
+    time: float
+    database_file: str
+    root_id: int
+
+
+def prune(
+    home: layout.StrPath, limits: CheckpointSettings, clock: Callable[[], float] = time.time
+) -> int:
+    """Drop what is too old, and then the oldest until the rest fits. Return the bytes freed.
+
+    A database that fails does not hold up the others. Its `StoreError` is raised at the end.
+    """
+    with _explained(layout.store_folder(home)):
+        before = layout.total_bytes(home)
+        pruning = _Pruning(home)
+        pruning.drop_older_than(clock() - limits.max_age_days * _DAY)
+        if layout.total_bytes(home) > limits.max_total_mb * MB:
+            pruning.shrink_to(limits.max_total_mb * MB * _ROOM_LEFT)
+        if pruning.failures:
+            raise next(iter(pruning.failures.values()))
+        return max(0, before - layout.total_bytes(home))
+
+
+def forget(
+    home: layout.StrPath, session_ids: Collection[str], keep_ids: Collection[str] = ()
+) -> None:
+    """Drop the states that these sessions saw, and every copy that no other state needs.
+
+    Marks whose prompt or call is in `keep_ids` stay, for the forks that share them.
+    """
+    with _explained(layout.store_folder(home)):
+        for path in layout.stored_files(home, layout.DATABASE):
+            _change(path, partial(_forget_in, set(session_ids), set(keep_ids)))
+        _remove_damaged(home)  # there is no telling whose files they hold
+
+
+def delete_all(home: layout.StrPath) -> int:
+    """Delete every checkpoint. Return the bytes freed."""
+    with _explained(layout.store_folder(home)):
+        before = layout.total_bytes(home)
+        for path in layout.stored_files(home, layout.DATABASE):
+            with locked(path, _deadline(path)):
+                _remove_database(path)
+        _remove_damaged(home)
+        for path in layout.stored_files(home, layout.PROBLEM):
+            layout.remove(path)
+        return max(0, before - layout.total_bytes(home))
+
+
+def _forget_in(session_ids: set[str], keep_ids: set[str], database: sqlite3.Connection) -> None:
+    marks = database.execute(
+        "SELECT number, root, session_id, coalesce(tool_use_id, prompt_id) FROM marks"
+    ).fetchall()
+    root_ids = set()
+    for number, root_id, session_id, shared_id in marks:
+        if session_id in session_ids and shared_id not in keep_ids:
+            # Without the mark, its changes would pass for those of a command that it overlapped.
+            database.execute(
+                "UPDATE marks SET position = NULL, session_id = ?, head = NULL WHERE number = ?",
+                (FORGOTTEN, number),
+            )
+            root_ids.add(root_id)
+    for root_id in root_ids:
+        compacting.drop_unmarked_end(database, root_id)
+    if root_ids:
+        compacting.compact(database)
+
+
+class _Pruning:
+    def __init__(self, home: layout.StrPath) -> None:
+        self.failures: dict[str, StoreError] = {}
+        self._home = home
+
+    def drop_older_than(self, cutoff: float) -> None:
+        for oldest in self._oldest_of_each_root():
+            if oldest.time < cutoff:
+                work = partial(compacting.drop_older_than, root_id=oldest.root_id, cutoff=cutoff)
+                with self._trying(oldest.database_file):
+                    _change(oldest.database_file, work)
+        for suffix in (layout.DAMAGED, layout.PROBLEM, ".tmp"):
+            for path in layout.stored_files(self._home, suffix):
+                with contextlib.suppress(FileNotFoundError):
+                    if os.lstat(path).st_mtime < cutoff:
+                        layout.remove(path)
+
+    def shrink_to(self, size: float) -> None:
+        _remove_damaged(self._home)
+        while layout.total_bytes(self._home) > size:
+            oldest = min(self._oldest_of_each_root(), default=None)
+            if oldest is None:
+                return
+            work = partial(compacting.drop_oldest, root_id=oldest.root_id)
+            with self._trying(oldest.database_file):
+                _change(oldest.database_file, work)
+
+    def _oldest_of_each_root(self) -> list[_Oldest]:
+        found = []
+        for path in layout.stored_files(self._home, layout.DATABASE):
+            if path not in self.failures:
+                with self._trying(path):
+                    found += _oldest_in(path)
+        return found
+
+    @contextlib.contextmanager
+    def _trying(self, path: str) -> Iterator[None]:
+        try:
+            with _explained(path):
+                yield
+        except StoreError as error:
+            self.failures[path] = error
+
+
+def _oldest_in(path: str) -> list[_Oldest]:
+    query = """SELECT CAST(coalesce((SELECT min(time) FROM marks WHERE root = roots.id), used_at)
+                           AS REAL), id FROM roots"""
+    try:
+        with writing(path, _WAIT_SECONDS) as database:
+            return [_Oldest(at or 0.0, path, root_id) for at, root_id in database.execute(query)]
+    except sqlite3.Error as error:
+        if not is_damage(error):
+            raise
+    # This sets it aside, unless a hook has done so meanwhile.
+    _change(path, lambda database: database.execute(query).fetchall())
+    return []
+
+
+def _change(path: str, work: Callable[[sqlite3.Connection], object]) -> None:
+    """Change a database as one. It is set aside if damaged, and removed if left empty."""
+    with locked(path, _deadline(path)):
+        try:
+            with writing(path, _WAIT_SECONDS) as database:
+                work(database)
+                database.commit()
+                is_empty = not database.execute("SELECT 1 FROM roots").fetchone()
+        except sqlite3.Error as error:
+            if not is_damage(error):
+                raise
+            set_aside(path)
+            return
+        if is_empty:
+            _remove_database(path)
+
+
+def _remove_database(path: str) -> None:
+    layout.remove(path + "-journal")
+    layout.remove(path)
+
+
+def _remove_damaged(home: layout.StrPath) -> None:
+    for path in layout.stored_files(home, layout.DAMAGED):
+        layout.remove(path)
+
+
+def _deadline(path: str) -> Callable[[], None]:
+    end = time.monotonic() + _WAIT_SECONDS
+
+    def check_time() -> None:
+        if time.monotonic() > end:
+            raise _in_use(path)
+
+    return check_time
+
+
+def _in_use(path: str) -> StoreError:
+    return StoreError(f"Another process holds the checkpoints in {path}. Try again in a moment.")
+
+
+@contextlib.contextmanager
+def _explained(path: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, sqlite3.Error) as error:
+        if isinstance(error, sqlite3.Error) and is_busy(error):
+            raise _in_use(path) from error
+        cause = describe(error) if isinstance(error, OSError) else error
+        raise StoreError(
+            f"Cannot change the checkpoints in {path} ({cause}). "
+            "Put that right and try again, or delete them by hand."
+        ) from error

@@ -1,0 +1,70 @@
+"""The size and health of each workspace's checkpoints."""
+
+import os
+import time
+from contextlib import closing
+from typing import NamedTuple
+
+from grokview.store.checkpoints import layout, rows
+from grokview.store.checkpoints.marks import DamagedCheckpointsError
+from grokview.store.checkpoints.problems import read_problem
+from grokview.store.checkpoints.reading import ReadOnlyDatabase
+
+
+class WorkspaceStatus(NamedTuple):
+    root: str  # or the database's own path, if it is too damaged to tell
+    bytes: int  # worktrees share a database, and each is given an equal part of it
+    last_at: float | None
+    problem: str | None
+
+
+def workspaces(home: layout.StrPath) -> list[WorkspaceStatus]:
+    found = {
+        status.root: status
+        for path in layout.stored_files(home, layout.DATABASE)
+        for status in _in_database(path)
+    }
+    for path in layout.stored_files(home, layout.PROBLEM):
+        if problem := read_problem(path):
+            status = found.get(problem.root, WorkspaceStatus(problem.root, 0, None, None))
+            found[problem.root] = status._replace(problem=problem.message)
+    return sorted(found.values(), key=lambda status: status.root)
+
+
+def _in_database(path: str) -> list[WorkspaceStatus]:
+    size = layout.size_of(path) + layout.size_of(path + layout.DAMAGED)
+    try:
+        last_times = _last_times(path)
+    except DamagedCheckpointsError as error:
+        return [WorkspaceStatus(path, size, None, str(error))]
+    return [
+        WorkspaceStatus(root, size // len(last_times), last_at, _earlier_damage(path))
+        for root, last_at in last_times.items()
+    ]
+
+
+def _last_times(path: str) -> dict[str, float | None]:
+    with closing(ReadOnlyDatabase(path)) as reading:
+        if not reading.exists():
+            return {}
+        with reading.snapshot() as database:
+            found = database.execute(
+                """SELECT path, (SELECT max(time) FROM marks
+                                 WHERE root = roots.id AND position IS NOT NULL) FROM roots"""
+            )
+            return {
+                rows.root_from(root): None if last_at is None else rows.time_from(last_at)
+                for root, last_at in found
+            }
+
+
+def _earlier_damage(path: str) -> str | None:
+    damaged = path + layout.DAMAGED
+    try:
+        day = time.strftime("%Y-%m-%d", time.localtime(os.lstat(damaged).st_mtime))
+    except FileNotFoundError:
+        return None
+    return (
+        f"The checkpoints from before {day} were damaged, and have been set aside. "
+        f"New ones are being taken. You can delete {damaged}."
+    )
