@@ -5,5 +5,6 @@ read around every action, so each change has a known author, and each line has a
 its author. What grokview's command line then does is compared with that truth.
 
 A new kind of step is a function, and a row in one of these tables: `trial.STEPS` between turns,
-`turns.MOVES` within one, `turns.CHANGING_COMMANDS` for the shell, and `edits.EDITS` for edit tools.
+`turns.MOVES` within one, `turns.CHANGING_COMMANDS` and `turns.HOOKED_COMMANDS` for the shell, and
+`edits.EDITS` for edit tools.
 """

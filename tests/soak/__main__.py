@@ -13,9 +13,9 @@ from pathlib import Path
 from tests.rig.isolated import require_isolation
 from tests.soak.findings import Report, Verdict, listed_counts
 from tests.soak.trial import run_trial
-from tests.soak.world import FIRST_HARD_SEED
+from tests.soak.world import FIRST_HARD_SEED, FIRST_HOOKED_SEED
 
-DEFAULT_SEEDS = ("1-40", "1000-1040")
+DEFAULT_SEEDS = ("1-40", "1000-1040", "2000-2030")
 DEFAULT_JOBS = 3
 
 
@@ -61,8 +61,8 @@ def _parse_options() -> argparse.Namespace:
         type=_seed_span,
         default=[_seed_span(span) for span in DEFAULT_SEEDS],
         metavar="FIRST-LAST",
-        help=f"seeds, or one seed; harder from {FIRST_HARD_SEED} on "
-        f"(default: {' '.join(DEFAULT_SEEDS)})",
+        help=f"seeds, or one seed; harder from {FIRST_HARD_SEED} on, and with checkpoints "
+        f"from {FIRST_HOOKED_SEED} on (default: {' '.join(DEFAULT_SEEDS)})",
     )
     parser.add_argument(
         "--jobs",

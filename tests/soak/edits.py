@@ -25,7 +25,7 @@ class Edit:
 
 
 def random_edit(world: World) -> Edit:
-    if not world.truth.tree:
+    if not world.text_files():
         return _write_new_file(world)
     make_edit = world.dice.weighted(EDITS)
     return make_edit(world)

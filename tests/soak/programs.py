@@ -96,6 +96,9 @@ class Grokview:
     def fork(self, session: Session, before: int, *options: str) -> Answer:
         return self._run("fork", session.id, "--before", str(before), *options)
 
+    def checkpoints(self, action: str) -> Answer:
+        return self._run("checkpoints", action)
+
     def _run(self, *arguments: str) -> Answer:
         done = subprocess.run(
             [*self._command, *arguments, "--json"],

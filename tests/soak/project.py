@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from collections.abc import Callable
 from pathlib import Path
 
 from tests.rig.grok import Rig
@@ -10,6 +11,8 @@ from tests.soak.truth import Author, Pen
 
 SUBDIRECTORY = "app"
 FIRST_FILE_COUNT = 3
+IGNORE_FILE = ".gitignore"
+UNSTORED_FILE = "build/out.txt"  # in an ignored directory, of which checkpoints keep no copy
 # Blank lines and braces repeat, so that a merge can mistake one place for another.
 FILLERS = {"": 3, "\n": 1, "}\n": 1, "}\n\n": 1}
 _GIT_CONFIG = "[user]\nname=dev\nemail=dev@example.invalid\n"
@@ -24,7 +27,7 @@ class Project:
         self.root = rig.home / "repo"
         self.cwd = self.root / SUBDIRECTORY if in_subdirectory else self.root
 
-    def create(self, dice: Dice, pen: Pen) -> None:
+    def create(self, dice: Dice, pen: Pen, has_odd_files: bool) -> None:
         """Write a few files with awkward shapes, and commit them."""
 
         def text(line_count: int) -> str:
@@ -46,8 +49,32 @@ class Project:
         for file, content in files.items():
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_bytes(content.encode())
+        if has_odd_files:
+            self._add_odd_files(text)
         (self._rig.home / ".gitconfig").write_text(_GIT_CONFIG)
         self.shell("git init -qb main && git add -A && git commit -qm start").check_returncode()
+
+    def _add_odd_files(self, text: Callable[[int], str]) -> None:
+        """Write the kinds of file that only checkpoints can bring back."""
+        files = {
+            IGNORE_FILE: b".env\nbuild/\n",
+            UNSTORED_FILE: text(3).encode(),
+            ".env": text(3).encode(),
+            "assets/logo.bin": b"\0\xff\x89" + text(3).encode(),
+            "assets/latin.txt": text(6).encode("latin-1") + b"caf\xe9\n",
+            "run it.sh": text(6).encode(),
+        }
+        for name, content in files.items():
+            (self.cwd / name).parent.mkdir(exist_ok=True)
+            (self.cwd / name).write_bytes(content)
+        (self.cwd / ".env").chmod(0o600)
+        (self.cwd / "run it.sh").chmod(0o755)
+        (self.cwd / "start").symlink_to("run it.sh")
+
+    def git_state(self) -> bytes:
+        """Return what is staged, where each ref points, and the stash."""
+        listing = "git ls-files --stage; git rev-parse HEAD; git for-each-ref; git stash list"
+        return self.shell(listing).stdout
 
     def from_cwd(self, path: str) -> str:
         return os.path.relpath(self.root / path, self.cwd)

@@ -1,6 +1,7 @@
 """Sends grok a prompt, and sees its turn through to a finish, a cancel or a kill."""
 
 import re
+import shlex
 import threading
 import time
 from collections.abc import Callable
@@ -12,7 +13,7 @@ from tests.soak.checks.history import check_history, history_lines
 from tests.soak.scripts import Script
 from tests.soak.sessions import Session, Turn
 from tests.soak.truth import Author
-from tests.soak.turns import MOST_SUBAGENT_MOVES, Actor, random_moves, spawn_call
+from tests.soak.turns import MOST_SUBAGENT_MOVES, Actor, filled_in, random_moves, spawn_call
 from tests.soak.world import World
 
 
@@ -24,6 +25,7 @@ class Ending(Enum):
 
 ENDINGS = {Ending.FINISHED: 77, Ending.CANCELLED: 19, Ending.KILLED: 4}
 MOST_MOVES = 4
+IN_COMMAND_CHANCE = 0.4  # that a hooked trial cancels during a command
 
 _PATIENCE_SECONDS = 120
 _SECONDS_BEFORE_CANCEL = 0.1
@@ -63,6 +65,7 @@ class _Prompt:
         self._turn = Turn(
             tag=world.scripts.new_tag(),
             tree=world.truth.tree,
+            modes=world.truth.modes,
             commit=world.project.head(),
             follows_grok_rewind=session.was_rewound_by_grok,
         )
@@ -108,10 +111,37 @@ class _Prompt:
         if self._set_move:
             yield from self._set_move(actor)
             yield from random_moves(replace(actor, may_spawn=False), 0, 1)
-        if self._ending is not Ending.FINISHED:
+        if self._ending is Ending.CANCELLED and self._stops_in_a_command():
+            yield from self._hang_in_a_command()
+        elif self._ending is not Ending.FINISHED:
             self._has_moved.set()
             _wait_for(self._is_interrupted, "the interruption")
         yield [say(f"Finished {self._world.pen.number()}.")]
+
+    def _stops_in_a_command(self) -> bool:
+        world = self._world
+        if not world.profile.is_hooked or not world.text_files():
+            return False
+        return world.dice.chance(IN_COMMAND_CHANCE)
+
+    def _hang_in_a_command(self) -> Script:
+        """Change a file with a command that never ends, so that grok reports no end of it."""
+        world = self._world
+        signal = world.rig.home / f"{self._turn.tag}.running"
+        command = filled_in(world, "sed -i '2i {token} sh' {file}")
+        world.report.tell(f"  $ {command}, and hang")
+
+        def observe_when_it_hangs() -> None:
+            deadline = time.monotonic() + _PATIENCE_SECONDS
+            while not signal.exists() and time.monotonic() < deadline:
+                time.sleep(_SECONDS_AFTER_TURN)
+            how = f"{self._turn.tag}, interrupted: {command}"
+            self._turn.edits += world.truth.observe(Author.SHELL, how, may_be_unproven=True)
+            self._has_moved.set()
+
+        threading.Thread(target=observe_when_it_hangs, daemon=True).start()
+        hanging = f"{command}; touch {shlex.quote(str(signal))}; sleep {_PATIENCE_SECONDS}"
+        yield [call("run_terminal_command", command=hanging, description="Run")]
 
 
 class _BackgroundSubagent:

@@ -2,19 +2,21 @@
 
 from dataclasses import dataclass, field, replace
 
-from tests.soak.truth import Change, Tree
+from tests.soak.truth import Change, Modes, Tree
 
 
 @dataclass
 class Turn:
     tag: str  # in its prompt, so that the model knows which script to follow
     tree: Tree  # before its prompt
+    modes: Modes  # before its prompt
     commit: str  # before its prompt
     follows_grok_rewind: bool
     model_saw: list[str] = field(default_factory=list)  # ahead of its prompt
-    edits: list[Change] = field(default_factory=list)  # those that no rewind has taken back
+    # Those that no rewind has taken back. With the hook on, what commands changed is here too.
+    edits: list[Change] = field(default_factory=list)
     edited_paths: set[str] = field(default_factory=set)  # all that an edit tool was called on
-    shell_changes: list[Change] = field(default_factory=list)
+    shell_changes: list[Change] = field(default_factory=list)  # with the hook off
 
     def copy(self) -> "Turn":
         return replace(self, edits=list(self.edits), edited_paths=set(self.edited_paths))

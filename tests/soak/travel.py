@@ -1,5 +1,6 @@
 """The steps that go back in time with grokview: each runs it, and checks what it did."""
 
+from tests.soak.checks.git import leaving_git_alone
 from tests.soak.checks.others import check_others
 from tests.soak.checks.rewind import Rewind, check_files
 from tests.soak.checks.undo import State, check_undo
@@ -8,7 +9,7 @@ from tests.soak.findings import Kind
 from tests.soak.programs import Answer
 from tests.soak.prompts import prompt
 from tests.soak.sessions import ExpectedHistory, Session
-from tests.soak.truth import Author, read_tree
+from tests.soak.truth import Author, read_modes, read_tree
 from tests.soak.world import World
 
 MODES = {"all": 3, "files": 2, "conversation": 1}
@@ -99,7 +100,7 @@ def fork_into_worktree(world: World, session: Session) -> None:
     if answer.status:
         world.report.find(Kind.REFUSED, action=action, errors=answer.errors)
         return
-    check_worktree(world, answer, session.turns[before].tree, action)
+    check_worktree(world, answer, session.turns[before], action)
 
 
 def _checked_rewind(world: World, session: Session, before: int, mode: str) -> Rewind | None:
@@ -119,6 +120,8 @@ def _checked_rewind(world: World, session: Session, before: int, mode: str) -> R
         answer=answer,
         old_tree=world.truth.tree,
         new_tree=read_tree(world.project.root),
+        old_modes=world.truth.modes,
+        new_modes=read_modes(world.project.root),
         files={from_root(file["path"]): file for file in answer.json["files"]},
         others={from_root(other["path"]) for other in answer.json.get("others", [])},
     )
@@ -133,7 +136,8 @@ def _apply_rewind(
     """Run a rewind, tell what it listed, and report a refusal."""
     action = _describe_rewind(session, before, mode, on_conflict)
     world.report.tell(action)
-    answer = world.grokview.rewind(session, before, mode, on_conflict)
+    with leaving_git_alone(world, action):
+        answer = world.grokview.rewind(session, before, mode, on_conflict)
     for file in answer.json.get("files", []):
         world.report.tell(f"  {file['action']} {file['path']} ({file['reason'] or 'clean'})")
     for other in answer.json.get("others", []):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from tests.rig.grok import Rig
 from tests.soak import travel, user
+from tests.soak.checks.hook import check_hook
 from tests.soak.findings import Kind, Report
 from tests.soak.prompts import prompt, prompt_with_background_subagent
 from tests.soak.sessions import Session
@@ -39,10 +40,14 @@ def run_trial(home: Path, report: Report) -> None:
     with Rig(home) as rig:
         world = World(rig, report)
         try:
+            if world.profile.is_hooked:
+                world.grokview.checkpoints("on")
             _start_session(world)
             for _ in range(STEP_COUNT):
                 _take_step(world)
             _sweep(world)
+            if world.profile.is_hooked:
+                check_hook(world)
         except Exception:
             report.find(Kind.STOPPED, errors=traceback.format_exc())
         finally:

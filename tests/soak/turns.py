@@ -1,11 +1,14 @@
 """The moves within a turn: edits, commands, subagents, and the user working alongside."""
 
+import os
+import shlex
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from tests.rig.model import Json, call, think
 from tests.soak import user
 from tests.soak.edits import random_edit
+from tests.soak.findings import Kind
 from tests.soak.scripts import Script
 from tests.soak.sessions import Turn
 from tests.soak.truth import Author
@@ -26,6 +29,29 @@ HARMLESS_COMMANDS = (
     "true",
 )
 CHANGING_COMMANDS = {"sed -i '2i {token} sh' {file}": 4, "rm {file}": 1}
+# `file` is text, `any` may be binary or a link, `folder` holds `any`, and `new` is not there yet.
+HOOKED_COMMANDS = {
+    "sed -i '2i {token} sh' {file}": 6,
+    "echo {token} >> {file}; exit 1": 2,
+    "echo {token} > {new}": 2,
+    "rm {any}": 4,
+    "rm -r {folder}": 2,
+    "mv {any} {new}": 4,
+    "mv {any} {file}": 1,
+    "mv {folder} {new}": 2,
+    "mkdir -p {new}/deep && cp -P {any} {new}/deep/": 1,
+    "chmod +x {file}": 2,
+    "chmod 640 {file}": 1,
+    "ln -s {file} {new}": 2,
+    "ln -s {folder} {new}": 1,
+    "rm {any} && ln -s nowhere {any}": 1,
+    "rm {any} && mkdir {any} && echo {token} > {any}/inner": 1,
+    "printf '\\0\\377 {token}\\n' > {new}": 2,
+    "printf '\\351 {token}\\n' >> {file}": 2,
+    "git stash -u": 2,
+    "git stash -u && git stash pop": 1,
+    ": > .gitignore": 2,
+}
 
 
 @dataclass(frozen=True)
@@ -45,19 +71,26 @@ class Actor:
 class Move:
     play: Callable[[Actor], Script]
     weight: int
+    extra_if_hooked: int = 0
     needs_a_file: bool = False
     spawns: bool = False
 
     def is_open_to(self, actor: Actor) -> bool:
-        if self.needs_a_file and not actor.world.truth.tree:
+        if self.needs_a_file and not actor.world.text_files():
             return False
         return actor.may_spawn or not self.spawns
+
+    def weight_for(self, actor: Actor) -> int:
+        if actor.world.profile.is_hooked:
+            return self.weight + self.extra_if_hooked
+        return self.weight
 
 
 def random_moves(actor: Actor, fewest: int, most: int) -> Script:
     dice = actor.world.dice
     for _ in range(dice.randint(fewest, most)):
-        move = dice.weighted({move: move.weight for move in MOVES if move.is_open_to(actor)})
+        moves = [move for move in MOVES if move.is_open_to(actor)]
+        move = dice.weighted({move: move.weight_for(actor) for move in moves})
         yield from move.play(actor)
 
 
@@ -89,17 +122,42 @@ def _run_harmless_command(actor: Actor) -> Script:
 
 
 def _run_changing_command(actor: Actor) -> Script:
-    yield from _run_command(actor, actor.world.dice.weighted(CHANGING_COMMANDS))
+    commands = HOOKED_COMMANDS if actor.world.profile.is_hooked else CHANGING_COMMANDS
+    yield from _run_command(actor, actor.world.dice.weighted(commands))
+
+
+def _let_user_edit_between_commands(actor: Actor) -> Script:
+    yield from _run_changing_command(actor)
+    yield from _let_user_edit(actor)
+    if actor.world.text_files():
+        yield from _run_changing_command(actor)
+
+
+def filled_in(world: World, template: str) -> str:
+    """Return a command, with files of the project in its blanks."""
+    paths = {"file": world.project.from_cwd(world.any_file())}
+    if world.profile.is_hooked:
+        paths["any"] = world.project.from_cwd(world.dice.choice(world.files()))
+        folder = os.path.dirname(paths["any"])
+        paths["folder"] = folder if folder.strip("./") else "no-such-folder"
+        paths["new"] = f"made {world.pen.number()}"
+    blanks = {name: shlex.quote(path) for name, path in paths.items()}
+    return template.format(**blanks, token=world.pen.token(Author.SHELL))
 
 
 def _run_command(actor: Actor, template: str) -> Script:
     world = actor.world
-    command = template.format(
-        file=world.project.from_cwd(world.any_file()), token=world.pen.token(Author.SHELL)
-    )
+    command = filled_in(world, template)
     world.report.tell(f"  $ {command}")
+    git_state = world.project.git_state()
     yield [call("run_terminal_command", command=command, description="Run")]
-    actor.turn.shell_changes += world.truth.observe(Author.SHELL, f"{actor.label}: {command}")
+    if "git stash -u" not in command and world.project.git_state() != git_state:
+        world.report.find(Kind.GIT_TOUCHED, action=f"the hook, around {command}")
+    changes = world.truth.observe(Author.SHELL, f"{actor.label}: {command}")
+    if world.profile.is_hooked:
+        actor.turn.edits += changes
+    else:
+        actor.turn.shell_changes += changes
 
 
 def _spawn_subagent(actor: Actor) -> Script:
@@ -127,8 +185,9 @@ MOVES = (
     Move(_edit_file, weight=55),
     Move(_let_user_edit, weight=12),
     Move(_run_harmless_command, weight=10, needs_a_file=True),
-    Move(_run_changing_command, weight=6, needs_a_file=True),
-    Move(_spawn_subagent, weight=8, spawns=True),
+    Move(_run_changing_command, weight=6, extra_if_hooked=70, needs_a_file=True),
+    Move(_let_user_edit_between_commands, weight=0, extra_if_hooked=12, needs_a_file=True),
+    Move(_spawn_subagent, weight=8, extra_if_hooked=6, spawns=True),
     Move(_spawn_worktree_subagent, weight=2, spawns=True),
     Move(_do_nothing, weight=7),
 )

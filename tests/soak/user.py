@@ -1,5 +1,6 @@
 """The scripted user, who edits files and runs git."""
 
+import stat
 import time
 
 from tests.soak.truth import Author, Change
@@ -13,20 +14,21 @@ GIT_COMMANDS = {
     "git stash -q; git stash pop -q": 1,
     "git checkout -q -- .": 1,
 }
+HOOKED_EDITS = {**EDITS, "change the mode": 6, "add a file": 10}
 _SECONDS_AFTER_EDIT = 0.01  # so that what follows has a later time
 _SECONDS_AROUND_GIT = 1.05  # the reflog's times are whole seconds
 
 
 def edit(world: World, when: str) -> None:
     """Change one file, if there is any."""
-    if not world.truth.tree:
+    if not world.text_files():
         return
     revertible = _last_revertible_edit(world)
     if world.profile.is_hard and revertible and world.dice.chance(REVERT_CHANCE):
         what = "revert grok's edit"
         (world.project.root / revertible.path).write_bytes(revertible.before)
     else:
-        what = world.dice.weighted(EDITS)
+        what = world.dice.weighted(HOOKED_EDITS if world.profile.is_hooked else EDITS)
         _change_file(world, world.any_file(), what)
     time.sleep(_SECONDS_AFTER_EDIT)
     world.truth.observe(Author.USER, f"{when}: {what}")
@@ -45,7 +47,8 @@ def _last_revertible_edit(world: World) -> Change | None:
     """Return grok's last edit that found some content, and whose file is still as it left it."""
     for change in reversed(world.truth.changes):
         is_current = world.truth.tree.get(change.path) == change.after
-        if change.author is Author.GROK and change.before and is_current:
+        is_file = change.path in world.text_files()
+        if change.author is Author.GROK and change.before and is_current and is_file:
             return change
     return None
 
@@ -54,6 +57,12 @@ def _change_file(world: World, path: str, what: str) -> None:
     file = world.project.root / path
     if what == "delete the file":
         file.unlink()
+        return
+    if what == "change the mode":
+        file.chmod(file.stat().st_mode ^ stat.S_IWGRP)
+        return
+    if what == "add a file":
+        file.with_name(f"note{world.pen.number()}.txt").write_text(world.pen.line(Author.USER))
         return
     content = world.truth.tree[path]
     new_line = world.pen.line(Author.USER).encode()

@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 from itertools import pairwise
+from pathlib import Path
 
 from tests.rig.model import Json
 from tests.soak.findings import FILES_CHECKED, Kind
 from tests.soak.programs import Answer
-from tests.soak.project import Project
+from tests.soak.project import UNSTORED_FILE, Project
 from tests.soak.sessions import Session
-from tests.soak.truth import Author, Change, Tree, listed_tokens, tokens
+from tests.soak.truth import Author, Change, Modes, Tree, listed_tokens, tokens
 from tests.soak.world import World
 
 # A command this many changes ahead of grok's first edit may be taken back along with it.
@@ -27,6 +28,8 @@ class Rewind:
     answer: Answer
     old_tree: Tree
     new_tree: Tree
+    old_modes: Modes
+    new_modes: Modes
     files: dict[str, Json]  # grokview's list, by path from the project's root
     others: set[str]
 
@@ -64,6 +67,10 @@ def check_files(world: World, rewind: Rewind) -> None:
         _FileCheck(world, rewind, path, edits).run()
 
 
+def _changes_mode(change: Change) -> bool:
+    return change.mode_before != change.mode_after
+
+
 class _FileCheck:
     def __init__(self, world: World, rewind: Rewind, path: str, edits: list[Change]) -> None:
         """`edits` are those that the rewind should take out of the file."""
@@ -80,12 +87,20 @@ class _FileCheck:
 
     def run(self) -> None:
         report = self._world.report
+        rewind = self._rewind
         is_restored = self._path in self._rewind.restored_paths
-        if not is_restored and self._old != self._new:
+        keeps_mode = rewind.old_modes.get(self._path) == rewind.new_modes.get(self._path)
+        if not is_restored and (self._old != self._new or not keeps_mode):
             self._find(Kind.UNLISTED_WRITE)
+        if self._path == self._world.project.from_root(UNSTORED_FILE):
+            if self._old and self._new is None and not self._added:
+                self._find(Kind.UNSTORED_DELETED)
+            return
         if self._rewind.mode == "conversation" or not (self._edits or self._listed):
             return
         report.count(FILES_CHECKED)
+        if self._world.profile.is_hooked:
+            self._check_with_checkpoints()
         if not self._listed:
             self._check_omission()
         elif self._listed["reason"] == "outside_workspace":
@@ -109,8 +124,41 @@ class _FileCheck:
         reason = self._listed["reason"]
         if not reason or self._is_murky or not self._edits_explain_it():
             return
-        if all(change in self._edits or change.author is Author.GROKVIEW for change in self._story):
+        if self._is_the_agents_alone() and not self._world.profile.is_hooked:
             self._find(Kind.NO_SNAPSHOT if reason == "no_snapshot" else Kind.FALSE_CONFLICT)
+
+    def _is_the_agents_alone(self) -> bool:
+        others = [change for change in self._story if change not in self._edits]
+        return all(change.author is Author.GROKVIEW for change in others)
+
+    def _check_with_checkpoints(self) -> None:
+        """What only the agent changed comes back exactly, and every other mode is kept."""
+        old_mode = self._rewind.old_modes.get(self._path)
+        new_mode = self._rewind.new_modes.get(self._path)
+        changed_modes = [change for change in self._story if _changes_mode(change)]
+        if self._is_exactly_known(old_mode):
+            self._world.report.count("files exact")
+            first = self._edits[0]
+            if self._listed and self._listed["reason"]:
+                self._find(Kind.NOT_CLEAN)
+            elif (self._new, new_mode) != (first.before, first.mode_before):
+                self._find(Kind.NOT_EXACT, wanted=repr(first.before), got=repr(self._new))
+        elif old_mode and new_mode != old_mode and not set(changed_modes) & set(self._edits):
+            self._find(Kind.WRONG_MODE, was=oct(old_mode), got=new_mode and oct(new_mode))
+
+    def _is_exactly_known(self, mode: int | None) -> bool:
+        if self._is_murky or not self._edits_explain_it() or not self._is_the_agents_alone():
+            return False
+        if any(edit.may_be_unproven for edit in self._edits) or self._is_blocked():
+            return False
+        found = [edit.mode_before for edit in self._edits[1:]] + [mode]
+        return found == [edit.mode_after for edit in self._edits]
+
+    def _is_blocked(self) -> bool:
+        """Whether a file that stays lies where this one, or a folder of it, would go."""
+        path = Path(self._path)
+        staying = map(Path, self._rewind.new_tree.keys() & self._rewind.old_tree.keys())
+        return any(other in path.parents or path in other.parents for other in staying)
 
     def _check_keeping(self) -> None:
         """If a merge was asked for, a file should be kept only where git cannot merge either."""
@@ -126,7 +174,8 @@ class _FileCheck:
         self._world.report.count("files merged" if is_merge else "files restored")
         lost = tokens(self._old) - tokens(self._new) - self._added
         returned = tokens(self._new) - tokens(self._old)
-        revived = {token for token in returned if self._world.truth.was_removed_by_user(token)}
+        truth = self._world.truth
+        revived = {token for token in returned if truth.was_removed_by_user(self._path, token)}
         if revived or any(Author.USER.wrote(token) for token in lost):
             self._find(
                 Kind.LOST_USER_WORK, lost=listed_tokens(lost), revived=listed_tokens(revived)
@@ -134,7 +183,7 @@ class _FileCheck:
             return
         if self._is_murky:
             return
-        if not all(Author.SHELL.wrote(token) for token in lost):
+        if any(self._world.profile.is_hooked or not Author.SHELL.wrote(token) for token in lost):
             kind = Kind.MERGE_LOST_LINES if is_merge else Kind.RESTORE_LOST_LINES
             self._find(kind, lost=listed_tokens(lost))
         elif left := tokens(self._new) & self._added:
@@ -154,6 +203,8 @@ class _FileCheck:
 
     def _involves_a_command(self) -> bool:
         """Whether a command's change may rightly have gone with the edits, or stayed."""
+        if self._world.profile.is_hooked:
+            return False
         first = self._edits[0].number
         nearby = self._world.truth.changes[max(0, first - _NEARBY_CHANGES) : first]
         return any(change.author is Author.SHELL for change in nearby + self._story)
