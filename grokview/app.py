@@ -13,7 +13,7 @@ from textual.screen import Screen
 from textual.theme import Theme
 from textual.widget import AwaitMount
 
-from grokview.screens.base import WIDE, BaseScreen, Context, Handlers, SessionScreen
+from grokview.screens.base import WIDE, AnyScreen, BaseScreen, Context, Handlers, SessionScreen
 from grokview.screens.jobs import Jobs
 from grokview.screens.keymap import Action, Keymap, Where, actions_in
 from grokview.screens.places import Spot
@@ -177,5 +177,19 @@ class GrokView(App["Launch"]):
                     keys = ", ".join(keymap.keys(action))
                     run = partial(self.run_action, action.command)
                     yield SystemCommand(title, f"Key: {keys}", run)
+            yield from _checkpoint_commands(screen)
         yield SystemCommand("Theme", "Choose a theme; it is remembered", self.search_themes)
         yield SystemCommand(quit_title, f"Key: {keymap.name(Action.EXIT)}", self.exit)
+
+
+def _checkpoint_commands(screen: AnyScreen) -> Iterable[SystemCommand]:
+    from grokview.screens.checkpoints import show_status, turn_off, turn_on
+
+    if screen.store.has_checkpoints_on():
+        text = "Those that are stored stay"
+        yield SystemCommand("Turn checkpoints off", text, partial(turn_off, screen))
+    else:
+        text = "So that a rewind takes back what commands did"
+        yield SystemCommand("Turn checkpoints on", text, partial(turn_on, screen))
+    text = "Their size and health, by workspace"
+    yield SystemCommand("Checkpoints: status", text, partial(show_status, screen))

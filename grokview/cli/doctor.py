@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from argparse import Namespace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from grokview.cli import exit_codes
@@ -13,7 +14,7 @@ from grokview.store.api import Store
 from grokview.store.model.errors import RefusedError
 
 if TYPE_CHECKING:
-    from grokview.store import Finding
+    from grokview.store import Finding, Session
 
 EXAMPLE = "--repair"
 
@@ -33,11 +34,26 @@ def run(options: Namespace, store: Store) -> int:
         tell(str(failure))
         code = exit_codes.REFUSED if isinstance(failure, RefusedError) else exit_codes.FAILED
     warn(checkup.warnings)
+    problems = _checkpoint_problems(store, session)
     if options.json:
-        say_json([_as_json(finding) for finding in checkup.findings])
+        rows = [_as_json(finding) for finding in checkup.findings]
+        rows += [{"id": "", "problem": text, "repaired": False, "note": ""} for text in problems]
+        say_json(rows)
     else:
-        _print(checkup.findings, checkup.session_count, options.repair)
+        _print(checkup.findings, problems, checkup.session_count, options.repair)
     return code
+
+
+def _checkpoint_problems(store: Store, session: Session | None) -> list[str]:
+    """Return the hook's problem, and that of every workspace or of one session's."""
+    status = store.checkpoint_status()
+    warn(status.warnings)
+    problems = [status.problem] if status.problem else []
+    for workspace in status.workspaces:
+        is_wanted = session is None or Path(session.cwd).resolve().is_relative_to(workspace.root)
+        if workspace.problem and is_wanted:
+            problems.append(f"In {workspace.root}: {workspace.problem}")
+    return [f"Checkpoints: {problem}" for problem in problems]
 
 
 def _as_json(finding: Finding) -> Json:
@@ -49,11 +65,16 @@ def _as_json(finding: Finding) -> Json:
     }
 
 
-def _print(findings: list[Finding], session_count: int, was_repairing: bool) -> None:
+def _print(
+    findings: list[Finding], checkpoint_problems: list[str], session_count: int, was_repairing: bool
+) -> None:
     for finding in findings:
         outcome = f"Repaired. {finding.note}" if finding.repaired else finding.note
         say(f"{finding.session.id}  {finding.problem} {outcome}".rstrip())
-    summary = f"Checked {count(session_count, 'session')}: {count(len(findings), 'problem')}."
+    for problem in checkpoint_problems:
+        say(problem)
+    found = count(len(findings) + len(checkpoint_problems), "problem")
+    summary = f"Checked {count(session_count, 'session')}: {found}."
     # Before a repair, a note says why there can be none.
     if not was_repairing and any(not finding.note for finding in findings):
         summary += " --repair mends what it can, and keeps the originals."

@@ -5,6 +5,7 @@ import time
 
 _DAY = 24 * 3600
 _AGE_UNITS = {"y": 365 * _DAY, "mo": 30 * _DAY, "d": _DAY, "h": 3600, "m": 60}  # in seconds
+_SIZE_UNITS = {"GB": 1 << 30, "MB": 1 << 20, "KB": 1 << 10}
 
 
 def count(number: int, noun: str) -> str:
@@ -44,6 +45,15 @@ def tokens(number: int) -> str:
     if number < 999_500:  # more would round to "1000k"
         return f"{number / 1000:.0f}k"
     return f"{number / 1e6:.1f}M"
+
+
+def size(byte_count: float) -> str:
+    """Return a size such as "950 bytes", "9.5 KB" or "95 MB"."""
+    for unit, unit_bytes in _SIZE_UNITS.items():
+        amount = byte_count / unit_bytes
+        if amount >= 1:
+            return f"{round(amount, 1 if amount < 10 else None):g} {unit}"
+    return count(int(byte_count), "byte")
 
 
 def cost(dollars: float | None, partial: bool = False, unknown: str = "unknown") -> str:

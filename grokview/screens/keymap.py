@@ -165,6 +165,10 @@ class Action(Enum):
             Where.PREVIEWS: "Every prompt, command and warning in full",
         },
     )
+    CHECKPOINTS = Row(
+        "C",
+        {Where.REWIND | Where.DIALOG: "Turn on checkpoints, which record what commands change"},
+    )
     EXPORT = Row("e", {Where.SESSIONS: "Export as Markdown or HTML"})
     EXPORT_MARKDOWN = Row("m", {Where.DIALOG: "Export as Markdown"})
     EXPORT_HTML = Row("h", {Where.DIALOG: "Export as HTML"})

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from grokview.store.catalog.catalog import Catalog
     from grokview.store.catalog.counts import CountCache
     from grokview.store.model.changes import Choice, Mode
+    from grokview.store.model.checkpoints import CheckpointStatus
     from grokview.store.model.comparison import Comparison
     from grokview.store.model.conversation import Conversation, Transcript
     from grokview.store.model.details import Details, Exchange
@@ -372,6 +373,47 @@ class Store:
         from grokview.store.operations.checkup import check_sessions
 
         return check_sessions(self._places, self._sources.grok, session, repair, progress)
+
+    # Checkpoints
+
+    @provisional
+    def has_checkpoints_on(self) -> bool:
+        from grokview.store.operations.hook_file import is_installed
+
+        return is_installed(self.home)
+
+    @provisional
+    @_explained()
+    def switch_checkpoints(self, *, on: bool) -> None:
+        from grokview.store.operations.hook_file import install, remove
+
+        if on:
+            install(self.home)
+        else:
+            remove(self.home)
+
+    @provisional
+    @_explained()
+    def checkpoint_status(self) -> CheckpointStatus:
+        from grokview.store.operations.checkpoint_status import read_status
+
+        return read_status(self.home)
+
+    @provisional
+    @_explained()
+    def prune_checkpoints(self, *, everything: bool = False) -> int:
+        """Delete those beyond the limits, or all. Return the bytes that were freed."""
+        from grokview.store.checkpoints.pruning import delete_all
+        from grokview.store.operations.checkpoint_status import prune_checkpoints
+
+        return delete_all(self.home) if everything else prune_checkpoints(self.home)
+
+    @provisional
+    def take_checkpoint(self, event: dict[str, object], clock: Callable[[], float]) -> None:
+        """Do in this process what the hook does with an event, within the default limits."""
+        from grokview.store.checkpoints.taking import take_checkpoint
+
+        take_checkpoint(self.home, event, os.devnull, clock)
 
     # Going on in an agent
 

@@ -11,6 +11,7 @@ from grokview.render.lines import Line, Piece, spread, width_of
 from grokview.render.palette import Palette
 from grokview.render.safe import safe_line
 from grokview.screens.base import Context, Handlers
+from grokview.screens.checkpoints import turn_on
 from grokview.screens.keymap import Action, Where
 from grokview.screens.preview.choosing import choose, choose_for_conflicts, toggle_leaving
 from grokview.screens.preview.remarks import rewind_remarks
@@ -55,6 +56,7 @@ class RewindScreen(PreviewScreen):
             Action.OVERWRITE: partial(choose, self, "overwrite"),
             Action.MERGE_ALL: partial(choose_for_conflicts, self, self.plan.files, "merge"),
             Action.OVERWRITE_ALL: partial(choose_for_conflicts, self, self.plan.files, "overwrite"),
+            Action.CHECKPOINTS: partial(turn_on, self),
             Action.FORK: self._fork_instead,
             Action.WORKTREE: partial(self._fork_instead, worktree=True),
         }

@@ -18,6 +18,7 @@ REQUESTS = "compaction_requests"
 SEGMENTS = "compaction"
 SEGMENT_INDEX = "INDEX.md"  # among the segments
 GROUP_CWD = ".cwd"
+OWN_HOOK_NAME = "grokview-checkpoints"  # of our file in `hooks/`, and so of its runs in the log
 
 _LONGEST_NAME = 255
 _SLUG_LENGTH = 40

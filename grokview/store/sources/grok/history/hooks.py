@@ -9,11 +9,12 @@ from dataclasses import dataclass
 
 from grokview.store.disk.values import Json, as_dict, as_dicts, as_str
 from grokview.store.sources.grok.entries import GrokCall
+from grokview.store.sources.grok.layout import OWN_HOOK_NAME
 from grokview.store.sources.grok.log.records import read_record
 
 _AFTER_TOOL = "post_tool_use"
 # How the logged names of grokview's own hooks begin, as in "global/<file>:". These hide nothing.
-OWN_HOOKS: tuple[str, ...] = ()
+OWN_HOOKS = (f"global/{OWN_HOOK_NAME}:",)
 # grok ignores what a hook printed after these failures. After others, a replacement can stand.
 _FAILURES_WITHOUT_OUTPUT = ("exit code ", "timed out after ")
 
