@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+import time
 from pathlib import Path
 
 from grokview.demo.agent import Agent
@@ -19,7 +20,7 @@ _ROUND_SECONDS = 6
 
 async def stream_live_session(store: Store, shop: Path) -> None:
     """Write a session a little at a time, until cancelled."""
-    agent = Agent.begin(store, shop, "Find the race in stock reservations", clock=None)
+    agent = Agent.begin(store, shop, "Find the race in stock reservations", time.time)
     async with agent.recording:
         agent.ask("We sometimes sell more than we have in stock. Find the race")
         await asyncio.sleep(1)

@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from grokview.demo.agent import Agent, Clock
-from grokview.demo.workspace import COUPONS, commit, make_workspace
+from grokview.demo.shipping import write_shipping
+from grokview.demo.workspace import COUPONS, commit, make_workspace, replace_in
 from grokview.store import Session
 from grokview.store.api import Store
 from grokview.store.model.clock import rfc3339
@@ -34,15 +35,13 @@ async def write_sessions(store: Store, home: Path) -> None:
     commit(shop, "Show prices with two decimals", minutes_ago=60 * 26)
     await _importer(store, shop)
     commit(shop, "Import in batches", minutes_ago=120)
+    await write_shipping(store, shop)
+    commit(shop, "Charge for shipping by weight", minutes_ago=60)
     cart = await _cart(store, shop)
     await _fork_of_cart(store, cart)
     # The user has since changed two of the files that grok edited: one mergeably, one not.
-    _replace(shop / "shop/cart.py", 'Decimal("0.20")', 'Decimal("0.21")')
-    _replace(shop / "README.md", "Totals are never negative.", "A total is never below zero.")
-
-
-def _replace(path: Path, old: str, new: str) -> None:
-    path.write_text(path.read_text().replace(old, new))
+    replace_in(shop / "shop/cart.py", 'Decimal("0.20")', 'Decimal("0.21")')
+    replace_in(shop / "README.md", "Totals are never negative.", "A total is never below zero.")
 
 
 async def _cart(store: Store, shop: Path) -> Session:
@@ -65,7 +64,7 @@ async def _cart(store: Store, shop: Path) -> Session:
     session = agent.recording.session
     store.rewind(store.plan_rewind(session, before=1), clock=clock)
 
-    agent = Agent(store.continue_recording(session, clock=clock))
+    agent = Agent.resume(store, session, clock)
     agent.ask("Run the slow integration suite first")
     agent.run("make integration", output=None)
     agent.finish(stop_reason="cancelled")
@@ -119,7 +118,7 @@ def _fix_cart(agent: Agent) -> None:
 async def _review(store: Store, parent: Agent, clock: Clock) -> None:
     title = "Review money handling"
     verdict = "No rounding mistakes: every amount is a Decimal."
-    child = Agent.begin(store, Path(parent.recording.session.cwd), title, clock)
+    child = Agent.begin(store, parent.root, title, clock)
     child.ask("Review shop/ for rounding mistakes. Change nothing.")
     child.read("shop/cart.py")
     child.read("shop/receipt.py")
@@ -132,7 +131,7 @@ async def _fork_of_cart(store: Store, cart: Session) -> None:
     fork = store.fork(cart, before=1).session
     clock = Clock(minutes_ago=12)
     now = rfc3339(clock())
-    agent = Agent(store.continue_recording(fork, clock=clock))
+    agent = Agent.resume(store, fork, clock)
     agent.recording.set_summary(
         created_at=now, forked_at=now, generated_title="Try store credit instead"
     )

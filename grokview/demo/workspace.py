@@ -39,14 +39,25 @@ def import_products(path, database):
     for row in csv.DictReader(open(path)):
         database.insert("products", row)
 '''
+_UTILS = '''"""Helpers for amounts of money."""
+
+from decimal import ROUND_HALF_UP, Decimal
+
+
+def to_cents(amount):
+    return amount.quantize(Decimal("0.01"), ROUND_HALF_UP)
+'''
 _TESTS = "from shop.cart import total\n\n\ndef test_empty_cart():\n    assert total([]) == 0\n"
 _FILES = {
     "README.md": "# Shop\n\nA small web shop.\n",
     "AGENTS.md": "Money is always Decimal. Run `pytest -q` before you finish.\n",
+    "legacy/export_orders.sh": "#!/bin/sh\nsqlite3 -csv shop.db 'SELECT * FROM orders'\n",
+    "legacy/logo.gif": "GIF89a\1\0\1\0\0\0\0;",
     "shop/cart.py": _CART,
     "shop/importer.py": _IMPORTER,
     "shop/receipt.py": 'def format_price(amount):\n    return f"${amount}"\n',
     "shop/stock.py": "def reserve(item, count):\n    item.stock -= count\n",
+    "shop/utils.py": _UTILS,
     "tests/test_cart.py": _TESTS,
 }
 
@@ -57,8 +68,13 @@ def make_workspace(root: Path) -> None:
         path = root / name
         path.parent.mkdir(0o700, parents=True, exist_ok=True)
         path.write_text(text)
+    (root / "legacy/export_orders.sh").chmod(0o755)
     _git(root, "init", "-b", "main")  # so that a fork can have a worktree
     commit(root, "Open the shop", minutes_ago=60 * 24 * 60)
+
+
+def replace_in(path: Path, old: str, new: str) -> None:
+    path.write_text(path.read_text().replace(old, new))
 
 
 def commit(root: Path, message: str, minutes_ago: float) -> None:

@@ -89,6 +89,11 @@ class Recording:
         self._push(user_item(sent, synthetic_reason=reason, prompt_index=number))
         return number
 
+    @property
+    def prompt_id(self) -> str:
+        """Provisional. The id of the open turn, as grok's hooks are told it."""
+        return self._current().id
+
     def inject(self, text: str, reason: str = "system_reminder") -> None:
         """Add a user item that begins no turn: a reminder, say, or an `interjection`."""
         if not is_injected(reason):
