@@ -14,6 +14,7 @@ COMMANDS = {
     "open": "open the picker, or one session",
     "list": "list this project's sessions",
     "show": "print a conversation",
+    "diff": "print what prompts changed, as a patch",
     "rewind": "go back to before a prompt",
     "undo": "undo the last rewind",
     "fork": "copy a session, or part of one",

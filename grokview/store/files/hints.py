@@ -26,6 +26,10 @@ class Hints:
     def __init__(self, commands: Iterable[Command]) -> None:
         self._by_name: dict[str, list[Command]] = {}
         self._writing_anything: list[Command] = []
+        self.add(commands)
+
+    def add(self, commands: Iterable[Command]) -> None:
+        """Take in commands that ran after those that are known."""
         for command in commands:
             text = command.text[:_LONGEST_READ]
             if _WRITES_WHAT_IT_NAMES.search(text):

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from grokview.store.disk.states import FileState
 from grokview.store.model.diffing import Hunk, hunks
+from grokview.store.model.entries import Diff
 
 Status = Literal["added", "deleted", "modified", "renamed"]
 
@@ -19,6 +20,8 @@ class Step(NamedTuple):
     call_id: str
     command: str = ""  # empty for an edit tool
     subagent_id: str = ""  # set if a subagent made the call, which is then in its own timeline
+    before: FileState | None = None  # the file around this call; left out of a long range
+    after: FileState | None = None
 
 
 class Diffstat(NamedTuple):
@@ -45,6 +48,7 @@ class FileDiff:
     mixed: bool = False  # it may hold changes that are not the agent's
     steps: tuple[Step, ...] = ()
     is_known: bool = True  # if not, its states tell only whether it existed, and it has no hunks
+    excerpts: tuple[Diff, ...] = ()  # the replaced pieces of text, if no more than that is known
 
     @property
     def status(self) -> Status:
@@ -66,13 +70,20 @@ class FileDiff:
             return []
         return hunks(split_lines(self.before.data), split_lines(self.after.data))
 
+    @cached_property
+    def _counted_hunks(self) -> list[Hunk]:
+        found = list(self.hunks)
+        for excerpt in self.excerpts:
+            found += hunks(excerpt.old.split("\n"), excerpt.new.split("\n"))
+        return found
+
     @property
     def added(self) -> int:
-        return sum(hunk.new_end - hunk.new_start for hunk in self.hunks)
+        return sum(hunk.new_end - hunk.new_start for hunk in self._counted_hunks)
 
     @property
     def removed(self) -> int:
-        return sum(hunk.old_end - hunk.old_start for hunk in self.hunks)
+        return sum(hunk.old_end - hunk.old_start for hunk in self._counted_hunks)
 
 
 @dataclass(frozen=True)
@@ -82,6 +93,7 @@ class Changes:
     files: tuple[FileDiff, ...] = ()  # by the agent
     by_others: tuple[FileDiff, ...] = ()  # in the same time, where that is known
     warnings: tuple[str, ...] = ()  # what cannot be seen
+    prefix: str = ""  # the session's directory, from the top of its repository
 
     @property
     def stat(self) -> Diffstat:

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from grokview.store.model.evidence import Witness
     from grokview.store.model.launch import Launch
     from grokview.store.model.project import Project
+    from grokview.store.model.prompt_evidence import PromptWitness, SavedCopies
     from grokview.store.model.search import Searchable
     from grokview.store.model.usage import Usage
 
@@ -82,3 +83,6 @@ class ReadableSource(Source, Protocol):
 
     def witness(self, session: Session) -> "Witness":
         """Return the session's evidence about files."""
+
+    def prompt_witness(self, conversation: "Conversation", saved: "SavedCopies") -> "PromptWitness":
+        """Return the same evidence a prompt at a time, for a conversation that has been read."""

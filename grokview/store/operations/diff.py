@@ -1,11 +1,14 @@
 """`Store.diff`: the changes of some prompts, or those from one attempt to another."""
 
+import os
 from collections.abc import Iterable
 
 from grokview.store.disk.places import Places, StrPath
 from grokview.store.model.diffs import Changes
+from grokview.store.model.errors import UsageError
 from grokview.store.model.progress import Progress
 from grokview.store.model.session import Session
+from grokview.store.operations.compare import changes_between
 from grokview.store.operations.session_changes import SessionChanges
 from grokview.store.sources.registry import Sources
 
@@ -20,7 +23,15 @@ def diff(
     progress: Progress,
 ) -> Changes:
     changes = SessionChanges(places, sources, session)
+    if isinstance(paths, str | os.PathLike):
+        paths = [paths]
+    if against is not None:
+        if prompts is not None:
+            raise UsageError("Two sessions are compared as each ended, so name no prompts.")
+        return changes_between(changes, SessionChanges(places, sources, against), paths, progress)
     if prompts is None:
-        return changes.of_all(progress)
+        return changes.of_all(progress, paths)
     first, last = (prompts, prompts) if isinstance(prompts, int) else prompts
-    return changes.of_prompts(first, last, progress)
+    if last < first:
+        raise UsageError(f"The prompts run backwards, from {first} to {last}. Swap the two.")
+    return changes.of_prompts(first, last, progress, paths)

@@ -40,7 +40,9 @@ class SessionFiles:
         session: Session,
         progress: Progress = unreported,
         saved_chats: Callable[[Session], list[SavedChat]] = lambda _session: [],
+        index: LogIndex | None = None,
     ) -> None:
+        """`index` is that of a log which has been scanned already. No write is planned from it."""
         self.saved_chats = saved_chats  # looks in the undo journal
         self.session = session
         self.directory = session.directory
@@ -49,7 +51,7 @@ class SessionFiles:
         # Taken first, so that a change during the reading shows as a change.
         paths = [self.directory / name for name in (LOG, CHAT, POINTS, TAKEN_BACK)]
         self.stamps: dict[str, Stamp | None] = {str(path): stamp(path) for path in paths}
-        self.index = LogIndex.of(self.directory, progress)
+        self.index = index or LogIndex.of(self.directory, progress)
         if self.index.read_error:
             raise StoreError(f"Cannot read {self.index.read_error}.")
         self.saved_histories: list[Alignment] = []  # of a branch that is being revived

@@ -15,6 +15,8 @@ from grokview.store.sources.grok.layout import CHAT, LOG, USAGE
 from grokview.store.sources.grok.listing import GrokListing, relative_of
 
 if TYPE_CHECKING:
+    from grokview.store.model.conversation import Conversation
+    from grokview.store.model.prompt_evidence import PromptWitness, SavedCopies
     from grokview.store.model.search import Searchable
     from grokview.store.model.usage import Usage
     from grokview.store.sources.grok.files.witness import GrokWitness
@@ -107,3 +109,12 @@ class GrokSource:
         from grokview.store.sources.grok.session_files import SessionFiles
 
         return GrokWitness(SessionFiles(session))
+
+    def prompt_witness(self, conversation: Conversation, saved: SavedCopies) -> PromptWitness:
+        from grokview.store.sources.grok.files.prompt_witness import GrokPromptWitness
+        from grokview.store.sources.grok.session_files import SessionFiles
+        from grokview.store.sources.grok.timeline.conversation import GrokConversation
+
+        assert isinstance(conversation, GrokConversation)
+        index = None if conversation.is_provisional else conversation.index
+        return GrokPromptWitness(SessionFiles(conversation.session, index=index), saved)

@@ -19,7 +19,7 @@ def borrow_pairs(own: OwnEvidence, turns: list[LoggedTurn], pairs: MatchedPairs)
     wanted = _turns_without_snapshots(own, turns, pairs)
     if not wanted:
         return
-    for ancestor in _ancestors(session):
+    for ancestor in ancestors_of(session):
         with contextlib.suppress(StoreError, OSError):  # then the log has to do
             points = OwnEvidence(SessionFiles(ancestor)).points
             for point in points.all:
@@ -50,7 +50,7 @@ def _turns_without_snapshots(
     }
 
 
-def _ancestors(session: Session) -> Iterator[Session]:
+def ancestors_of(session: Session) -> Iterator[Session]:
     """Yield the parent, its parent and so on, as far as they still exist."""
     seen = {session.id}
     while session.parent_id and session.parent_id not in seen:

@@ -1,0 +1,53 @@
+"""Adds up some of a file's changes into one, and leaves out those that came in between."""
+
+from dataclasses import dataclass
+
+from grokview.store.disk.states import FileState
+from grokview.store.files.take_back import take_back
+from grokview.store.files.trail import Change
+
+
+@dataclass
+class NetChange:
+    before: FileState
+    after: FileState
+    is_mixed: bool = False  # it may hold more than the changes that were added
+
+    def add(self, before: FileState, after: FileState) -> None:
+        """Add a later change. If the file was changed in between, that is kept out if it can be."""
+        if self.after.matches(before):
+            self._go_on(before, after)
+        elif rebased := _carried(self.after, self.before, onto=before):
+            # The better way round: the sum then ends at the file as it really was.
+            self.before = rebased
+            self.after = after
+        elif continued := _carried(before, after, onto=self.after):
+            self.after = continued
+        else:
+            self.after = after
+            self.is_mixed = True
+
+    def add_with_all_between(self, after: FileState) -> None:
+        self.after = after
+        self.is_mixed = True
+
+    def _go_on(self, before: FileState, after: FileState) -> None:
+        """A mode that only some of the records have was the same all along."""
+        if self.before.mode is None and self.after.mode is None:
+            self.before = _with_mode_of(before, self.before)
+        self.after = _with_mode_of(self.after, after)
+
+    @property
+    def is_empty(self) -> bool:
+        return self.before.matches(self.after)
+
+
+def _with_mode_of(known: FileState, state: FileState) -> FileState:
+    if state.mode is not None or known.mode is None or state.is_link or not state.exists:
+        return state
+    return FileState(state.data, known.mode)
+
+
+def _carried(start: FileState, end: FileState, onto: FileState) -> FileState | None:
+    """Return `onto` with the change from `start` to `end`, or None if that is in doubt."""
+    return take_back([Change(end, start, "agent", start=0.0, end=0.0)], onto)

@@ -1,0 +1,106 @@
+"""The diff of some prompts, and that of what others did between two of them."""
+
+import os
+from collections.abc import Callable
+from functools import partial
+
+from grokview.store.files.caveats import caveats
+from grokview.store.files.hints import Hints
+from grokview.store.files.prompt_history import PromptHistory, PromptPeriod
+from grokview.store.files.tally import Tally
+from grokview.store.files.trail import Change
+from grokview.store.model.diffs import Changes, FileDiff
+from grokview.store.model.progress import Progress, unreported
+from grokview.store.model.renames import with_renames
+
+_LONGEST_GAP = 16  # prompts; a change that may be any older is not put before one of them
+
+
+def any_file(_path: str) -> bool:
+    return True
+
+
+def tally_of(
+    history: PromptHistory,
+    first: int,
+    last: int | None,
+    is_wanted: Callable[[str], bool] = any_file,
+    progress: Progress = unreported,
+) -> Tally:
+    """Gather prompts `first` through `last`. Without `last`, go on to the end of the session."""
+    witness = history.witness
+    prompts = range(first, witness.prompt_count if last is None else last + 1)
+    end = max((witness.last_prompt_of_work(index) + 1 for index in prompts), default=first)
+    tally = Tally(history.workspace.directory, is_wanted)
+    for index in range(first, end):
+        progress((index - first) / (end - first))
+        period = history.during(index)
+        if index in prompts:
+            tally.add_caveats(period)
+        tally.add(period, partial(_counts, period, first, last))
+    return tally
+
+
+def _counts(period: PromptPeriod, first: int, last: int | None, change: Change) -> bool:
+    if change.author == "agent" and change.prompt_index is not None:
+        return first <= change.prompt_index and (last is None or change.prompt_index <= last)
+    # What others did, or an abandoned turn, counts if it came in the middle of the prompts.
+    if last is None:
+        return True
+    is_in_turn = change.author != "agent" and change.end <= period.turn_end
+    if change.start < period.turn_start:
+        return period.prompt_index > first
+    return period.prompt_index < last or (period.prompt_index == last and is_in_turn)
+
+
+def changes_of(history: PromptHistory, tally: Tally) -> Changes:
+    files = tally.files.values()
+    warnings = caveats(tally)
+    problem = history.workspace.why_unusable()
+    if problem and any(file.unplaced for file in files):
+        warnings.append(f"{problem}.")
+    return Changes(
+        files=with_renames(filter(None, (file.agent_diff() for file in files))),
+        by_others=with_renames(filter(None, (file.others_diff() for file in files))),
+        warnings=tuple(warnings),
+        prefix=prefix_of(history),
+    )
+
+
+def prefix_of(history: PromptHistory) -> str:
+    prefix = os.path.relpath(history.workspace.directory, history.witness.top)
+    return "" if prefix == "." else prefix
+
+
+def others_before(history: PromptHistory, prompt_index: int) -> tuple[FileDiff, ...]:
+    """Return what others changed after the prompt before this one, as far as that is known."""
+    if prompt_index == 0:
+        return ()
+    tally = Tally(history.workspace.directory, any_file)
+    period = history.during(prompt_index)
+    for path in period.paths:
+        _add_change_since_last_record(history, period, path, tally)
+    return with_renames(filter(None, (file.others_diff() for file in tally.files.values())))
+
+
+def _add_change_since_last_record(
+    history: PromptHistory, period: PromptPeriod, path: str, tally: Tally
+) -> None:
+    """Without checkpoints, a change shows only when the agent comes to the file again."""
+    earlier = next(history.earlier(period.prompt_index, path), None)
+    if earlier is None or earlier.prompt_index < period.prompt_index - _LONGEST_GAP:
+        return
+    if not earlier.chain(path).changes or not period.chain(path).changes:
+        return
+    last = earlier.chain(path).changes[-1]
+    following = period.chain(path).changes[0]
+    if not last.after or not following.before or last.after.matches(following.before):
+        return
+    commands = [
+        command
+        for index in range(earlier.prompt_index, period.prompt_index + 1)
+        for command in history.during(index).unseen_commands
+        if last.end <= command.time <= following.start
+    ]
+    if not Hints(commands).probable_command(path, last.end, following.start):
+        tally.add_others(path, last.after, following.before, is_mixed=bool(commands))
