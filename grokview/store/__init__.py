@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from grokview.store.api import Store
     from grokview.store.model.changes import FileChange, OtherChange
     from grokview.store.model.conversation import Transcript
+    from grokview.store.model.diffs import Changes, FileDiff
     from grokview.store.model.entries import Entry
     from grokview.store.model.errors import RefusedError, StalePlanError, StoreError, UsageError
     from grokview.store.model.search import Hit
@@ -33,10 +34,12 @@ __all__ = [
     "AssistantItem",
     "BackendToolCallItem",
     "Call",
+    "Changes",
     "ChatItem",
     "ChatState",
     "Entry",
     "FileChange",
+    "FileDiff",
     "Finding",
     "Fork",
     "Hit",
@@ -63,6 +66,7 @@ _NAMES_BY_MODULE = {
     "api": ("Store",),
     "model.conversation": ("Transcript",),
     "model.changes": ("FileChange", "OtherChange"),
+    "model.diffs": ("Changes", "FileDiff"),
     "model.entries": ("Entry",),
     "model.errors": ("RefusedError", "StalePlanError", "StoreError", "UsageError"),
     "model.search": ("Hit",),

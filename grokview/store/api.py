@@ -199,7 +199,6 @@ class Store:
 
     # What it changed
 
-    @provisional
     @_explained()
     def diff(
         self,

@@ -32,6 +32,7 @@ sys.exit(main())
 """
 REQUIRED_ARGUMENTS = {
     "show": ["x"],
+    "diff": ["x"],
     "rewind": ["x", "--before", "0"],
     "undo": ["x"],
     "fork": ["x"],
