@@ -15,6 +15,7 @@ COMMANDS = {
     "list": "list this project's sessions",
     "show": "print a conversation",
     "diff": "print what prompts changed, as a patch",
+    "blame": "say which prompt wrote each line of a file",
     "rewind": "go back to before a prompt",
     "undo": "undo the last rewind",
     "fork": "copy a session, or part of one",

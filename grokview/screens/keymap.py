@@ -50,6 +50,7 @@ class Action(Enum):
             Where.PICKER: "Open the session",
             Where.TIMELINE: "Open a subagent; else fold or unfold",
             Where.MODEL_VIEW: "Fold or unfold",
+            Where.BLAME: "Open the turn that wrote this line",
         },
     )
     SEARCH = Row("/", {Where.PICKER: "Search everything that was said"})
@@ -65,9 +66,21 @@ class Action(Enum):
     MODE_CONVERSATION = Row("2", {Where.REWIND: "Rewind the conversation only"})
     MODE_FILES = Row("3", {Where.REWIND: "Rewind the files only"})
     PREVIOUS_PROMPT = Row(
-        "[", {Where.TIMELINE: "Previous prompt", Where.REWIND: "Go one prompt further back"}
+        "[",
+        {
+            Where.TIMELINE: "Previous prompt",
+            Where.REWIND: "Go one prompt further back",
+            Where.BLAME: "Previous run of lines that a prompt wrote",
+        },
     )
-    NEXT_PROMPT = Row("]", {Where.TIMELINE: "Next prompt", Where.REWIND: "Go one prompt less far"})
+    NEXT_PROMPT = Row(
+        "]",
+        {
+            Where.TIMELINE: "Next prompt",
+            Where.REWIND: "Go one prompt less far",
+            Where.BLAME: "Next run of lines that a prompt wrote",
+        },
+    )
     LEAVE = Row(
         "space enter",
         {
@@ -181,7 +194,10 @@ class Action(Enum):
     )
     PREVIEW = Row("enter", {Where.PROMPT: "Preview the rewind"})
     NEW_LINE = Row("ctrl+j shift+enter", {Where.PROMPT: "Begin a new line"})
-    EDIT = Row("ctrl+e", {Where.PROMPT: "Edit the prompt in $EDITOR"})
+    EDIT = Row(
+        "ctrl+e",
+        {Where.PROMPT: "Edit the prompt in $EDITOR", Where.BLAME: "Edit the file at this line"},
+    )
     RESTORE_PROMPT = Row("ctrl+r", {Where.PROMPT: "Bring back the original prompt"})
     BACK = Row(
         "esc",

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 if TYPE_CHECKING:
-    from grokview.store.model.conversation import Conversation
+    from grokview.store.model.conversation import Conversation, Turn
     from grokview.store.model.session import Session
 
 
@@ -17,6 +17,13 @@ class Spot(NamedTuple):
     call_id: str = ""
     path: str = ""  # of a changed file, as `FileDiff` has it
     conversation: Conversation | None = None  # the session's, if it is open: saves reading it again
+    position: int | None = None  # of a turn, even an abandoned one, in place of `prompt_index`
+
+    def is_in(self, turn: Turn) -> bool:
+        if self.position is not None:
+            return turn.holds(self.position)
+        is_numbered = self.prompt_index is not None and turn.branch is None
+        return is_numbered and turn.prompt_index == self.prompt_index
 
 
 class Navigator(Protocol):

@@ -5,6 +5,7 @@ from importlib import import_module
 TYPE_CHECKING = False  # importing `typing` would slow the hook by a sixth
 if TYPE_CHECKING:
     from grokview.store.api import Store
+    from grokview.store.model.blame import BlamedLine
     from grokview.store.model.changes import FileChange, OtherChange
     from grokview.store.model.conversation import Transcript
     from grokview.store.model.diffs import Changes, FileDiff
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
 __all__ = [
     "AssistantItem",
     "BackendToolCallItem",
+    "BlamedLine",
     "Call",
     "Changes",
     "ChatItem",
@@ -64,6 +66,7 @@ __all__ = [
 # Each is loaded on first use, so that `list` and `search` never pay for pydantic.
 _NAMES_BY_MODULE = {
     "api": ("Store",),
+    "model.blame": ("BlamedLine",),
     "model.conversation": ("Transcript",),
     "model.changes": ("FileChange", "OtherChange"),
     "model.diffs": ("Changes", "FileDiff"),

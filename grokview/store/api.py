@@ -22,6 +22,7 @@ from grokview.store.sources.registry import Sources
 if TYPE_CHECKING:
     from grokview.store.catalog.catalog import Catalog
     from grokview.store.catalog.counts import CountCache
+    from grokview.store.model.blame import Blame, BlamedLine
     from grokview.store.model.changes import Choice, Mode
     from grokview.store.model.checkpoints import CheckpointStatus
     from grokview.store.model.comparison import Comparison
@@ -232,6 +233,17 @@ class Store:
         from grokview.store.operations.compare import compare
 
         return compare(self.changes(first), self.changes(second), progress)
+
+    def blame(self, path: StrPath, *, progress: Progress = unreported) -> list[BlamedLine]:
+        """Return a file's lines, each with the session and the prompt that wrote it, if any did."""
+        return self.blame_with_warnings(path, progress=progress).lines
+
+    @provisional
+    @_explained()
+    def blame_with_warnings(self, path: StrPath, *, progress: Progress = unreported) -> Blame:
+        from grokview.store.operations.blame import blame
+
+        return blame(self._places.cache, self._sources, os.fspath(path), progress)
 
     # Searching
 

@@ -33,6 +33,7 @@ sys.exit(main())
 REQUIRED_ARGUMENTS = {
     "show": ["x"],
     "diff": ["x"],
+    "blame": ["x"],
     "rewind": ["x", "--before", "0"],
     "undo": ["x"],
     "fork": ["x"],

@@ -99,9 +99,7 @@ class Finder:
         """Show the spot's call, unfolded, or else its prompt."""
         prompt: tuple[int, Entry] | None = None
         for section, part in enumerate(self._sections.parts):
-            if not isinstance(part, Turn) or part.branch is not None:
-                continue
-            if spot.prompt_index is None or part.prompt_index != spot.prompt_index:
+            if not isinstance(part, Turn) or not spot.is_in(part):
                 continue
             yield from part.read()
             for entry in self._sections.everything_in(section):

@@ -84,6 +84,22 @@ class Evidence:
     warnings: list[str] = field(default_factory=list)
 
 
+class AbandonedTurn(NamedTuple):
+    start: float
+    end: float
+    counts_under: int | None  # the surviving prompt whose number its clues have
+    branch: int | None = None  # None, as is `position`, if a fork has only been told of it
+    position: int | None = None  # as `Turn` has it
+
+
+class Rewound(NamedTuple):
+    """What rewinds have done to a session."""
+
+    turns: list[AbandonedTurn]
+    # By real path, and then by id: the time of each edit that may have been taken back.
+    edits: dict[str, dict[str, float]]
+
+
 class EarlierEvidence(Protocol):
     """What was recorded before one moment. It is read only for the files that are asked for."""
 
@@ -111,6 +127,9 @@ class Witness(Protocol):
 
     def before(self, moment: Moment, with_taken_back: bool) -> EarlierEvidence:
         """`with_taken_back` adds the edits that a rewind may have taken back only later."""
+
+    def rewound(self) -> Rewound:
+        """Return the turns that were abandoned, and the edits that `since` may have left out."""
 
     def edit_counts(self, progress: Progress) -> Mapping[str, int]:
         """Return how many standing edits each file has, by its recorded path."""

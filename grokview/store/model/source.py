@@ -81,6 +81,9 @@ class ReadableSource(Source, Protocol):
     def usage(self, session: Session) -> "Usage":
         """Return the tokens and the cost of each turn."""
 
+    def evidence_version(self, session: Session) -> str:
+        """Return a text that changes whenever the session's own evidence about files may have."""
+
     def witness(self, session: Session) -> "Witness":
         """Return the session's evidence about files."""
 

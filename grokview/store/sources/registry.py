@@ -52,6 +52,13 @@ class Sources:
         offered = (source.searchable() for source in self._by_name.values())
         return [searchable for searchable in offered if searchable]
 
+    def readable_sessions(self, project: Project) -> Listed:
+        """Return a project's sessions of every readable source, in no order."""
+        readable = [source for source in self._by_name.values() if source.traits.can("read")]
+        found = [source.sessions(project) for source in readable]
+        sessions = [session for listed in found for session in listed.sessions]
+        return Listed(sessions, [warning for listed in found for warning in listed.warnings])
+
     def foreign_sessions(self, project: Project | None) -> Listed:
         """Return the sessions of every source but grok."""
         found = [source.sessions(project) for source in self._others]

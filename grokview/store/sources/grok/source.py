@@ -11,7 +11,7 @@ from grokview.store.model.launch import Launch
 from grokview.store.model.project import Project
 from grokview.store.model.session import Session, count_inherited
 from grokview.store.model.source import Counts, Listed, Traits
-from grokview.store.sources.grok.layout import CHAT, LOG, USAGE
+from grokview.store.sources.grok.layout import CHAT, LOG, POINTS, USAGE
 from grokview.store.sources.grok.listing import GrokListing, relative_of
 
 if TYPE_CHECKING:
@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from grokview.store.sources.grok.timeline.conversation import GrokConversation
 
 _GROWING_LOGS = 8  # whose indexes are kept, so that counting again reads only what is new
+# Spelled out, since the modules that read our own files are slow to import.
+_EVIDENCE_FILES = (LOG, CHAT, POINTS, "grokview_settled.json", "grokview_inherited.json")
 
 
 class GrokSource:
@@ -103,6 +105,10 @@ class GrokSource:
         from grokview.store.sources.grok.usage import session_usage
 
         return session_usage(session.directory, LogIndex.of(session.directory).outline)
+
+    def evidence_version(self, session: Session) -> str:
+        stamps = (stamp(f"{session.path}/{name}") for name in _EVIDENCE_FILES)
+        return repr([tuple(found) if found else None for found in stamps])
 
     def witness(self, session: Session) -> GrokWitness:
         from grokview.store.sources.grok.files.witness import GrokWitness

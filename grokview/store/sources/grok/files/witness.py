@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from grokview.store.disk.stamps import Stamp
-from grokview.store.model.evidence import NOW, START, Clue, Edit, Evidence, Moment
+from grokview.store.model.evidence import NOW, START, Clue, Edit, Evidence, Moment, Rewound
 from grokview.store.model.progress import Progress, unreported
 from grokview.store.sources.grok.files.borrowed import borrow_pairs
 from grokview.store.sources.grok.files.clues import ClueReader, is_standing_without_snapshots
@@ -14,6 +14,7 @@ from grokview.store.sources.grok.files.earlier import EarlierClues
 from grokview.store.sources.grok.files.inherited import Inherited
 from grokview.store.sources.grok.files.own_evidence import OwnEvidence
 from grokview.store.sources.grok.files.pairs import MatchedPairs
+from grokview.store.sources.grok.files.rewound import read_rewound
 from grokview.store.sources.grok.files.subagents import SubagentSearch, add_work_of
 from grokview.store.sources.grok.log.spans import Span
 from grokview.store.sources.grok.taken_back import TakenBack
@@ -79,6 +80,9 @@ class GrokWitness(OwnEvidence):
 
         found = {path: clues for path, clues in logged_clues.items() if clues}
         return EarlierClues(self.workspace, self.points, moment, found)
+
+    def rewound(self) -> Rewound:
+        return read_rewound(self)
 
     def edit_counts(self, progress: Progress) -> Mapping[str, int]:
         """Count each file's edits without reading own snapshots, which can run to gigabytes."""

@@ -1,0 +1,142 @@
+"""Which of a project's sessions touched which files, and how. It reads only what has changed."""
+
+from __future__ import annotations
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from msgspec import Struct
+
+from grokview import __version__
+from grokview.store.catalog.blame_cache import BlameCache
+from grokview.store.disk.paths import find_checkout
+from grokview.store.disk.stamps import change_stamp
+from grokview.store.files.blame.events import Event, Touched
+from grokview.store.model.errors import StoreError, describe
+from grokview.store.model.progress import Progress, between
+from grokview.store.model.session import Session
+from grokview.store.sources.registry import Sources
+
+if TYPE_CHECKING:
+    from grokview.store.files.blame.reading import SessionReading
+
+
+class _Stored(Struct, array_like=True):
+    events: list[Event]
+    file_stamp: str | None  # set if they hold only while the file stays as it was
+
+
+class SessionEvents(NamedTuple):
+    session: Session
+    path: str
+    events: list[Event]
+
+
+class FileEventIndex:
+    def __init__(self, sources: Sources, cache: BlameCache, sessions: list[Session]) -> None:
+        self.warnings: list[str] = []
+        self.touched: dict[Session, Touched] = {}
+        self._sources = sources
+        self._cache = cache
+        self._by_id = {session.id: session for session in sessions}
+        self._versions = self._family_versions(sessions)
+        self._fresh: dict[tuple[Session, str], list[Event]] = {}
+
+    def update(self, file_name: str, progress: Progress) -> None:
+        """Fill `touched`. Of a session that has to be read, keep the events of files so named."""
+        stale = []
+        for session, version in self._versions.items():
+            if touched := self._cache.get(session.path, "", version, Touched):
+                self.touched[session] = touched
+            else:
+                stale.append(session)
+        for session, reading in self._read(stale, progress):
+            touched = self.touched[session] = reading.touched()
+            self._cache.forget(session.path)
+            self._cache.put(session.path, "", self._versions[session], touched)
+            for path in touched.contents:
+                if os.path.basename(path) == file_name:
+                    self._keep(session, path, reading)
+
+    def events(self, paths: set[str], progress: Progress) -> list[SessionEvents]:
+        """Return what each session knows of each of these files."""
+        missing = defaultdict(list)
+        found = []
+        for session, touched in self.touched.items():
+            for path in paths.intersection(touched.contents):
+                events = self._known(session, path)
+                if events is None:
+                    missing[session].append(path)
+                else:
+                    found.append(SessionEvents(session, path, events))
+        for session, reading in self._read(list(missing), progress):
+            for path in missing[session]:
+                found.append(SessionEvents(session, path, self._keep(session, path, reading)))
+        return found
+
+    def ancestors(self, session: Session) -> list[Session]:
+        """Return its parent, the parent's parent and so on, as far as they are there."""
+        found = [session]
+        while (parent := self._by_id.get(found[-1].parent_id or "")) and parent not in found:
+            found.append(parent)
+        return found[1:]
+
+    def _known(self, session: Session, path: str) -> list[Event] | None:
+        if (session, path) in self._fresh:
+            return self._fresh[session, path]
+        stored = self._cache.get(session.path, path, self._versions[session], _Stored)
+        if stored and (stored.file_stamp is None or stored.file_stamp == repr(change_stamp(path))):
+            return stored.events
+        return None
+
+    def _keep(self, session: Session, path: str, reading: SessionReading) -> list[Event]:
+        found = reading.of_file(path)
+        stored = _Stored(found.events, repr(found.stamp) if found.leans_on_disk else None)
+        self._cache.put(session.path, path, self._versions[session], stored)
+        self._fresh[session, path] = found.events
+        return found.events
+
+    def _read(
+        self, sessions: list[Session], progress: Progress
+    ) -> Iterator[tuple[Session, SessionReading]]:
+        for done, session in enumerate(sessions):
+            from grokview.store.files.blame.reading import SessionReading
+
+            share = between(progress, done / len(sessions), (done + 1) / len(sessions))
+            share(0)
+            try:
+                reading = SessionReading(self._sources.readable(session).witness(session), share)
+            except (StoreError, OSError) as error:
+                cause = f"{describe(error)}." if isinstance(error, OSError) else str(error)
+                self.warnings.append(f"The lines that {session.id} wrote are unknown. {cause}")
+                continue
+            yield session, reading
+
+    def _family_versions(self, sessions: list[Session]) -> dict[Session, str]:
+        """Return, for each session but the subagents, a text that changes when its evidence may.
+
+        That is in its own files, in its subagents', and for a fork in its ancestors'.
+        """
+        places = {cwd: _place(cwd) for cwd in {session.cwd for session in sessions}}
+        own: dict[Session, list[str]] = defaultdict(list)
+        for session in sessions:
+            family = (session, *self.ancestors(session))
+            top = next((member for member in family if not member.is_subagent), None)
+            if top:
+                own[top].append(self._sources.readable(session).evidence_version(session))
+        versions = {}
+        for session in own:
+            family = (session, *self.ancestors(session))
+            parts = [part for member in family for part in sorted(own.get(member, []))]
+            versions[session] = repr((__version__, places[session.cwd], parts))
+        return versions
+
+
+def _place(cwd: str) -> tuple[str, str | None] | None:
+    """What a session's paths mean depends on where its directory is, and in which checkout."""
+    if "\0" in cwd or not os.path.isdir(cwd):
+        return None
+    real = os.path.realpath(cwd)
+    return real, find_checkout(real)

@@ -1,0 +1,1 @@
+"""Blame: follows each line of a file through the changes of many sessions."""
