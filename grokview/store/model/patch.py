@@ -6,7 +6,7 @@ import os
 import re
 import zlib
 from collections.abc import Iterator
-from dataclasses import replace
+from pathlib import PurePosixPath
 from typing import Literal, NamedTuple
 
 from grokview.store.disk.states import ABSENT, FileState
@@ -33,9 +33,11 @@ class PatchLine(NamedTuple):
 
 def patch_lines(changes: Changes, with_binary: bool = True) -> Iterator[PatchLine]:
     """Yield the patch. As in `git diff`, its paths start at the top of the repository."""
+    paths = {path for file in changes.files for path in (file.path, file.old_path) if path}
+    directories = {str(above) for path in paths for above in PurePosixPath(path).parents}
     for file in changes.files:
         if not _why_left_out(file, changes.prefix):
-            for part in _parts(file):
+            for part in _parts(file, directories):
                 yield from _file_lines(part, changes.prefix, with_binary)
 
 
@@ -64,10 +66,13 @@ def _from_top(prefix: str, path: str) -> str:
     return os.path.normpath(os.path.join(prefix, path))
 
 
-def _parts(file: FileDiff) -> list[FileDiff]:
-    """git writes a file that became a link, or the reverse, as one deleted and one added."""
-    if file.status == "modified" and file.before.is_link != file.after.is_link:
-        return [replace(file, after=ABSENT), replace(file, before=ABSENT)]
+def _parts(file: FileDiff, directories: set[str]) -> list[FileDiff]:
+    """Return a deletion and an addition in place of a change that git cannot make in one step."""
+    old_path = file.old_path or file.path
+    changes_type = file.status == "modified" and file.before.is_link != file.after.is_link
+    swaps_with_directory = old_path in directories or file.path in directories
+    if changes_type or (file.status == "renamed" and swaps_with_directory):
+        return [FileDiff(old_path, file.before, ABSENT), FileDiff(file.path, ABSENT, file.after)]
     return [file]
 
 
@@ -145,7 +150,9 @@ def _blob_id(state: FileState) -> str:
 def _quoted(path: str) -> str:
     name = os.fsencode(path)
     escaped = _NEEDS_ESCAPE.sub(_escape, name).decode()
-    return path if len(escaped) == len(name) else f'"{escaped}"'
+    # After a space and a slash, git would take the rest for the second name of a header.
+    is_plain = len(escaped) == len(name) and " /" not in path
+    return path if is_plain else f'"{escaped}"'
 
 
 def _escape(match: re.Match[bytes]) -> bytes:
