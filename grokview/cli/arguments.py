@@ -66,6 +66,10 @@ class Parser(argparse.ArgumentParser):
         text = "only this file or directory; may be repeated"
         self.value("--path", "P", text, action="append", dest="paths", default=[])
 
+    def on_conflict_flag(self) -> None:
+        choices = ("keep", "merge", "overwrite")
+        self.choice("--on-conflict", choices, "for files with other changes too")
+
     def json_flag(self) -> None:
         self.flag("--json", "print the result as JSON")
 

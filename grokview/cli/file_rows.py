@@ -1,10 +1,19 @@
 """How the files of a plan are printed, as text and as JSON."""
 
 from grokview.cli.output import Json
+from grokview.render.phrases import count
 from grokview.render.safe import safe_line
 from grokview.store.model.changes import Choice, FileChange, OtherChange
+from grokview.store.model.errors import RefusedError
 
 _LONGEST_HINT = 60
+
+
+def undecided_error(conflicts: list[str]) -> RefusedError:
+    return RefusedError(
+        f"Found {count(len(conflicts), 'conflicting file')}, so nothing was written. "
+        "Choose --on-conflict keep, merge or overwrite."
+    )
 
 
 def file_json(file: FileChange, choice: Choice) -> Json:

@@ -9,7 +9,7 @@ from textwrap import indent
 from typing import TYPE_CHECKING
 
 from grokview.cli.arguments import Parser
-from grokview.cli.file_rows import file_json, file_line, other_json, other_line
+from grokview.cli.file_rows import file_json, file_line, other_json, other_line, undecided_error
 from grokview.cli.output import progress_line, say, say_json, tell, warn
 from grokview.render.phrases import count
 from grokview.render.safe import safe_line
@@ -32,8 +32,7 @@ def add_arguments(parser: Parser) -> None:
     parser.number("--before", "N", "keep prompts 0 to N-1", required=True)
     modes = ("all", "conversation", "files")
     parser.choice("--mode", modes, "what goes back (default: all)", default="all")
-    choices = ("keep", "merge", "overwrite")
-    parser.choice("--on-conflict", choices, "for files with other changes too")
+    parser.on_conflict_flag()
     text = "put back a file that also changed; repeat it for more"
     parser.value("--also", "PATH", text, action="append", default=[])
     parser.yes_flag()
@@ -96,10 +95,7 @@ def _choose(plan: RewindPlan, on_conflict: Choice | None, typed_paths: list[str]
 def _apply(report: _Report, store: Store) -> None:
     plan = report.plan
     if report.undecided and not plan.refusal:
-        raise RefusedError(
-            f"Found {count(len(report.undecided), 'conflicting file')}, so nothing was written. "
-            "Choose --on-conflict keep, merge or overwrite."
-        )
+        raise undecided_error(report.undecided)
     with progress_line("Rewinding") as progress:
         report.warnings += store.rewind(plan, report.choices, also=report.also, progress=progress)
     report.applied = True

@@ -1,4 +1,4 @@
-"""`grokview undo`: preview or apply the undo of the last rewind."""
+"""`grokview undo`: preview or apply the undo of the last rewind or revert."""
 
 from __future__ import annotations
 
@@ -43,6 +43,7 @@ def run(options: Namespace, store: Store) -> None:
                 "applied": applied,
                 "files": files,
                 "warnings": warnings,
+                "kind": plan.kind,
                 "before": plan.before,
                 "branch": plan.branch,
                 "refusal": refusal,
@@ -50,7 +51,8 @@ def run(options: Namespace, store: Store) -> None:
         )
     else:
         verb = "Undid" if applied else "Undo"
-        say(f"{verb} the rewind to before #{plan.before} (mode: {plan.mode})")
+        mode = f" (mode: {plan.mode})" if plan.kind == "rewind" else ""
+        say(f"{verb} {plan.subject}{mode}")
         for file in plan.files:
             say(file_line(file, file.choice_for("keep")))
         warn(warnings)

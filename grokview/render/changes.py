@@ -20,7 +20,7 @@ _EFFECTS = {
     "delete": "It will be deleted, since it did not exist then.",
 }
 _ROW_WORDS: dict[Choice, str] = {"keep": "leave as is", "earlier": "put back"}
-_CHANGED_AGAIN = "it has changed again since the rewind"
+_CHANGED_AGAIN = "it has changed again since"
 _LARGEST_SHOWN = 20 << 20  # bytes
 _ACTION_WIDTH = 11
 _DETAIL_WIDTH = 23
@@ -115,7 +115,7 @@ def change_pieces(
 
 def _why(file: FileChange, undoing: bool) -> str:
     if undoing:
-        return _CHANGED_AGAIN if file.reason else "it is as the rewind left it"
+        return _CHANGED_AGAIN if file.reason else "it has not changed since"
     if file.reason:
         return REASONS[file.reason]
     if file.changed_earlier:
@@ -131,14 +131,26 @@ def _effect(file: FileChange, choice: Choice, keys: ChoiceKeys) -> str:
         effect = f"It will be put back as {file.offer} has it. {keys.undo} undoes that."
     elif file.reason and choice == "overwrite" and not file.states[choice].exists:
         effect = f"It will be deleted, with the other changes. {keys.undo} brings them back."
+    if file.later_work and choice != "keep":
+        effect = _effect_on_later_work(file, choice, keys)
+    if file.goes_with:
+        effect += f" It goes with {safe_line(file.goes_with)}, the other end of a rename."
     offers = []
     if "merge" in file.states and choice != "merge":
         offers.append(f"{keys.merge} merges")
     if "overwrite" in file.states and choice != "overwrite":
-        offers.append(f"{keys.overwrite} overwrites")
+        loss = f", and loses {file.later_work}" if file.later_work else ""
+        offers.append(f"{keys.overwrite} overwrites{loss}")
     if file.reason and offers:
         return f"{effect} ({', '.join(offers)})"
     return effect
+
+
+def _effect_on_later_work(file: FileChange, choice: Choice, keys: ChoiceKeys) -> str:
+    if file.reason and choice == "overwrite":
+        fate = "overwritten" if file.states[choice].exists else "deleted"
+        return f"It will be {fate}, which loses {file.later_work}. {keys.undo} brings that back."
+    return f"The reverted changes come out. It keeps {file.later_work}."
 
 
 def _effect_with_earlier_version(file: FileChange, choice: Choice, keys: ChoiceKeys) -> str:

@@ -22,6 +22,7 @@ class Where(Flag):
     TIMELINE = auto()
     MODEL_VIEW = auto()
     REWIND = auto()
+    REVERT = auto()
     UNDO = auto()
     DIALOG = auto()
     CHANGES = auto()
@@ -30,7 +31,8 @@ class Where(Flag):
     PROMPT = auto()  # while a prompt is being edited
 
     SESSIONS = PICKER | TIMELINE
-    PREVIEWS = REWIND | UNDO
+    CHOOSING = REWIND | REVERT
+    PREVIEWS = REWIND | REVERT | UNDO
     DIFFS = CHANGES | COMPARE
     PANES = DIFFS | BLAME
     LISTS = PICKER | TIMELINE | MODEL_VIEW | DIALOG | PANES
@@ -58,6 +60,7 @@ class Action(Enum):
         "y",
         {
             Where.REWIND: "Apply the rewind",
+            Where.REVERT: "Apply the revert",
             Where.UNDO: "Apply the undo",
             Where.DIALOG: "Go ahead in spite of the warning",
         },
@@ -84,14 +87,20 @@ class Action(Enum):
     LEAVE = Row(
         "space enter",
         {
-            Where.REWIND: "Leave the file as it is, or take it back in",
+            Where.CHOOSING: "Leave the file as it is, or take it back in",
             Where.UNDO: "Leave what has changed since, and bring back the rest",
         },
     )
-    MERGE = Row("m", {Where.REWIND: "Merge: take out grok's edits and keep the other changes"})
-    OVERWRITE = Row("o", {Where.REWIND: "Overwrite the file, or put back one that also changed"})
-    MERGE_ALL = Row("M", {Where.REWIND: "Merge every conflict that allows it"})
-    OVERWRITE_ALL = Row("O", {Where.REWIND: "Overwrite every conflict that allows it"})
+    MERGE = Row("m", {Where.CHOOSING: "Merge: take out grok's edits and keep the other changes"})
+    OVERWRITE = Row(
+        "o",
+        {
+            Where.REWIND: "Overwrite the file, or put back one that also changed",
+            Where.REVERT: "Overwrite the file, and lose the later work in it",
+        },
+    )
+    MERGE_ALL = Row("M", {Where.CHOOSING: "Merge every conflict that allows it"})
+    OVERWRITE_ALL = Row("O", {Where.CHOOSING: "Overwrite every conflict that allows it"})
     REWIND = Row(
         "r",
         {
@@ -148,6 +157,7 @@ class Action(Enum):
             Where.PICKER: "Copy the session's id, or a prompt just dropped",
             Where.TIMELINE: "Copy this item, or a prompt just dropped",
             Where.MODEL_VIEW: "Copy this item",
+            Where.DIALOG: "Copy the sentence for grok",
         },
     )
     DOWN = Row("down j", {Where.LISTS: "Move down", Where.PREVIEWS: "Next file"})
@@ -170,7 +180,7 @@ class Action(Enum):
         },
     )
     CONTINUE = Row("c", {Where.SESSIONS: "Continue in grok", Where.DIALOG: "Go on"})
-    UNDO = Row("u", {Where.SESSIONS: "Undo the last rewind, after a preview"})
+    UNDO = Row("u", {Where.SESSIONS: "Undo the last rewind or revert, after a preview"})
     DETAILS = Row(
         "i",
         {

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from grokview.store.model.session import Session
     from grokview.store.operations.doctor import Finding
     from grokview.store.operations.fork import Fork
+    from grokview.store.operations.revert import RevertPlan
     from grokview.store.operations.rewind import RewindPlan
     from grokview.store.operations.undo import UndoPlan
     from grokview.store.sources.grok.writer.actor import ChatState
@@ -49,6 +50,7 @@ __all__ = [
     "ReasoningItem",
     "Recording",
     "RefusedError",
+    "RevertPlan",
     "RewindPlan",
     "Session",
     "Snapshot",
@@ -76,6 +78,7 @@ _NAMES_BY_MODULE = {
     "model.session": ("Session",),
     "operations.doctor": ("Finding",),
     "operations.fork": ("Fork",),
+    "operations.revert": ("RevertPlan",),
     "operations.rewind": ("RewindPlan",),
     "operations.undo": ("UndoPlan",),
     "sources.grok.writer.actor": ("ChatState",),

@@ -28,20 +28,22 @@ if TYPE_CHECKING:
     from grokview.store.model.comparison import Comparison
     from grokview.store.model.conversation import Conversation, Transcript
     from grokview.store.model.details import Details, Exchange
-    from grokview.store.model.diffs import Changes
+    from grokview.store.model.diffs import Changes, FileDiff
+    from grokview.store.model.reverts import Extent
     from grokview.store.model.search import Answer, Hit
     from grokview.store.operations.checkup import Checkup
     from grokview.store.operations.doctor import Finding
     from grokview.store.operations.export import RenderParts
     from grokview.store.operations.fork import Fork
     from grokview.store.operations.retry import Draft, Retry
+    from grokview.store.operations.revert import RevertPlan
     from grokview.store.operations.rewind import RewindPlan
     from grokview.store.operations.session_changes import SessionChanges
     from grokview.store.operations.undo import UndoPlan
     from grokview.store.search.searcher import Searcher
     from grokview.store.sources.grok.writer.recording import Opened, Recording
 
-    _Plan = TypeVar("_Plan", RewindPlan, UndoPlan)
+    _Plan = TypeVar("_Plan", RewindPlan, RevertPlan, UndoPlan)
 
 # Catalog, CountCache, Searcher and SessionChanges can be imported only for annotations.
 __all__ = [
@@ -313,6 +315,51 @@ class Store:
         from grokview.store.operations.rewind_apply import apply_rewind
 
         return apply_rewind(self._places, plan, choices or {}, also, clock, progress)
+
+    @_explained()
+    def plan_revert(
+        self,
+        session: Session,
+        prompts: int | tuple[int, int],
+        *,
+        paths: Iterable[StrPath] = (),
+        hunk: tuple[FileDiff, int] | None = None,
+        recover: bool = False,
+        progress: Progress = unreported,
+    ) -> RevertPlan:
+        """Plan to take one prompt's changes out of the files, or a range's, and keep all others.
+
+        `hunk` is a file of `diff` for the same prompts, and an index into its `hunks`.
+        """
+        from grokview.store.operations.revert import RevertRequest, plan_revert
+
+        self._sources.require(session, "rewind")
+        request = RevertRequest(prompts, paths, hunk)
+        changes = self.changes(session)
+        return self._planned(
+            session, recover, lambda: plan_revert(self._places, changes, request, progress)
+        )
+
+    @_explained()
+    def revert(
+        self,
+        plan: RevertPlan,
+        choices: Mapping[str, Choice] | None = None,
+        *,
+        progress: Progress = unreported,
+    ) -> list[str]:
+        """Apply a plan, and return notes. A conflicting file that has no choice is left alone."""
+        from grokview.store.operations.revert_apply import apply_revert
+
+        return apply_revert(self._places, plan, choices or {}, progress)
+
+    @provisional
+    @_explained()
+    def reverted(self, session: Session) -> dict[int, dict[str, Extent]]:
+        """Return, by prompt and by file, whether all of its changes were reverted, or a part."""
+        from grokview.store.operations.revert_record import reverted
+
+        return reverted(session) if self.traits(session).can("rewind") else {}
 
     @_explained()
     def plan_undo(

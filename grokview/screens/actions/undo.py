@@ -1,4 +1,4 @@
-"""Undo a session's last rewind, after a preview."""
+"""Undo a session's last rewind or revert, after a preview."""
 
 from grokview.screens.actions.previewing import plan_and_preview
 from grokview.screens.base import SessionScreen

@@ -1,11 +1,36 @@
 """Choose what happens to a preview's files: leave, merge or overwrite."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from grokview.render import phrases
+from grokview.screens.base import Handlers
 from grokview.screens.keymap import Action
 from grokview.screens.preview.screen import PreviewScreen
 from grokview.store.model.changes import REASONS, Choice, FileChange, OtherChange
+from grokview.widgets.bars import Hint
+
+
+def choice_handlers(screen: PreviewScreen, files: Sequence[FileChange]) -> Handlers:
+    return {
+        Action.LEAVE: partial(toggle_leaving, screen),
+        Action.MERGE: partial(choose, screen, "merge"),
+        Action.OVERWRITE: partial(choose, screen, "overwrite"),
+        Action.MERGE_ALL: partial(choose_for_conflicts, screen, files, "merge"),
+        Action.OVERWRITE_ALL: partial(choose_for_conflicts, screen, files, "overwrite"),
+    }
+
+
+def hints_for_choices(screen: PreviewScreen, files: Sequence[FileChange]) -> list[Hint]:
+    hint = screen.keymap.hint
+    conflicts = [file for file in files if file.reason]
+    hints = [hint("leave", Action.LEAVE)]
+    if conflicts:
+        hints.append(hint("merge", Action.MERGE))
+    hints.append(hint("overwrite", Action.OVERWRITE))
+    if len(conflicts) > 1:
+        hints.append(hint("all", Action.MERGE_ALL, Action.OVERWRITE_ALL))
+    return hints
 
 
 def toggle_leaving(screen: PreviewScreen) -> None:
@@ -73,4 +98,7 @@ def _choose_for_other(screen: PreviewScreen, other: OtherChange, choice: Choice)
 
 def _set_choice(screen: PreviewScreen, path: str, choice: Choice) -> None:
     screen.files.choices[path] = choice
+    file = screen.files.selected_file
+    if isinstance(file, FileChange) and file.goes_with:
+        screen.files.choices[file.goes_with] = choice
     screen.show_choice()

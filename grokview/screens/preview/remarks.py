@@ -14,7 +14,7 @@ from grokview.render.pieces import heading, text_pieces
 from grokview.render.safe import safe_line
 
 if TYPE_CHECKING:
-    from grokview.store import RewindPlan
+    from grokview.store import RevertPlan, RewindPlan
 
 _MOST_WARNINGS = 20
 _FEWEST_PROMPTS = 3
@@ -32,6 +32,16 @@ def rewind_remarks(plan: RewindPlan, palette: Palette, height: int | None) -> li
     return pieces + _command_pieces(plan.commands, palette, height)
 
 
+def revert_remarks(plan: RevertPlan, palette: Palette, height: int | None) -> list[Piece]:
+    pieces = text_pieces(plan.refusal or "", palette.bad + palette.bold)
+    prompts = phrases.count(len(plan.prompts), "prompt")
+    summary = f"Keeps the conversation and later work, and takes out changes of {prompts}"
+    pieces += _prompt_list(summary, plan.first, plan.prompts, palette, height)
+    warnings = plan.warnings if height is None else plan.warnings[:_MOST_WARNINGS]
+    pieces += warning_pieces(warnings, palette)
+    return pieces + _command_pieces(plan.commands, palette, height)
+
+
 def warning_pieces(warnings: Sequence[str], palette: Palette) -> list[Piece]:
     return text_pieces("\n".join(f"! {text}" for text in warnings), palette.caution)
 
@@ -42,13 +52,19 @@ def _prompt_pieces(plan: RewindPlan, palette: Palette, height: int | None) -> li
         summary = f"Keeps the conversation, and takes back the edits of {prompts}"
     else:
         summary = f"Drops {prompts}"
-    listed = plan.prompts
+    return _prompt_list(summary, plan.before, plan.prompts, palette, height)
+
+
+def _prompt_list(
+    summary: str, first: int, prompts: Sequence[str], palette: Palette, height: int | None
+) -> list[Piece]:
+    listed = prompts
     if height is not None:
         listed = listed[: max(_FEWEST_PROMPTS, height // _ROWS_PER_PROMPT)]
-    if len(listed) < len(plan.prompts):
-        summary += f", from #{plan.before} to #{plan.before + len(plan.prompts) - 1}"
+    if len(listed) < len(prompts):
+        summary += f", from #{first} to #{first + len(prompts) - 1}"
     pieces = text_pieces(f"{summary}:")
-    for number, text in enumerate(listed, plan.before):
+    for number, text in enumerate(listed, first):
         pieces.append(heading([Segment(f"  #{number} ", palette.accent), Segment(safe_line(text))]))
     return pieces
 

@@ -13,7 +13,7 @@ from grokview.render.safe import safe_line
 from grokview.screens.base import Context, Handlers
 from grokview.screens.checkpoints import turn_on
 from grokview.screens.keymap import Action, Where
-from grokview.screens.preview.choosing import choose, choose_for_conflicts, toggle_leaving
+from grokview.screens.preview.choosing import choice_handlers, hints_for_choices, toggle_leaving
 from grokview.screens.preview.remarks import rewind_remarks
 from grokview.screens.preview.screen import Applied, ForkInstead, PreviewScreen
 from grokview.store import RewindPlan
@@ -51,11 +51,7 @@ class RewindScreen(PreviewScreen):
             Action.CONFIRM: self._confirm,
             Action.PREVIOUS_PROMPT: partial(self._move_target, -1),
             Action.NEXT_PROMPT: partial(self._move_target, 1),
-            Action.LEAVE: partial(toggle_leaving, self),
-            Action.MERGE: partial(choose, self, "merge"),
-            Action.OVERWRITE: partial(choose, self, "overwrite"),
-            Action.MERGE_ALL: partial(choose_for_conflicts, self, self.plan.files, "merge"),
-            Action.OVERWRITE_ALL: partial(choose_for_conflicts, self, self.plan.files, "overwrite"),
+            **choice_handlers(self, self.plan.files),
             Action.CHECKPOINTS: partial(turn_on, self),
             Action.FORK: self._fork_instead,
             Action.WORKTREE: partial(self._fork_instead, worktree=True),
@@ -79,15 +75,7 @@ class RewindScreen(PreviewScreen):
     def choice_hints(self) -> list[Hint]:
         if not self.plan.files and not self.plan.others:
             return []
-        hint = self.keymap.hint
-        conflicts = [file for file in self.plan.files if file.reason]
-        hints = [hint("leave", Action.LEAVE)]
-        if conflicts:
-            hints.append(hint("merge", Action.MERGE))
-        hints.append(hint("overwrite", Action.OVERWRITE))
-        if len(conflicts) > 1:
-            hints.append(hint("all", Action.MERGE_ALL, Action.OVERWRITE_ALL))
-        return hints
+        return hints_for_choices(self, self.plan.files)
 
     def on_mount(self) -> None:
         self._show_plan({})

@@ -57,7 +57,7 @@ class UndoScreen(PreviewScreen):
 
     def header_line(self, palette: Palette, width: int) -> Line:
         return [
-            Segment(f" Undo the rewind to before #{self.plan.before} ", palette.bold),
+            Segment(f" Undo {self.plan.subject} ", palette.bold),
             Segment(safe_line(self.plan.session.title), palette.muted),
         ]
 
@@ -71,11 +71,11 @@ class UndoScreen(PreviewScreen):
             pieces = text_pieces(text)
         else:
             restored = _RESTORES.get(plan.mode, "everything")
-            pieces = text_pieces(f"Brings back {restored} from before that rewind.")
+            pieces = text_pieces(f"Brings back {restored} from before that {plan.kind}.")
         return pieces + warning_pieces(plan.warnings, palette)
 
     def why_no_files(self) -> str:
-        return "That rewind changed no file."
+        return f"That {self.plan.kind} changed no file."
 
     def _refusal(self) -> str | None:
         """Return why the undo cannot be applied as things stand, or None if it can."""
@@ -99,7 +99,7 @@ class UndoScreen(PreviewScreen):
 
     def _fork_instead(self) -> None:
         if self.plan.branch is None:
-            self.tell("That rewind abandoned no branch.", "warning")
+            self.tell(f"That {self.plan.kind} abandoned no branch.", "warning")
         elif not self.is_busy:
             self.dismiss(ForkInstead(branch=self.plan.branch))
 
@@ -121,7 +121,7 @@ class UndoScreen(PreviewScreen):
             await self._replan()
             return
         self.context.dropped_prompt = None
-        self.tell("\n".join([f"Undid the rewind to before #{plan.before}.", *notes]))
+        self.tell("\n".join([f"Undid {plan.subject}.", *notes]))
         self.dismiss(Applied())
 
     async def _replan(self) -> None:

@@ -2,8 +2,8 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
 from grokview.store.disk.posix import birth_time
@@ -13,6 +13,7 @@ from grokview.store.files.disk_times import DiskTimes, is_missing
 from grokview.store.files.git import Repository
 from grokview.store.files.hints import Hints
 from grokview.store.files.lossy import has_lost_bytes
+from grokview.store.files.reverts import standing_changes, with_reverts
 from grokview.store.files.take_back import take_back
 from grokview.store.files.trail import Change, trace
 from grokview.store.files.unrecorded import Survey, Surveyor
@@ -20,6 +21,7 @@ from grokview.store.files.versions import EarlierVersions, state_of
 from grokview.store.model.changes import Version
 from grokview.store.model.evidence import Evidence, Moment, Witness
 from grokview.store.model.progress import Progress, unreported
+from grokview.store.model.reverts import Revert
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,7 @@ class Trail:
 
     path: str  # the real one
     name: str
+    reverts: Sequence[Revert] = field(default=(), kw_only=True)
     changes: list[Change]
     now: FileState | None  # None if it cannot be read
     is_lossy: bool  # the records may have U+FFFD in place of bytes that were not UTF-8
@@ -36,6 +39,14 @@ class Trail:
     def earliest(self) -> FileState | None:
         """What the agent's first edit found, if that is known."""
         return None if self.is_lossy else self.changes[0].before
+
+    @cached_property
+    def standing(self) -> "Trail | None":
+        """The trail as if what was reverted had never been done. None if no edit is left."""
+        if not self.reverts:
+            return self
+        changes = standing_changes(self.changes, self.reverts)
+        return replace(self, changes=changes) if changes else None
 
     @cached_property
     def without_agent(self) -> FileState | None:
@@ -78,7 +89,7 @@ class FileHistory:
         end = self._witness.moment_before(last + 1).time
         found = {}
         for trail in self.since(self._witness.moment_before(first)).trails():
-            changes = [change for change in trail.changes if _falls_before(change, last, end)]
+            changes = [change for change in trail.changes if falls_before(change, last, end)]
             if changes:
                 found[trail.name] = changes
         return found
@@ -94,7 +105,7 @@ class FileHistory:
         return dict(counts)
 
 
-def _falls_before(change: Change, last_prompt: int, end: float) -> bool:
+def falls_before(change: Change, last_prompt: int, end: float) -> bool:
     if change.author == "agent" and change.prompt_index is not None:
         return change.prompt_index <= last_prompt
     return change.end <= end
@@ -142,12 +153,17 @@ class Period:
             last_known=partial(self.last_known_state, path),
             birth_time=lambda: birth_time(path) if now and now.exists else None,
         )
-        changes = trace(self.evidence.clues[path], now or ABSENT, past)
+        reverts = self._reverts(path)
+        clues = with_reverts(self.evidence.clues[path], reverts, self.start.time, math.inf)
+        changes = trace(clues, now or ABSENT, past)
         if not changes:
             return None
         is_lossy = has_lost_bytes(changes, partial(self._earlier_states, path))
         name = self._workspace.name_of(self.evidence.recorded_paths[path])
-        return Trail(path, name, changes, now, is_lossy)
+        return Trail(path, name, changes, now, is_lossy, reverts=reverts)
+
+    def _reverts(self, path: str) -> list[Revert]:
+        return self._witness.reverts().get(path, [])
 
     def last_known_state(self, path: str) -> FileState | None:
         """Return the last state that is known from before the period."""

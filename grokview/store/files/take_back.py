@@ -1,5 +1,6 @@
 """Takes the agent's changes out of a file, and keeps everybody else's."""
 
+from dataclasses import replace
 from itertools import groupby
 
 from grokview.store.disk.states import FileState
@@ -19,6 +20,20 @@ def take_back(changes: list[Change], now: FileState) -> FileState | None:
                 return None
             state = undone
     return state
+
+
+def carry(before: FileState, after: FileState, state: FileState) -> FileState | None:
+    """Return `state` with the change from `before` to `after`, or None if that is in doubt.
+
+    The content and the mode are carried apart. A mode that both sides changed stays as it is.
+    """
+    carried = _undo(
+        replace(after, mode=None), replace(before, mode=None), replace(state, mode=None)
+    )
+    if carried is None or not carried.exists or carried.is_link:
+        return carried
+    takes_mode = state.mode is None or (state.mode == before.mode and after.mode is not None)
+    return replace(carried, mode=after.mode if takes_mode else state.mode)
 
 
 def _undo_run(newest_first: list[Change], state: FileState) -> FileState | None:

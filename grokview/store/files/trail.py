@@ -12,8 +12,9 @@ from grokview.store.disk.states import FileState
 from grokview.store.files.claims import Past, may_have_been_made, weigh_creation
 from grokview.store.files.fragments import put_in, take_out
 from grokview.store.model.evidence import Clue, Edit, Sighting
+from grokview.store.model.reverts import Revert
 
-Author = Literal["agent", "unknown"]
+Author = Literal["agent", "unknown", "revert"]
 
 _LONGEST_RUN = 50  # of edits that are tried as having been reverted together
 
@@ -28,10 +29,16 @@ class Change:
     start: float
     end: float  # infinity for a change at any time up to now
     is_proven: bool = True
+    revert: Revert | None = None
     prompt_index: int | None = None
     edit_id: str = ""
     call_id: str = ""
     command: str = ""
+
+    @property
+    def key(self) -> str:
+        """A name for a change of the agent's that stays the same across rewinds and forks."""
+        return self.edit_id or f"@{self.start:.6f}"
 
 
 class _Anchor(NamedTuple):
@@ -63,7 +70,7 @@ def trace(clues: list[Clue], now: FileState, past: Past) -> list[Change]:
             anchor = _Anchor(edit.after, edit.time)
         fragments = []
     # What others did before the agent's first edit is no part of this chain.
-    while changes and changes[0].author == "unknown":
+    while changes and changes[0].author != "agent":
         del changes[0]
     return changes
 
@@ -181,7 +188,8 @@ def _by_agent(edit: Edit, before: FileState | None, after: FileState | None) -> 
     return Change(
         before,
         after,
-        author="agent",
+        author="revert" if edit.revert else "agent",
+        revert=edit.revert,
         start=edit.time,
         end=edit.time,
         is_proven=is_proven,

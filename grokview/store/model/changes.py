@@ -34,6 +34,8 @@ Reason = Literal[
     "edited_between_prompts",
     "outside_workspace",
     "not_a_regular_file",
+    "changed_by_later_prompts",
+    "other_end_of_rename",
 ]
 
 # A file that has several of these gets the first.
@@ -46,6 +48,8 @@ REASONS: dict[Reason, str] = {
     "edited_between_prompts": "it also changed in a way that grok's edits do not explain",
     "outside_workspace": "it lies outside the workspace",
     "not_a_regular_file": "it is a link, a directory or unreadable",
+    "changed_by_later_prompts": "later prompts changed the same lines, or built on the file",
+    "other_end_of_rename": "the other end of its rename is a conflict",
 }
 
 
@@ -76,6 +80,8 @@ class FileChange:
     real_path: str = field(repr=False)
     states: Mapping[Choice, FileState] = field(repr=False)  # what each possible choice leaves
     hint: str = ""  # a command that may have made the other changes
+    later_work: str = ""  # in a revert: what else has been done to it, in words
+    goes_with: str = ""  # in a revert: the path at the other end of its rename
     offer: str = ""  # where the version to overwrite it with is from, if that is only an offer
     changed_earlier: bool = False  # a command may have changed it before grok's first edit
     earlier_source: str = ""  # where the state of the choice "earlier" is from, if it has one

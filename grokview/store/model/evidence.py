@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple, Protocol
 from grokview.store.disk.states import FileState
 from grokview.store.model.entries import Placement
 from grokview.store.model.progress import Progress
+from grokview.store.model.reverts import Revert
 from grokview.store.model.workspace import Workspace
 
 # How far to believe an edit that says that it made a new file.
@@ -58,6 +59,7 @@ class Edit:
     fragment: Fragment | None = None  # in place of those two
     creation: Creation | None = None
     started: float = 0.0  # when the call began; `time` is when it ended
+    revert: Revert | None = None  # set if it is no edit of the agent's, but a revert or its undo
     is_confirmed: bool = True  # if not, the agent may never have made it, or not all of it
     prompt_index: int | None = None
     id: str = ""
@@ -130,6 +132,9 @@ class Witness(Protocol):
 
     def rewound(self) -> Rewound:
         """Return the turns that were abandoned, and the edits that `since` may have left out."""
+
+    def reverts(self) -> Mapping[str, list[Revert]]:
+        """Return each file's reverts by its real path, the oldest first."""
 
     def edit_counts(self, progress: Progress) -> Mapping[str, int]:
         """Return how many standing edits each file has, by its recorded path."""

@@ -26,6 +26,7 @@ class FilePlan:
     changes: tuple[FileChange, ...] = ()  # conflicts first
     others: tuple[OtherChange, ...] = ()
     warnings: tuple[str, ...] = ()
+    reverted: frozenset[str] = frozenset()  # the real paths that reverts have left no edit in
 
     @property
     def has_edits(self) -> bool:
@@ -81,18 +82,18 @@ def plan_files(
         return FilePlan(witness, evidence, warnings=tuple(evidence.warnings))
 
     period = FileHistory(witness).period(moment, evidence)
-    planned = (
-        plan_change(t, period, workspace) for t in period.trails(between(progress, 0.6, 0.8))
-    )
+    trails = list(period.trails(between(progress, 0.6, 0.8)))
+    planned = (plan_change(t.standing, period, workspace) for t in trails if t.standing)
+    reverted = frozenset(trail.path for trail in trails if trail.standing is None)
     changes = sorted(filter(None, planned), key=lambda change: (not change.reason, change.path))
-    warnings = [*evidence.warnings, *_caveats(changes)]
+    warnings = [*evidence.warnings, *caveats(changes)]
     others = []
     if evidence.commands:
         survey = period.unrecorded(between(progress, 0.8, 1))
         warnings += survey.warnings
         others = [_other(period, witness, change) for change in survey.changes]
     others.sort(key=lambda other: other.path)
-    return FilePlan(witness, evidence, tuple(changes), tuple(others), tuple(warnings))
+    return FilePlan(witness, evidence, tuple(changes), tuple(others), tuple(warnings), reverted)
 
 
 def _other(period: Period, witness: GrokWitness, change: UnrecordedChange) -> OtherChange:
@@ -106,7 +107,7 @@ def _other(period: Period, witness: GrokWitness, change: UnrecordedChange) -> Ot
     )
 
 
-def _caveats(changes: list[FileChange]) -> list[str]:
+def caveats(changes: list[FileChange]) -> list[str]:
     caveats = []
     if earlier := [change.path for change in changes if change.changed_earlier]:
         caveats.append(

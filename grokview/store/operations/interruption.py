@@ -4,7 +4,7 @@ from grokview.store.disk.places import Places
 from grokview.store.model.session import Session
 from grokview.store.transaction.journal import Journal
 
-INTERRUPTED = "A rewind or an undo was interrupted."
+INTERRUPTED = "A rewind, a revert or an undo was interrupted."
 
 
 def journal_of(places: Places, session: Session) -> Journal:

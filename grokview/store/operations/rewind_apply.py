@@ -1,20 +1,21 @@
 """Applying a rewind's plan, unless anything that it read has changed."""
 
-import os
 import time
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
-from grokview.store.disk.paths import is_reached_directly
 from grokview.store.disk.places import Places
-from grokview.store.disk.stamps import change_stamp, stamp
-from grokview.store.disk.states import read_state
 from grokview.store.disk.values import encode_document, read_object
 from grokview.store.files.git import GitError
-from grokview.store.model.changes import Choice, FileChange, OtherChange
+from grokview.store.model.changes import Choice, OtherChange
 from grokview.store.model.clock import rfc3339
 from grokview.store.model.errors import RefusedError, StalePlanError, StoreError, UsageError
 from grokview.store.model.progress import Progress, unreported
+from grokview.store.operations.applying import (
+    completed,
+    require_no_new_neighbour,
+    require_unchanged,
+)
 from grokview.store.operations.interruption import journal_of
 from grokview.store.operations.rewind import RewindPlan
 from grokview.store.operations.running_sessions import RunningSessions
@@ -52,13 +53,14 @@ def apply_rewind(
     if plan.refusal:
         raise RefusedError(plan.refusal)
     session = plan.session
-    choices = _completed(plan, choices)
+    choices = completed(plan.files, choices)
     others = _others_named(plan, also)
     if not session.directory.is_dir():
         raise StalePlanError("The session has been deleted, so nothing was written.")
     _require_no_new_grok(places, plan)
     with writing_to(places, session) as report:
-        _require_unchanged(plan, others, report)
+        directory = plan._basis.files.witness.workspace.directory
+        require_unchanged(plan._basis.stamps, plan.files, others, directory, report)
         writes = [_other_write(other) for other in others]
         writes += _file_writes(plan, choices)
         manifest, conversation_writes = _manifest_and_conversation(plan, clock())
@@ -70,15 +72,6 @@ def apply_rewind(
             journal = journal_of(places, session)
             commit(journal, manifest, chat_last(writes), guards=guards, progress=progress)
     return report
-
-
-def _completed(plan: RewindPlan, choices: Mapping[str, Choice]) -> dict[str, Choice]:
-    """Return a choice for every file. A conflict that has none is kept."""
-    files = {file.path: file for file in plan.files}
-    for path, choice in choices.items():
-        if path not in files or choice not in files[path].states:
-            raise UsageError(f"The plan offers no {choice!r} for {path}. See its `outcomes`.")
-    return {**plan.choices("keep"), **choices}
 
 
 def _others_named(plan: RewindPlan, paths: Iterable[str]) -> list[OtherChange]:
@@ -97,31 +90,7 @@ def _require_no_new_grok(places: Places, plan: RewindPlan) -> None:
     running = RunningSessions(places, plan.session)
     if refusal := running.refusal(plan.mode != "files", plan._basis.mid_turn):
         raise StalePlanError(refusal)
-    neighbours = {other.id for other in running.neighbours}
-    if plan.files and not neighbours <= plan._basis.neighbours:
-        raise StalePlanError("Another session has started in this workspace. Nothing was written.")
-
-
-def _require_unchanged(plan: RewindPlan, others: list[OtherChange], report: list[str]) -> None:
-    directory = plan._basis.files.witness.workspace.directory
-    changed = ["The session" for path, seen in plan._basis.stamps.items() if stamp(path) != seen]
-    changed += [file.path for file in plan.files if _has_changed(file, directory)]
-    changed += [other.path for other in others if change_stamp(other.real_path) != other.stamp]
-    if changed:
-        message = f"{changed[0]} has changed since the preview, so nothing was written."
-        raise StalePlanError(" ".join([*report, message]))
-
-
-def _has_changed(file: FileChange, directory: str) -> bool:
-    if len(file.states) == 1:
-        return False  # it will not be written, whatever it holds
-    try:
-        now = read_state(file.real_path)
-        if now.exists and not os.path.samefile(os.path.join(directory, file.path), file.real_path):
-            return True  # a link on the way to it leads elsewhere now
-    except OSError:
-        return True
-    return not is_reached_directly(file.real_path) or not now.matches(file.states["keep"])
+    require_no_new_neighbour(plan.files, running, plan._basis.neighbours)
 
 
 def _other_write(other: OtherChange) -> Write:
@@ -140,6 +109,7 @@ def _file_writes(plan: RewindPlan, choices: Mapping[str, Choice]) -> list[Write]
     restored = files.restored(choices)
     if keeps_conversation and not restored:
         return []
+    restored |= files.reverted
     writes = [file_write(file, choices[file.path]) for file in plan.files]
     points = files.points_after(restored, plan._basis.previous, keeps_conversation)
     if points is not None:

@@ -9,6 +9,7 @@ from pathlib import Path
 from grokview.store.disk import writing
 from grokview.store.disk.formats import validated
 from grokview.store.disk.places import Places
+from grokview.store.disk.stamps import stamp
 from grokview.store.disk.states import Content, FileState, read_content
 from grokview.store.disk.values import Json
 from grokview.store.model.changes import Choice, FileChange, Mode
@@ -28,12 +29,13 @@ from grokview.store.transaction.rollback import recover
 
 @dataclass(frozen=True)
 class RewindFacts:
-    """What the manifest of a rewind, or of its undo, holds beyond its files."""
+    """What the manifest of a rewind, a revert or an undo holds beyond its files."""
 
     before: int
     mode: Mode
     spoken_items: int = 0  # in the chat history that was written
     resources: Json = field(default_factory=dict)  # the todos and jobs that were written, if any
+    last: int | None = None  # set for a revert, which took out the prompts from `before` to this
 
     @classmethod
     def of(cls, manifest: Manifest, place: Path) -> "RewindFacts":
@@ -78,6 +80,21 @@ class SessionGuards(Guards):
     def _has_what_was_written(self, manifest: Manifest, chat: Content) -> bool:
         facts = RewindFacts.of(manifest, journal_of(self._places, self._session).directory)
         return count_spoken(chat) == facts.spoken_items
+
+
+class IdleGuards(Guards):
+    """For a change that is made between the turns of a grok that may be running."""
+
+    def __init__(self, session: Session) -> None:
+        self._log = session.directory / LOG
+        self._stamp = stamp(self._log)
+
+    def check(self, manifest: Manifest, replaced_since: Set[str]) -> None:
+        if stamp(self._log) != self._stamp:
+            raise StalePlanError(
+                f"grok went on while the {manifest.kind} was being written, so the "
+                f"{manifest.kind} was rolled back. Try again between its turns."
+            )
 
 
 def session_path(session: Session, name: str) -> Path:

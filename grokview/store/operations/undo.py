@@ -1,6 +1,7 @@
-"""Undoing a rewind from the journal. Nothing newer than the rewind is ever overwritten."""
+"""Undoing a rewind or a revert from the journal. Nothing newer than that is ever overwritten."""
 
 from dataclasses import dataclass, field, replace
+from typing import Literal
 
 from grokview.store.disk.paths import is_reached_directly
 from grokview.store.disk.places import Places
@@ -13,8 +14,11 @@ from grokview.store.model.errors import RefusedError, StalePlanError, StoreError
 from grokview.store.model.progress import Progress, unreported
 from grokview.store.model.session import Session
 from grokview.store.operations.interruption import interruption_warning, journal_of
+from grokview.store.operations.revert_record import record_after_undo
+from grokview.store.operations.revert_sentence import numbered
 from grokview.store.operations.running_sessions import RunningSessions
 from grokview.store.operations.session_writing import (
+    IdleGuards,
     RewindFacts,
     SessionGuards,
     chat_last,
@@ -37,12 +41,13 @@ from grokview.store.sources.grok.taken_back import (
     read_taken_back,
 )
 from grokview.store.transaction.commit import Directories, Write, commit
+from grokview.store.transaction.guards import Guards
 from grokview.store.transaction.journal import JournalEntry
 from grokview.store.transaction.line_change import is_present
 from grokview.store.transaction.manifest import LineChange, Manifest, SavedFile, digest
 
 _NOTHING_TO_UNDO = (
-    "There is no rewind of this session to undo. "
+    "There is no rewind of this session to undo, and no revert. "
     "A branch that grok abandoned can be revived by forking it."
 )
 
@@ -52,6 +57,7 @@ class UndoPlan:
     session: Session
     before: int  # of the rewind that would be undone
     mode: Mode
+    last: int | None = None  # set if it was a revert, of the prompts from `before` to this one
     files: tuple[FileChange, ...]  # a conflict has changed again, and is never written
     moved_on: bool  # the conversation has gone on, so the old one can only come back as a fork
     branch: int | None  # the one to fork for that
@@ -59,6 +65,18 @@ class UndoPlan:
     refusal: str | None  # why it cannot be applied at all
     _entry: JournalEntry = field(repr=False)
     _stamps: dict[str, Stamp | None] = field(repr=False)
+    _last_turn_time: float = field(repr=False)
+
+    @property
+    def kind(self) -> Literal["rewind", "revert"]:
+        return "rewind" if self.last is None else "revert"
+
+    @property
+    def subject(self) -> str:
+        """What would be undone, in words."""
+        if self.last is None:
+            return f"the rewind to before #{self.before}"
+        return f"the revert of {numbered(self.before, self.last)}"
 
     @property
     def obstacle(self) -> str | None:
@@ -66,7 +84,7 @@ class UndoPlan:
         if self.moved_on:
             return "The conversation has moved on since the rewind."
         changed = [file.path for file in self.files if file.reason]
-        return f"Changed again since the rewind: {', '.join(changed)}." if changed else None
+        return f"Changed again since the {self.kind}: {', '.join(changed)}." if changed else None
 
 
 def plan_undo(places: Places, session: Session, progress: Progress = unreported) -> UndoPlan:
@@ -100,6 +118,7 @@ def plan_undo(places: Places, session: Session, progress: Progress = unreported)
         session=session,
         before=facts.before,
         mode=facts.mode,
+        last=facts.last,
         files=tuple(files),
         moved_on=moved_on,
         branch=branch,
@@ -107,6 +126,7 @@ def plan_undo(places: Places, session: Session, progress: Progress = unreported)
         refusal=running.refusal(marker is not None and not moved_on, mid_turn),
         _entry=entry,
         _stamps=stored.stamps,
+        _last_turn_time=max((span.time_ms for span in outline.spans), default=0) / 1000,
     )
 
 
@@ -164,17 +184,20 @@ def apply_undo(
     session = plan.session
     rewind = plan._entry.manifest
     with writing_to(places, session) as report:
+        guards: Guards = IdleGuards(session)
         if plan_undo(places, session, progress) != plan:
             message = "Something has changed since the preview, so nothing was written."
             raise StalePlanError(" ".join([*report, message]))
         writes = [file_write(file, file.choice_for("keep")) for file in plan.files]
         writes += _session_writes(plan)
         manifest = _manifest(plan, writes)
+        if plan.kind == "rewind":
+            guards = SessionGuards(places, session, allows_grok=manifest.line is None)
         commit(
             journal_of(places, session),
             manifest,
             chat_last(writes),
-            guards=SessionGuards(places, session, allows_grok=manifest.line is None),
+            guards=guards,
             directories=Directories(rewind.removed_directories, rewind.made_directories),
             progress=progress,
         )
@@ -196,6 +219,10 @@ def _manifest(plan: UndoPlan, writes: list[Write]) -> Manifest:
 
 def _session_writes(plan: UndoPlan) -> list[Write]:
     entry = plan._entry
+    if plan.kind == "revert":
+        kept = {file.real_path for file in plan.files if file.reason}
+        revert_id = entry.manifest.created_at
+        return [record_after_undo(plan.session, revert_id, kept, plan._last_turn_time)]
     if not plan.moved_on:
         newer = _newer_state(plan)
         files = [f for f in entry.manifest.files if not f.in_workspace and f.name not in newer]

@@ -17,6 +17,7 @@ from grokview.store.sources.grok.layout import CHAT, LOG, POINTS, SYSTEM_PROMPT
 from grokview.store.sources.grok.log.index import LogIndex
 from grokview.store.sources.grok.log.outline import Outline
 from grokview.store.sources.grok.log.spans import Span, last_epoch
+from grokview.store.sources.grok.reverts import REVERTS
 from grokview.store.sources.grok.taken_back import TAKEN_BACK
 
 
@@ -49,7 +50,7 @@ class SessionFiles:
         if not self.directory.is_dir():
             raise StoreError(f"The session {session.id} has been deleted.")
         # Taken first, so that a change during the reading shows as a change.
-        paths = [self.directory / name for name in (LOG, CHAT, POINTS, TAKEN_BACK)]
+        paths = [self.directory / name for name in (LOG, CHAT, POINTS, TAKEN_BACK, REVERTS)]
         self.stamps: dict[str, Stamp | None] = {str(path): stamp(path) for path in paths}
         self.index = index or LogIndex.of(self.directory, progress)
         if self.index.read_error:

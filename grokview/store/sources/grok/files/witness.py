@@ -4,10 +4,12 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 from grokview.store.disk.stamps import Stamp
 from grokview.store.model.evidence import NOW, START, Clue, Edit, Evidence, Moment, Rewound
 from grokview.store.model.progress import Progress, unreported
+from grokview.store.model.reverts import Revert
 from grokview.store.sources.grok.files.borrowed import borrow_pairs
 from grokview.store.sources.grok.files.clues import ClueReader, is_standing_without_snapshots
 from grokview.store.sources.grok.files.earlier import EarlierClues
@@ -17,6 +19,7 @@ from grokview.store.sources.grok.files.pairs import MatchedPairs
 from grokview.store.sources.grok.files.rewound import read_rewound
 from grokview.store.sources.grok.files.subagents import SubagentSearch, add_work_of
 from grokview.store.sources.grok.log.spans import Span
+from grokview.store.sources.grok.reverts import reverts_around, reverts_by_path
 from grokview.store.sources.grok.taken_back import TakenBack
 
 
@@ -83,6 +86,14 @@ class GrokWitness(OwnEvidence):
 
     def rewound(self) -> Rewound:
         return read_rewound(self)
+
+    def reverts(self) -> Mapping[str, list[Revert]]:
+        return self._reverts
+
+    @cached_property
+    def _reverts(self) -> dict[str, list[Revert]]:
+        records = reverts_around(self.stored.directory, self.workspace)
+        return reverts_by_path(records, self.workspace, self.taken_back.edits)
 
     def edit_counts(self, progress: Progress) -> Mapping[str, int]:
         """Count each file's edits without reading own snapshots, which can run to gigabytes."""

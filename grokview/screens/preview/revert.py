@@ -1,0 +1,150 @@
+"""The preview of a revert. Nothing is written until it is confirmed."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from rich.segment import Segment
+
+from grokview.render.lines import Line, Piece
+from grokview.render.palette import Palette
+from grokview.render.pieces import BLANK, text_pieces
+from grokview.render.safe import safe_line
+from grokview.screens.actions.copy import copy
+from grokview.screens.base import Context, Handlers
+from grokview.screens.dialog.screen import Dialog
+from grokview.screens.keymap import Action, Where
+from grokview.screens.preview.choosing import choice_handlers, hints_for_choices, toggle_leaving
+from grokview.screens.preview.remarks import revert_remarks, warning_pieces
+from grokview.screens.preview.screen import Applied, PreviewScreen
+from grokview.store import RevertPlan
+from grokview.store.model.changes import Choice
+from grokview.store.model.progress import Progress
+from grokview.widgets.bars import Hint
+
+
+class RevertScreen(PreviewScreen):
+    WHERE = Where.REVERT
+
+    def __init__(
+        self, context: Context, plan: RevertPlan, make_plan: Callable[[Progress], RevertPlan]
+    ) -> None:
+        super().__init__(context)
+        self.plan = plan
+        self._make_plan = make_plan
+
+    def handlers(self) -> Handlers:
+        return {
+            **super().handlers(),
+            **choice_handlers(self, self.plan.files),
+            Action.CONFIRM: self._confirm,
+        }
+
+    def hints(self) -> Sequence[Hint]:
+        hint = self.keymap.hint
+        hints = [hint("cancel", Action.BACK)]
+        if self.plan.refusal:
+            hints.append(hint("try again", Action.CONFIRM))
+        elif self.plan.files:
+            choices = hints_for_choices(self, self.plan.files)
+            hints = [hint("confirm", Action.CONFIRM), *hints, *choices]
+        return [*hints, hint("in full", Action.DETAILS), hint("help", Action.HELP)]
+
+    def on_mount(self) -> None:
+        self._show_plan({})
+
+    def on_row_list_activated(self) -> None:
+        toggle_leaving(self)
+
+    def _show_plan(self, chosen: dict[str, Choice]) -> None:
+        self.show_files(self.plan.files, self.plan.choices("merge") | chosen)
+
+    def header_line(self, palette: Palette, width: int) -> Line:
+        return [
+            Segment(f" Revert {safe_line(self.plan.subject)} ", palette.bold),
+            Segment(safe_line(self.plan.session.title), palette.muted),
+        ]
+
+    def remarks(self, palette: Palette, in_full: bool) -> list[Piece]:
+        return revert_remarks(self.plan, palette, None if in_full else self.app.size.height)
+
+    def why_no_files(self) -> str:
+        return "There is nothing to revert."
+
+    def _confirm(self) -> None:
+        if self.is_busy:
+            key = self.keymap.name(Action.CONFIRM)
+            self.tell(f"The preview is not ready. Press {key} when you have seen it.", "warning")
+        elif self.plan.refusal:
+            self.is_busy = True
+            self.attempt(self._try_again)
+        elif not self.plan.files:
+            self.tell(self.why_no_files())
+        elif self.plan.sentence(self.files.choices) is None:
+            self.tell("Every file is left as it is, so there is nothing to write.", "warning")
+        else:
+            self.is_busy = True
+            self.attempt(self._apply)
+
+    async def _try_again(self) -> None:
+        await self._replan()
+        if self.plan.refusal:
+            self.tell(self.plan.refusal, "error")
+        else:
+            self.tell("It can be reverted now. This is the new preview.")
+
+    async def _replan(self) -> None:
+        old = self.plan
+        self.is_busy = True
+        try:
+            self.plan = await self.jobs.in_thread("Planning", self._make_plan)
+        finally:
+            self.is_busy = False
+        # A choice holds only for a file that is just as it was when the user made it.
+        same = {file.path for file in self.plan.files if file in old.files}
+        kept = [f.path for f in self.plan.files if same >= {f.path, f.goes_with or f.path}]
+        self._show_plan({path: self.files.choices[path] for path in kept})
+
+    async def _apply(self) -> None:
+        plan = self.plan
+        choices = dict(self.files.choices)
+        notes = await self.write(
+            "Reverting", lambda progress: self.store.revert(plan, choices, progress=progress)
+        )
+        if notes is None:
+            await self._replan()
+            return
+        app = self.app
+        self.dismiss(Applied())
+        app.push_screen(RevertedDialog(self.context, plan, choices, notes))
+
+
+class RevertedDialog(Dialog):
+    """Says what was reverted, and holds the sentence for the agent until it is closed."""
+
+    def __init__(
+        self, context: Context, plan: RevertPlan, choices: dict[str, Choice], notes: list[str]
+    ) -> None:
+        self._sentence = plan.sentence(choices) or ""
+        self._notes = list(notes)
+        if left := [path for path, choice in choices.items() if choice == "keep"]:
+            self._notes.append(f"Left as they are: {', '.join(left)}.")
+        super().__init__(context, f"Reverted {plan.subject}", self._pieces)
+
+    def _pieces(self, palette: Palette) -> list[Piece]:
+        undo = f"Once this is closed, {self.keymap.name(Action.UNDO)} undoes the revert."
+        return [
+            *text_pieces("grok has not been told. To tell it, paste this:"),
+            BLANK,
+            *text_pieces(self._sentence, palette.accent),
+            BLANK,
+            *warning_pieces(self._notes, palette),
+            *text_pieces(undo, palette.muted),
+        ]
+
+    def handlers(self) -> Handlers:
+        copy_sentence = partial(copy, self, self._sentence, "the sentence")
+        return {**super().handlers(), Action.COPY: copy_sentence}
+
+    def hints(self) -> Sequence[Hint]:
+        hint = self.keymap.hint
+        return [hint("copy", Action.COPY), hint("close", Action.BACK)]
