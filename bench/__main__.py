@@ -8,7 +8,7 @@ from pathlib import Path
 
 import psutil
 
-from bench import merge, response
+from bench import blame, merge, response
 from bench.big import Big
 from bench.harness import Subject, against_a_tenth, bounded, heading
 from bench.many import Many
@@ -64,6 +64,11 @@ def _merge(_data, _terminal, runs):
     merge.against_a_shorter_file(runs)
 
 
+def _blame(data, _terminal, runs):
+    heading("Blame")
+    blame.against_git(data / "blame", runs)
+
+
 def _tenfold(data, terminal, runs):
     big = Big(_big_store(data), terminal)
     huge = Big(Subject(data / "big10", sessions=1, turns=10 * _BIG_TURNS), terminal)
@@ -92,6 +97,7 @@ _PARTS = {
     "many": _many,
     "response": _response,
     "merge": _merge,
+    "blame": _blame,
     "tenfold": _tenfold,
 }
 _DEFAULT_PARTS = [name for name in _PARTS if name != "tenfold"]
