@@ -22,6 +22,7 @@ from grokview.store.model.session import Session
 from grokview.widgets.typed_into import TypedInto
 
 if TYPE_CHECKING:
+    from grokview.store.model.comparison import Comparison
     from grokview.store.model.launch import Launch  # noqa: F401  (named in a base class)
 
 THEMES = (
@@ -110,6 +111,16 @@ class GrokView(App["Launch"]):
         from grokview.screens.conversation.screen import ConversationScreen
 
         self._open_over(ConversationScreen(self.context, spot.session, spot=spot))
+
+    def open_changes(self, spot: Spot) -> None:
+        from grokview.screens.changes.screen import ChangesScreen
+
+        self._open_over(ChangesScreen(self.context, spot))
+
+    def open_comparison(self, comparison: "Comparison") -> None:
+        from grokview.screens.changes.compare import CompareScreen
+
+        self._open_over(CompareScreen(self.context, comparison))
 
     def _open_over(self, screen: SessionScreen) -> None:
         """Open a screen. A session that is made in it is then selected in the one beneath."""

@@ -52,6 +52,8 @@ class Action(Enum):
             Where.PICKER: "Open the session",
             Where.TIMELINE: "Open a subagent; else fold or unfold",
             Where.MODEL_VIEW: "Fold or unfold",
+            Where.CHANGES: "Go to the call that made this change, in the timeline",
+            Where.COMPARE: "Open the attempt in focus where they parted; by default the second",
             Where.BLAME: "Open the turn that wrote this line",
         },
     )
@@ -71,7 +73,7 @@ class Action(Enum):
     PREVIOUS_PROMPT = Row(
         "[",
         {
-            Where.TIMELINE: "Previous prompt",
+            Where.TIMELINE | Where.CHANGES: "Previous prompt",
             Where.REWIND: "Go one prompt further back",
             Where.BLAME: "Previous run of lines that a prompt wrote",
         },
@@ -79,11 +81,29 @@ class Action(Enum):
     NEXT_PROMPT = Row(
         "]",
         {
-            Where.TIMELINE: "Next prompt",
+            Where.TIMELINE | Where.CHANGES: "Next prompt",
             Where.REWIND: "Go one prompt less far",
             Where.BLAME: "Next run of lines that a prompt wrote",
         },
     )
+    ALL_PROMPTS = Row("a", {Where.CHANGES: "All prompts together, or back to the last one"})
+    RANGE = Row("v", {Where.CHANGES: "Begin a range of prompts, or end it"})
+    NEXT_HUNK = Row("n", {Where.DIFFS: "Next hunk, and then the next file"})
+    PREVIOUS_HUNK = Row("N", {Where.DIFFS: "Previous hunk"})
+    SIDE_BY_SIDE = Row("|", {Where.DIFFS: "Side by side, or one column"})
+    BLAME = Row("b", {Where.CHANGES: "Blame the file: which prompt wrote each line"})
+    SWAP = Row("s", {Where.COMPARE: "Swap the first and the second"})
+    CHANGES = Row(
+        "d",
+        {
+            Where.PICKER: "The session's changes; with two marked, compare them",
+            Where.TIMELINE: "This prompt's changes",
+        },
+    )
+    COMPARE = Row(
+        "D", {Where.SESSIONS: "Compare a fork with its parent", Where.DIALOG: "Compare them"}
+    )
+    MARK = Row("m", {Where.PICKER: "Mark or unmark the session"})
     LEAVE = Row(
         "space enter",
         {
@@ -105,14 +125,14 @@ class Action(Enum):
         "r",
         {
             Where.PICKER: "Rewind the last typed prompt, after a preview",
-            Where.TIMELINE: "Rewind to before this prompt, after a preview",
+            Where.TIMELINE | Where.CHANGES: "Rewind to before this prompt, after a preview",
         },
     )
     RETRY = Row(
         "R",
         {
             Where.PICKER: "Retry the last typed prompt: edit it, rewind, and start grok",
-            Where.TIMELINE: "Retry this prompt: edit it, rewind, and start grok",
+            Where.TIMELINE | Where.CHANGES: "Retry this prompt: edit it, rewind, and start grok",
         },
     )
     FORK = Row(
@@ -120,6 +140,7 @@ class Action(Enum):
         {
             Where.PICKER: "Fork the whole session",
             Where.TIMELINE: "Fork through this turn, or revive this branch",
+            Where.CHANGES: "Fork through this prompt",
             Where.REWIND: "Fork before this prompt instead",
             Where.UNDO: "Revive the old branch as a fork instead",
             Where.DIALOG: "Fork instead",
@@ -129,7 +150,7 @@ class Action(Enum):
         "F",
         {
             Where.PICKER: "Fork it into a git worktree",
-            Where.TIMELINE: "The same, with the files, in a git worktree",
+            Where.TIMELINE | Where.CHANGES: "The same, with the files, in a git worktree",
             Where.REWIND: "Fork before this prompt into a git worktree instead",
         },
     )
@@ -157,6 +178,7 @@ class Action(Enum):
             Where.PICKER: "Copy the session's id, or a prompt just dropped",
             Where.TIMELINE: "Copy this item, or a prompt just dropped",
             Where.MODEL_VIEW: "Copy this item",
+            Where.DIFFS: "Copy the file's path",
             Where.DIALOG: "Copy the sentence for grok",
         },
     )
@@ -164,8 +186,12 @@ class Action(Enum):
     UP = Row("up k", {Where.LISTS: "Move up", Where.PREVIEWS: "Previous file"})
     PAGE_DOWN = Row("pagedown", {Where.LISTS: "Page down", Where.PREVIEWS: "Scroll the diff down"})
     PAGE_UP = Row("pageup", {Where.LISTS: "Page up", Where.PREVIEWS: "Scroll the diff up"})
-    HALF_PAGE_DOWN = Row("ctrl+d", {Where.PANES: "Half a page down"})
-    HALF_PAGE_UP = Row("ctrl+u", {Where.PANES: "Half a page up"})
+    HALF_PAGE_DOWN = Row(
+        "ctrl+d", {Where.DIFFS: "Scroll the diff down half a page", Where.BLAME: "Half a page down"}
+    )
+    HALF_PAGE_UP = Row(
+        "ctrl+u", {Where.DIFFS: "Scroll the diff up half a page", Where.BLAME: "Half a page up"}
+    )
     TOP = Row("g home", {Where.LISTS: "Go to the top", Where.PREVIEWS: "First file"})
     BOTTOM = Row("G end", {Where.LISTS: "Go to the bottom", Where.PREVIEWS: "Last file"})
     NEXT_PANE = Row("tab l right", {Where.PANES: "Next pane"})
@@ -173,18 +199,26 @@ class Action(Enum):
     QUIT = Row(
         "q",
         {
-            Where.PICKER: "Clear the search, or quit",
+            Where.PICKER: "Clear the search or the marks, or quit",
             Where.TIMELINE | Where.MODEL_VIEW | Where.PANES: "Quit",
             Where.PREVIEWS: "Cancel",
             Where.DIALOG: "Close",
         },
     )
-    CONTINUE = Row("c", {Where.SESSIONS: "Continue in grok", Where.DIALOG: "Go on"})
-    UNDO = Row("u", {Where.SESSIONS: "Undo the last rewind or revert, after a preview"})
+    CONTINUE = Row(
+        "c",
+        {
+            Where.SESSIONS | Where.CHANGES: "Continue in grok",
+            Where.COMPARE: "Continue the attempt in focus",
+            Where.DIALOG: "Go on",
+        },
+    )
+    UNDO = Row("u", {Where.SESSIONS | Where.CHANGES: "Undo the last rewind or revert, after a preview"})
     DETAILS = Row(
         "i",
         {
             Where.SESSIONS: "Details and cost",
+            Where.DIFFS: "Every warning and command in full",
             Where.PREVIEWS: "Every prompt, command and warning in full",
         },
     )
@@ -206,7 +240,11 @@ class Action(Enum):
     NEW_LINE = Row("ctrl+j shift+enter", {Where.PROMPT: "Begin a new line"})
     EDIT = Row(
         "ctrl+e",
-        {Where.PROMPT: "Edit the prompt in $EDITOR", Where.BLAME: "Edit the file at this line"},
+        {
+            Where.DIFFS: "Edit the file at this line, in $EDITOR",
+            Where.BLAME: "Edit the file at this line",
+            Where.PROMPT: "Edit the prompt in $EDITOR",
+        },
     )
     RESTORE_PROMPT = Row("ctrl+r", {Where.PROMPT: "Bring back the original prompt"})
     BACK = Row(

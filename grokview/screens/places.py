@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 if TYPE_CHECKING:
+    from grokview.store.model.comparison import Comparison
     from grokview.store.model.conversation import Conversation, Turn
     from grokview.store.model.session import Session
 
@@ -15,6 +16,7 @@ class Spot(NamedTuple):
     session: Session
     prompt_index: int | None = None
     call_id: str = ""
+    subagent_id: str = ""  # if a subagent made the call: its row then stands for the call
     path: str = ""  # of a changed file, as `FileDiff` has it
     conversation: Conversation | None = None  # the session's, if it is open: saves reading it again
     position: int | None = None  # of a turn, even an abandoned one, in place of `prompt_index`
@@ -30,3 +32,7 @@ class Navigator(Protocol):
     """Each method opens a screen over the present one, to which going back returns."""
 
     def open_timeline(self, spot: Spot) -> None: ...
+
+    def open_changes(self, spot: Spot) -> None: ...
+
+    def open_comparison(self, comparison: Comparison) -> None: ...

@@ -17,6 +17,10 @@ class RowList(ScrollingCanvas, Generic[T]):
     class Moved(Message):
         """The user moved the cursor."""
 
+        def __init__(self, source: object) -> None:
+            super().__init__()
+            self.source = source  # the list, for a screen that has several
+
     class Activated(Message):
         """The user clicked twice on a row."""
 
@@ -58,7 +62,7 @@ class RowList(ScrollingCanvas, Generic[T]):
 
     def move(self, rows: int) -> None:
         self.select(self.cursor + rows)
-        self.post_message(self.Moved())
+        self.post_message(self.Moved(self))
 
     def turn_page(self, pages: int) -> None:
         self.scroll_rows(pages * self.page)

@@ -103,7 +103,7 @@ class Finder:
                 continue
             yield from part.read()
             for entry in self._sections.everything_in(section):
-                if entry.tool and entry.tool.id == spot.call_id:
+                if _is_call_of(spot, entry):
                     self._show_at_top(section, entry)
                     return
                 if prompt is None and entry.starts_turn:
@@ -161,6 +161,12 @@ def _starting_at(first: Entry, entries: Sequence[Entry]) -> Sequence[Entry]:
         if entry.key == first.key:
             return entries[number:]
     return entries
+
+
+def _is_call_of(spot: Spot, entry: Entry) -> bool:
+    if spot.subagent_id:
+        return entry.subagent is not None and entry.subagent.session_id == spot.subagent_id
+    return bool(spot.call_id) and entry.tool is not None and entry.tool.id == spot.call_id
 
 
 def _is_in_turn(hit: Hit, turn: Turn) -> bool:

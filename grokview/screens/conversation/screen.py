@@ -11,6 +11,7 @@ from grokview.render.labels import author_of
 from grokview.render.lines import Line, Piece
 from grokview.render.outline import header_line
 from grokview.render.palette import Palette
+from grokview.screens.actions.compare import compare_with_parent
 from grokview.screens.actions.continue_ import continue_session
 from grokview.screens.actions.copy import copy, copy_dropped_prompt
 from grokview.screens.actions.details import show_details
@@ -99,6 +100,8 @@ class ConversationScreen(SessionScreen):
             Action.RETRY: partial(when_read, partial(self._go_back_here, retry)),
             Action.FORK: partial(when_read, self._fork_here),
             Action.WORKTREE: partial(when_read, partial(self._fork_here, worktree=True)),
+            Action.CHANGES: partial(when_read, self._show_changed_files),
+            Action.COMPARE: partial(compare_with_parent, self),
             Action.CONTINUE: partial(continue_session, self),
             Action.UNDO: partial(undo, self),
             Action.DETAILS: partial(show_details, self),
@@ -118,6 +121,7 @@ class ConversationScreen(SessionScreen):
         hints = [
             hint("prompt", Action.PREVIOUS_PROMPT, Action.NEXT_PROMPT),
             hint("fold", Action.FOLD),
+            hint("changes", Action.CHANGES),
             hint("rewind", Action.REWIND),
             hint("retry", Action.RETRY),
             hint("fork", Action.FORK),
@@ -295,6 +299,23 @@ class ConversationScreen(SessionScreen):
             key = self.keymap.name(Action.FORK)
             text = f"This branch has been rewound already. {key} revives it as a fork."
             self.tell(text, "warning")
+
+    def _show_changed_files(self) -> None:
+        """Open the changes of the cursor's prompt, at the file of the cursor's call."""
+        part = self._part_at_cursor()
+        if isinstance(part, Branch) or (part and part.branch is not None):
+            key = self.keymap.name(Action.FORK)
+            text = f"This branch has been rewound. {key} revives it as a fork, with its changes."
+            self.tell(text, "warning")
+            return
+        entry = self.timeline.selected
+        spot = Spot(
+            self.subject(),
+            part.prompt_index if part else None,
+            call_id=entry.tool.id if entry and entry.tool else "",
+            conversation=self.conversation,
+        )
+        self.context.navigator.open_changes(spot)
 
     def _fork_here(self, worktree: bool = False) -> None:
         part = self._part_at_cursor()

@@ -21,7 +21,12 @@ _MARGIN = "  "
 
 
 def header_line(
-    context: Context, listing: Listing, search: PickerSearch | None, palette: Palette, width: int
+    context: Context,
+    listing: Listing,
+    search: PickerSearch | None,
+    marked: int,
+    palette: Palette,
+    width: int,
 ) -> Line:
     if search and search.text:
         scope = "searching all projects"
@@ -33,7 +38,8 @@ def header_line(
         scope = safe_line(phrases.short_path(context.store.project.root))
         total = _total(listing)
     left = [Segment(" grokview ", palette.accent + palette.bold), Segment(f" {scope}")]
-    return spread(left, [Segment(f"{total} ", palette.muted)], width)
+    right = [Segment(f"{marked} marked  ", palette.caution)] if marked else []
+    return spread(left, [*right, Segment(f"{total} ", palette.muted)], width)
 
 
 def _total(listing: Listing) -> str:

@@ -14,6 +14,7 @@ from textual.containers import Container
 from grokview.render.lines import Line, indented
 from grokview.render.palette import Palette
 from grokview.render.sessions import SessionRow, preview_lines, session_lines
+from grokview.screens.actions.compare import compare_marked, compare_with_parent
 from grokview.screens.actions.continue_ import continue_session
 from grokview.screens.actions.copy import copy, copy_dropped_prompt
 from grokview.screens.actions.details import show_details
@@ -26,8 +27,10 @@ from grokview.screens.base import MOST_WARNINGS_TOLD, Context, Handlers, Session
 from grokview.screens.keymap import Action, Where
 from grokview.screens.movement import movement
 from grokview.screens.picker.listing import Listing
+from grokview.screens.picker.marks import Marks
 from grokview.screens.picker.painting import header_line, no_rows_lines
 from grokview.screens.picker.row_facts import RowFacts
+from grokview.screens.places import Spot
 from grokview.store.model.session import Session
 from grokview.widgets.bars import Header, Hint, Panel
 from grokview.widgets.rows import RowList
@@ -54,6 +57,7 @@ class PickerScreen(SessionScreen):
             example='words, "a phrase", project: file: tool: source: since:',
         )
         self.search: PickerSearch | None = None  # made on first use
+        self.marks = Marks()
         self._preview = Panel(self._paint_preview, "preview")
         self._facts = RowFacts(self.store)
         self._running_ids: frozenset[str] = frozenset()
@@ -80,6 +84,9 @@ class PickerScreen(SessionScreen):
             Action.REMOTE: self._add_remote,
             Action.SCOPE: self._switch_scope,
             Action.FOLD: self._fold,
+            Action.MARK: self._toggle_mark,
+            Action.CHANGES: self._show_changes,
+            Action.COMPARE: self._compare,
             Action.REWIND: self._rewind,
             Action.RETRY: self._retry,
             Action.FORK: partial(self._fork, worktree=False),
@@ -109,8 +116,17 @@ class PickerScreen(SessionScreen):
                 hint("add remote", Action.REMOTE),
                 hint("clear", Action.CLEAR),
             ]
+        if self.marks:
+            return [
+                hint("mark or unmark", Action.MARK),
+                hint("compare" if len(self.marks) > 1 else "changes", Action.CHANGES),
+                hint("search", Action.SEARCH),
+                hint("unmark all", Action.BACK),
+                hint("help", Action.HELP),
+            ]
         return [
             hint(opening, Action.OPEN),
+            hint("changes", Action.CHANGES),
             hint("continue", Action.CONTINUE),
             hint("rewind", Action.REWIND),
             hint("fork", Action.FORK),
@@ -118,6 +134,7 @@ class PickerScreen(SessionScreen):
             hint("this project" if self.listing.everywhere else "all", Action.SCOPE),
             hint("details", Action.DETAILS),
             hint("undo", Action.UNDO),
+            hint("mark", Action.MARK),
             hint("quit", Action.QUIT),
             hint("help", Action.HELP),
         ]
@@ -207,14 +224,21 @@ class PickerScreen(SessionScreen):
     # Painting
 
     def _paint_header(self, palette: Palette, width: int, _height: int) -> list[Line]:
-        return [header_line(self.context, self.listing, self.search, palette, width)]
+        return [
+            header_line(self.context, self.listing, self.search, len(self.marks), palette, width)
+        ]
 
     def _paint_no_rows(self, palette: Palette, width: int) -> list[Line]:
         return no_rows_lines(self.context, self.listing, self.search, palette, width)
 
     def _paint_row(self, row: SessionRow, palette: Palette, width: int) -> list[Line]:
         counts = self._facts.counts(row.session)
-        return session_lines(row, counts, row.session.id in self._running_ids, palette, width)
+        is_running = row.session.id in self._running_ids
+        if not self.marks:
+            return session_lines(row, counts, is_running, palette, width)
+        mark = "✓" if row.session in self.marks and not row.is_group else " "
+        lines = session_lines(row, counts, is_running, palette, width - len(mark))
+        return indented(lines, [Segment(mark, palette.caution + palette.bold)], [Segment(" ")])
 
     def _paint_preview(self, palette: Palette, width: int, height: int) -> list[Line]:
         session = self.subject()
@@ -289,6 +313,26 @@ class PickerScreen(SessionScreen):
         self.attempt(self._refresh, "refresh")
         self.attempt(self._refresh_foreign, "foreign")
 
+    def _toggle_mark(self) -> None:
+        row = self.list.selected
+        if row is None or row.is_group:
+            self.tell("There is no session here to mark.", "warning")
+        else:
+            self.marks.toggle(row.session)
+            self.redraw()
+
+    def _show_changes(self) -> None:
+        if len(self.marks) > 1:
+            compare_marked(self, self.marks.sessions())
+        elif session := self.subject_to("show the changes of", needs="read"):
+            self.context.navigator.open_changes(Spot(session))
+
+    def _compare(self) -> None:
+        if len(self.marks) > 1:
+            compare_marked(self, self.marks.sessions())
+        else:
+            compare_with_parent(self)
+
     def _rewind(self) -> None:
         if session := self.subject_to("rewind", needs="rewind"):
             rewind(self, session)
@@ -310,6 +354,9 @@ class PickerScreen(SessionScreen):
     def go_back(self) -> None:
         if self.field.text or self.field.is_editing:
             self._clear_search()
+        elif self.marks:
+            self.marks.clear()
+            self.redraw()
         else:
             self.app.exit()
 

@@ -1,0 +1,47 @@
+"""The list of changed files: the agent's, then under a heading those that others changed."""
+
+from typing import NamedTuple
+
+from rich.segment import Segment
+
+from grokview.render.diffs.files import file_row
+from grokview.render.lines import Line
+from grokview.render.palette import Palette
+from grokview.store.model.diffs import Changes, FileDiff
+from grokview.widgets.rows import RowList
+
+
+class FileRow(NamedTuple):
+    file: FileDiff | None  # None for the heading
+    is_by_others: bool = False
+
+
+class ChangedFiles(RowList[FileRow]):
+    def __init__(self) -> None:
+        super().__init__(_paint_row, "files")
+        self.is_heading = lambda row: row.file is None
+
+    @property
+    def file(self) -> FileDiff | None:
+        return self.selected.file if self.selected else None
+
+    @property
+    def is_by_others(self) -> bool:
+        return self.selected is not None and self.selected.is_by_others
+
+    def show_changes(self, changes: Changes, path: str) -> None:
+        """List the files, with the cursor on `path` if it is among them."""
+        rows = [FileRow(file) for file in changes.files]
+        if changes.by_others:
+            rows.append(FileRow(None, is_by_others=True))
+            rows += [FileRow(file, is_by_others=True) for file in changes.by_others]
+        was_by_others = self.is_by_others
+        namesakes = [at for at, row in enumerate(rows) if row.file and row.file.path == path]
+        namesakes.sort(key=lambda at: rows[at].is_by_others != was_by_others)
+        self.show(rows, namesakes[0] if namesakes else 0)
+
+
+def _paint_row(row: FileRow, palette: Palette, width: int) -> list[Line]:
+    if row.file is None:
+        return [[Segment("you or others, meanwhile", palette.colour("teal") + palette.italic)]]
+    return [file_row(row.file, palette, width)]

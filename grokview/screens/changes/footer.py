@@ -1,0 +1,64 @@
+"""What stays under a diff: what cannot be seen, and what changed the file."""
+
+from collections.abc import Sequence
+
+from rich.segment import Segment
+
+from grokview.render.lines import Line, Piece, fit, indented, wrap_text
+from grokview.render.palette import Palette
+from grokview.render.pieces import text_pieces
+from grokview.render.safe import safe, safe_line
+from grokview.store.model.diffs import FileDiff, Step
+
+_LONGEST_COMMAND = 300  # characters
+
+
+def file_caveats(file: FileDiff | None) -> list[str]:
+    if file and not file.is_known:
+        return ["What this file held was not recorded, so its lines cannot be shown."]
+    if file and file.mixed:
+        return ["Mixed: here the agent's changes cannot be told from others'."]
+    return []
+
+
+def authors(steps: Sequence[Step], with_prompts: bool) -> list[str]:
+    """Return a phrase for each command or subagent. Plain edits are named only beside others."""
+    if not with_prompts and not any(step.command or step.subagent_id for step in steps):
+        return []
+    phrases = []
+    for step in steps:
+        what = step.command or "an edit"
+        if step.subagent_id:
+            what = f"a subagent: {step.command}" if step.command else "a subagent"
+        phrases.append(f"#{step.prompt_index} {what}" if with_prompts else what)
+    return list(dict.fromkeys(phrases))
+
+
+def footer_lines(
+    caveats: Sequence[str], by: Sequence[str], key: str, palette: Palette, width: int, most: int
+) -> list[Line]:
+    """Return at most `most` lines under a rule. `key` is the one that shows them in full."""
+    lines: list[Line] = []
+    for caveat in caveats[:most]:
+        wrapped = wrap_text(safe(caveat), width - len("! "), palette.caution)
+        lines += indented(wrapped, [Segment("! ", palette.caution)], [Segment("  ")])
+    by_lines = []
+    if by:
+        named = safe_line(" · ".join(by), _LONGEST_COMMAND)
+        by_lines.append(fit([Segment("by: ", palette.muted), Segment(named)], width))
+    if not lines and not by_lines:
+        return []
+    room = max(1, most - len(by_lines))
+    is_cut = len(lines) > room or len(caveats) > most
+    more = f" {key} shows the rest " if is_cut else ""
+    rule = [Segment("─" * (width - len(more)), palette.faint), Segment(more, palette.caution)]
+    return [rule, *lines[:room], *by_lines]
+
+
+def in_full(caveats: Sequence[str], by: Sequence[str], palette: Palette) -> list[Piece]:
+    pieces = []
+    for caveat in caveats:
+        pieces += text_pieces(f"! {caveat}", palette.caution)
+    for author in by:
+        pieces += text_pieces(f"by: {author}")
+    return pieces

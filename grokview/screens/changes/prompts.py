@@ -1,0 +1,92 @@
+"""The list of a session's prompts, in which one, a range, or all of them are chosen."""
+
+from rich.segment import Segment
+
+from grokview.render.diffs.files import diffstat
+from grokview.render.lines import Line, fit, spread, styled
+from grokview.render.outline import prompt_label
+from grokview.render.palette import Palette
+from grokview.screens.changes.scopes import ALL, Scope, Tally, one_prompt, scope_rows
+from grokview.store.model.conversation import Turn
+from grokview.widgets.rows import RowList
+
+
+class PromptList(RowList[Scope]):
+    def __init__(self, tallies: dict[Scope, Tally]) -> None:
+        super().__init__(self._paint_row, "prompts")
+        self.turns: list[Turn] = []
+        self.reverted: dict[int, str] = {}  # the word that marks each such prompt
+        self.range_start: int | None = None  # the range's other end is the cursor
+        self._tallies = tallies
+        self._built_from: object = None
+
+    @property
+    def scope(self) -> Scope | None:
+        """What is chosen."""
+        row = self.selected
+        if row is None or self.range_start is None:
+            return row
+        start = min(self.range_start, len(self.turns) - 1)
+        end = row.first
+        if row.kind == "between" and end > start:
+            end -= 1  # the cursor has not reached that prompt yet
+        return Scope("prompts", min(start, end), max(start, end))
+
+    def update(self) -> None:
+        """Catch up with the turns and the tallies, and leave the cursor on its row."""
+        with_edits = {
+            scope.first
+            for scope, tally in self._tallies.items()
+            if scope.kind == "between" and tally.stat.files
+        }
+        wanted = (len(self.turns), with_edits)
+        if wanted == self._built_from:
+            self.redraw()
+            return
+        self._built_from = wanted
+        rows = scope_rows(len(self.turns), with_edits)
+        self.show(rows, self._number_of(self.selected or ALL, rows))
+
+    def go_to(self, row: Scope) -> None:
+        self.select(self._number_of(row, list(self.rows)))
+
+    def _number_of(self, row: Scope, rows: list[Scope]) -> int:
+        """Return the number of the row or, if it has gone, of the nearest prompt."""
+        for candidate in (row, one_prompt(row.first)):
+            if candidate in rows:
+                return rows.index(candidate)
+        return max(0, len(rows) - 1)
+
+    def label(self, row: Scope, palette: Palette) -> Line:
+        if row.kind == "all":
+            return [Segment("All prompts", palette.bold)]
+        if row.kind == "between":
+            tally = self._tallies.get(row)
+            who = "you or a command" if tally and tally.is_mixed else "you, between prompts"
+            return [Segment(who, palette.colour("teal") + palette.italic)]
+        number = Segment(f"{row.name} ", palette.accent)
+        if row.first != row.last or row.first >= len(self.turns):
+            return [number]
+        turn = self.turns[row.first]
+        return [number, prompt_label(turn.preview, turn.reason, palette)]
+
+    def _paint_row(self, row: Scope, palette: Palette, width: int) -> list[Line]:
+        left = self.label(row, palette)
+        right: Line = []
+        if row.kind == "prompts" and row.first in self.reverted:
+            right.append(Segment(f"{self.reverted[row.first]} ", palette.colour("orange")))
+        tally = self._tallies.get(row)
+        if tally and tally.stat.files:
+            right += diffstat(tally.stat.added, tally.stat.removed, palette)
+        elif tally:
+            left = styled(left, palette.muted)
+        if not self._is_in_range(row):
+            return [spread(left, right, width)]
+        line = [Segment("┃", palette.accent), *spread(left, right, width - 1)]
+        return [styled(fit(line, width), palette.selected)]
+
+    def _is_in_range(self, row: Scope) -> bool:
+        scope = self.scope
+        if scope is None or self.range_start is None or row.kind != "prompts":
+            return False
+        return scope.first <= row.first <= scope.last

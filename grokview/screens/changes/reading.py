@@ -1,0 +1,93 @@
+"""Reads a session's changes off the screen's thread, and keeps the last few."""
+
+from __future__ import annotations
+
+import asyncio
+from collections import OrderedDict
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TYPE_CHECKING, TypeVar
+
+from grokview.screens.changes.scopes import Scope, Tally
+from grokview.screens.jobs import Job
+from grokview.store.model.diffs import Changes
+from grokview.store.model.progress import Progress
+
+if TYPE_CHECKING:
+    from grokview.store.api import SessionChanges
+
+_T = TypeVar("_T")
+
+_KEPT_SCOPES = 8
+
+
+class ChangesReader:
+    """It has one thread, so work that is cancelled while it waits its turn never starts."""
+
+    def __init__(self, changes: SessionChanges) -> None:
+        self.tallies: dict[Scope, Tally] = {}  # an old one stays on show until the new one is known
+        self._changes = changes
+        self._thread = ThreadPoolExecutor(max_workers=1)
+        self._kept: OrderedDict[Scope, Changes] = OrderedDict()
+        self._counted: set[Scope] = set()  # since the session last changed
+
+    def close(self) -> None:
+        self._thread.shutdown(wait=False, cancel_futures=True)
+
+    def known(self, scope: Scope) -> Changes | None:
+        return self._kept.get(scope)
+
+    def is_counted(self, scope: Scope) -> bool:
+        return scope in self._counted
+
+    async def refresh(self) -> None:
+        """Catch up with the session."""
+        try:
+            await self._in_thread(lambda _progress: self._changes.refresh())
+        finally:
+            self._kept.clear()
+            self._counted.clear()
+
+    async def read(self, scope: Scope, job: Job | None = None) -> Changes:
+        """Return a scope's changes. A job shows the progress, and lets the user cancel."""
+        if scope not in self._kept:
+            changes, tally = await self._in_thread(lambda report: self._read(scope, report), job)
+            self._kept[scope] = changes
+            self._record(scope, tally)
+            if len(self._kept) > _KEPT_SCOPES:
+                self._kept.popitem(last=False)
+        self._kept.move_to_end(scope)
+        return self._kept[scope]
+
+    async def count(self, scope: Scope) -> None:
+        """Work out a row's tally, without keeping the files."""
+        self._record(scope, await self._in_thread(lambda report: self._count(scope, report)))
+
+    def _record(self, scope: Scope, tally: Tally) -> None:
+        self.tallies[scope] = tally
+        self._counted.add(scope)
+
+    def _count(self, scope: Scope, progress: Progress) -> Tally:
+        if scope.kind == "prompts":
+            return Tally(self._changes.stat(scope.first))
+        _, tally = self._read(scope, progress)
+        return tally
+
+    def _read(self, scope: Scope, progress: Progress) -> tuple[Changes, Tally]:
+        if scope.kind == "between":
+            changes = Changes(self._changes.before(scope.first))
+            return changes, Tally(changes.stat, all(file.mixed for file in changes.files))
+        if scope.kind == "all":
+            changes = self._changes.of_all(progress=progress)
+        else:
+            changes = self._changes.of_prompts(scope.first, scope.last, progress=progress)
+        for file in changes.by_others:
+            _ = file.hunks  # worked out here, so that drawing need not
+        return changes, Tally(changes.stat)
+
+    async def _in_thread(self, work: Callable[[Progress], _T], job: Job | None = None) -> _T:
+        job = job or Job("")
+        try:
+            return await asyncio.get_running_loop().run_in_executor(self._thread, work, job.report)
+        finally:
+            job.cancelled.set()  # stops the work, if whoever waited has gone

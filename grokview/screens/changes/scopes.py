@@ -1,0 +1,50 @@
+"""The stretches of a session whose changes can be shown, and the list of them."""
+
+from collections.abc import Container
+from typing import Literal, NamedTuple
+
+from grokview.store.model.diffs import Diffstat
+
+
+class Scope(NamedTuple):
+    """All prompts, those from `first` to `last`, or the time between `first` and the one before."""
+
+    kind: Literal["all", "prompts", "between"]
+    first: int = 0
+    last: int = 0
+
+    @property
+    def name(self) -> str:
+        if self.kind == "all":
+            return "all prompts"
+        if self.kind == "between":
+            return f"before #{self.first}"
+        return f"#{self.first}" if self.first == self.last else f"#{self.first}..#{self.last}"
+
+
+ALL = Scope("all")
+
+
+class Tally(NamedTuple):
+    """What a scope's row says of its changes."""
+
+    stat: Diffstat
+    is_mixed: bool = False  # of the time between prompts: a command may have made them all
+
+
+def one_prompt(prompt_index: int) -> Scope:
+    return Scope("prompts", prompt_index, prompt_index)
+
+
+def time_before(prompt_index: int) -> Scope:
+    return Scope("between", prompt_index, prompt_index)
+
+
+def scope_rows(prompt_count: int, with_edits_before: Container[int]) -> list[Scope]:
+    """Return all prompts together, then each, after the user's own edits where there are any."""
+    rows = [ALL] if prompt_count else []
+    for prompt_index in range(prompt_count):
+        if prompt_index in with_edits_before:
+            rows.append(time_before(prompt_index))
+        rows.append(one_prompt(prompt_index))
+    return rows

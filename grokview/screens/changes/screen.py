@@ -1,0 +1,343 @@
+"""The changes screen: its keys, and what each does to the prompt, file or hunk in focus."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from rich.segment import Segment
+from textual.app import ComposeResult
+from textual.containers import Container
+
+from grokview.render.diffs.files import diffstat
+from grokview.render.lines import Line, spread
+from grokview.render.palette import Palette
+from grokview.render.safe import safe_line
+from grokview.screens.actions.blame import blame
+from grokview.screens.actions.continue_ import continue_session
+from grokview.screens.actions.fork import fork
+from grokview.screens.actions.retry import retry
+from grokview.screens.actions.rewind import rewind
+from grokview.screens.actions.undo import undo
+from grokview.screens.base import Context, Handlers, SessionScreen
+from grokview.screens.changes import footer
+from grokview.screens.changes.diff_screen import DiffScreen
+from grokview.screens.changes.following import ScopeFollower
+from grokview.screens.changes.prompts import PromptList
+from grokview.screens.changes.reading import ChangesReader
+from grokview.screens.changes.scopes import ALL, Scope, one_prompt
+from grokview.screens.conversation.following import Follower
+from grokview.screens.jobs import start_worker
+from grokview.screens.keymap import Action, Where
+from grokview.screens.places import Spot
+from grokview.store.model.diffs import Step
+from grokview.store.model.errors import StoreError
+from grokview.store.model.line_tracing import step_behind
+from grokview.store.model.session import Session
+from grokview.widgets.bars import Header, Hint
+from grokview.widgets.pane import Pane, Panes
+from grokview.widgets.rows import RowList
+
+_NARROWEST_WITH_A_SIDEBAR = 100  # columns; below that the lists lie above the diff
+
+
+class ChangesScreen(DiffScreen):
+    CSS_PATH = "screen.tcss"
+    WHERE = Where.CHANGES
+
+    def __init__(self, context: Context, spot: Spot) -> None:
+        """It opens at the spot's prompt and file, or else with all prompts together."""
+        super().__init__(context)
+        self.conversation = spot.conversation or self.store.conversation_tail(spot.session)
+        self._opening_spot = spot
+        self._changes = self.store.changes(self.conversation)
+        self._reader = ChangesReader(self._changes)
+        self.prompts = PromptList(self._reader.tallies)
+        self.prompts_pane = Pane(self.prompts, "Prompts", "prompts-pane", self._paint_range)
+        self.panes = Panes(
+            self.prompts_pane, self.files_pane, self.diff_pane, on_change=self.redraw
+        )
+        self._follower = Follower(self, self.conversation, self._session_changed)
+        self._scopes = ScopeFollower(self, self.prompts, self._reader)
+        self._last_prompt: int | None = None  # that the cursor was on
+        self.set_class(self.app.size.width < _NARROWEST_WITH_A_SIDEBAR, "-stacked", update=False)
+
+    def compose(self) -> ComposeResult:
+        yield Header(self._paint_header, "header")
+        with Container(id="body"):
+            yield Container(self.prompts_pane, self.files_pane, id="lists")
+            yield self.diff_pane
+        yield self.key_bar
+
+    # Keys
+
+    def handlers(self) -> Handlers:
+        when_read = self._follower.when_outline_read
+        return {
+            **super().handlers(),
+            Action.PREVIOUS_PROMPT: partial(when_read, partial(self._step, -1)),
+            Action.NEXT_PROMPT: partial(when_read, partial(self._step, 1)),
+            Action.ALL_PROMPTS: partial(when_read, self._toggle_all),
+            Action.RANGE: partial(when_read, self._toggle_range),
+            Action.OPEN: partial(self.when_shown, self._open_call),
+            Action.BLAME: partial(self.when_shown, self._blame),
+            Action.REWIND: partial(when_read, partial(self._go_back_here, "rewind", rewind)),
+            Action.RETRY: partial(when_read, partial(self._go_back_here, "retry", retry)),
+            Action.FORK: partial(when_read, partial(self._fork_here, worktree=False)),
+            Action.WORKTREE: partial(when_read, partial(self._fork_here, worktree=True)),
+            Action.CONTINUE: partial(continue_session, self),
+            Action.UNDO: partial(undo, self),
+        }
+
+    def hints(self) -> Sequence[Hint]:
+        hint = self.keymap.hint
+        is_range = self.prompts.range_start is not None
+        in_focus = {self.files_pane: "file", self.diff_pane: "hunk"}.get(self.panes.focused)
+        is_several = is_range or self.prompts.scope == ALL
+        in_focus = in_focus or ("prompts" if is_several else "prompt")
+        hints = [
+            hint("prompt", Action.PREVIOUS_PROMPT, Action.NEXT_PROMPT),
+            hint("all", Action.ALL_PROMPTS),
+            Hint(self.keymap.keys(Action.NEXT_PANE)[0], "pane", Action.NEXT_PANE.command),
+            hint("go to turn", Action.OPEN),
+            hint("end range" if is_range else "back", Action.BACK),
+            hint("blame", Action.BLAME),
+            hint("edit", Action.EDIT),
+            hint("side by side", Action.SIDE_BY_SIDE),
+            hint("range", Action.RANGE),
+            hint("retry", Action.RETRY),
+            hint("undo", Action.UNDO),
+            hint("help", Action.HELP),
+        ]
+        if self.diff_pane.is_in_focus:
+            hints[:2] = [hint("hunk", Action.NEXT_HUNK, Action.PREVIOUS_HUNK)]
+        return hints
+
+    # Following the session
+
+    def on_mount(self) -> None:
+        self.show_waiting()
+        start_worker(self, self._read_and_follow, "background")
+
+    def on_unmount(self) -> None:
+        self._follower.close()
+        self._reader.close()
+
+    def on_resize(self) -> None:
+        self.set_class(self.app.size.width < _NARROWEST_WITH_A_SIDEBAR, "-stacked")
+        if self._follower.outline_read.is_set():
+            self._scopes.show_chosen()  # more rows may have come into view
+
+    async def _read_and_follow(self) -> None:
+        if not await self._follower.read_outline():
+            self.dismiss()
+            return
+        await self._go_to(self._opening_spot)
+        self.attempt(self._scopes.follow)
+        self.keep_doing(self._follower.refresh_status, every=2)
+        if self.store.traits(self.subject()).can("follow"):
+            await self._follower.follow()
+
+    def _session_changed(self) -> None:
+        self.prompts.turns = self.conversation.prompts()
+        self.prompts.update()
+        if self._follower.outline_read.is_set():
+            self._scopes.is_stale.set()
+        self.redraw()
+
+    def history_changed(self) -> None:
+        self.prompts.range_start = None
+        self._follower.wake()
+        self._session_changed()
+        self._scopes.show_chosen()
+
+    # Choosing prompts
+
+    async def _go_to(self, spot: Spot) -> None:
+        if spot.path:
+            self.choose_path(spot.path)
+            self.panes.focus(self.files_pane)
+        self._choose(ALL if spot.prompt_index is None else one_prompt(spot.prompt_index))
+        await self.is_shown.wait()
+        for number, file in enumerate(self.changes.files):
+            if spot.call_id and any(step.call_id == spot.call_id for step in file.steps):
+                self.files.select(number)
+                self.file_chosen()
+                return
+
+    def _choose(self, row: Scope) -> None:
+        self.prompts.go_to(row)
+        self._prompts_chosen()
+
+    def _prompts_chosen(self) -> None:
+        row = self.prompts.selected
+        if row and row.kind != "all":
+            self._last_prompt = row.first
+        self._scopes.show_chosen()
+        self.redraw()
+
+    def _step(self, direction: int) -> None:
+        row = self.prompts.selected
+        count = len(self.prompts.turns)
+        if row is None:
+            self.tell("There are no prompts yet.")
+            return
+        if row.kind == "all":
+            wanted = 0 if direction > 0 else count - 1
+        elif row.kind == "between" and direction > 0:
+            wanted = row.first
+        else:
+            wanted = row.first + direction
+        if 0 <= wanted < count:
+            self._choose(one_prompt(wanted))
+        else:
+            self.tell(f"There is no {'later' if direction > 0 else 'earlier'} prompt.", seconds=2)
+
+    def _toggle_all(self) -> None:
+        self.prompts.range_start = None
+        if self.prompts.selected != ALL:
+            self._choose(ALL)
+        elif self._last_prompt is not None:
+            self._choose(one_prompt(self._last_prompt))
+        else:
+            key = self.keymap.name(Action.NEXT_PROMPT)
+            self.tell(f"These are all the prompts together. {key} shows one at a time.")
+
+    def _toggle_range(self) -> None:
+        row = self.prompts.selected
+        if self.prompts.range_start is not None:
+            self.prompts.range_start = None
+        elif row and row.kind == "prompts":
+            self.prompts.range_start = row.first
+            self.panes.focus(self.prompts_pane)
+        else:
+            self.tell("A range begins at a prompt. Move to one first.")
+        self._prompts_chosen()
+
+    def go_back(self) -> None:
+        if self.prompts.range_start is None:
+            super().go_back()
+        else:
+            self._toggle_range()
+
+    def on_row_list_moved(self, moved: RowList.Moved) -> None:
+        if moved.source is self.prompts:
+            self._prompts_chosen()
+        else:
+            self.file_chosen()
+
+    def on_row_list_activated(self) -> None:
+        self.when_shown(self._open_call)
+
+    def on_diff_pager_activated(self) -> None:
+        self.when_shown(self._open_call)
+
+    # Painting
+
+    def scope_name(self) -> str:
+        scope = self._scopes.shown or self.prompts.scope
+        return scope.name if scope else "Diff"
+
+    def _is_by_others(self) -> bool:
+        scope = self._scopes.shown
+        return self.files.is_by_others or (scope is not None and scope.kind == "between")
+
+    def caveats(self) -> list[str]:
+        file = self.files.file
+        if file and file.mixed and file.is_known and self._is_by_others():
+            return ["A command of the agent's may have made this change.", *self.changes.warnings]
+        return super().caveats()
+
+    def authors(self) -> list[str]:
+        file = self.files.file
+        scope = self._scopes.shown
+        if file is None or scope is None:
+            return []
+        if self._is_by_others():
+            return [] if file.mixed else ["you, or another program"]
+        return footer.authors(file.steps, with_prompts=scope != one_prompt(scope.first))
+
+    def _paint_header(self, palette: Palette, width: int, _height: int) -> list[Line]:
+        title = Segment(safe_line(self.subject().title), palette.bold)
+        left = [Segment(" Changes ", palette.accent + palette.bold), title]
+        scope = self.prompts.scope
+        if scope and scope.kind == "prompts":
+            left += [Segment(" · ", palette.muted), *self.prompts.label(scope, palette)]
+        live = " ● live " if self.conversation.is_running else ""
+        return [spread(left, [Segment(live, palette.good)], width)]
+
+    def _paint_range(self, palette: Palette) -> Line:
+        scope = self.prompts.scope
+        if scope is None or self.prompts.range_start is None:
+            return []
+        line = [Segment(scope.name, palette.accent)]
+        if tally := self._reader.tallies.get(scope):
+            line += [Segment(" "), *diffstat(tally.stat.added, tally.stat.removed, palette)]
+        return line
+
+    # Acting
+
+    def subject(self) -> Session:
+        return self.conversation.session
+
+    def _chosen_prompts(self, verb: str) -> tuple[int, int]:
+        """Return the first and the last of the prompts whose changes are shown."""
+        scope = self.prompts.scope
+        if scope is None:
+            raise StoreError(f"There is no prompt to {verb}.")
+        if scope.kind == "all":
+            return 0, len(self.prompts.turns) - 1
+        return scope.first, scope.last
+
+    async def later_name(self, path: str) -> str:
+        first, last = self._chosen_prompts("follow")
+        scope = self.prompts.scope
+        after = first if scope and scope.kind == "between" else last + 1
+        if after >= len(self.prompts.turns):
+            return path
+        with self.jobs.track("Reading") as job:
+            later = await self._reader.read(
+                Scope("prompts", after, len(self.prompts.turns) - 1), job
+            )
+        return next((file.path for file in later.files if file.old_path == path), path)
+
+    async def _open_call(self) -> None:
+        first, _ = self._chosen_prompts("go to")
+        spot = Spot(self.subject(), first, conversation=self.conversation)
+        if step := await self._step_in_focus():
+            prompt_index = first if step.prompt_index is None else step.prompt_index
+            spot = spot._replace(
+                prompt_index=prompt_index, call_id=step.call_id, subagent_id=step.subagent_id
+            )
+        self.context.navigator.open_timeline(spot)
+
+    async def _step_in_focus(self) -> Step | None:
+        """Return the call behind the line in focus, or else the first that changed its file."""
+        file = self.files.file
+        if file is None or not file.steps:
+            return None
+        spot = self.diff.spot
+        if spot.hunk is None or spot.hunk >= len(file.hunks):
+            return file.steps[0]
+        step = await asyncio.to_thread(step_behind, file, file.hunks[spot.hunk], spot.line - 1)
+        return step or file.steps[0]
+
+    async def _blame(self) -> None:
+        path, line = await self.place_on_disk("blame")
+        blame(self, path, line)
+
+    def _go_back_here(
+        self, verb: str, action: Callable[[SessionScreen, Session, int | None], None]
+    ) -> None:
+        scope = self.prompts.scope
+        if scope is None or scope.kind == "all":
+            self.tell(f"Choose the prompt to {verb} first.", "warning")
+        elif session := self.subject_to(verb, needs="rewind"):
+            action(self, session, scope.first)
+
+    def _fork_here(self, worktree: bool) -> None:
+        scope = self.prompts.scope
+        before = None
+        if scope and scope.kind != "all":
+            before = scope.first if scope.kind == "between" else scope.last + 1
+        if session := self.subject_to("fork", needs="fork"):
+            fork(self, session, before=before, worktree=worktree)
