@@ -91,6 +91,7 @@ class Action(Enum):
     NEXT_HUNK = Row("n", {Where.DIFFS: "Next hunk, and then the next file"})
     PREVIOUS_HUNK = Row("N", {Where.DIFFS: "Previous hunk"})
     SIDE_BY_SIDE = Row("|", {Where.DIFFS: "Side by side, or one column"})
+    REVERT = Row("x", {Where.CHANGES: "Revert the prompts, file or hunk in focus, after a preview"})
     BLAME = Row("b", {Where.CHANGES: "Blame the file: which prompt wrote each line"})
     SWAP = Row("s", {Where.COMPARE: "Swap the first and the second"})
     CHANGES = Row(
@@ -213,7 +214,9 @@ class Action(Enum):
             Where.DIALOG: "Go on",
         },
     )
-    UNDO = Row("u", {Where.SESSIONS | Where.CHANGES: "Undo the last rewind or revert, after a preview"})
+    UNDO = Row(
+        "u", {Where.SESSIONS | Where.CHANGES: "Undo the last rewind or revert, after a preview"}
+    )
     DETAILS = Row(
         "i",
         {

@@ -16,6 +16,7 @@ from grokview.screens.actions.blame import blame
 from grokview.screens.actions.continue_ import continue_session
 from grokview.screens.actions.fork import fork
 from grokview.screens.actions.retry import retry
+from grokview.screens.actions.revert import revert
 from grokview.screens.actions.rewind import rewind
 from grokview.screens.actions.undo import undo
 from grokview.screens.base import Context, Handlers, SessionScreen
@@ -24,7 +25,7 @@ from grokview.screens.changes.diff_screen import DiffScreen
 from grokview.screens.changes.following import ScopeFollower
 from grokview.screens.changes.prompts import PromptList
 from grokview.screens.changes.reading import ChangesReader
-from grokview.screens.changes.scopes import ALL, Scope, one_prompt
+from grokview.screens.changes.scopes import ALL, Scope, one_prompt, time_before
 from grokview.screens.conversation.following import Follower
 from grokview.screens.jobs import start_worker
 from grokview.screens.keymap import Action, Where
@@ -79,6 +80,7 @@ class ChangesScreen(DiffScreen):
             Action.ALL_PROMPTS: partial(when_read, self._toggle_all),
             Action.RANGE: partial(when_read, self._toggle_range),
             Action.OPEN: partial(self.when_shown, self._open_call),
+            Action.REVERT: partial(self.when_shown, self._revert),
             Action.BLAME: partial(self.when_shown, self._blame),
             Action.REWIND: partial(when_read, partial(self._go_back_here, "rewind", rewind)),
             Action.RETRY: partial(when_read, partial(self._go_back_here, "retry", retry)),
@@ -98,6 +100,7 @@ class ChangesScreen(DiffScreen):
             hint("prompt", Action.PREVIOUS_PROMPT, Action.NEXT_PROMPT),
             hint("all", Action.ALL_PROMPTS),
             Hint(self.keymap.keys(Action.NEXT_PANE)[0], "pane", Action.NEXT_PANE.command),
+            hint(f"revert {in_focus}", Action.REVERT),
             hint("go to turn", Action.OPEN),
             hint("end range" if is_range else "back", Action.BACK),
             hint("blame", Action.BLAME),
@@ -320,6 +323,25 @@ class ChangesScreen(DiffScreen):
             return file.steps[0]
         step = await asyncio.to_thread(step_behind, file, file.hunks[spot.hunk], spot.line - 1)
         return step or file.steps[0]
+
+    async def _revert(self) -> None:
+        """Preview taking out the prompts, the file or the hunk, whichever pane has the focus."""
+        session = self.subject_to("revert the changes of", needs="rewind")
+        if session is None:
+            return
+        first, last = self._chosen_prompts("revert")
+        file = self.files.file
+        is_between = self.prompts.scope == time_before(first)
+        if self.prompts_pane.is_in_focus and not is_between:
+            revert(self, session, first, last)
+        elif self._is_by_others():
+            self.tell("Only the agent's changes can be reverted, and this is not one.", "warning")
+        elif file is None:
+            self.tell("There is no file to revert here.", "warning")
+        elif self.diff_pane.is_in_focus and (hunk := self.diff.spot.hunk) is not None:
+            revert(self, session, first, last, hunk=(file, hunk))
+        else:
+            revert(self, session, first, last, paths=[file.path])
 
     async def _blame(self) -> None:
         path, line = await self.place_on_disk("blame")
