@@ -22,6 +22,7 @@ KEY_TABLES = {
     Where.PROMPT: "While editing a prompt",
     Where.MODEL_VIEW: "The model's view",
     Where.REWIND: "Rewind preview",
+    Where.REVERT: "Revert preview",
     Where.UNDO: "Undo preview",
     Where.CHANGES: "Changes",
     Where.COMPARE: "Compare",

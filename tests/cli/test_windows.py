@@ -35,6 +35,7 @@ REQUIRED_ARGUMENTS = {
     "diff": ["x"],
     "blame": ["x"],
     "rewind": ["x", "--before", "0"],
+    "revert": ["x", "--prompts", "0"],
     "undo": ["x"],
     "fork": ["x"],
     "search": ["x"],

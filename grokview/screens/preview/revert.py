@@ -1,20 +1,17 @@
 """The preview of a revert. Nothing is written until it is confirmed."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from typing import NamedTuple
 
 from rich.segment import Segment
 
 from grokview.render.lines import Line, Piece
 from grokview.render.palette import Palette
-from grokview.render.pieces import BLANK, text_pieces
 from grokview.render.safe import safe_line
-from grokview.screens.actions.copy import copy
 from grokview.screens.base import Context, Handlers
-from grokview.screens.dialog.screen import Dialog
 from grokview.screens.keymap import Action, Where
 from grokview.screens.preview.choosing import choice_handlers, hints_for_choices, toggle_leaving
-from grokview.screens.preview.remarks import revert_remarks, warning_pieces
+from grokview.screens.preview.remarks import revert_remarks
 from grokview.screens.preview.screen import Applied, PreviewScreen
 from grokview.store import RevertPlan
 from grokview.store.model.changes import Choice
@@ -22,15 +19,26 @@ from grokview.store.model.progress import Progress
 from grokview.widgets.bars import Hint
 
 
+class Reverted(NamedTuple):
+    subject: str
+    sentence: str  # for the agent
+    notes: list[str]
+
+
 class RevertScreen(PreviewScreen):
     WHERE = Where.REVERT
 
     def __init__(
-        self, context: Context, plan: RevertPlan, make_plan: Callable[[Progress], RevertPlan]
+        self,
+        context: Context,
+        plan: RevertPlan,
+        make_plan: Callable[[Progress], RevertPlan],
+        report: Callable[[Reverted], None],
     ) -> None:
         super().__init__(context)
         self.plan = plan
         self._make_plan = make_plan
+        self._report = report
 
     def handlers(self) -> Handlers:
         return {
@@ -113,38 +121,7 @@ class RevertScreen(PreviewScreen):
         if notes is None:
             await self._replan()
             return
-        app = self.app
-        self.dismiss(Applied())
-        app.push_screen(RevertedDialog(self.context, plan, choices, notes))
-
-
-class RevertedDialog(Dialog):
-    """Says what was reverted, and holds the sentence for the agent until it is closed."""
-
-    def __init__(
-        self, context: Context, plan: RevertPlan, choices: dict[str, Choice], notes: list[str]
-    ) -> None:
-        self._sentence = plan.sentence(choices) or ""
-        self._notes = list(notes)
         if left := [path for path, choice in choices.items() if choice == "keep"]:
-            self._notes.append(f"Left as they are: {', '.join(left)}.")
-        super().__init__(context, f"Reverted {plan.subject}", self._pieces)
-
-    def _pieces(self, palette: Palette) -> list[Piece]:
-        undo = f"Once this is closed, {self.keymap.name(Action.UNDO)} undoes the revert."
-        return [
-            *text_pieces("grok has not been told. To tell it, paste this:"),
-            BLANK,
-            *text_pieces(self._sentence, palette.accent),
-            BLANK,
-            *warning_pieces(self._notes, palette),
-            *text_pieces(undo, palette.muted),
-        ]
-
-    def handlers(self) -> Handlers:
-        copy_sentence = partial(copy, self, self._sentence, "the sentence")
-        return {**super().handlers(), Action.COPY: copy_sentence}
-
-    def hints(self) -> Sequence[Hint]:
-        hint = self.keymap.hint
-        return [hint("copy", Action.COPY), hint("close", Action.BACK)]
+            notes.append(f"Left as they are: {', '.join(left)}.")
+        self.dismiss(Applied())
+        self._report(Reverted(plan.subject, plan.sentence(choices) or "", notes))
