@@ -125,7 +125,7 @@ class CompareScreen(DiffScreen):
 
     def _paint_header(self, palette: Palette, _width: int, _height: int) -> list[Line]:
         parting = safe_line(attempts.parting(self._comparison))
-        return [[Segment(" Compare ", palette.accent + palette.bold), Segment(parting)]]
+        return [[Segment(" Compare  ", palette.accent + palette.bold), Segment(parting)]]
 
     def _open_attempt(self) -> None:
         attempt = self._attempt(self._side_in_focus())

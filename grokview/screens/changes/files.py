@@ -1,5 +1,6 @@
 """The list of changed files: the agent's, then under a heading those that others changed."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from rich.segment import Segment
@@ -18,7 +19,8 @@ class FileRow(NamedTuple):
 
 class ChangedFiles(RowList[FileRow]):
     def __init__(self) -> None:
-        super().__init__(_paint_row, "files")
+        super().__init__(self._paint_row, "files")
+        self.is_reverted: Callable[[FileDiff], bool] = lambda _file: False
         self.is_heading = lambda row: row.file is None
 
     @property
@@ -40,8 +42,10 @@ class ChangedFiles(RowList[FileRow]):
         namesakes.sort(key=lambda at: rows[at].is_by_others != was_by_others)
         self.show(rows, namesakes[0] if namesakes else 0)
 
-
-def _paint_row(row: FileRow, palette: Palette, width: int) -> list[Line]:
-    if row.file is None:
-        return [[Segment("you or others, meanwhile", palette.colour("teal") + palette.italic)]]
-    return [file_row(row.file, palette, width)]
+    def _paint_row(self, row: FileRow, palette: Palette, width: int) -> list[Line]:
+        if row.file is None:
+            return [[Segment("you or others, meanwhile", palette.colour("teal") + palette.italic)]]
+        if not self.is_reverted(row.file):
+            return [file_row(row.file, palette, width)]
+        mark = Segment("↩ ", palette.colour("orange"))
+        return [[mark, *file_row(row.file, palette, width - len(mark.text))]]

@@ -11,6 +11,7 @@ from grokview.render.safe import safe, safe_line
 from grokview.store.model.diffs import FileDiff, Step
 
 _LONGEST_COMMAND = 300  # characters
+_EDITS = "edits"
 
 
 def file_caveats(file: FileDiff | None) -> list[str]:
@@ -22,16 +23,16 @@ def file_caveats(file: FileDiff | None) -> list[str]:
 
 
 def authors(steps: Sequence[Step], with_prompts: bool) -> list[str]:
-    """Return a phrase for each command or subagent. Plain edits are named only beside others."""
-    if not with_prompts and not any(step.command or step.subagent_id for step in steps):
-        return []
-    phrases = []
+    """Return a phrase for each command and subagent, and one for all the plain edits."""
+    prompts_of: dict[str, list[str]] = {}
     for step in steps:
-        what = step.command or "an edit"
+        what = step.command or _EDITS
         if step.subagent_id:
-            what = f"a subagent: {step.command}" if step.command else "a subagent"
-        phrases.append(f"#{step.prompt_index} {what}" if with_prompts else what)
-    return list(dict.fromkeys(phrases))
+            what = f"a subagent's {step.command}" if step.command else "a subagent"
+        prompts_of.setdefault(what, []).append(f"#{step.prompt_index}")
+    if with_prompts:
+        return [f"{what} in {', '.join(dict.fromkeys(ids))}" for what, ids in prompts_of.items()]
+    return [] if list(prompts_of) == [_EDITS] else list(prompts_of)
 
 
 def footer_lines(

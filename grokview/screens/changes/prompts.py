@@ -2,12 +2,15 @@
 
 from rich.segment import Segment
 
+from grokview.render import phrases
 from grokview.render.diffs.files import diffstat
 from grokview.render.lines import Line, fit, spread, styled
 from grokview.render.outline import prompt_label
 from grokview.render.palette import Palette
 from grokview.screens.changes.scopes import ALL, Scope, Tally, one_prompt, scope_rows
 from grokview.store.model.conversation import Turn
+from grokview.store.model.diffs import Diffstat, FileDiff
+from grokview.store.model.reverts import Extent
 from grokview.widgets.rows import RowList
 
 
@@ -15,7 +18,7 @@ class PromptList(RowList[Scope]):
     def __init__(self, tallies: dict[Scope, Tally]) -> None:
         super().__init__(self._paint_row, "prompts")
         self.turns: list[Turn] = []
-        self.reverted: dict[int, str] = {}  # the word that marks each such prompt
+        self.reverted: dict[int, dict[str, Extent]] = {}  # by prompt and by file
         self.range_start: int | None = None  # the range's other end is the cursor
         self._tallies = tallies
         self._built_from: object = None
@@ -72,18 +75,38 @@ class PromptList(RowList[Scope]):
 
     def _paint_row(self, row: Scope, palette: Palette, width: int) -> list[Line]:
         left = self.label(row, palette)
-        right: Line = []
-        if row.kind == "prompts" and row.first in self.reverted:
-            right.append(Segment(f"{self.reverted[row.first]} ", palette.colour("orange")))
         tally = self._tallies.get(row)
-        if tally and tally.stat.files:
-            right += diffstat(tally.stat.added, tally.stat.removed, palette)
-        elif tally:
+        right = self._figures(row, tally.stat, palette) if tally else []
+        if tally and not tally.stat.files:
             left = styled(left, palette.muted)
         if not self._is_in_range(row):
             return [spread(left, right, width)]
         line = [Segment("┃", palette.accent), *spread(left, right, width - 1)]
         return [styled(fit(line, width), palette.selected)]
+
+    def _figures(self, row: Scope, stat: Diffstat, palette: Palette) -> Line:
+        if not stat.files:
+            return []
+        figures = [Segment(phrases.count(stat.files, "file"), palette.muted)]
+        if stat.added or stat.removed:
+            figures = diffstat(stat.added, stat.removed, palette)
+        extents = list(self.reverted.get(row.first, {}).values())
+        if row.kind != "prompts" or not extents:
+            return figures
+        if extents.count("whole") >= stat.files:
+            return [Segment("↩ reverted", palette.colour("orange"))]
+        return [Segment("↩ ", palette.colour("orange")), *figures]
+
+    def extent_reverted(self, file: FileDiff) -> Extent | None:
+        """Return how much of the file's diff has been reverted, if any."""
+        extents = {
+            self.reverted.get(step.prompt_index, {}).get(file.path)
+            for step in file.steps
+            if step.prompt_index is not None
+        }
+        if not any(extents):
+            return None
+        return "whole" if extents == {"whole"} else "part"
 
     def _is_in_range(self, row: Scope) -> bool:
         scope = self.scope

@@ -50,8 +50,7 @@ class ChangesScreen(DiffScreen):
         super().__init__(context)
         self.conversation = spot.conversation or self.store.conversation_tail(spot.session)
         self._opening_spot = spot
-        self._changes = self.store.changes(self.conversation)
-        self._reader = ChangesReader(self._changes)
+        self._reader = ChangesReader(self.store.changes(self.conversation))
         self.prompts = PromptList(self._reader.tallies)
         self.prompts_pane = Pane(self.prompts, "Prompts", "prompts-pane", self._paint_range)
         self.panes = Panes(
@@ -59,6 +58,7 @@ class ChangesScreen(DiffScreen):
         )
         self._follower = Follower(self, self.conversation, self._session_changed)
         self._scopes = ScopeFollower(self, self.prompts, self._reader)
+        self.files.is_reverted = lambda file: self.prompts.extent_reverted(file) is not None
         self._last_prompt: int | None = None  # that the cursor was on
         self.set_class(self.app.size.width < _NARROWEST_WITH_A_SIDEBAR, "-stacked", update=False)
 
@@ -136,6 +136,7 @@ class ChangesScreen(DiffScreen):
             return
         await self._go_to(self._opening_spot)
         self.attempt(self._scopes.follow)
+        self.attempt(self._read_reverted, "reverted")
         self.keep_doing(self._follower.refresh_status, every=2)
         if self.store.traits(self.subject()).can("follow"):
             await self._follower.follow()
@@ -147,7 +148,17 @@ class ChangesScreen(DiffScreen):
             self._scopes.is_stale.set()
         self.redraw()
 
+    async def _read_reverted(self) -> None:
+        self.prompts.reverted = await asyncio.to_thread(self.store.reverted, self.subject())
+        self.redraw()
+
+    def on_screen_resume(self) -> None:
+        """A screen above this one may have reverted something, or undone that."""
+        if self.is_shown.is_set():
+            self.attempt(self._read_reverted, "reverted")
+
     def history_changed(self) -> None:
+        self.attempt(self._read_reverted, "reverted")
         self.prompts.range_start = None
         self._follower.wake()
         self._session_changed()
@@ -248,6 +259,10 @@ class ChangesScreen(DiffScreen):
         file = self.files.file
         if file and file.mixed and file.is_known and self._is_by_others():
             return ["A command of the agent's may have made this change.", *self.changes.warnings]
+        extent = self.prompts.extent_reverted(file) if file else None
+        if extent:
+            what = "This change" if extent == "whole" else "Part of this change"
+            return [f"{what} has been reverted.", *super().caveats()]
         return super().caveats()
 
     def authors(self) -> list[str]:
@@ -261,7 +276,7 @@ class ChangesScreen(DiffScreen):
 
     def _paint_header(self, palette: Palette, width: int, _height: int) -> list[Line]:
         title = Segment(safe_line(self.subject().title), palette.bold)
-        left = [Segment(" Changes ", palette.accent + palette.bold), title]
+        left = [Segment(" Changes  ", palette.accent + palette.bold), title]
         scope = self.prompts.scope
         if scope and scope.kind == "prompts":
             left += [Segment(" · ", palette.muted), *self.prompts.label(scope, palette)]
