@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 from rich.segment import Segment
 
-from grokview.render.diff import Row, content_rows, diff_pieces, tally
+from grokview.render.diffs.files import file_stat, file_view, path_within
 from grokview.render.lines import Line, Piece, fit, spread, width_of
 from grokview.render.palette import Palette
 from grokview.render.pieces import BLANK, text_pieces
 from grokview.render.safe import safe_line
-from grokview.store.model.changes import REASONS, Choice, FileChange, FileState, OtherChange
+from grokview.store.model.changes import REASONS, Choice, FileChange, OtherChange
+from grokview.store.model.diffs import FileDiff
 from grokview.store.model.errors import StoreError
 
 _EFFECTS = {
@@ -39,9 +40,9 @@ class ChoiceKeys(NamedTuple):
     undo: str
 
 
-def change_rows(file: FileChange, choice: Choice) -> list[Row]:
+def change_diff(file: FileChange, choice: Choice) -> FileDiff:
     """Return the diff of a choice. For a file that is left, it is that of the gentlest other."""
-    return content_rows(file.current, file.states[_compared(file, choice)].data)
+    return FileDiff(file.path, file.states["keep"], file.states[_compared(file, choice)])
 
 
 def _compared(file: FileChange, choice: Choice) -> Choice:
@@ -54,11 +55,11 @@ def _compared(file: FileChange, choice: Choice) -> Choice:
 
 
 def file_line(
-    file: FileChange, choice: Choice, rows: list[Row], palette: Palette, width: int
+    file: FileChange, choice: Choice, diff: FileDiff | None, palette: Palette, width: int
 ) -> Line:
     action = _ROW_WORDS.get(choice, file.action(choice))
     tone = {"leave as is": palette.muted, "overwrite": palette.bad}.get(action, palette.good)
-    detail = tally(rows, palette) if rows and choice != "keep" else []
+    detail = file_stat(diff, palette) if diff and choice != "keep" else []
     mark = Segment("✓ ", palette.caution if file.changed_earlier else palette.good)
     if file.reason:
         detail = [Segment(file.reason, palette.caution)]
@@ -84,20 +85,19 @@ def _row(mark: Segment, path: str, detail: Line, action: Segment, width: int) ->
     right = [action]
     if width >= _NARROWEST_WITH_DETAIL:
         right = [*fit(detail, _DETAIL_WIDTH), action]
-    name = safe_line(path)
     room = max(_SHORTEST_PATH, width - width_of(right) - _MARK_AND_GAP)
-    if len(name) > room:
-        name = f"…{name[1 - room :]}"  # its end tells the most
+    name = path_within(safe_line(path), room)
     return spread([mark, Segment(name)], right, width)
 
 
 def change_pieces(
     file: FileChange,
     choice: Choice,
-    rows: list[Row],
+    diff: FileDiff,
     undoing: bool,
     keys: ChoiceKeys,
     palette: Palette,
+    side_by_side: bool = False,
 ) -> list[Piece]:
     """Return why a file is clean or a conflict, what the choice does to it, and the diff."""
     why = _why(file, undoing)
@@ -110,7 +110,7 @@ def change_pieces(
         if file.offer:
             proposal = f"This is how {file.offer} has it, which may not be how it was then:"
         pieces += [BLANK, *text_pieces(proposal, palette.caution)]
-    return [*pieces, BLANK, *_difference(file.states["keep"], file.states[compared], rows, palette)]
+    return [*pieces, BLANK, *file_view(diff, palette, side_by_side).pieces]
 
 
 def _why(file: FileChange, undoing: bool) -> str:
@@ -170,7 +170,11 @@ def _probably(hint: str) -> str:
 
 
 def other_pieces(
-    other: OtherChange, choice: Choice, keys: ChoiceKeys, palette: Palette
+    other: OtherChange,
+    choice: Choice,
+    keys: ChoiceKeys,
+    palette: Palette,
+    side_by_side: bool = False,
 ) -> list[Piece]:
     """Return what is known of a file that changed with no record, and what the choice does."""
     if other.has_vanished:
@@ -190,27 +194,14 @@ def other_pieces(
     source = f"This is how {other.source} has it, which may not be how it was then:"
     pieces += [*text_pieces(effect, palette.muted), BLANK, *text_pieces(source, palette.caution)]
     try:
-        return [*pieces, BLANK, *_other_difference(other, palette)]
+        return [*pieces, BLANK, *_other_difference(other, palette, side_by_side)]
     except (OSError, StoreError) as error:
         return [*pieces, BLANK, *text_pieces(f"It cannot be read: {error}", palette.bad)]
 
 
-def _other_difference(other: OtherChange, palette: Palette) -> list[Piece]:
+def _other_difference(other: OtherChange, palette: Palette, side_by_side: bool) -> list[Piece]:
     assert other.earlier
     if other.size > _LARGEST_SHOWN:
         return text_pieces("It is too large to compare here.", palette.muted)
-    now = other.read_now()
-    earlier = other.earlier.state
-    return _difference(now, earlier, content_rows(now.data, earlier.data), palette)
-
-
-def _difference(now: FileState, then: FileState, rows: list[Row], palette: Palette) -> list[Piece]:
-    notes = []
-    if now.is_link != then.is_link and then.exists:
-        notes.append("It becomes a link." if then.is_link else "It is a link, and becomes a file.")
-    if now.mode is not None and then.mode not in (None, now.mode):
-        notes.append(f"Its mode goes from {now.mode:o} to {then.mode:o}.")
-    if any(b"\0" in (state.data or b"") for state in (now, then)):
-        notes.append("A binary file.")
-        rows = []
-    return [*text_pieces("\n".join(notes), palette.muted), *diff_pieces(rows, palette)]
+    diff = FileDiff(other.path, other.read_now(), other.earlier.state)
+    return file_view(diff, palette, side_by_side).pieces

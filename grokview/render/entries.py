@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from rich.segment import Segment
 
 from grokview.render import phrases
-from grokview.render.diff import diff_pieces, edit_rows, tally
+from grokview.render.diffs.calls import call_pieces, call_stat, changed_lines
 from grokview.render.labels import (
     is_finished_edit,
     label_of,
@@ -31,6 +31,7 @@ from grokview.store.model.entries import Diff, Entry, ToolCall, byte_size
 from grokview.store.model.reasons import is_injected
 
 _SMALL_EDIT_LINES = 12
+_SMALL_EDIT_PLACES = 4
 _CHARACTERS_PER_LINE = 200  # so that one very long line does not count as small
 _LARGEST_FILE_DIFFED_EARLY = 20_000  # in characters
 _WIDTH_FOR_HINT = 70
@@ -52,12 +53,14 @@ def _is_small_edit(diffs: list[Diff]) -> bool:
         return False
     texts = [text for diff in diffs for text in (diff.old, diff.new)]
     lines = sum(text.count("\n") + len(text) // _CHARACTERS_PER_LINE for text in texts)
-    if lines <= _SMALL_EDIT_LINES:
+    places = max(1, len(diffs[0].placements))
+    if lines * places <= _SMALL_EDIT_LINES and places <= _SMALL_EDIT_PLACES:
         return True
     # A file that was written again whole may still have changed in only a few lines.
     first = diffs[0]
-    if first.whole_file and first.old and len(first.new) < _LARGEST_FILE_DIFFED_EARLY:
-        return len(edit_rows(first)) <= _SMALL_EDIT_LINES
+    is_rewritten = first.old and (first.whole_file or first.has_all_lines)
+    if is_rewritten and sum(map(len, texts)) < 2 * _LARGEST_FILE_DIFFED_EARLY:
+        return changed_lines(diffs) <= _SMALL_EDIT_LINES
     return False
 
 
@@ -69,6 +72,7 @@ class EntryPainter:
     author: str = "you"
     open_key: str = ""  # the names of keys to mention, if any
     fork_key: str = ""
+    side_by_side: bool = False
 
     def __call__(self, entry: Entry, is_open: bool) -> list[Piece]:
         pieces = self._pieces(entry, is_open)
@@ -136,14 +140,13 @@ class EntryPainter:
             Segment(verb, palette.bold),
             Segment(f" {subject}"),
         ]
-        rows_by_diff = [edit_rows(diff) for diff in call.diffs]
         if is_finished_edit(call):
-            right = tally([row for rows in rows_by_diff for row in rows], palette)
+            right = call_stat(call.diffs, palette)
         else:
             right = [Segment(tool_outcome(call), palette.muted if mark == "✓" else tone)]
         pieces = [heading(left, right)]
         if is_open:
-            body = [piece for rows in rows_by_diff for piece in diff_pieces(rows, palette)]
+            body = call_pieces(call.diffs, palette, self.side_by_side)
             body += self._tool_input_and_output(call)
             pieces += inset(body, [Segment("    ")])
         return pieces

@@ -9,13 +9,13 @@ from markdown_it import MarkdownIt
 
 from grokview.render import phrases
 from grokview.render.code import coloured_tokens
-from grokview.render.diff import edit_rows
+from grokview.render.diffs.html import edit_html
 from grokview.render.entries import is_open_at_first
 from grokview.render.labels import author_of, is_finished_edit, label_of, tool_mark, tool_outcome
 from grokview.render.palette import FAMILY_HUES, HUES
 from grokview.render.safe import safe, safe_line, safe_output
 from grokview.store.model.conversation import Conversation
-from grokview.store.model.entries import Diff, Entry, ToolCall
+from grokview.store.model.entries import Entry, ToolCall
 from grokview.store.model.reasons import family_of, without_outer_tags
 from grokview.store.model.session import Session
 
@@ -23,7 +23,6 @@ _POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-
 _LONGEST_MARKDOWN = 200_000  # in characters; a longer reply is shown as plain text
 _GLIMPSE_SIZE = 200
 _MARK_CLASSES = {"✓": "green", "✗": "red"}
-_ROW_CLASSES = {"+": "added", "-": "removed"}
 
 
 def document(conversation: Conversation, entries: Iterable[Entry]) -> Iterator[str]:
@@ -138,19 +137,10 @@ def _tool_body(call: ToolCall) -> Iterator[str]:
     if call.command:
         yield _pre(safe(f"$ {call.command}"), "muted")
     yield _pre(safe(call.arguments_text()), "muted")
-    yield from map(_diff, call.diffs)
+    yield from edit_html(call.diffs)
     if not is_finished_edit(call):
         for part in call.output_parts():
             yield _pre(safe_output(part))
-
-
-def _diff(diff: Diff) -> str:
-    rows = [
-        f'<span class="row {_ROW_CLASSES.get(row.sign, "muted")}">'
-        f"{row.number or '':>4} {row.sign} {escape(safe(row.text))}</span>"
-        for row in edit_rows(diff)
-    ]
-    return f"<pre>{''.join(rows)}</pre>"
 
 
 @cache

@@ -8,6 +8,7 @@ from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
+from grokview.render.diffs.drawing import WIDE_ENOUGH
 from grokview.render.lines import Line, Piece
 from grokview.render.pieces import BLANK
 
@@ -73,12 +74,17 @@ class Flow(Generic[ItemT]):
         self._look = look
         self._paintings: OrderedDict[ItemT, _Painting] = OrderedDict()
 
+    @property
+    def is_wide(self) -> bool:
+        """Whether a diff has room to be side by side. Entries are painted again as this changes."""
+        return self.width >= WIDE_ENOUGH
+
     def entry(self, place: Place) -> ItemT:
         return self.sections.entries(place.section)[place.entry]
 
     def _painting(self, place: Place) -> _Painting:
         entry = self.entry(place)
-        version = (entry.revision, self._look(entry))
+        version = (entry.revision, self._look(entry), self.is_wide)
         painting = self._paintings.get(entry)
         if painting is None or painting.version != version:
             painting = _Painting(version, self._paint(entry))

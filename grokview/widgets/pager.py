@@ -42,6 +42,9 @@ class Pager(ScrollingCanvas):
             look=lambda _text: self.palette,
         )
 
+    def is_wide(self) -> bool:
+        return self._flow.is_wide
+
     def show(self, content: Content) -> None:
         """Show another text, from its start."""
         if content != self._text.content:

@@ -8,7 +8,7 @@ from rich.segment import Segment
 from rich.style import Style
 
 from grokview.render.code import hue_style
-from grokview.render.diffs.rows import Row
+from grokview.render.diffs.rows import SIGNS, Row
 from grokview.render.diffs.source import Source
 from grokview.render.diffs.tokens import Token, tokens_of
 from grokview.render.lines import Line, fit, plain, width_of, wrap
@@ -16,8 +16,7 @@ from grokview.render.palette import Palette, RowStyles
 
 NARROWEST_SIDE_BY_SIDE = 44  # in cells, as are the next
 WIDE_ENOUGH = 150  # for side by side to be the better choice
-_NARROWEST_WITH_BOTH_NUMBERS = 40
-_SIGNS = {"context": " ", "removed": "-", "added": "+"}
+_NARROWEST_WITH_BOTH_NUMBERS = 56
 _CONTINUED = "↪"
 _DIVIDER = "│"
 
@@ -76,8 +75,8 @@ def _cell(row: Row, numbers: list[int | None], look: Look, width: int) -> list[L
     """Return the row after its numbers and sign. What does not fit goes on after a mark."""
     palette = look.palette
     styles = {"removed": palette.removed, "added": palette.added}.get(row.kind, palette.unchanged)
-    sign = _SIGNS[row.kind]
-    shown = " ".join(f"{number or '':>{look.digits}}" for number in numbers)
+    sign = SIGNS[row.kind]
+    shown = " ".join(f"{number or '':>{look.digits}}" for number in numbers) if look.digits else " "
     continued = Segment(f"{_CONTINUED:>{len(shown)}} {sign} ", styles.margin)
     margin = Segment(f"{shown} {sign} ", styles.margin) if any(numbers) else continued
     room = width - len(margin.text)

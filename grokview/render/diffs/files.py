@@ -46,6 +46,8 @@ def file_row(file: FileDiff, palette: Palette, width: int) -> Line:
 
 def file_stat(file: FileDiff, palette: Palette) -> Line:
     """Return the file's diffstat, or a word for a change that lines do not measure."""
+    if not file.is_known:
+        return [Segment("unknown", palette.muted)]
     if file.before.data == file.after.data and not _changes_kind(file):
         return [Segment("mode", palette.muted)] if _changes_mode(file) else []
     if file.before.is_link or file.after.is_link:
@@ -58,13 +60,13 @@ def file_stat(file: FileDiff, palette: Palette) -> Line:
 def file_name(file: FileDiff) -> str:
     """Return the path. For a rename it is both, with the folder that they share named once."""
     if file.old_path is None:
-        return _inert(file.path)
+        return inert_path(file.path)
     for folder in PurePosixPath(file.path).parents:
         shared = f"{folder}/"
         if file.old_path.startswith(shared):
             names = f"{file.old_path.removeprefix(shared)} → {file.path.removeprefix(shared)}"
-            return _inert(f"{shared}{{{names}}}")
-    return _inert(f"{file.old_path} → {file.path}")
+            return inert_path(f"{shared}{{{names}}}")
+    return inert_path(f"{file.old_path} → {file.path}")
 
 
 def path_within(path: str, width: int) -> str:
@@ -77,7 +79,8 @@ def path_within(path: str, width: int) -> str:
     return f"…{end}"
 
 
-def _inert(path: str) -> str:
+def inert_path(path: str) -> str:
+    """Return a path as one safe line, with its spaces as they are."""
     return safe(path.replace("\n", "␊").replace("\t", "␉"))
 
 
@@ -98,7 +101,7 @@ def file_view(file: FileDiff, palette: Palette, side_by_side: bool = False) -> D
 @lru_cache(8)  # another theme, or going back to a file, asks again
 def _comparison(file: FileDiff) -> Comparison:
     is_retargeted = all(side.is_link or not side.exists for side in (file.before, file.after))
-    if file.is_binary or is_retargeted:
+    if file.is_binary or is_retargeted or not file.is_known:
         return Comparison(Source("", ""), Source("", ""), [])
     old = Source.of_bytes(file.before.data, file.old_path or file.path)
     return Comparison(old, Source.of_bytes(file.after.data, file.path), file.hunks)
@@ -108,18 +111,20 @@ def _notes(file: FileDiff) -> list[str]:
     """Return what changed other than lines, and what is easily missed among them."""
     notes = []
     if file.old_path is not None:
-        notes.append(f"Renamed from {_inert(file.old_path)} to {_inert(file.path)}.")
+        notes.append(f"Renamed from {inert_path(file.old_path)} to {inert_path(file.path)}.")
     if _changes_mode(file):
         notes.append(f"Its mode goes from {file.before.mode:o} to {file.after.mode:o}.")
     elif not file.before.exists and (file.after.mode or 0) & _EXECUTABLE:
         notes.append(f"Executable, with mode {file.after.mode:o}.")
+    if not file.is_known:
+        return [*notes, "Nothing recorded its contents, so there is no diff."]
     if file.before.is_link or file.after.is_link:
         notes.append(_link_note(file))
     if file.is_binary:
         sides = [side.data for side in (file.before, file.after) if side.data is not None]
         sizes = " → ".join(byte_size(len(data)) for data in sides)
         notes.append(f"A binary file, {sizes}.")
-    elif not file.before.data and not file.after.data:
+    elif not file.before.data and not file.after.data and file.status != "modified":
         notes.append("An empty file.")
     elif file.before.data and file.after.data and file.before.data != file.after.data:
         notes += _spacing_notes(file.before.data, file.after.data)
@@ -145,7 +150,7 @@ def _kind_of(state: FileState) -> str:
     if not state.is_link:
         return "a file"
     target = (state.data or b"")[:_LONGEST_TARGET].decode(errors="replace")
-    return f"a link to {_inert(target)}"
+    return f"a link to {inert_path(target)}"
 
 
 def _spacing_notes(old: bytes, new: bytes) -> list[str]:

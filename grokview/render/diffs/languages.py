@@ -67,6 +67,7 @@ _LONG_STRING = Enclosure('"', '"', has_escapes=True)
 _MARKUP_COMMENT = Enclosure("<!--", "-->")
 _LIKE_C = (_SLASH_COMMENT, _DOUBLE_QUOTED, _SINGLE_QUOTED)
 _LIKE_PYTHON = (_HASH_COMMENT, _DOUBLE_QUOTED, _SINGLE_QUOTED)
+_LEADS = tuple("=(,:[{")  # a string may begin after one of these
 _GRAMMARS = {
     "python cython toml elixir julia graphql": Grammar(
         (_TRIPLE_DOUBLE, _TRIPLE_SINGLE), _LIKE_PYTHON
@@ -130,3 +131,16 @@ def grammar_of(language: str) -> Grammar:
         if language in names.split():
             return grammar
     return Grammar()
+
+
+def probable_opener(part: str, grammar: Grammar) -> str:
+    """Return the opener of the docstring or comment that part of a file seems to begin in."""
+    if _TRIPLE_DOUBLE in grammar.enclosures:
+        before, quotes, after = part.partition('"""')
+        ends_line = not after.partition("\n")[0].strip()
+        is_expected = before.rstrip().removesuffix("r").removesuffix("f").rstrip().endswith(_LEADS)
+        if quotes and ends_line and not is_expected:
+            return '"""\n'
+    if _BLOCK_COMMENT in grammar.enclosures and re.match(r"[ \t]+\*[ /\r\n]", part):
+        return "/*\n"
+    return ""

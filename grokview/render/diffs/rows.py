@@ -7,16 +7,17 @@ from typing import Literal, NamedTuple
 
 from grokview.render.diffs.headings import enclosing
 from grokview.render.diffs.pairing import Pair, pairs, windows
-from grokview.render.diffs.source import Source
+from grokview.render.diffs.source import UNLOGGED_REST, Source
 from grokview.render.diffs.tokens import Token, tokens_of
 from grokview.render.diffs.words import Marks, Span, changed_words
 from grokview.store.model.diffing import Hunk, hunks
 
 RowKind = Literal["heading", "context", "removed", "added"]
 
+SIGNS: dict[RowKind, str] = {"heading": " ", "context": " ", "removed": "-", "added": "+"}
 _CONTEXT_LINES = 3
 _LONGEST_HEADING = 200  # characters
-_NO_NEWLINE = Token(" ∅ no newline", "muted")
+_ODD_ENDS = {"": Token(" ∅ no newline", "muted"), UNLOGGED_REST: Token(" ⋯", "muted")}
 _ENDING_SIGNS = {"\r\n": "␍␊", "\n": "␊"}
 
 
@@ -25,6 +26,9 @@ class Row(NamedTuple):
     old_number: int | None  # as shown, so from 1
     new_number: int | None
     tokens: list[Token]
+
+
+GAP = Row("heading", None, None, [])  # lines left out, in no known function
 
 
 class Stretch(NamedTuple):
@@ -69,13 +73,14 @@ class Comparison:
         old: Source,
         new: Source,
         known_hunks: list[Hunk] | None = None,
-        first_numbers: tuple[int, int] = (1, 1),
+        first_numbers: tuple[int, int] | None = (1, 1),
     ) -> None:
-        """For part of a file, `first_numbers` are those of its first line, before and after."""
+        """For part of a file, `first_numbers` are those of its first line, where known."""
         self.old = old
         self.new = new
         self.hunks = hunks(old.lines, new.lines) if known_hunks is None else known_hunks
-        self.first_old, self.first_new = first_numbers
+        self.first_old, self.first_new = first_numbers or (1, 1)
+        self.has_numbers = first_numbers is not None
         self._windows: dict[int, list[Hunk]] = {}
         self._pairs: dict[Hunk, list[Pair]] = {}
         self._marks: dict[Pair, Marks] = {}
@@ -89,8 +94,10 @@ class Comparison:
         return sum(hunk.old_end - hunk.old_start for hunk in self.hunks)
 
     @property
-    def highest_number(self) -> int:
-        return max(self.first_old + len(self.old.lines), self.first_new + len(self.new.lines)) - 1
+    def digits(self) -> int:
+        """How many the highest line number has; 0 if the numbers are not known."""
+        end = max(self.first_old + len(self.old.lines), self.first_new + len(self.new.lines))
+        return len(str(end - 1)) if self.has_numbers else 0
 
     @cached_property
     def stretches(self) -> list[Stretch]:
@@ -211,6 +218,6 @@ def _tokens(
         part = share.within(len(text))
         moved = [(max(0, start - part.start), max(0, end - part.start)) for start, end in marks]
         tokens = tokens_of([(text[part], None)], moved)
-    if share.is_last and not source.ending(number):
-        tokens.append(_NO_NEWLINE)
+    if share.is_last and source.ending(number) in _ODD_ENDS:
+        tokens.append(_ODD_ENDS[source.ending(number)])
     return tokens

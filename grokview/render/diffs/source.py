@@ -7,10 +7,12 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from grokview.render.code import LONGEST_LEXED_LINE, TokenHue, coloured_tokens
-from grokview.render.diffs.languages import grammar_of, language_of
+from grokview.render.diffs.languages import grammar_of, language_of, probable_opener
 
 _BLOCK_LINES = 16  # are lexed together
 _LARGEST_SCANNED = 1_000_000  # in characters; in a larger text, enclosures are not looked for
+
+UNLOGGED_REST = "\ud800\n"  # ends a line of which only the start is known; no text has it
 
 Coloured = list[tuple[str, TokenHue | None]]
 
@@ -28,7 +30,9 @@ class Source:
     """Lexing a whole file would take many frames. So a block of lines is lexed alone, between
     the opener and the closer of any string or comment that it begins or ends in."""
 
-    def __init__(self, text: str, path: str) -> None:
+    def __init__(self, text: str, path: str, is_part: bool = False) -> None:
+        """Part of a file may begin inside a string or comment."""
+        self._is_part = is_part
         self._text = text
         self._path = path
         *ended, last = text.split("\n")
@@ -56,14 +60,14 @@ class Source:
 
     def text(self, number: int) -> str:
         """Return a line without its ending."""
-        line = self.lines[number]
-        return line[:-2] if line.endswith("\r\n") else line.removesuffix("\n")
+        return self.lines[number].removesuffix(self.ending(number))
 
     def ending(self, number: int) -> str:
         line = self.lines[number]
-        if line.endswith("\r\n"):
-            return "\r\n"
-        return "\n" if line.endswith("\n") else ""
+        for ending in (UNLOGGED_REST, "\r\n", "\n"):
+            if line.endswith(ending):
+                return ending
+        return ""
 
     def coloured(self, number: int) -> Coloured:
         """Return a line's text in parts, each with its hue."""
@@ -106,12 +110,15 @@ class Source:
             return []
         patterns = [*(enclosure.pattern() for enclosure in grammar.enclosures), *grammar.skipped]
         found = []
+        lead = probable_opener(self._text, grammar) if self._is_part else ""
         # The added line keeps one that is never closed open past the text's last.
-        for match in re.finditer("|".join(patterns), f"{self._text}\n", re.DOTALL | re.MULTILINE):
+        text = f"{lead}{self._text}\n"
+        for match in re.finditer("|".join(patterns), text, re.DOTALL | re.MULTILINE):
             if match.lastindex and "\n" in match[0]:
                 closer = grammar.enclosures[match.lastindex - 1].closer
                 opener = match[match.lastindex].replace("\r", "")
-                found.append(_Enclosed(match.start(), match.end(), opener, closer))
+                start, end = (offset - len(lead) for offset in match.span())
+                found.append(_Enclosed(start, end, opener, closer))
         return found
 
 

@@ -31,14 +31,16 @@ class DiffView:
         palette: Palette,
         side_by_side: bool = False,
         notes: Sequence[Piece] = (),
+        digits: int = 0,
     ) -> None:
-        """The notes come before the diff. A file that is new or gone always has one column."""
+        """The notes come before the diff. `digits` lines its numbers up with another view's."""
         self._comparison = comparison
         self._coloured = palette.highlights
         self._notes = notes
         has_both_sides = bool(comparison.old.lines and comparison.new.lines)
+        # A file that is new or gone would leave one column empty.
         self._side_by_side = side_by_side and has_both_sides
-        self._look = drawing.Look(palette, len(str(comparison.highest_number)), has_both_sides)
+        self._look = drawing.Look(palette, max(digits, comparison.digits), has_both_sides)
         self._portions = portions_by_piece(comparison, in_pairs=self._side_by_side)
         self._drawn = lru_cache(_CACHED_PIECES)(self._draw)
         self.pieces = list(notes)
@@ -70,16 +72,24 @@ class DiffView:
         return self._comparison.first_new + min(number, last)
 
     def _text(self, number: int) -> str:
-        """Return a piece's text, for finding. Only the timeline finds, and it has one column."""
+        """Return a piece's text, for finding."""
+        return "\n".join(text for part in self._portions[number] for text in self._texts(part))
+
+    def _texts(self, portion: Portion) -> Iterator[str]:
         comparison = self._comparison
-        texts = []
-        for portion in self._portions[number]:
-            stretch = portion.stretch
-            source = comparison.new if stretch.new else comparison.old
-            for line in stretch.new or stretch.old:
-                text = source.text(line)
-                texts.append(text[portion.share.within(len(text))])
-        return "\n".join(texts)
+        if portion.window:
+            pairs = abreast(comparison.pairs(portion.window))
+            for left, right in pairs[portion.share.within(len(pairs))]:
+                if left and left.old is not None:
+                    yield comparison.old.text(left.old)
+                if right and right.new is not None:
+                    yield comparison.new.text(right.new)
+            return
+        stretch = portion.stretch
+        source = comparison.new if stretch.new else comparison.old
+        for line in stretch.new or stretch.old:
+            text = source.text(line)
+            yield text[portion.share.within(len(text))]
 
     def _lines(self, number: int, width: int) -> list[Line]:
         return [line for line, _ in self._drawn(number, width)]

@@ -187,6 +187,7 @@ class ConversationScreen(SessionScreen):
             author=author_of(self.conversation.session.is_subagent),
             open_key=self.keymap.name(Action.OPEN),
             fork_key=self.keymap.name(Action.FORK),
+            side_by_side=self.timeline.flow.is_wide,
         )
         return paint(entry, is_open)
 

@@ -1,23 +1,22 @@
 """The list of a plan's files, with the choice for each, and the diff that it would write."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import NamedTuple
 
 from rich.segment import Segment
 
 from grokview.render.changes import (
     ChoiceKeys,
+    change_diff,
     change_pieces,
-    change_rows,
     file_line,
     other_line,
     other_pieces,
 )
-from grokview.render.diff import Row
 from grokview.render.lines import Line, fit, wrap_text
 from grokview.render.palette import Palette
 from grokview.store.model.changes import Choice, FileChange, OtherChange
+from grokview.store.model.diffs import FileDiff
 from grokview.widgets.pager import Content
 from grokview.widgets.rows import RowList
 
@@ -37,7 +36,7 @@ class FileList(RowList[FileRow]):
         self.is_heading = lambda row: isinstance(row, Heading)
         self.when_empty = lambda palette, width: wrap_text(f" {why_empty()}", width, palette.muted)
         self.choices: dict[str, Choice] = {}  # by path
-        self._diffs: dict[tuple[str, Choice], list[Row]] = {}
+        self._diffs: dict[tuple[str, Choice], FileDiff] = {}
 
     @property
     def selected_file(self) -> FileChange | OtherChange | None:
@@ -61,15 +60,16 @@ class FileList(RowList[FileRow]):
                 break
         self.show(rows, cursor)
 
-    def explanation(self, undoing: bool, keys: ChoiceKeys) -> Content:
+    def explanation(self, undoing: bool, keys: ChoiceKeys, is_wide: Callable[[], bool]) -> Content:
         """Return what the diff pane shows for the selected file."""
         file = self.selected_file
         if file is None:
             return lambda _palette: []
         choice = self.choices[file.path]
         if isinstance(file, OtherChange):
-            return partial(other_pieces, file, choice, keys)
-        return partial(change_pieces, file, choice, self._diff_of(file), undoing, keys)
+            return lambda palette: other_pieces(file, choice, keys, palette, is_wide())
+        diff = self._diff_of(file)
+        return lambda palette: change_pieces(file, choice, diff, undoing, keys, palette, is_wide())
 
     def paint_tally(self, palette: Palette, width: int, _height: int) -> list[Line]:
         """Return the rule above the list, which counts each kind of file."""
@@ -87,10 +87,10 @@ class FileList(RowList[FileRow]):
         line.append(Segment("─" * width, palette.faint))
         return [Segment.adjust_line_length(line, width)]
 
-    def _diff_of(self, file: FileChange) -> list[Row]:
+    def _diff_of(self, file: FileChange) -> FileDiff:
         choice = self.choices[file.path]
         if (file.path, choice) not in self._diffs:
-            self._diffs[file.path, choice] = change_rows(file, choice)
+            self._diffs[file.path, choice] = change_diff(file, choice)
         return self._diffs[file.path, choice]
 
     def _paint_file(self, row: FileRow, palette: Palette, width: int) -> list[Line]:
@@ -100,5 +100,5 @@ class FileList(RowList[FileRow]):
         if isinstance(row, OtherChange):
             return [other_line(row, choice, palette, width)]
         is_small = all(len(content or b"") < _LARGEST_TALLIED for content in row.outcomes.values())
-        diff = self._diff_of(row) if is_small and not row.reason else []
+        diff = self._diff_of(row) if is_small and not row.reason else None
         return [file_line(row, choice, diff, palette, width)]

@@ -101,7 +101,7 @@ class PreviewScreen(BaseScreen[Applied | ForkInstead | None]):
         keys = ChoiceKeys(
             merge=name(Action.MERGE), overwrite=name(Action.OVERWRITE), undo=name(Action.UNDO)
         )
-        self._diff.show(self.files.explanation(self.UNDOING, keys))
+        self._diff.show(self.files.explanation(self.UNDOING, keys, self._diff.is_wide))
         self.redraw()
 
     def _share_out_rows(self) -> None:

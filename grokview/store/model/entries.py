@@ -79,6 +79,7 @@ class Diff(NamedTuple):
     creates: bool = False
     deletes: bool = False
     moved_from: str = ""
+    has_all_lines: bool = False  # its tool logs whole texts, though the log does not say so
 
 
 @dataclass(slots=True)

@@ -41,7 +41,7 @@ def patch_call(call: GrokCall, update: Json) -> None:
     if not call.status and "content" not in update and "rawOutput" not in update:
         return
     blocks = as_dicts(update.get("content"))
-    diffs = [_diff(block) for block in blocks if block.get("type") == "diff"]
+    diffs = [_diff(block, call) for block in blocks if block.get("type") == "diff"]
     if diffs:
         call.diffs = _patched_files(as_dict(update.get("rawOutput"))) or diffs
     # Until a call has a status, its content is a description of it, not output.
@@ -173,7 +173,7 @@ def image_part(block: Json) -> Json:
     return {"type": "image", "url": url}
 
 
-def _diff(block: Json) -> Diff:
+def _diff(block: Json, call: GrokCall) -> Diff:
     notes = as_dict(block.get("_meta"))
     placements = tuple(
         Placement(
@@ -193,6 +193,7 @@ def _diff(block: Json) -> Diff:
         whole_file=whole_file,
         creates=whole_file and block.get("oldText") is None,
         deletes=whole_file and notes.get("deletes") is True,
+        has_all_lines=tool_named(call.name).editing.logs_whole_file or not block.get("oldText"),
     )
 
 
