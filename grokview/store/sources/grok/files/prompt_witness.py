@@ -194,7 +194,10 @@ class GrokPromptWitness:
         return found
 
     def prompts_that_may_edit(self, path: str) -> list[int]:
-        return sorted({*self._editing.get(path, []), *self._editing.get(None, [])})
+        found = {*self._editing.get(path, []), *self._editing.get(None, [])}
+        if not is_within(path, self.witness.workspace.directory):  # grok may take no snapshot
+            found.update(index for index, prompt in enumerate(self._prompts) if prompt.edits)
+        return sorted(found)
 
     def version(self, prompt_index: int) -> Hashable:
         prompt = self._prompts[prompt_index]
