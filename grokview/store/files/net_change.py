@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 
 from grokview.store.disk.states import FileState
-from grokview.store.files.take_back import take_back
-from grokview.store.files.trail import Change
+from grokview.store.files.take_back import carry
 
 
 @dataclass
@@ -17,15 +16,20 @@ class NetChange:
         """Add a later change. If the file was changed in between, that is kept out if it can be."""
         if self.after.matches(before):
             self._go_on(before, after)
-        elif rebased := _carried(self.after, self.before, onto=before):
-            # The better way round: the sum then ends at the file as it really was.
+            return
+        rebased = carry(self.after, self.before, before)
+        # What came in between may have undone some of the sum, which is history all the same.
+        is_intact = rebased is not None and _leads_to(
+            carry(self.before, self.after, rebased), before
+        )
+        continued = None if is_intact else carry(before, after, self.after)
+        if continued:
+            self.after = continued
+        elif rebased:  # the better way round: the sum ends at the file as it really was
             self.before = rebased
             self.after = after
-        elif continued := _carried(before, after, onto=self.after):
-            self.after = continued
         else:
-            self.after = after
-            self.is_mixed = True
+            self.add_with_all_between(after)
 
     def add_with_all_between(self, after: FileState) -> None:
         self.after = after
@@ -48,6 +52,5 @@ def _with_mode_of(known: FileState, state: FileState) -> FileState:
     return FileState(state.data, known.mode)
 
 
-def _carried(start: FileState, end: FileState, onto: FileState) -> FileState | None:
-    """Return `onto` with the change from `start` to `end`, or None if that is in doubt."""
-    return take_back([Change(end, start, "agent", start=0.0, end=0.0)], onto)
+def _leads_to(reached: FileState | None, state: FileState) -> bool:
+    return reached is not None and reached.matches(state)
