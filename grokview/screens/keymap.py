@@ -99,6 +99,7 @@ class Action(Enum):
         {
             Where.PICKER: "The session's changes; with two marked, compare them",
             Where.TIMELINE: "This prompt's changes",
+            Where.BLAME: "The changes of the prompt that wrote this line",
         },
     )
     COMPARE = Row(

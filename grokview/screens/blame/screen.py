@@ -96,6 +96,7 @@ class BlameScreen(BaseScreen[None]):
             **super().handlers(),
             **moves,
             Action.OPEN: self._open_turn,
+            Action.CHANGES: self._open_changes,
             Action.PREVIOUS_PROMPT: partial(self._go_to_run, -1),
             Action.NEXT_PROMPT: partial(self._go_to_run, 1),
             Action.EDIT: partial(self.attempt, self._edit),
@@ -106,6 +107,7 @@ class BlameScreen(BaseScreen[None]):
         return [
             hint("run", Action.PREVIOUS_PROMPT, Action.NEXT_PROMPT),
             hint("go to turn", Action.OPEN),
+            hint("changes", Action.CHANGES),
             hint("edit", Action.EDIT),
             hint("back", Action.BACK),
             hint("help", Action.HELP),
@@ -149,6 +151,19 @@ class BlameScreen(BaseScreen[None]):
                 writer.session, writer.prompt_index, writer.call_id, position=writer.position
             )
             self.context.navigator.open_timeline(spot)
+
+    def _open_changes(self) -> None:
+        writer = self._writer_to_open()
+        if writer is None:
+            return
+        if writer.abandoned:
+            key = self.keymap.name(Action.OPEN)
+            self.tell(f"The turn was abandoned. {key} shows it, with its edits.", "warning")
+            return
+        self._has_left = True
+        name = os.path.relpath(self._view.blame.path, os.path.realpath(writer.session.cwd))
+        spot = Spot(writer.session, writer.prompt_index, writer.call_id, path=name)
+        self.context.navigator.open_changes(spot)
 
     async def _edit(self) -> None:
         edit_file(self, self._view.blame.path, self.lines.cursor + 1)

@@ -9,11 +9,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import Struct
 
-from grokview import __version__
 from grokview.store.catalog.blame_cache import BlameCache
-from grokview.store.disk.paths import find_checkout
 from grokview.store.disk.stamps import change_stamp
 from grokview.store.files.blame.events import Event, Touched
+from grokview.store.files.blame.prints import Printer
 from grokview.store.model.errors import StoreError, describe
 from grokview.store.model.progress import Progress, between
 from grokview.store.model.session import Session
@@ -35,13 +34,13 @@ class SessionEvents(NamedTuple):
 
 
 class FileEventIndex:
-    def __init__(self, sources: Sources, cache: BlameCache, sessions: list[Session]) -> None:
+    def __init__(self, sources: Sources, cache: BlameCache, versions: dict[Session, str]) -> None:
         self.warnings: list[str] = []
         self.touched: dict[Session, Touched] = {}
         self._sources = sources
         self._cache = cache
-        self._by_id = {session.id: session for session in sessions}
-        self._versions = self._family_versions(sessions)
+        self._versions = versions  # of the sessions to ask
+        self._printer = Printer()
         self._fresh: dict[tuple[Session, str], list[Event]] = {}
 
     def update(self, file_name: str, progress: Progress) -> None:
@@ -76,13 +75,6 @@ class FileEventIndex:
                 found.append(SessionEvents(session, path, self._keep(session, path, reading)))
         return found
 
-    def ancestors(self, session: Session) -> list[Session]:
-        """Return its parent, the parent's parent and so on, as far as they are there."""
-        found = [session]
-        while (parent := self._by_id.get(found[-1].parent_id or "")) and parent not in found:
-            found.append(parent)
-        return found[1:]
-
     def _known(self, session: Session, path: str) -> list[Event] | None:
         if (session, path) in self._fresh:
             return self._fresh[session, path]
@@ -107,36 +99,10 @@ class FileEventIndex:
             share = between(progress, done / len(sessions), (done + 1) / len(sessions))
             share(0)
             try:
-                reading = SessionReading(self._sources.readable(session).witness(session), share)
+                witness = self._sources.readable(session).witness(session, alone=True)
+                reading = SessionReading(witness, self._printer, share)
             except (StoreError, OSError) as error:
                 cause = f"{describe(error)}." if isinstance(error, OSError) else str(error)
                 self.warnings.append(f"The lines that {session.id} wrote are unknown. {cause}")
                 continue
             yield session, reading
-
-    def _family_versions(self, sessions: list[Session]) -> dict[Session, str]:
-        """Return, for each session but the subagents, a text that changes when its evidence may.
-
-        That is in its own files, in its subagents', and for a fork in its ancestors'.
-        """
-        places = {cwd: _place(cwd) for cwd in {session.cwd for session in sessions}}
-        own: dict[Session, list[str]] = defaultdict(list)
-        for session in sessions:
-            family = (session, *self.ancestors(session))
-            top = next((member for member in family if not member.is_subagent), None)
-            if top:
-                own[top].append(self._sources.readable(session).evidence_version(session))
-        versions = {}
-        for session in own:
-            family = (session, *self.ancestors(session))
-            parts = [part for member in family for part in sorted(own.get(member, []))]
-            versions[session] = repr((__version__, places[session.cwd], parts))
-        return versions
-
-
-def _place(cwd: str) -> tuple[str, str | None] | None:
-    """What a session's paths mean depends on where its directory is, and in which checkout."""
-    if "\0" in cwd or not os.path.isdir(cwd):
-        return None
-    real = os.path.realpath(cwd)
-    return real, find_checkout(real)

@@ -52,13 +52,13 @@ class Checkpoints:
             ]
         return sorted(found, key=lambda mark: mark.number)
 
-    def version(self) -> str:
-        """Return a text that changes whenever a mark is added, pruned or forgotten."""
+    def versions(self) -> dict[str, str]:
+        """Return, by session id, a text that changes when its marks are added or removed."""
         if not self._database.exists():
-            return ""
+            return {}
+        query = "SELECT session_id, count(position), count(), max(time) FROM marks GROUP BY 1"
         with self._database.snapshot() as database:
-            query = "SELECT count(position), count(), max(time) FROM marks"
-            return str(database.execute(query).fetchone())
+            return {row[0]: str(row[1:]) for row in database.execute(query)}
 
     def changes(self, earlier: Mark, later: Mark) -> list[PathChange]:
         """Return the paths that differ between two whole marks of one root, in order."""

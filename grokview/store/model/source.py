@@ -84,8 +84,8 @@ class ReadableSource(Source, Protocol):
     def evidence_version(self, session: Session) -> str:
         """Return a text that changes whenever the session's own evidence about files may have."""
 
-    def witness(self, session: Session) -> "Witness":
-        """Return the session's evidence about files."""
+    def witness(self, session: Session, alone: bool = False) -> "Witness":
+        """Return the session's evidence about files. `alone` leaves out other sessions' reverts."""
 
     def prompt_witness(self, conversation: "Conversation", saved: "SavedCopies") -> "PromptWitness":
         """Return the same evidence a prompt at a time, for a conversation that has been read."""

@@ -9,7 +9,9 @@ from functools import partial
 from pathlib import Path
 
 from grokview.store.catalog.blame_cache import BlameCache
+from grokview.store.catalog.evidence_versions import Families
 from grokview.store.catalog.file_events import FileEventIndex, SessionEvents
+from grokview.store.disk.places import Places
 from grokview.store.disk.spelling import Spellings
 from grokview.store.files.blame.events import Copy, Event
 from grokview.store.files.blame.forks import SharedEdits, Told
@@ -27,18 +29,20 @@ from grokview.store.sources.registry import Sources
 _MOST_FILES = 500  # that are followed. Commands that move a directory to and fro have no end.
 
 
-def blame(cache: Path, sources: Sources, name: str, progress: Progress) -> Blame:
+def blame(places: Places, sources: Sources, name: str, progress: Progress) -> Blame:
     data = _read_text_file(name)
     path = Spellings().usual(os.path.realpath(name))
     project = Project(os.path.dirname(path))
     listed = _sessions_around(sources, project)
-    with contextlib.closing(BlameCache(cache)) as opened:
-        index = FileEventIndex(sources, opened, listed.sessions)
+    families = Families(listed.sessions)
+    versions = families.evidence_versions(sources, places.home)
+    with contextlib.closing(BlameCache(places.cache)) as opened:
+        index = FileEventIndex(sources, opened, versions)
         index.update(os.path.basename(path), between(progress, 0, 0.8))
         story = _Story(index, RelatedFiles(project, list(index.touched.values())))
         prints = Printer().prints(data)
         story.gather(path, prints, between(progress, 0.8, 0.95))
-    file = story.replay(between(progress, 0.95, 1))[path]
+    file = story.replay(families, between(progress, 0.95, 1))[path]
     file.see(prints, math.inf)
     lines = zip(text_lines(data), file.current.writers, strict=True)
     blamed = [BlamedLine(number, *line) for number, line in enumerate(lines, 1)]
@@ -117,11 +121,8 @@ class _Story:
             self._files[path] = ReplayedFile(path)
         return self._files[path]
 
-    def _seniority(self, session: Session) -> tuple[int, float, str]:
-        return len(self._index.ancestors(session)), session.created_at, session.path
-
-    def replay(self, progress: Progress) -> dict[str, ReplayedFile]:
-        self._told.sort(key=lambda one: (self._seniority(one.session), one.path))
+    def replay(self, families: Families, progress: Progress) -> dict[str, ReplayedFile]:
+        self._told.sort(key=lambda one: (families.seniority(one.session), one.path))
         edits = SharedEdits(self._told)
         copies = sorted(self._copies, key=lambda copy: (copy.time, copy.source), reverse=True)
         told = sorted(edits.each_once(), key=lambda one: one.event.time)

@@ -14,6 +14,7 @@ PRINT_SIZE = 8
 DIGEST_SIZE = 8
 
 _BINARY_PROBE = 8000  # git looks for a NUL in this many bytes
+_MOST_REMEMBERED = 200_000  # lines
 _BLANK = 0
 _COMMON = 1  # such as a brace: two people often write it alike
 _WORDY = 2
@@ -43,6 +44,8 @@ class Printer(dict[str, int]):
     """Makes prints, and remembers each line's, since a file's versions share most lines."""
 
     def __missing__(self, line: str) -> int:
+        if len(self) > _MOST_REMEMBERED:
+            self.clear()
         hashed = int.from_bytes(blake2b(line.encode(), digest_size=PRINT_SIZE - 1).digest())
         indent = min(len(line) - len(line.lstrip()), _DEEPEST_INDENT)
         self[line] = hashed << 8 | indent << _KIND_BITS | _kind(line)

@@ -31,11 +31,11 @@ class _Removal(NamedTuple):
 
 
 class SessionReading:
-    def __init__(self, witness: Witness, progress: Progress) -> None:
+    def __init__(self, witness: Witness, printer: Printer, progress: Progress) -> None:
         self._workspace = witness.workspace
         self._period = FileHistory(witness).since(START, between(progress, 0, 0.6))
         self._rewound = witness.rewound()
-        self._printer = Printer()
+        self._printer = printer
         self._stamps: dict[str, ChangeStamp | None] = {}
         self._changes: dict[str, list[Change]] = {}
         paths = list(dict.fromkeys([*self._period.evidence.clues, *self._rewound.edits]))
@@ -77,6 +77,8 @@ class SessionReading:
                 edit = edits.get(change.edit_id)
                 fragment = edit.fragment if edit else None
                 events += self._by_agent(path, change, fragment, change.edit_id in seen_at)
+            elif change.author == "revert":
+                events.append(self._by_revert(change))
             elif not _is_up_to_now(change) and not (following and following.end == change.end):
                 events.append(Event("seen", change.end, after=self._prints(change.after)))
         standing = {change.edit_id for change in changes}
@@ -102,12 +104,20 @@ class SessionReading:
             event.is_worked_out = event.is_worked_backwards or not was_seen
             event.last_lines_kept = _lines_after(fragment, event.after or b"")
         elif event.after and (removal := self._moved_here(change, event)):
-            event.kind = "wrote" if change.is_proven and event.kind != "seen" else "seen"
-            if brings_from_git(change.command):
-                event.kind = "carried"
+            if event.kind == "carried" and not brings_from_git(change.command):
+                event.kind = "wrote"  # all that was carried is known, so the rest is new
             event.moved_from = removal.path
             event.before = removal.before
         yield event
+
+    def _by_revert(self, change: Change) -> Event:
+        event = Event(
+            "reverted", change.end, self._prints(change.before), self._prints(change.after)
+        )
+        if removal := self._moved_here(change, event):
+            event.moved_from = removal.path
+            event.before = removal.before
+        return event
 
     def _is_confirmed(self, path: str, change: Change) -> bool:
         clues = self._period.evidence.clues[path]
@@ -163,7 +173,8 @@ class SessionReading:
         for path, changes in self._changes.items():
             for change in changes:
                 is_removal = change.after is not None and not change.after.exists
-                if change.call_id and is_removal and (before := self._prints(change.before)):
+                is_by_call = change.call_id or change.author == "revert"
+                if is_by_call and is_removal and (before := self._prints(change.before)):
                     removals[change.call_id, change.end].append(_Removal(path, before))
         return removals
 

@@ -90,9 +90,12 @@ def record_paths(directory: Path) -> list[Path]:
     return sorted(Path(path) for path in paths if os.path.exists(path))
 
 
-def reverts_around(directory: Path, workspace: Workspace) -> Iterator[tuple[Path, StoredRevert]]:
+def reverts_around(
+    directory: Path, workspace: Workspace, only_own: bool = False
+) -> Iterator[tuple[Path, StoredRevert]]:
     """Yield each record that bears on a session's files, with the file that it is in."""
-    for path in record_paths(directory):
+    paths = [directory / REVERTS] if only_own else record_paths(directory)
+    for path in paths:
         if path.parent == directory:
             yield from ((path, stored) for stored in read_reverts(directory))
             continue

@@ -25,7 +25,12 @@ if TYPE_CHECKING:
 
 _GROWING_LOGS = 8  # whose indexes are kept, so that counting again reads only what is new
 # Spelled out, since the modules that read our own files are slow to import.
-_EVIDENCE_FILES = (LOG, CHAT, POINTS, "grokview_settled.json", "grokview_inherited.json")
+_EVIDENCE_FILES = (
+    POINTS,
+    "grokview_settled.json",
+    "grokview_inherited.json",
+    "grokview_reverts.json",
+)
 
 
 class GrokSource:
@@ -107,14 +112,17 @@ class GrokSource:
         return session_usage(session.directory, LogIndex.of(session.directory).outline)
 
     def evidence_version(self, session: Session) -> str:
-        stamps = (stamp(f"{session.path}/{name}") for name in _EVIDENCE_FILES)
+        stamps = [stamp(f"{session.path}/{name}") for name in _EVIDENCE_FILES]
+        stamps.append(stamp(f"{session.path}/{LOG}") or stamp(f"{session.path}/{CHAT}"))
         return repr([tuple(found) if found else None for found in stamps])
 
-    def witness(self, session: Session) -> GrokWitness:
+    def witness(self, session: Session, alone: bool = False) -> GrokWitness:
         from grokview.store.sources.grok.files.witness import GrokWitness
         from grokview.store.sources.grok.session_files import SessionFiles
 
-        return GrokWitness(SessionFiles(session))
+        witness = GrokWitness(SessionFiles(session))
+        witness.is_alone = alone
+        return witness
 
     def prompt_witness(self, conversation: Conversation, saved: SavedCopies) -> PromptWitness:
         from grokview.store.sources.grok.files.prompt_witness import GrokPromptWitness

@@ -30,6 +30,8 @@ class GrokEvidence(Evidence):
 
 
 class GrokWitness(OwnEvidence):
+    is_alone = False  # other sessions' reverts are left out, for a caller that asks those too
+
     def moment_at(self, offset: int) -> Moment:
         """Return the moment of a line of the log: a prompt, or a rewind marker."""
         times = [branch.time_ms for branch in self.outline.branches if branch.offset == offset]
@@ -92,7 +94,7 @@ class GrokWitness(OwnEvidence):
 
     @cached_property
     def _reverts(self) -> dict[str, list[Revert]]:
-        records = reverts_around(self.stored.directory, self.workspace)
+        records = reverts_around(self.stored.directory, self.workspace, self.is_alone)
         return reverts_by_path(records, self.workspace, self.taken_back.edits)
 
     def edit_counts(self, progress: Progress) -> Mapping[str, int]:
