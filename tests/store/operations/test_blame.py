@@ -66,6 +66,16 @@ def test_a_rewind_gives_a_line_back_though_another_session_saw_it_gone(team, a, 
     assert team.blame() == ["A0", "A0", "B0"]
 
 
+def test_a_revert_gives_a_line_back_and_its_undo_takes_it_again(team, a, store):
+    a.edits("one", "1")
+    a.edits("three", "3")
+    assert team.blame() == ["A1", "A0", "A2"]
+    store.revert(store.plan_revert(a.session, 1))
+    assert team.blame() == ["A0", "A0", "A2"]
+    store.undo(store.plan_undo(a.session))
+    assert team.blame() == ["A1", "A0", "A2"]
+
+
 def test_an_abandoned_turns_lines_are_not_those_of_the_prompt_that_took_its_number(team, a, store):
     a.edits("one", "1")
     store.rewind(store.plan_rewind(a.session, 1, "conversation"))
