@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from pathlib import Path
 
 from rich.segment import Segment
 from textual import events
@@ -31,7 +32,7 @@ _FRAME_ROWS = 6  # the border, the title, the key bar and the gaps
 class Dialog(BaseScreen[Action | None], ModalScreen[Action | None]):
     """Its result is the answer that was chosen, or None."""
 
-    CSS_PATH = "screen.tcss"
+    CSS_PATH = Path(__file__).with_name("screen.tcss")  # for subclasses in other folders too
     WHERE = Where.DIALOG
 
     def __init__(

@@ -9,6 +9,7 @@ from grokview.store.disk import writing
 from grokview.store.disk.places import Places
 from grokview.store.disk.values import Json, encode_document
 from grokview.store.model.errors import UsageError
+from grokview.store.model.evidence import NOW
 from grokview.store.model.ids import require_uuid
 from grokview.store.model.progress import Progress, between, unreported
 from grokview.store.model.session import Session
@@ -143,6 +144,9 @@ class _Forker:
         witness = GrokWitness(stored)
         moment = witness.moment_at(part.end)
         self._warnings += fork_contents.pass_on_file_evidence(draft, witness, part, moment)
+        if self._cwd != parent.cwd:
+            copied_at = moment if self._worktree else NOW
+            fork_contents.pass_on_reverts(draft, witness, copied_at)
         if self._worktree:
             self._warnings += until_published.enter_context(self._worktree.made(witness, moment))
         elif self._cwd != parent.cwd:

@@ -21,6 +21,7 @@ from grokview.store.sources.grok.files.witness import GrokWitness
 from grokview.store.sources.grok.history.recovery import history_at
 from grokview.store.sources.grok.layout import CHAT, FORK_STATUS, POINTS, SUMMARY
 from grokview.store.sources.grok.points import Points
+from grokview.store.sources.grok.reverts import REVERTS, reverts_until
 from grokview.store.sources.grok.session_files import SessionFiles
 from grokview.store.sources.grok.state.mode_reminder import without_mode_reminder
 from grokview.store.sources.grok.summary import without_recaps
@@ -123,6 +124,12 @@ def pass_on_file_evidence(
     if inherited.turns or inherited.former_cwds:
         writing.write_new(draft / INHERITED, inherited.encode())
     return points.warnings
+
+
+def pass_on_reverts(draft: Path, witness: GrokWitness, moment: Moment) -> None:
+    """For a fork in another directory, whose files are those of a moment."""
+    if reverts := reverts_until(witness.stored.directory, witness.workspace, moment.time):
+        writing.write_new(draft / REVERTS, reverts)
 
 
 def _points_path(stored: SessionFiles, part: Selection) -> Path:

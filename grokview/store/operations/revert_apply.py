@@ -100,7 +100,7 @@ def _records(
     numbers = {plan.first if c.prompt_index is None else c.prompt_index for c in selected}
     record = StoredRevert(
         id=rfc3339(now),
-        directory=basis.workspace.directory,
+        directory=basis.workspace.cwd,
         path=file.real_path,
         prompts=[basis.prompt_keys[number] for number in sorted(numbers)],
         before=StoredState.of(before),

@@ -5,6 +5,7 @@ A file is a row of slots. The truth is the list of the writes that stand: a slot
 
 import asyncio
 import random
+from itertools import takewhile
 from typing import NamedTuple
 
 import pytest
@@ -24,8 +25,12 @@ class Write(NamedTuple):
 
 
 def text_of(writes, name):
-    values = {write.slot: write.value for write in writes if write.name == name}
-    return "".join(f"def part{n}():\n{values.get(n, f'    old{n}' + chr(10))}" for n in range(SLOTS))
+    return "".join(f"def part{slot}():\n{value_of(writes, name, slot)}" for slot in range(SLOTS))
+
+
+def value_of(writes, name, slot):
+    values = [write.value for write in writes if (write.name, write.slot) == (name, slot)]
+    return values[-1] if values else f"    old{slot}\n"
 
 
 class World:
@@ -82,9 +87,8 @@ class World:
         slot = sum(line.startswith(b"def") for line in above) - 1
         place = (prompt, file.path, slot)
         replaced = file.before.data.split(b"def part")[slot + 1].partition(b"\n")[2].decode()
-        standing = [w for w in self.writes if w[1:3] == place[1:]]
-        earlier = [w.value for w in standing[: [*(w.prompt for w in standing), prompt].index(prompt)]]
-        if replaced != (earlier or [f"    old{slot}\n"])[-1]:
+        earlier = takewhile(lambda write: write[:3] != place, self.writes)
+        if replaced != value_of(earlier, file.path, slot):
             return  # what the hunk would bring back has itself been taken out
         plan = self.store.plan_revert(self.session, prompt, hunk=(file, index))
         self.apply(plan, self.store.revert, lambda write: write[:3] == place, exact_status=False)

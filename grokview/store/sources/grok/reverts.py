@@ -10,7 +10,7 @@ import os
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Set
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -49,7 +49,7 @@ class StoredRevert:
     """One file's share in one revert. `Revert` explains the fields that it has too."""
 
     id: str  # the same for every file of the revert
-    directory: str  # in which it was made
+    directory: str  # of the session that it was made in
     path: str
     prompts: list[str]  # the keys of the prompts whose changes it took out
     before: StoredState
@@ -102,8 +102,19 @@ def reverts_around(
         with contextlib.suppress(StoreError, OSError):  # its damage is not this session's
             for stored in read_reverts(path.parent):
                 # A record that a fork has brought along is about the files of its parent.
-                if stored.directory in (workspace.directory, *workspace.former_cwds):
+                if stored.directory in (workspace.cwd, *workspace.former_cwds):
                     yield path, stored
+
+
+def reverts_until(directory: Path, workspace: Workspace, time: float) -> bytes | None:
+    """Return the record for a copy of a session's files as they were at a time."""
+    records = {}
+    for _, stored in reverts_around(directory, workspace):
+        if stored.time < time:
+            is_undone_later = stored.undone_at is not None and stored.undone_at >= time
+            as_then = replace(stored, undone_at=None) if is_undone_later else stored
+            records[stored.id, stored.path] = as_then
+    return encode_reverts(list(records.values()))
 
 
 def reverts_by_path(
