@@ -3,10 +3,10 @@
 Users' hook files name this module and these arguments, so neither may ever change.
 """
 
-import json
 import os
 import sys
 
+from grokview.store.checkpoints.payload import parse_payload
 from grokview.store.checkpoints.upkeep import run_hook
 
 
@@ -15,7 +15,7 @@ def main(argv: list[str] | None = None) -> None:
     try:
         home, *others = sys.argv[1:] if argv is None else argv
         config_file = others[0] if others else None
-        payload = json.loads(sys.stdin.buffer.read().decode(errors="replace"))
+        payload = parse_payload(sys.stdin.buffer.read())
         run_hook(home, payload, config_file)
     finally:
         # grok takes some exit codes for a veto. This also skips the interpreter's slow clean-up.

@@ -1,9 +1,17 @@
-"""The contents of files: compressed, and named by their hash."""
+"""The contents of files, named by their hash.
+
+Neighbours are compressed together, as a pack. That takes a fifth less room than one by one.
+"""
+
+import sqlite3
 
 import zstandard
 from blake3 import blake3
 
-_HASH_BYTES = 20
+PACK_BYTES = 2**20  # a larger file has a pack to itself
+
+_HASH_BYTES = 16
+_LARGEST_PACK = 2**30
 _LEVEL = 3
 
 
@@ -11,14 +19,101 @@ def hash_of(data: bytes) -> bytes:
     return blake3(data).digest(_HASH_BYTES)
 
 
-def compressor() -> zstandard.ZstdCompressor:
-    return zstandard.ZstdCompressor(level=_LEVEL)
+class Packer:
+    """Adds contents to a database. `flush` must come before each commit."""
+
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self.written_bytes = 0
+        self._database = database
+        self._compressor = zstandard.ZstdCompressor(level=_LEVEL, write_checksum=True)
+        self._waiting: dict[bytes, bytes] = {}
+        self._waiting_bytes = 0
+
+    def add(self, data: bytes) -> bytes:
+        """Return the hash."""
+        digest = hash_of(data)
+        is_stored = self._database.execute("SELECT 1 FROM blobs WHERE hash = ?", (digest,))
+        if not is_stored.fetchone() and digest not in self._waiting:
+            if self._waiting_bytes + len(data) > PACK_BYTES:
+                self.flush()
+            self._waiting[digest] = data
+            self._waiting_bytes += len(data)
+        return digest
+
+    def flush(self) -> None:
+        if not self._waiting:
+            return
+        packed = self._compressor.compress(b"".join(self._waiting.values()))
+        pack = self._database.execute("INSERT INTO packs (data) VALUES (?)", (packed,)).lastrowid
+        places = []
+        start = 0
+        for digest, data in self._waiting.items():
+            places.append((digest, pack, start, len(data)))
+            start += len(data)
+        self._database.executemany("INSERT INTO blobs VALUES (?, ?, ?, ?)", places)
+        self.written_bytes += len(packed)
+        self._waiting = {}
+        self._waiting_bytes = 0
 
 
-def unpack(packed: bytes, size: int, expected_hash: bytes) -> bytes | None:
-    """Return None if the blob is not what was stored."""
+def fetch_pack(database: sqlite3.Connection, pack: object) -> bytes:
+    query = "SELECT CAST(data AS BLOB) FROM packs WHERE id = ?"
+    found = database.execute(query, (pack,)).fetchone()
+    return bytes(found[0] or b"") if found else b""
+
+
+def unpack(packed: bytes) -> bytes | None:
+    """Return None if the pack is damaged."""
     try:
-        data = zstandard.ZstdDecompressor().stream_reader(packed).read(size + 1)
+        if not 0 <= zstandard.frame_content_size(packed) <= _LARGEST_PACK:
+            return None
+        return zstandard.ZstdDecompressor().decompress(packed)
     except zstandard.ZstdError:
         return None
-    return data if len(data) == size and hash_of(data) == expected_hash else None
+
+
+def cut_out(unpacked: bytes | None, start: object, size: object, digest: object) -> bytes | None:
+    """Return one content of a pack, or None if it is not what was stored."""
+    if unpacked is None or not isinstance(start, int) or not isinstance(size, int):
+        return None
+    data = unpacked[start : start + size]
+    return data if hash_of(data) == digest else None
+
+
+def drop_unused(database: sqlite3.Connection) -> None:
+    """Delete the contents that no change names. What shared their packs is packed anew."""
+    unused = "hash NOT IN (SELECT hash FROM changes WHERE hash IS NOT NULL)"
+    packs = database.execute(f"SELECT DISTINCT pack FROM blobs WHERE {unused}").fetchall()
+    database.execute(f"DELETE FROM blobs WHERE {unused}")
+    repack(database, [pack for (pack,) in packs])
+
+
+def repack(database: sqlite3.Connection, packs: list[int]) -> None:
+    """Replace packs by new ones, of those of their blobs that are sound."""
+    places: dict[int, list[tuple[bytes, int, int]]] = {pack: [] for pack in packs}
+    for pack, digest, start, size in database.execute(
+        "SELECT pack, hash, start, size FROM blobs ORDER BY start"
+    ):
+        if pack in places:
+            places[pack].append((digest, start, size))
+    packer = Packer(database)
+    has_lost_some = False
+    for pack, kept in places.items():
+        unpacked = unpack(fetch_pack(database, pack)) if kept else None
+        database.execute("DELETE FROM packs WHERE id = ?", (pack,))
+        for digest, start, size in kept:
+            database.execute("DELETE FROM blobs WHERE hash = ?", (digest,))
+            data = cut_out(unpacked, start, size, digest)
+            if data is None:
+                has_lost_some = True
+            else:
+                packer.add(data)
+    packer.flush()
+    if has_lost_some:  # the next scan reads every file, and so brings back those that are there
+        database.execute("UPDATE folders SET stamps = NULL")
+
+
+def damaged_packs(database: sqlite3.Connection) -> list[int]:
+    """Check one pack at a time, so that a hook can write between them."""
+    packs = database.execute("SELECT DISTINCT pack FROM blobs").fetchall()
+    return [pack for (pack,) in packs if unpack(fetch_pack(database, pack)) is None]

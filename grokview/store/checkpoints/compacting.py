@@ -2,6 +2,8 @@
 
 import sqlite3
 
+from grokview.store.checkpoints import blobs, stat_cache
+
 _PARTS = 8  # an eighth of a workspace's marks go before its size is looked at again
 
 # A change is needed if it is its path's last, or if a whole mark falls between it and the next.
@@ -58,21 +60,25 @@ def drop_unmarked_end(database: sqlite3.Connection, root_id: int) -> None:
     if last is None:
         _drop_root(database, root_id)
         return
-    database.execute(
-        """UPDATE folders SET names = CAST('.' AS BLOB), stamps = NULL, subfolders = NULL,
-               ignored = NULL
+    folders = database.execute(
+        """SELECT id FROM folders
            WHERE root = ? AND id IN (SELECT folder FROM changes WHERE position > ?)""",
         (root_id, last),
-    )
+    ).fetchall()
+    for (folder,) in folders:
+        database.execute("DELETE FROM changes WHERE folder = ? AND position > ?", (folder, last))
+        stat_cache.drop_folder(database, folder)  # with the names that it had
+        stat_cache.invalidate(database, folder)
     database.execute(
-        """DELETE FROM changes
-           WHERE position > ? AND folder IN (SELECT id FROM folders WHERE root = ?)""",
-        (last, root_id),
+        "DELETE FROM folders WHERE root = ? AND id NOT IN (SELECT folder FROM changes)", (root_id,)
     )
+    database.execute("UPDATE roots SET is_settled = 0 WHERE id = ?", (root_id,))
 
 
 def compact(database: sqlite3.Connection) -> None:
     """Delete the changes that no mark sees, and the copies that no change names."""
+    if not database.execute("SELECT 1 FROM roots").fetchone():
+        return  # the whole file is about to go, which needs no room on a full disk
     database.execute(
         "CREATE TEMP TABLE seen (root, position, PRIMARY KEY (root, position)) WITHOUT ROWID"
     )
@@ -85,10 +91,7 @@ def compact(database: sqlite3.Connection) -> None:
     database.execute(
         "DELETE FROM folders WHERE names IS NULL AND id NOT IN (SELECT folder FROM changes)"
     )
-    database.execute(
-        """DELETE FROM blobs WHERE hash IN
-           (SELECT hash FROM blobs EXCEPT SELECT hash FROM changes)"""
-    )
+    blobs.drop_unused(database)
 
 
 def _drop_marks(database: sqlite3.Connection, root_id: int, last: int | None) -> None:

@@ -4,17 +4,19 @@ import errno
 import os
 import sqlite3
 import stat
-from collections.abc import Callable
 from typing import NamedTuple
 
-from grokview.store.checkpoints import blobs, stat_cache
+from grokview.store.checkpoints import stat_cache
+from grokview.store.checkpoints.blobs import Packer
+from grokview.store.checkpoints.database import checksum
 from grokview.store.checkpoints.listing import Listing, Reason
+from grokview.store.checkpoints.patience import Patience
 from grokview.store.checkpoints.problems import OutOfTimeError, SkippedError
 from grokview.store.checkpoints.survey import MB, Survey
 
 _BATCH_BYTES = 8 * MB
 _SPARE_DISK = 256 * MB  # the user's own work needs it more
-_UNREADABLE = (errno.EACCES, errno.EPERM, errno.ENAMETOOLONG, errno.ELOOP, errno.ENXIO)
+_OUR_OWN_TROUBLE = (errno.EMFILE, errno.ENFILE, errno.ENOMEM)
 
 
 class _Row(NamedTuple):
@@ -40,15 +42,15 @@ class Copier:
         store_folder: str,
         root_id: int,
         root: bytes,
-        check_time: Callable[[], None],
+        patience: Patience,
     ) -> None:
         self._database = database
         self._store_folder = store_folder
         self._root_id = root_id
         self._root = root
-        self._check_time = check_time
-        self._compressor = blobs.compressor()
-        self._batch_bytes = 0
+        self._patience = patience
+        self._packer = Packer(database)
+        self._committed_bytes = 0
 
     def copy(self, survey: Survey) -> None:
         """The last batch is left for the caller to commit."""
@@ -60,8 +62,9 @@ class Copier:
             for listing in survey.listings.values():
                 self._copy_folder(listing, survey.largest_file)
         except OutOfTimeError:
-            self._database.commit()
+            self._commit()
             raise
+        self._packer.flush()
         self._set_settled(True)
 
     def _set_settled(self, is_settled: bool) -> None:
@@ -74,14 +77,15 @@ class Copier:
         while above and above not in survey.listings:
             above = stat_cache.parent_of(above)
         listing = survey.listings.get(above)
-        lost_by = max(listing.itself.st_ctime_ns, listing.arrived) if listing else 0
+        lost_by = listing.changed_at if listing else 0
         folder = stat_cache.folder_id(self._database, self._root_id, path)
         for name in self._present(folder):
-            self._append(folder, name, _ABSENT, lost_by)
+            self._append(folder, path + name, _ABSENT, lost_by)
         stat_cache.drop_folder(self._database, folder)
 
     def _copy_folder(self, listing: Listing, largest_file: int) -> None:
         folder = stat_cache.folder_id(self._database, self._root_id, listing.path)
+        stat_cache.invalidate(self._database, folder)  # in case a batch ends within it
         present = self._present(folder)
         is_partial = False
         for name, status in listing.entries.items():
@@ -96,9 +100,9 @@ class Copier:
                 row = self._store(self._root + listing.path + name, status, largest_file)
             is_partial = is_partial or row.reason is not None
             if not row.says_the_same(last):
-                self._append(folder, name, row, listing.arrived)
+                self._append(folder, listing.path + name, row, listing.arrived)
         for name in present:
-            self._append(folder, name, _ABSENT, max(listing.itself.st_ctime_ns, listing.arrived))
+            self._append(folder, listing.path + name, _ABSENT, listing.changed_at)
         cached = listing.as_folder()
         cached.is_partial = cached.is_partial or is_partial
         stat_cache.save_folder(self._database, folder, cached)
@@ -106,43 +110,41 @@ class Copier:
     def _present(self, folder: int) -> dict[bytes, _Row]:
         """Return what the journal last said is in a folder."""
         rows = self._database.execute(
-            """SELECT name, mode, size, hash, reason, ctime, max(position) FROM changes
-               WHERE folder = ? GROUP BY name""",
+            """SELECT CAST(name AS BLOB), mode, size, hash, reason, ctime, max(position)
+               FROM changes WHERE folder = ? GROUP BY name""",
             (folder,),
         )
         return {name: _Row(*fields) for name, *fields, _ in rows if fields[0] is not None}
 
-    def _append(self, folder: int, name: bytes, row: _Row, arrived: int) -> None:
+    def _append(self, folder: int, path: bytes, row: _Row, arrived: int) -> None:
+        later = arrived if arrived > (row.ctime or 0) else None
+        check = checksum(path, row.mode, row.size, row.hash, row.reason)
         self._database.execute(
-            """INSERT INTO changes (folder, name, mode, size, hash, reason, ctime, arrived)
-               VALUES (?, ?, ?, ?, ?, ?, ?, ?)""",
-            (folder, name, *row, arrived if arrived > (row.ctime or 0) else None),
+            "INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (folder, os.path.basename(path), *row, later, check),
         )
 
     def _store(self, path: bytes, listed: os.stat_result, largest_file: int) -> _Row:
-        self._check_time()
+        self._patience.check()
+        if self._packer.written_bytes - self._committed_bytes > _BATCH_BYTES:
+            self._commit()
+            self._check_disk()
         try:
             data, status = _read(path, listed, largest_file)
         except (FileNotFoundError, NotADirectoryError):
             return _ABSENT
         except OSError as error:
-            if error.errno not in _UNREADABLE:
+            if error.errno in _OUR_OWN_TROUBLE:
                 raise
             return _unstored(listed, "unreadable")
         if data is None:
             return _unstored(status, "unreadable")
-        digest = blobs.hash_of(data)
-        if not self._database.execute("SELECT 1 FROM blobs WHERE hash = ?", (digest,)).fetchone():
-            self._add_blob(digest, self._compressor.compress(data))
-        return _Row(status.st_mode, len(data), digest, ctime=status.st_ctime_ns)
+        return _Row(status.st_mode, len(data), self._packer.add(data), ctime=status.st_ctime_ns)
 
-    def _add_blob(self, digest: bytes, packed: bytes) -> None:
-        if self._batch_bytes > _BATCH_BYTES:
-            self._database.commit()
-            self._batch_bytes = 0
-            self._check_disk()
-        self._database.execute("INSERT INTO blobs VALUES (?, ?)", (digest, packed))
-        self._batch_bytes += len(packed)
+    def _commit(self) -> None:
+        self._packer.flush()
+        self._database.commit()
+        self._committed_bytes = self._packer.written_bytes
 
     def _check_disk(self) -> None:
         disk = os.statvfs(self._store_folder)

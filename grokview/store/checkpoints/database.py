@@ -11,9 +11,12 @@ import stat
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from zlib import crc32
 
 from grokview.store.checkpoints.layout import DAMAGED, remove
 from grokview.store.disk.posix import try_lock
+
+ERRORS = (sqlite3.Error, UnicodeDecodeError)  # SQLite's message may quote a damaged schema
 
 _SCHEMA = """
 PRAGMA page_size = 2048;
@@ -31,7 +34,7 @@ CREATE TABLE IF NOT EXISTS folders (  -- the stat cache; see stat_cache.Folder
     path BLOB NOT NULL,
     names BLOB,  -- null once the folder has gone
     stamps BLOB,
-    subfolders BLOB,
+    unwalked BLOB,
     ignored BLOB,
     rules BLOB,
     stored_bytes INTEGER,
@@ -48,10 +51,17 @@ CREATE TABLE IF NOT EXISTS changes (
     hash BLOB,
     reason TEXT,  -- why it is not stored
     ctime INTEGER,
-    arrived INTEGER  -- the ctime of a folder that may have brought it here later, or lost it
+    arrived INTEGER,  -- the ctime of a folder that may have brought it here later, or lost it
+    checksum INTEGER
 );
 CREATE INDEX IF NOT EXISTS changes_by_path ON changes (folder, name);
-CREATE TABLE IF NOT EXISTS blobs (hash BLOB NOT NULL UNIQUE, data BLOB NOT NULL);
+CREATE TABLE IF NOT EXISTS packs (id INTEGER PRIMARY KEY AUTOINCREMENT, data BLOB NOT NULL);
+CREATE TABLE IF NOT EXISTS blobs (
+    hash BLOB PRIMARY KEY,
+    pack INTEGER NOT NULL,
+    start INTEGER NOT NULL,
+    size INTEGER NOT NULL
+) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS marks (
     number INTEGER PRIMARY KEY,
     root INTEGER NOT NULL,
@@ -66,7 +76,7 @@ CREATE TABLE IF NOT EXISTS marks (
     sent_at TEXT,
     duration_ms INTEGER,
     started_task TEXT,
-    running_tasks TEXT NOT NULL,
+    running_tasks TEXT NOT NULL,  -- one id a line
     head TEXT
 );
 CREATE INDEX IF NOT EXISTS marks_by_id ON marks (coalesce(tool_use_id, prompt_id));
@@ -85,17 +95,13 @@ _DAMAGE_CODES = (
 _POLL_SECONDS = 0.01
 
 
-def is_damage(error: sqlite3.Error) -> bool:
-    return _code(error) in _DAMAGE_CODES
-
-
-def is_busy(error: sqlite3.Error) -> bool:
-    return _code(error) == sqlite3.SQLITE_BUSY
-
-
-def _code(error: sqlite3.Error) -> int:
+def is_damage(error: Exception) -> bool:
     # An error of Python's own, such as for text that is not UTF-8, has no code.
-    return int(getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR)) & _PRIMARY_CODE
+    return getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & _PRIMARY_CODE in _DAMAGE_CODES
+
+
+def is_busy(error: Exception) -> bool:
+    return getattr(error, "sqlite_errorcode", 0) & _PRIMARY_CODE == sqlite3.SQLITE_BUSY
 
 
 @contextmanager
@@ -116,6 +122,11 @@ def writing(path: str, busy_seconds: float) -> Iterator[sqlite3.Connection]:
         yield database
     finally:
         database.close()
+
+
+def checksum(path: bytes, mode: object, size: object, digest: object, reason: object) -> int:
+    """Return what shows damage to a change. SQLite itself notices only damage to its structure."""
+    return crc32(repr((path, mode, size, digest, reason)).encode()) >> 1  # so it fits four bytes
 
 
 def has_tables(database: sqlite3.Connection) -> bool:

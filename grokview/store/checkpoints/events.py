@@ -125,4 +125,4 @@ def _started_task(result: object, tool_use_id: str | None) -> str | None:
 def _task_ids(tasks: object) -> list[str]:
     if not isinstance(tasks, list):
         return []
-    return [_text(task, "id") or "" for task in tasks if isinstance(task, dict)]
+    return [_text(task, "id") or "unknown" for task in tasks if isinstance(task, dict)]

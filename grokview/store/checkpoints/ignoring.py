@@ -4,7 +4,8 @@ import os
 import subprocess
 import tempfile
 
-from grokview.store.checkpoints.problems import SkippedError
+from grokview.store.checkpoints.patience import Patience
+from grokview.store.checkpoints.problems import OutOfTimeError, SkippedError
 
 _SETTINGS = ("-c", "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null")
 _NONE_IGNORED = 1  # an exit code of check-ignore
@@ -13,7 +14,8 @@ _NONE_IGNORED = 1  # an exit code of check-ignore
 class Ignores:
     """The rules of one repository, or of the `.gitignore` files in a tree that is none."""
 
-    def __init__(self, top: bytes) -> None:
+    def __init__(self, top: bytes, patience: Patience) -> None:
+        self._patience = patience
         self._top = top
         self._is_repository = os.path.lexists(top + b".git")
         self._tracked: set[bytes] | None = None
@@ -64,11 +66,15 @@ class Ignores:
         variables["GIT_CEILING_DIRECTORIES"] = os.fsdecode(os.path.dirname(self._top.rstrip(b"/")))
         variables["GIT_NO_LAZY_FETCH"] = "1"
         variables["GIT_FLUSH"] = "0"
-        done = subprocess.run(
-            ["git", "--no-optional-locks", *_SETTINGS, *arguments],
-            cwd=self._top,
-            env=variables,
-            input=given,
-            capture_output=True,
-        )
+        try:
+            done = subprocess.run(
+                ["git", "--no-optional-locks", *_SETTINGS, *arguments],
+                cwd=self._top,
+                env=variables,
+                input=given,
+                capture_output=True,
+                timeout=self._patience.seconds_left,
+            )
+        except subprocess.TimeoutExpired:
+            raise OutOfTimeError from None
         return done.stdout if done.returncode in (0, _NONE_IGNORED) else None

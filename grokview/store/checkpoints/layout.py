@@ -18,6 +18,13 @@ def store_folder(home: StrPath) -> str:
     return os.path.join(home, "sessions", ".grokview")
 
 
+def make_store_folder(home: StrPath) -> None:
+    folder = store_folder(home)
+    if not os.path.isdir(folder):
+        os.makedirs(os.path.dirname(folder), 0o700, exist_ok=True)
+        os.makedirs(folder, 0o700, exist_ok=True)
+
+
 def database_file(home: StrPath, root: str) -> str:
     return os.path.join(store_folder(home), _short_name(main_checkout(root)) + DATABASE)
 

@@ -50,6 +50,11 @@ class Listing:
         return REPOSITORY + ignore_file if self.is_repository else ignore_file
 
     @property
+    def changed_at(self) -> int:
+        """The latest time at which the folder can have lost a name."""
+        return max(self.itself.st_ctime_ns, self.arrived)
+
+    @property
     def is_new_here(self) -> bool:
         """Whether the folder was made, or moved here with files whose own times are old."""
         known = self._known_stamps.get(ITSELF)
@@ -68,19 +73,14 @@ class Listing:
     def is_unchanged(self, name: bytes) -> bool:
         return self._known_stamps.get(name) == stat_cache.stamp_of(self.entries[name])
 
-    def subfolders(self) -> list[bytes]:
-        return [name for name, status in self._kept() if stat.S_ISDIR(status.st_mode)]
-
-    def _kept(self) -> list[tuple[bytes, os.stat_result]]:
-        return [entry for entry in self.entries.items() if entry[0] not in self.left_out]
-
     def as_folder(self) -> Folder:
         folder = Folder(self.path, b"\0".join(self._stamps), b"".join(self._stamps.values()))
-        folder.subfolders = b"\0".join(self.subfolders())
+        unwalked = [name for name in self.left_out if stat.S_ISDIR(self.entries[name].st_mode)]
+        folder.unwalked = b"\0".join(unwalked)
         folder.ignored = b"\0".join(sorted(self.ignored))
         folder.rules = self.rules
-        files = [status for _, status in self._kept() if stat.S_ISREG(status.st_mode)]
-        folder.stored_bytes = sum(status.st_size for status in files)
+        kept = [status for name, status in self.entries.items() if name not in self.left_out]
+        folder.stored_bytes = sum(status.st_size for status in kept if stat.S_ISREG(status.st_mode))
         folder.stored_ignored = self.stored_ignored
         folder.is_partial = bool(self.ignored or self.left_out)
         return folder

@@ -6,19 +6,21 @@ import sqlite3
 import time
 from collections.abc import Callable, Collection, Iterator
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
-from grokview.store.checkpoints import compacting, layout
-from grokview.store.checkpoints.database import is_busy, is_damage, locked, set_aside, writing
+from grokview.store.checkpoints import blobs, compacting, layout
+from grokview.store.checkpoints.changing import WAIT_SECONDS, change, delete, explained
+from grokview.store.checkpoints.database import ERRORS, is_damage, writing
 from grokview.store.checkpoints.survey import MB
 from grokview.store.disk.config import CheckpointSettings
-from grokview.store.disk.errors import StoreError, describe
+from grokview.store.disk.errors import StoreError
 
 FORGOTTEN = "forgotten"  # the session of a mark that only shows that somebody was at work
 
 _DAY = 24 * 3600
-_WAIT_SECONDS = 10
 _ROOM_LEFT = 0.9  # of the limit, so that the next change does not start another pruning
+
+_Answer = TypeVar("_Answer")
 
 
 class _Oldest(NamedTuple):
@@ -28,15 +30,21 @@ class _Oldest(NamedTuple):
 
 
 def prune(
-    home: layout.StrPath, limits: CheckpointSettings, clock: Callable[[], float] = time.time
+    home: layout.StrPath,
+    limits: CheckpointSettings,
+    clock: Callable[[], float] = time.time,
+    repairs: bool = True,
 ) -> int:
     """Drop what is too old, and then the oldest until the rest fits. Return the bytes freed.
 
+    `repairs` first reads everything, to drop damaged packs and set aside damaged databases.
     A database that fails does not hold up the others. Its `StoreError` is raised at the end.
     """
-    with _explained(layout.store_folder(home)):
+    with explained(layout.store_folder(home)):
         before = layout.total_bytes(home)
         pruning = _Pruning(home)
+        if repairs:
+            pruning.repair()
         pruning.drop_older_than(clock() - limits.max_age_days * _DAY)
         if layout.total_bytes(home) > limits.max_total_mb * MB:
             pruning.shrink_to(limits.max_total_mb * MB * _ROOM_LEFT)
@@ -52,19 +60,18 @@ def forget(
 
     Marks whose prompt or call is in `keep_ids` stay, for the forks that share them.
     """
-    with _explained(layout.store_folder(home)):
+    with explained(layout.store_folder(home)):
         for path in layout.stored_files(home, layout.DATABASE):
-            _change(path, partial(_forget_in, set(session_ids), set(keep_ids)))
+            change(path, partial(_forget_in, set(session_ids), set(keep_ids)))
         _remove_damaged(home)  # there is no telling whose files they hold
 
 
 def delete_all(home: layout.StrPath) -> int:
     """Delete every checkpoint. Return the bytes freed."""
-    with _explained(layout.store_folder(home)):
+    with explained(layout.store_folder(home)):
         before = layout.total_bytes(home)
         for path in layout.stored_files(home, layout.DATABASE):
-            with locked(path, _deadline(path)):
-                _remove_database(path)
+            delete(path)
         _remove_damaged(home)
         for path in layout.stored_files(home, layout.PROBLEM):
             layout.remove(path)
@@ -95,12 +102,17 @@ class _Pruning:
         self.failures: dict[str, StoreError] = {}
         self._home = home
 
+    def repair(self) -> None:
+        for path in layout.stored_files(self._home, layout.DATABASE):
+            with self._trying(path):
+                _repair(path)
+
     def drop_older_than(self, cutoff: float) -> None:
         for oldest in self._oldest_of_each_root():
             if oldest.time < cutoff:
                 work = partial(compacting.drop_older_than, root_id=oldest.root_id, cutoff=cutoff)
                 with self._trying(oldest.database_file):
-                    _change(oldest.database_file, work)
+                    change(oldest.database_file, work)
         for suffix in (layout.DAMAGED, layout.PROBLEM, ".tmp"):
             for path in layout.stored_files(self._home, suffix):
                 with contextlib.suppress(FileNotFoundError):
@@ -115,7 +127,7 @@ class _Pruning:
                 return
             work = partial(compacting.drop_oldest, root_id=oldest.root_id)
             with self._trying(oldest.database_file):
-                _change(oldest.database_file, work)
+                change(oldest.database_file, work)
 
     def _oldest_of_each_root(self) -> list[_Oldest]:
         found = []
@@ -128,7 +140,7 @@ class _Pruning:
     @contextlib.contextmanager
     def _trying(self, path: str) -> Iterator[None]:
         try:
-            with _explained(path):
+            with explained(path):
                 yield
         except StoreError as error:
             self.failures[path] = error
@@ -137,67 +149,43 @@ class _Pruning:
 def _oldest_in(path: str) -> list[_Oldest]:
     query = """SELECT CAST(coalesce((SELECT min(time) FROM marks WHERE root = roots.id), used_at)
                            AS REAL), id FROM roots"""
+    rows = _look(path, lambda database: database.execute(query).fetchall())
+    if not rows:
+        # This removes it or sets it aside, unless a hook has put it right meanwhile.
+        change(path, lambda database: database.execute(query).fetchall())
+    return [_Oldest(oldest or 0.0, path, root_id) for oldest, root_id in rows or []]
+
+
+def _repair(path: str) -> None:
+    if not _look(path, _is_sound):
+        change(path, _mend)
+
+
+def _is_sound(database: sqlite3.Connection) -> bool:
+    return _has_sound_tables(database) and not blobs.damaged_packs(database)
+
+
+def _has_sound_tables(database: sqlite3.Connection) -> bool:
+    return database.execute("PRAGMA integrity_check(1)").fetchall() == [("ok",)]
+
+
+def _mend(database: sqlite3.Connection) -> None:
+    if not _has_sound_tables(database):
+        raise sqlite3.DatabaseError("it fails SQLite's own check")
+    blobs.repack(database, blobs.damaged_packs(database))
+
+
+def _look(path: str, question: Callable[[sqlite3.Connection], _Answer]) -> _Answer | None:
+    """Ask without the lock that hooks wait for. Return None if the database is damaged."""
     try:
-        with writing(path, _WAIT_SECONDS) as database:
-            return [_Oldest(at or 0.0, path, root_id) for at, root_id in database.execute(query)]
-    except sqlite3.Error as error:
+        with writing(path, WAIT_SECONDS) as database:
+            return question(database)
+    except ERRORS as error:
         if not is_damage(error):
             raise
-    # This sets it aside, unless a hook has done so meanwhile.
-    _change(path, lambda database: database.execute(query).fetchall())
-    return []
-
-
-def _change(path: str, work: Callable[[sqlite3.Connection], object]) -> None:
-    """Change a database as one. It is set aside if damaged, and removed if left empty."""
-    with locked(path, _deadline(path)):
-        try:
-            with writing(path, _WAIT_SECONDS) as database:
-                work(database)
-                database.commit()
-                is_empty = not database.execute("SELECT 1 FROM roots").fetchone()
-        except sqlite3.Error as error:
-            if not is_damage(error):
-                raise
-            set_aside(path)
-            return
-        if is_empty:
-            _remove_database(path)
-
-
-def _remove_database(path: str) -> None:
-    layout.remove(path + "-journal")
-    layout.remove(path)
+        return None
 
 
 def _remove_damaged(home: layout.StrPath) -> None:
     for path in layout.stored_files(home, layout.DAMAGED):
         layout.remove(path)
-
-
-def _deadline(path: str) -> Callable[[], None]:
-    end = time.monotonic() + _WAIT_SECONDS
-
-    def check_time() -> None:
-        if time.monotonic() > end:
-            raise _in_use(path)
-
-    return check_time
-
-
-def _in_use(path: str) -> StoreError:
-    return StoreError(f"Another process holds the checkpoints in {path}. Try again in a moment.")
-
-
-@contextlib.contextmanager
-def _explained(path: str) -> Iterator[None]:
-    try:
-        yield
-    except (OSError, sqlite3.Error) as error:
-        if isinstance(error, sqlite3.Error) and is_busy(error):
-            raise _in_use(path) from error
-        cause = describe(error) if isinstance(error, OSError) else error
-        raise StoreError(
-            f"Cannot change the checkpoints in {path} ({cause}). "
-            "Put that right and try again, or delete them by hand."
-        ) from error

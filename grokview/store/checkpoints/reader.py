@@ -12,6 +12,7 @@ from grokview.store.checkpoints.rows import MARK_COLUMNS, STATE_COLUMNS, BadRowE
 from grokview.store.disk.states import ABSENT, FileState
 
 _MARKS = f"SELECT {MARK_COLUMNS} FROM marks CROSS JOIN roots ON roots.id = marks.root"
+_PACKS_KEPT = 16
 _PATHS_AT_ONCE = 2000  # a hook can write between two such batches
 
 
@@ -24,6 +25,7 @@ class Checkpoints:
     def __init__(self, home: layout.StrPath, root: str) -> None:
         self.root = os.path.realpath(root)
         self._database = ReadOnlyDatabase(layout.database_file(home, self.root))
+        self._packs: dict[object, bytes] = {}  # the one used last is last
 
     def close(self) -> None:
         self._database.close()
@@ -102,10 +104,10 @@ class Checkpoints:
         with self._database.checking():
             tree: dict[str, PathState] = {}
             for folder, name, *columns, _ in found:
-                state = rows.state_from(columns)
+                path = rows.path_from(folder, name)
+                state = rows.state_from(path, columns)
                 if state.kind == "absent":
                     continue
-                path = rows.path_from(folder, name)
                 above = os.path.dirname(path)
                 if above and (above not in tree or tree[above].kind != "directory"):
                     raise BadRowError(f"{path!r} is in no directory")
@@ -117,15 +119,24 @@ class Checkpoints:
         if state.hash is None or state.size is None:
             raise ValueError(f"What is {state.kind} has no content.")
         with self._database.snapshot() as database:
-            query = "SELECT CAST(data AS BLOB) FROM blobs WHERE hash = ?"
-            found = database.execute(query, (state.hash,)).fetchone()
-        with self._database.checking():
-            data = blobs.unpack(found[0] or b"", state.size, state.hash) if found else None
+            query = "SELECT pack, start FROM blobs WHERE hash = ?"
+            pack, start = database.execute(query, (state.hash,)).fetchone() or (None, None)
+            data = blobs.cut_out(self._unpacked(database, pack), start, state.size, state.hash)
             if data is None:
                 raise BadRowError("a file's copy is missing, or does not match its hash")
             if state.kind == "link" and (not data or b"\0" in data):
                 raise BadRowError("a link that leads nowhere")
         return data
+
+    def _unpacked(self, database: sqlite3.Connection, pack: object) -> bytes | None:
+        """Keep the last few packs at hand, since the next file is often a neighbour."""
+        key = (self._database.inode, pack)
+        unpacked = self._packs.pop(key, None) or blobs.unpack(blobs.fetch_pack(database, pack))
+        if unpacked and len(unpacked) <= blobs.PACK_BYTES:
+            self._packs[key] = unpacked
+        if len(self._packs) > _PACKS_KEPT:
+            del self._packs[next(iter(self._packs))]
+        return unpacked
 
     def file_state(self, state: PathState) -> FileState:
         """Return a file, a link or an absence as the rest of the store has them."""
@@ -177,7 +188,7 @@ class _Moment:
                     ORDER BY position DESC LIMIT 1""",
                 (self.root_id, folder + slash, name, self.position),
             ).fetchone()
-            self._states[path] = rows.state_from(found) if found else PathState("absent")
+            self._states[path] = rows.state_from(path, found) if found else PathState("absent")
         return self._states[path]
 
 

@@ -16,6 +16,7 @@ _BUSY_SECONDS = 3
 
 class ReadOnlyDatabase:
     def __init__(self, path: str) -> None:
+        self.inode = 0  # of the file that is open
         self._path = path
         self._database: sqlite3.Connection | None = None
         self._one_thread = threading.Lock()
@@ -39,12 +40,12 @@ class ReadOnlyDatabase:
     def snapshot(self) -> Iterator[sqlite3.Connection]:
         """Hold the database still. A hook cannot commit meanwhile, so be brief."""
         with self._one_thread, self.checking():
-            self._database = self._database or self._connect()
-            self._database.execute("BEGIN")
+            database = self._connect()
+            database.execute("BEGIN")
             try:
-                yield self._database
+                yield database
             finally:
-                self._database.rollback()
+                database.rollback()
 
     @contextmanager
     def checking(self) -> Iterator[None]:
@@ -55,22 +56,30 @@ class ReadOnlyDatabase:
             raise self._explain(error) from error
 
     def _connect(self) -> sqlite3.Connection:
-        if not stat.S_ISREG(os.lstat(self._path).st_mode):
+        status = os.lstat(self._path)
+        if not stat.S_ISREG(status.st_mode):
             raise ValueError("it is not a regular file")
+        if self._database and self.inode == status.st_ino:
+            return self._database
+        if self._database:  # it has been set aside, or pruned away, and begun again
+            self._database.close()
+            self._database = None
         # Not `ro`, with which SQLite cannot roll back the half of a write that a kill has left.
         address = Path(self._path).absolute().as_uri() + "?mode=rw"
         database = sqlite3.connect(
             address, uri=True, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
         )
         database.execute("PRAGMA query_only = ON")
+        self._database = database
+        self.inode = status.st_ino
         return database
 
     def _explain(self, error: Exception) -> DamagedCheckpointsError:
-        if isinstance(error, sqlite3.Error) and is_busy(error):
+        if is_busy(error):
             return DamagedCheckpointsError(
                 f"Another process holds the checkpoints in {self._path}. Try again in a moment."
             )
         return DamagedCheckpointsError(
             f"The checkpoints in {self._path} are damaged ({error}). "
-            "Delete that file, and new ones will be taken."
+            "`grokview checkpoints prune` repairs what it can."
         )

@@ -1,11 +1,11 @@
 """Checks what the database holds. A sandboxed agent can write to it, so none of it is trusted."""
 
-import json
 import os
 import stat
 from collections.abc import Sequence
 from typing import Any, Literal, TypeVar, get_args
 
+from grokview.store.checkpoints.database import checksum
 from grokview.store.checkpoints.events import KINDS
 from grokview.store.checkpoints.layout import is_git_name
 from grokview.store.checkpoints.listing import Reason
@@ -14,7 +14,7 @@ from grokview.store.model.clock import LATEST_TIME, parse_time
 
 MARK_COLUMNS = """number, roots.path, event, session_id, is_subagent, prompt_id, tool_use_id, tool,
     time, sent_at, duration_ms, started_task, running_tasks, head, position"""
-STATE_COLUMNS = "mode, size, hash, reason, ctime, arrived"
+STATE_COLUMNS = "mode, size, hash, reason, ctime, arrived, checksum"
 
 _LARGEST_SIZE = 2**30
 _Value = TypeVar("_Value")
@@ -31,7 +31,6 @@ def mark_from(row: Sequence[Any]) -> Mark:
         raise BadRowError("an unknown event")
     if _optional(head, str) and not (head.isascii() and head.isalnum()):
         raise BadRowError("a commit that is none")
-    tasks = _required(json.loads(_required(running_tasks, str)), list)
     return Mark(
         number=_required(number, int),
         root=root_from(root),
@@ -45,7 +44,7 @@ def mark_from(row: Sequence[Any]) -> Mark:
         sent_at=parse_time(sent_at),
         duration_ms=_optional(duration_ms, int),
         started_task=_optional(started_task, str),
-        running_tasks=tuple(_required(task, str) for task in tasks),
+        running_tasks=tuple(_required(running_tasks, str).splitlines()),
         head=head,
         position=_optional(position, int),
     )
@@ -82,8 +81,10 @@ def is_inside(path: bytes) -> bool:
     return not any(part in (b"", b".", b"..") for part in parts)
 
 
-def state_from(row: Sequence[Any]) -> PathState:
-    mode, size, digest, reason, ctime, arrived = row
+def state_from(path: str, row: Sequence[Any]) -> PathState:
+    mode, size, digest, reason, ctime, arrived, stored_checksum = row
+    if stored_checksum != checksum(os.fsencode(path), mode, size, digest, reason):
+        raise BadRowError(f"the record of {path!r} does not match its checksum")
     latest = _optional(arrived, int) or _optional(ctime, int)
     changed_at = latest / 1e9 if latest else None
     if mode is None:

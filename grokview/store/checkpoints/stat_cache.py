@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import stat
 from struct import Struct
 
 ITSELF = b"."  # the first of each folder's names
@@ -22,7 +23,7 @@ class Folder:
         self.path = path  # from the root, with a slash at its end; empty for the root itself
         self.names = names
         self.stamps = stamps  # one for each name
-        self.subfolders = b""  # those that are walked
+        self.unwalked = b""  # the subfolders that are left out
         self.ignored = b""
         self.rules = b""  # changes whenever git may ignore other names from here down
         self.stored_bytes = 0
@@ -32,6 +33,12 @@ class Folder:
     @property
     def is_repository(self) -> bool:
         return self.rules.startswith(REPOSITORY)
+
+    def subfolders(self) -> list[bytes]:
+        """Return those to walk, from the stamps, which are checked against the disk."""
+        skipped = {ITSELF, *split(self.unwalked)}
+        entries = zip(split(self.names), STAMP.iter_unpack(self.stamps), strict=True)
+        return [name for name, stamp in entries if stat.S_ISDIR(stamp[0]) and name not in skipped]
 
     def stamps_by_name(self) -> dict[bytes, bytes]:
         starts = range(0, len(self.stamps) - STAMP.size + 1, STAMP.size)
@@ -58,7 +65,7 @@ def stamp_to_keep(status: os.stat_result, seen_at: int) -> bytes:
     """Return a stamp that matches nothing if a write in the same clock tick could hide in it."""
     tick = _FINE_TICK if status.st_ctime_ns % _SECOND else _COARSE_TICK
     if status.st_ctime_ns > seen_at - tick:
-        return STAMP.pack(status.st_mode, status.st_ino, -1, 0, 0)
+        return STAMP.pack(status.st_mode, status.st_ino, -1, 0, seen_at)
     return stamp_of(status)
 
 
@@ -95,15 +102,15 @@ def _stamps_now(path: bytes, names: bytes) -> bytes:
 def load_folders(database: sqlite3.Connection, root_id: int) -> dict[bytes, Folder]:
     rows = database.execute(
         """SELECT CAST(path AS BLOB), CAST(names AS BLOB), CAST(stamps AS BLOB),
-                  CAST(subfolders AS BLOB), CAST(ignored AS BLOB), CAST(rules AS BLOB),
+                  CAST(unwalked AS BLOB), CAST(ignored AS BLOB), CAST(rules AS BLOB),
                   CAST(stored_bytes AS INTEGER), CAST(stored_ignored AS INTEGER), is_partial
            FROM folders WHERE root = ? AND names IS NOT NULL""",
         (root_id,),
     )
     folders = {}
-    for path, names, stamps, subfolders, ignored, rules, size, count, is_partial in rows:
+    for path, names, stamps, unwalked, ignored, rules, size, count, is_partial in rows:
         folder = Folder(path, names, stamps or b"")
-        folder.subfolders = subfolders
+        folder.unwalked = unwalked
         folder.ignored = ignored
         folder.rules = rules or b""
         folder.stored_bytes = size or 0
@@ -123,7 +130,7 @@ def folder_id(database: sqlite3.Connection, root_id: int, path: bytes) -> int:
 
 def save_folder(database: sqlite3.Connection, row_id: int, folder: Folder) -> None:
     database.execute(
-        """UPDATE folders SET names = :names, stamps = :stamps, subfolders = :subfolders,
+        """UPDATE folders SET names = :names, stamps = :stamps, unwalked = :unwalked,
                ignored = :ignored, rules = :rules, stored_bytes = :stored_bytes,
                stored_ignored = :stored_ignored, is_partial = :is_partial
            WHERE id = :id""",
@@ -131,9 +138,14 @@ def save_folder(database: sqlite3.Connection, row_id: int, folder: Folder) -> No
     )
 
 
+def invalidate(database: sqlite3.Connection, row_id: int) -> None:
+    """Have the next scan compare all of a folder with the journal."""
+    database.execute("UPDATE folders SET names = ?, stamps = NULL WHERE id = ?", (ITSELF, row_id))
+
+
 def drop_folder(database: sqlite3.Connection, row_id: int) -> None:
     database.execute(
-        """UPDATE folders SET names = NULL, stamps = NULL, subfolders = NULL, ignored = NULL
+        """UPDATE folders SET names = NULL, stamps = NULL, unwalked = NULL, ignored = NULL
            WHERE id = ?""",
         (row_id,),
     )

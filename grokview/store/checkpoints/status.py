@@ -19,11 +19,10 @@ class WorkspaceStatus(NamedTuple):
 
 
 def workspaces(home: layout.StrPath) -> list[WorkspaceStatus]:
-    found = {
-        status.root: status
-        for path in layout.stored_files(home, layout.DATABASE)
-        for status in _in_database(path)
-    }
+    damaged = layout.stored_files(home, layout.DAMAGED)
+    databases = {path.removesuffix(layout.DAMAGED) for path in damaged}
+    databases.update(layout.stored_files(home, layout.DATABASE))
+    found = {status.root: status for path in databases for status in _in_database(path)}
     for path in layout.stored_files(home, layout.PROBLEM):
         if problem := read_problem(path):
             status = found.get(problem.root, WorkspaceStatus(problem.root, 0, None, None))
@@ -37,8 +36,11 @@ def _in_database(path: str) -> list[WorkspaceStatus]:
         last_times = _last_times(path)
     except DamagedCheckpointsError as error:
         return [WorkspaceStatus(path, size, None, str(error))]
+    damage = _earlier_damage(path)
+    if damage and not last_times:
+        return [WorkspaceStatus(path, size, None, damage)]
     return [
-        WorkspaceStatus(root, size // len(last_times), last_at, _earlier_damage(path))
+        WorkspaceStatus(root, size // len(last_times), last_at, damage)
         for root, last_at in last_times.items()
     ]
 
@@ -65,6 +67,6 @@ def _earlier_damage(path: str) -> str | None:
     except FileNotFoundError:
         return None
     return (
-        f"The checkpoints from before {day} were damaged, and have been set aside. "
-        f"New ones are being taken. You can delete {damaged}."
+        f"The checkpoints up to {day} were damaged, and have been set aside. "
+        f"Later ones are sound. You can delete {damaged}."
     )

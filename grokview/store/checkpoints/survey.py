@@ -4,12 +4,12 @@ import errno
 import os
 import stat
 from collections import defaultdict
-from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 from grokview.store.checkpoints.listing import Listing, Reason
+from grokview.store.checkpoints.patience import Patience
 from grokview.store.checkpoints.problems import TooLargeError
-from grokview.store.checkpoints.stat_cache import Folder, open_folder, split
+from grokview.store.checkpoints.stat_cache import Folder, open_folder
 from grokview.store.disk.config import CheckpointSettings
 
 if TYPE_CHECKING:
@@ -34,20 +34,20 @@ class Survey:
     def __init__(
         self,
         root: bytes,
-        grok_home: bytes,
+        own_folders: set[bytes],
         known: dict[bytes, Folder],
         limits: CheckpointSettings,
-        check_time: Callable[[], None],
+        patience: Patience,
     ) -> None:
-        """Both paths end in a slash."""
+        """`own_folders` are grok's and ours, and are not walked. Paths end in a slash."""
         self.listings: dict[bytes, Listing] = {}
         self.unreached = set(known)  # in the end, those that have gone or are no longer walked
         self.largest_file = int(min(limits.max_file_mb, _LARGEST_FILE_MB) * MB)
         self._root = root
-        self._own_folders = (grok_home, grok_home + b"sessions/")
+        self._own_folders = own_folders
         self._known = known
         self._limits = limits
-        self._check_time = check_time
+        self._patience = patience
         self._ignores: dict[bytes, Ignores] = {}
         self._files = 0
         self._bytes = 0
@@ -70,7 +70,7 @@ class Survey:
         if known and not (visit.has_new_rules or visit.arrived or path in stale or path in doubted):
             self._count(files=known.names.count(b"\0"))
             return visit._replace(repository=path) if known.is_repository else visit
-        self._check_time()
+        self._patience.check()
         try:
             listing = Listing(self._root, path, known)
         except OSError as error:
@@ -101,7 +101,7 @@ class Survey:
                 listing.ignored.discard(name)
                 asked[visit.repository][folder + name] = (listing, name)
         for repository, entries in asked.items():
-            self._check_time()
+            self._patience.check()
             for path in self._ignores_of(repository).among(list(entries)) & entries.keys():
                 listing, name = entries[path]
                 listing.ignored.add(name)
@@ -110,7 +110,7 @@ class Survey:
         from grokview.store.checkpoints.ignoring import Ignores  # most changes add no name
 
         if repository not in self._ignores:
-            self._ignores[repository] = Ignores(self._root + repository)
+            self._ignores[repository] = Ignores(self._root + repository, self._patience)
         return self._ignores[repository]
 
     def _finish(self, visit: _Visit) -> list[_Visit]:
@@ -122,7 +122,7 @@ class Survey:
         else:
             folder = self._known[visit.path]
         self._count(size=folder.stored_bytes)
-        return [visit._replace(path=visit.path + name + b"/") for name in split(folder.subfolders)]
+        return [visit._replace(path=visit.path + name + b"/") for name in folder.subfolders()]
 
     def _choose(self, listing: Listing) -> None:
         """Decide which of a folder's entries are left out."""

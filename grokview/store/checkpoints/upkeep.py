@@ -1,6 +1,5 @@
 """One run of the hook: its checkpoint, and then the slow work, where grok does not wait for it."""
 
-import json
 import os
 import sys
 import time
@@ -11,7 +10,7 @@ from grokview.store.checkpoints.database import open_private
 from grokview.store.checkpoints.events import MODULE, Event
 from grokview.store.checkpoints.taking import Attempt, root_for
 
-_PRUNE_EVERY = 24 * 3600  # seconds, in a session that stays open
+_PRUNE_EVERY = 24 * 3600  # seconds; and at the start of each session, without the repairs
 
 
 def run_hook(home: str, payload: Mapping[str, object], config_file: str | None) -> None:
@@ -35,8 +34,10 @@ def _prune(home: str, config_file: str | None) -> None:
     from grokview.store.checkpoints.pruning import prune
     from grokview.store.disk.config import read_config
 
-    _note_pruning(home)
-    prune(home, read_config(config_file).checkpoints)
+    is_due = _is_pruning_due(home)
+    if is_due:
+        _note_pruning(home)
+    prune(home, read_config(config_file).checkpoints, repairs=is_due)
 
 
 def _pruning_stamp(home: str) -> str:
@@ -50,15 +51,11 @@ def _note_pruning(home: str) -> None:
 
 
 def _is_pruning_due(home: str) -> bool:
-    """It is true only once a day, however many hooks ask."""
     try:
-        is_due = abs(time.time() - os.lstat(_pruning_stamp(home)).st_mtime) > _PRUNE_EVERY
+        return abs(time.time() - os.lstat(_pruning_stamp(home)).st_mtime) > _PRUNE_EVERY
     except FileNotFoundError:
         _note_pruning(home)
         return False
-    if is_due:
-        _note_pruning(home)
-    return is_due
 
 
 def _is_over_size(home: str, config_file: str | None) -> bool:
@@ -69,6 +66,7 @@ def _is_over_size(home: str, config_file: str | None) -> bool:
 
 
 def _start_in_background(home: str, root: str, config_file: str | None) -> None:
+    import json
     import subprocess
 
     command = [sys.executable, "-E", "-P", "-m", MODULE, home]
