@@ -8,7 +8,7 @@ from pathlib import Path
 
 import psutil
 
-from bench import blame, merge, response
+from bench import blame, checkpoints, merge, response
 from bench.big import Big
 from bench.harness import Subject, against_a_tenth, bounded, heading
 from bench.many import Many
@@ -69,6 +69,17 @@ def _blame(data, _terminal, runs):
     blame.against_git(data / "blame", runs)
 
 
+def _checkpoints(data, _terminal, runs):
+    heading("Checkpoints")
+    checkpoints.against_git(data, 1000, runs)
+    checkpoints.against_git(data, 10_000, runs)
+
+
+def _checkpoints_80k(data, _terminal, runs):
+    heading("Checkpoints of a large tree")
+    checkpoints.against_git(data, 80_000, runs)
+
+
 def _tenfold(data, terminal, runs):
     big = Big(_big_store(data), terminal)
     huge = Big(Subject(data / "big10", sessions=1, turns=10 * _BIG_TURNS), terminal)
@@ -98,6 +109,8 @@ _PARTS = {
     "response": _response,
     "merge": _merge,
     "blame": _blame,
+    "checkpoints": _checkpoints,
+    "checkpoints-80k": _checkpoints_80k,
     "tenfold": _tenfold,
 }
 _DEFAULT_PARTS = [name for name in _PARTS if name != "tenfold"]

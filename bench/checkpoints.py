@@ -15,8 +15,6 @@ from grokview.store.checkpoints.events import MODULE
 from grokview.store.checkpoints.layout import total_bytes
 from grokview.store.checkpoints.reader import Checkpoints
 
-SIZES = (1000, 10_000, 80_000)
-
 _PYTHON = (sys.executable, "-E", "-P")  # as the hook's file has it
 _CHANGED_FILES = 10
 _QUICK_RUNS = 3  # times as many as for the other parts, since these are so short
