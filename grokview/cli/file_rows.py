@@ -24,6 +24,8 @@ def file_json(file: FileChange, choice: Choice) -> Json:
         "action": file.action(choice),
         "hint": file.hint or None,
         "source": file.offer or file.earlier_source or None,
+        "commands": file.commands,
+        "doubt": file.doubt or None,
     }
 
 
@@ -33,9 +35,17 @@ def file_line(file: FileChange, choice: Choice) -> str:
         remarks = _remarks(what, "", file.earlier_source, is_taken=choice == "earlier")
         return f"  ✓ {file.action(choice):<9} {safe_line(file.path)}  ({remarks})"
     if not file.reason:
-        return f"  ✓ {file.action(choice):<9} {safe_line(file.path)}"
-    remarks = _remarks(file.reason, file.hint, file.offer, is_taken=choice != "keep")
-    return f"  ! {file.action(choice):<9} {safe_line(file.path)}  ({remarks})"
+        return f"  ✓ {file.action(choice):<9} {safe_line(file.path)}{_by(file)}"
+    what = f"{file.reason}: {safe_line(file.doubt)}" if file.doubt else file.reason
+    remarks = _remarks(what, file.hint, file.offer, is_taken=choice != "keep")
+    return f"  ! {file.action(choice):<9} {safe_line(file.path)}  ({remarks}){_by(file)}"
+
+
+def _by(file: FileChange) -> str:
+    if not file.commands:
+        return ""
+    more = f" and {len(file.commands) - 1} more" if len(file.commands) > 1 else ""
+    return f"  by `{safe_line(file.commands[-1], _LONGEST_HINT)}`{more}"
 
 
 def other_json(other: OtherChange, is_taken: bool) -> Json:

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 EXAMPLE = "01a2abe3 --before 4 --yes"
 
 _MOST_LISTED = 10
+_MOST_FILES = 200
 _MOST_OTHERS = 100
 _LONGEST_COMMAND = 200
 
@@ -134,6 +135,7 @@ def _say_json(report: _Report) -> None:
             "others": [other_json(other, other.path in report.also) for other in plan.others],
             "prompt": plan.prompt,
             "commands": plan.commands,
+            "uncovered": plan.uncovered,
             "state": plan.state,
             "refusal": plan.refusal,
         }
@@ -142,7 +144,7 @@ def _say_json(report: _Report) -> None:
 
 def _lasting_effects(report: _Report) -> list[str]:
     """Return warnings of what the rewind leaves, for a program that shows only the warnings."""
-    commands = report.plan.commands
+    commands = report.plan.uncovered_commands
     effects = []
     if commands:
         listed = "; ".join(safe_line(text, _LONGEST_COMMAND) for text in commands[:_MOST_LISTED])
@@ -164,15 +166,25 @@ def _say_text(report: _Report) -> None:
         lead = "Also went back" if report.applied else "Also goes back"
         say(f"{lead}: {', '.join(plan.state)}")
     _say_files(report)
-    if plan.commands:
-        say("Commands that ran, whose effects stay:")
-    for command in plan.commands:
-        say(f"  $ {safe_line(command, _LONGEST_COMMAND)}")
+    _say_commands(plan)
     if report.applied and drops_prompts:
         say(f"Prompt #{plan.before} was:\n{indent(plan.prompt, '  ')}")
     warn(report.warnings)
     if report.applied and (drops_prompts or plan.files or report.also):
         tell(f"To take it back: grokview undo {plan.session.id} --yes")
+
+
+def _say_commands(plan: RewindPlan) -> None:
+    uncovered = set(plan.uncovered_commands)
+    covered = [command for command in plan.commands if command not in uncovered]
+    for heading, commands in (
+        ("Commands that ran, whose effects outside these files stay:", covered),
+        ("Commands that ran, whose effects stay:", plan.uncovered_commands),
+    ):
+        if commands:
+            say(heading)
+        for command in commands:
+            say(f"  $ {safe_line(command, _LONGEST_COMMAND)}")
 
 
 def _say_prompts(report: _Report) -> None:
@@ -188,8 +200,11 @@ def _say_files(report: _Report) -> None:
     plan = report.plan
     if plan.mode != "conversation":
         say("Files:" if plan.files else "No edit of grok's to take back.")
-    for file in plan.files:
-        say(file_line(file, report.choices[file.path]))
+    for number, file in enumerate(plan.files):
+        if number < _MOST_FILES or file.reason:
+            say(file_line(file, report.choices[file.path]))
+    if unlisted := sum(1 for file in plan.files[_MOST_FILES:] if not file.reason):
+        say(f"  and {unlisted:,} more with no conflict: --json lists all")
     if plan.others:
         say("Also changed since, with no record of who did it:")
     for number, other in enumerate(plan.others):

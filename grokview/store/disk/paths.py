@@ -20,3 +20,8 @@ def is_reached_directly(path: str | os.PathLike[str]) -> bool:
     """Whether no link lies on the way to a path. The path itself may be one."""
     parent = os.path.dirname(path)
     return os.path.realpath(parent) == parent
+
+
+def is_real_directory(path: str | os.PathLike[str]) -> bool:
+    """Whether a path is a directory, and neither a link nor behind one."""
+    return os.path.isdir(path) and os.path.realpath(path) == os.fspath(path)

@@ -5,6 +5,8 @@ import stat
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from grokview.store.disk.paths import is_reached_directly
+
 Content = bytes | None  # None is a file that does not exist
 
 
@@ -45,6 +47,20 @@ def read_state(path: str | Path) -> FileState:
         raise NotAFileError(0, "Not a regular file", str(path))
     with open(path, "rb") as file:
         return FileState(file.read(), stat.S_IMODE(mode))
+
+
+def read_in_place(path: str | Path) -> FileState:
+    """The same, but no file is at a directory's path, below a file, or behind a link."""
+    if not is_reached_directly(path):
+        return ABSENT
+    try:
+        return read_state(path)
+    except NotADirectoryError:
+        return ABSENT
+    except NotAFileError:
+        if os.path.isdir(path):
+            return ABSENT
+        raise
 
 
 def read_content(path: str | Path) -> Content:

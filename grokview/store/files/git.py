@@ -205,6 +205,9 @@ class Repository:
         """Return the path of a file in git's own folder."""
         return os.path.join(self.top, self._text("rev-parse", "--git-path", name).rstrip("\n"))
 
+    def has_commit(self, commit_id: str) -> bool:
+        return commit_id.isalnum() and self._exists(f"{commit_id}^{{commit}}")
+
     def _exists(self, revision: str) -> bool:
         return bool(self._text("rev-parse", "--quiet", "--verify", revision, allowed=1))
 

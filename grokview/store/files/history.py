@@ -1,13 +1,18 @@
 """`FileHistory`: the one place that says what a file held at a turn, and who changed it."""
 
 import math
+import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
+from grokview.store.checkpoints.marks import DamagedCheckpointsError
 from grokview.store.disk.posix import birth_time
-from grokview.store.disk.states import ABSENT, FileState, read_state
+from grokview.store.disk.states import ABSENT, FileState, read_in_place, read_state
+from grokview.store.files.checkpointed.checkpoint import Checkpoint
+from grokview.store.files.checkpointed.joined import Joined
+from grokview.store.files.checkpointed.record import Record
 from grokview.store.files.claims import Past
 from grokview.store.files.disk_times import DiskTimes, is_missing
 from grokview.store.files.git import Repository
@@ -19,7 +24,7 @@ from grokview.store.files.trail import Change, trace
 from grokview.store.files.unrecorded import Survey, Surveyor
 from grokview.store.files.versions import EarlierVersions, state_of
 from grokview.store.model.changes import Version
-from grokview.store.model.evidence import Evidence, Moment, Witness
+from grokview.store.model.evidence import START, Evidence, Moment, Witness
 from grokview.store.model.progress import Progress, unreported
 from grokview.store.model.reverts import Revert
 
@@ -34,6 +39,7 @@ class Trail:
     changes: list[Change]
     now: FileState | None  # None if it cannot be read
     is_lossy: bool  # the records may have U+FFFD in place of bytes that were not UTF-8
+    is_checkpointed: bool = False  # so a link is known as a link, and a directory as no file
 
     @property
     def earliest(self) -> FileState | None:
@@ -65,7 +71,7 @@ class Trail:
 
 
 class FileHistory:
-    """Its evidence, the best first: the disk's times, snapshots, logged edits, and git."""
+    """Its evidence, the best first: the disk's times, checkpoints, snapshots, edits, and git."""
 
     def __init__(self, witness: Witness, git: Repository | None = None) -> None:
         """`git` is the workspace's own repository, unless another is given."""
@@ -75,6 +81,27 @@ class FileHistory:
         if git is None and workspace.root == workspace.checkout:
             git = Repository(workspace.root)
         self.git = git
+
+    @cached_property
+    def record(self) -> Record | None:
+        """The workspace's checkpoints."""
+        source = self._witness.checkpointing
+        if source is None or self.workspace.why_unusable():
+            return None
+        return Record(source, self.workspace, self._touched_since)
+
+    @property
+    def has_checkpoints(self) -> bool:
+        """Whether the workspace has any, of whichever session."""
+        return self.record is not None and self.record.has_marks()
+
+    def _touched_since(self, time: float) -> set[str]:
+        earlier = EarlierVersions(self._witness.before(START, False), self.git, time)
+        return Surveyor(self.workspace, self.git, earlier, time).touched()
+
+    def joined(self, evidence: Evidence, until: float = math.inf) -> Joined:
+        """Return some turns' evidence with what checkpoints add, up to the time `until`."""
+        return Joined(evidence, self.workspace, self.record, until)
 
     def since(self, moment: Moment, progress: Progress = unreported) -> "Period":
         """Return all that happened to files from a moment up to now."""
@@ -102,7 +129,15 @@ class FileHistory:
             path = self.workspace.resolve(recorded)
             if not self.workspace.is_private(path):
                 counts[names.setdefault(path, self.workspace.name_of(recorded))] += count
+        for path, count in self._counts_by_commands().items():
+            counts[names.get(path) or os.path.relpath(path, self.workspace.directory)] += count
         return dict(counts)
+
+    def _counts_by_commands(self) -> dict[str, int]:
+        if not self.has_checkpoints:
+            return {}
+        joined = self.joined(self._witness.work())
+        return {path: len(joined.steps(path)) for path in joined.paths}
 
 
 def falls_before(change: Change, last_prompt: int, end: float) -> bool:
@@ -125,13 +160,34 @@ class Period:
         self._trails: dict[str, Trail | None] = {}
 
     @cached_property
+    def joined(self) -> Joined:
+        return self._history.joined(self.evidence)
+
+    @property
+    def paths(self) -> list[str]:
+        """The real path of every file that the agent may have changed."""
+        return self.joined.paths
+
+    def edit_ids(self, path: str) -> set[str]:
+        return self.joined.edit_ids(path)
+
+    @cached_property
+    def checkpoint(self) -> Checkpoint | None:
+        """The checkpoint of the period's start, or else the last one before it."""
+        record = self._history.record
+        try:
+            return record.checkpoint_at(self.start.time, self.evidence.turns) if record else None
+        except DamagedCheckpointsError:
+            return None  # `joined` tells of the damage
+
+    @cached_property
     def earlier(self) -> EarlierVersions:
         evidence = self._witness.before(self.start, with_taken_back=False)
-        return EarlierVersions(evidence, self._history.git, self.start.time)
+        return EarlierVersions(evidence, self._history.git, self.start.time, self.checkpoint)
 
     def trails(self, progress: Progress = unreported) -> Iterator[Trail]:
         """Yield the trail of each file that the agent edited, but for its private ones."""
-        paths = self.evidence.clues
+        paths = self.paths
         for done, path in enumerate(paths):
             progress(done / len(paths))
             if trail := self.trail(path):
@@ -143,10 +199,11 @@ class Period:
         return self._trails[path]
 
     def _trace(self, path: str) -> Trail | None:
-        if path not in self.evidence.clues or self._workspace.is_private(path):
+        if not self.joined.has_clues(path) or self._workspace.is_private(path):
             return None
+        is_checkpointed = self.joined.is_checkpointed(path)
         try:
-            now = read_state(path)
+            now = read_in_place(path) if is_checkpointed else read_state(path)
         except OSError:
             now = None
         past = Past(
@@ -154,13 +211,13 @@ class Period:
             birth_time=lambda: birth_time(path) if now and now.exists else None,
         )
         reverts = self._reverts(path)
-        clues = with_reverts(self.evidence.clues[path], reverts, self.start.time, math.inf)
+        clues = with_reverts(self.joined.clues(path), reverts, self.start.time, math.inf)
         changes = trace(clues, now or ABSENT, past)
         if not changes:
             return None
         is_lossy = has_lost_bytes(changes, partial(self._earlier_states, path))
-        name = self._workspace.name_of(self.evidence.recorded_paths[path])
-        return Trail(path, name, changes, now, is_lossy, reverts=reverts)
+        name = self.joined.name_of(path)
+        return Trail(path, name, changes, now, is_lossy, is_checkpointed, reverts=reverts)
 
     def _reverts(self, path: str) -> list[Revert]:
         return self._witness.reverts().get(path, [])
@@ -179,7 +236,7 @@ class Period:
 
     @cached_property
     def _hints(self) -> Hints:
-        return Hints(self.evidence.commands)
+        return Hints(self.joined.uncovered_commands)
 
     def may_have_changed_before_first_edit(self, trail: Trail) -> bool:
         """Whether a command ran first, and nothing shows that it left the file alone."""
@@ -189,7 +246,8 @@ class Period:
         return (known or ABSENT).data != trail.earliest.data
 
     def _ran_command_before(self, trail: Trail) -> bool:
-        return any(command.time < trail.changes[0].start for command in self.evidence.commands)
+        commands = self.joined.uncovered_commands
+        return any(command.time < trail.changes[0].start for command in commands)
 
     def unrecorded(self, progress: Progress = unreported) -> Survey:
         """Return the files that changed, though no record says who changed them."""
@@ -205,7 +263,7 @@ class Period:
     def with_taken_back(self) -> EarlierVersions:
         """Like `earlier`, but with edits taken back later, which were on disk at the start."""
         evidence = self._witness.before(self.start, with_taken_back=True)
-        return EarlierVersions(evidence, self._history.git, self.start.time)
+        return EarlierVersions(evidence, self._history.git, self.start.time, self.checkpoint)
 
     @cached_property
     def times(self) -> DiskTimes:
@@ -215,7 +273,7 @@ class Period:
     def held_at_start(self, path: str) -> Version:
         """Return what a file held when the period began: exactly, or as nearly as is known."""
         # File times lag by a tick, so an edit just after the start may seem to precede it.
-        if path not in self.evidence.clues and not self.times.may_have_changed(path):
+        if not self.joined.has_clues(path) and not self.times.may_have_changed(path):
             return self._on_disk(path)
         before = self.with_taken_back.last_known(path) or Version.of(ABSENT, "git", "no record")
         trail = self.trail(path)

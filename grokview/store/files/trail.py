@@ -34,6 +34,8 @@ class Change:
     edit_id: str = ""
     call_id: str = ""
     command: str = ""
+    parallel: tuple[str, ...] = ()  # commands that ran at the same time
+    doubt: str = ""  # why a command's change may be somebody else's
 
     @property
     def key(self) -> str:
@@ -197,6 +199,8 @@ def _by_agent(edit: Edit, before: FileState | None, after: FileState | None) -> 
         edit_id=edit.id,
         call_id=edit.call_id,
         command=edit.command,
+        parallel=edit.parallel,
+        doubt=edit.doubt,
     )
 
 

@@ -10,9 +10,9 @@ from grokview.store.disk.paths import is_reached_directly
 from grokview.store.disk.states import read_state
 from grokview.store.files.disk_times import DiskTimes, is_missing
 from grokview.store.files.git import GitError, Repository, ignored, run_git
-from grokview.store.files.versions import EarlierVersions, is_regular, state_of
+from grokview.store.files.versions import UNREADABLE, EarlierVersions, is_regular, state_of
 from grokview.store.model.changes import Version
-from grokview.store.model.progress import Progress
+from grokview.store.model.progress import Progress, unreported
 from grokview.store.model.workspace import Workspace
 
 _MOST_WALKED = 50_000  # files, where there is no git to list them
@@ -48,7 +48,7 @@ class Surveyor:
         """`explained` are the files whose changes have records."""
         paths = sorted(
             path
-            for path in self._touched(progress)
+            for path in self.touched(progress)
             if path not in explained and not self._workspace.is_private(path)
         )
         versions = {path: self._earlier.last_known(path) for path in paths}
@@ -64,14 +64,14 @@ class Surveyor:
                 self._survey.changes.append(change)
         return self._survey
 
-    def _touched(self, progress: Progress) -> set[str]:
+    def touched(self, progress: Progress = unreported) -> set[str]:
         """Return the files, of then or of now, whose times say that they may have changed."""
         listed = self._listed_by_git()
         is_in_git = listed is not None
         if listed is None:
             self._git = None
             listed = self._walked()
-        recorded = {p for p in self._earlier.evidence.paths() if self._workspace.contains(p)}
+        recorded = {p for p in self._earlier.paths() if self._workspace.contains(p)}
         recorded |= self._earlier.stashed.keys()
         touched = set()
         for done, path in enumerate(listed | recorded):
@@ -158,7 +158,7 @@ def _change(path: str, version: Version | None) -> UnrecordedChange | None:
             if read_state(path).exists and version.state.matches(read_state(path)):
                 return None
             is_restorable = True
-        except (OSError, GitError):
+        except (OSError, *UNREADABLE):
             is_restorable = False  # a directory stands in its place, say
     offer = version if is_restorable and is_reached_directly(path) else None
     return UnrecordedChange(path, has_vanished, offer)

@@ -1,4 +1,4 @@
-"""The last version of a file that is known from before a moment: a snapshot's, or git's."""
+"""A file's last known version before a moment: a checkpoint's, a snapshot's or git's."""
 
 import contextlib
 import os
@@ -6,7 +6,9 @@ import stat
 from dataclasses import replace
 from functools import cached_property, partial
 
+from grokview.store.checkpoints.marks import DamagedCheckpointsError
 from grokview.store.disk.states import FileState
+from grokview.store.files.checkpointed.checkpoint import Checkpoint
 from grokview.store.files.fragments import put_in
 from grokview.store.files.git import Blob, GitError, Repository
 from grokview.store.model.changes import Version
@@ -15,13 +17,26 @@ from grokview.store.model.evidence import Clue, EarlierEvidence, Edit, Sighting
 _NEW_FILE_MODE = 0o644
 _READ_BITS = 0o444
 _RUN_BITS = 0o111
+UNREADABLE = (GitError, DamagedCheckpointsError)  # what reading a version may raise
 
 
 class EarlierVersions:
-    def __init__(self, evidence: EarlierEvidence, git: Repository | None, time: float) -> None:
+    def __init__(
+        self,
+        evidence: EarlierEvidence,
+        git: Repository | None,
+        time: float,
+        checkpoint: Checkpoint | None = None,
+    ) -> None:
+        """`checkpoint` is the last one up to that time."""
         self.evidence = evidence
+        self.checkpoint = checkpoint
         self._git = git
         self._time = time
+
+    def paths(self) -> set[str]:
+        """Return the real path of every file that an earlier record knows of."""
+        return {*self.evidence.paths(), *(self.checkpoint.files if self.checkpoint else ())}
 
     def blob(self, path: str, time: float | None = None) -> Blob | None:
         """Return the file's entry in the commit of the moment, or in that of `time`."""
@@ -77,10 +92,21 @@ class EarlierVersions:
 
     def last_known(self, path: str) -> Version | None:
         """Return the latest version that any record has, or None if none knows of the file."""
+        checkpointed = self.checkpoint.version(path) if self.checkpoint else None
+        if checkpointed and checkpointed.is_exact:
+            return checkpointed
         clues = self.evidence.clues(path)
+        if checkpointed and self._is_latest(path, clues):
+            return checkpointed
         if not clues or self.blob(path, clues[-1].time) != self.blob(path):
             return self.in_git(path) or self._recorded(path, clues)
         return self._recorded(path, clues) or self.in_git(path)
+
+    def _is_latest(self, path: str, clues: list[Clue]) -> bool:
+        """Whether neither a clue nor a commit has the file as it was after the checkpoint."""
+        assert self.checkpoint
+        time = self.checkpoint.mark.time
+        return (not clues or clues[-1].time <= time) and self.blob(path, time) == self.blob(path)
 
     def _recorded(self, path: str, clues: list[Clue]) -> Version | None:
         version = None
@@ -98,7 +124,7 @@ class EarlierVersions:
 
     def with_mode(self, path: str, state: FileState) -> FileState:
         """Snapshots have no modes. A file that has to be made anew takes git's."""
-        if state.mode is not None or not state.exists or os.path.lexists(path):
+        if state.mode is not None or state.is_link or not state.exists or os.path.lexists(path):
             return state
         blob = self.blob(path)
         return replace(state, mode=_mode_of(path, blob)) if blob and not blob.is_link else state
@@ -107,7 +133,7 @@ class EarlierVersions:
 def state_of(version: Version | None) -> FileState | None:
     try:
         return version.state if version else None
-    except GitError:
+    except UNREADABLE:
         return None  # a partial clone may lack the blob, and a filter may fail
 
 

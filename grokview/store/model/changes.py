@@ -20,7 +20,8 @@ __all__ = [
     "Version",
 ]
 
-Basis = Literal["disk", "snapshot", "log", "git"]  # of a version; the most trusted first
+# Of a version; the most trusted first.
+Basis = Literal["disk", "checkpoint", "snapshot", "log", "git"]
 Mode = Literal["all", "conversation", "files"]
 # "earlier" goes back past what a command may have done ahead of the agent's first edit.
 Choice = Literal["keep", "merge", "overwrite", "earlier"]
@@ -36,10 +37,12 @@ Reason = Literal[
     "not_a_regular_file",
     "changed_by_later_prompts",
     "other_end_of_rename",
+    "uncertain_author",
 ]
 
 # A file that has several of these gets the first.
 REASONS: dict[Reason, str] = {
+    "uncertain_author": "grok's command may have changed it, but so may somebody else",
     "modified_externally": "it changed after grok's last edit",
     "deleted_externally": "it was deleted after grok's last edit",
     "created_externally": "it was created after grok's last edit",
@@ -86,6 +89,8 @@ class FileChange:
     changed_earlier: bool = False  # a command may have changed it before grok's first edit
     earlier_source: str = ""  # where the state of the choice "earlier" is from, if it has one
     loses_mode: bool = False  # it would be made anew, and its mode is not known
+    commands: tuple[str, ...] = ()  # that checkpoints show to have changed it, in order
+    doubt: str = ""  # what makes it a conflict, where the reason alone does not say
 
     @property
     def outcomes(self) -> Mapping[Choice, Content]:

@@ -9,6 +9,7 @@ from grokview.store.disk.states import FileState
 from grokview.store.model.entries import Placement
 from grokview.store.model.progress import Progress
 from grokview.store.model.reverts import Revert
+from grokview.store.model.work import Checkpointing, TurnWork
 from grokview.store.model.workspace import Workspace
 
 # How far to believe an edit that says that it made a new file.
@@ -65,6 +66,9 @@ class Edit:
     id: str = ""
     call_id: str = ""  # of the call that made it, as the timeline knows it
     command: str = ""  # set if a command made it
+    parallel: tuple[str, ...] = ()  # commands that ran at the same time, and may have had a part
+    doubt: str = ""  # why somebody else may have made a command's edit
+    path: str = ""  # absolute, with its links intact, since they may have changed since
 
 
 Clue = Sighting | Edit
@@ -84,6 +88,8 @@ class Evidence:
     recorded_paths: dict[str, str] = field(default_factory=dict)  # as the records spell each
     commands: list[Command] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    turns: list[TurnWork] = field(default_factory=list)  # by which checkpoints are found
+    taken_back: frozenset[str] = frozenset()  # the ids of commands' edits to leave out
 
 
 class AbandonedTurn(NamedTuple):
@@ -118,6 +124,10 @@ class Witness(Protocol):
     @property
     def workspace(self) -> Workspace: ...
 
+    @property
+    def checkpointing(self) -> Checkpointing | None:
+        """None if the tool cannot run our hook."""
+
     def moment_before(self, prompt_index: int) -> Moment:
         """Return the moment just before a prompt. Past the last prompt, that is now."""
 
@@ -135,6 +145,9 @@ class Witness(Protocol):
 
     def reverts(self) -> Mapping[str, list[Revert]]:
         """Return each file's reverts by its real path, the oldest first."""
+
+    def work(self) -> Evidence:
+        """Return evidence that has all turns and no clues, which is much cheaper to read."""
 
     def edit_counts(self, progress: Progress) -> Mapping[str, int]:
         """Return how many standing edits each file has, by its recorded path."""

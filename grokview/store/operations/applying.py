@@ -3,9 +3,8 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence, Set
 
-from grokview.store.disk.paths import is_reached_directly
 from grokview.store.disk.stamps import Stamp, change_stamp, stamp
-from grokview.store.disk.states import read_state
+from grokview.store.disk.states import read_in_place
 from grokview.store.model.changes import Choice, FileChange, OtherChange
 from grokview.store.model.errors import StalePlanError, UsageError
 from grokview.store.operations.running_sessions import RunningSessions
@@ -46,9 +45,10 @@ def _has_changed(file: FileChange, directory: str) -> bool:
     if len(file.states) == 1:
         return False  # it will not be written, whatever it holds
     try:
-        now = read_state(file.real_path)
-        if now.exists and not os.path.samefile(os.path.join(directory, file.path), file.real_path):
+        now = read_in_place(file.real_path)
+        named = os.path.normpath(os.path.join(directory, file.path))
+        if now.exists and named != file.real_path and not os.path.samefile(named, file.real_path):
             return True  # a link on the way to it leads elsewhere now
     except OSError:
         return True
-    return not is_reached_directly(file.real_path) or not now.matches(file.states["keep"])
+    return not now.matches(file.states["keep"])

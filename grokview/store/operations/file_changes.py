@@ -4,9 +4,9 @@ import math
 import os
 
 from grokview.store.disk.states import ABSENT, FileState
-from grokview.store.files.git import GitError
 from grokview.store.files.history import Period, Trail
 from grokview.store.files.trail import Change
+from grokview.store.files.versions import UNREADABLE
 from grokview.store.model.changes import REASONS, Choice, FileChange, Reason, Version
 from grokview.store.model.workspace import Workspace
 
@@ -17,16 +17,19 @@ def plan_change(trail: Trail, period: Period, workspace: Workspace) -> FileChang
         return None
     if not workspace.contains(trail.path):
         return FileChange(trail.name, "outside_workspace", trail.path, {"keep": ABSENT})
-    if trail.now is None or trail.now.is_link:
+    if trail.now is None or (trail.now.is_link and not trail.is_checkpointed):
         return FileChange(trail.name, "not_a_regular_file", trail.path, {"keep": ABSENT})
 
     reasons = _reasons(trail)
     earliest = trail.earliest
     merged = trail.without_agent
-    if earliest and not earliest.exists and os.path.islink(workspace.spelled_here(trail.name)):
+    may_hide_link = not trail.is_checkpointed
+    is_made = earliest is not None and not earliest.exists
+    if may_hide_link and is_made and os.path.islink(workspace.spelled_here(trail.name)):
         reasons.add("not_a_regular_file")  # the link's target would go, which may be the user's
         merged = None
-    if not trail.now.exists and (blob := period.earlier.blob(trail.path)) and blob.is_link:
+    blob = period.earlier.blob(trail.path) if may_hide_link and not trail.now.exists else None
+    if blob and blob.is_link:
         reasons.add("not_a_regular_file")  # a snapshot of a link holds its target's text
         earliest = None
         merged = None
@@ -34,7 +37,7 @@ def plan_change(trail: Trail, period: Period, workspace: Workspace) -> FileChang
     changed_earlier = period.may_have_changed_before_first_edit(trail)
     if changed_earlier and earliest and not earliest.exists:
         reasons.add("edited_between_prompts")  # it would be deleted, though it was there before
-    is_made_anew = not trail.now.exists and earliest is not None and earliest.exists
+    lacks_mode = bool(earliest and earliest.exists and not earliest.is_link and not earliest.mode)
 
     states: dict[Choice, FileState] = {"keep": trail.now}
     offer = ""
@@ -58,7 +61,9 @@ def plan_change(trail: Trail, period: Period, workspace: Workspace) -> FileChang
         offer=offer,
         changed_earlier=changed_earlier,
         earlier_source=earlier_source,
-        loses_mode=is_made_anew and period.earlier.blob(trail.path) is None,
+        loses_mode=lacks_mode and not trail.now.exists and period.earlier.blob(trail.path) is None,
+        commands=_commands(trail),
+        doubt=next((change.doubt for change in trail.changes if change.doubt), ""),
     )
 
 
@@ -67,9 +72,16 @@ def _reasons(trail: Trail) -> set[Reason]:
     for change in trail.changes:
         if change.author == "unknown":
             reasons.add(_reason_of(change))
+        elif change.doubt:
+            reasons.add("uncertain_author")
         elif not change.is_proven:
             reasons.add("no_snapshot")
     return reasons
+
+
+def _commands(trail: Trail) -> tuple[str, ...]:
+    commands = (text for change in trail.changes for text in (*change.parallel, change.command))
+    return tuple(dict.fromkeys(filter(None, commands)))
 
 
 def _reason_of(change: Change) -> Reason:
@@ -88,7 +100,7 @@ def _offer(trail: Trail, period: Period) -> Version | None:
     try:
         if version and version.exists and trail.now and not version.state.matches(trail.now):
             return version
-    except GitError:
+    except UNREADABLE:
         pass  # as in a partial clone that lacks the blob
     return None
 

@@ -2,21 +2,32 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from grokview.store.disk.stamps import change_stamp
+from grokview.store.files.checkpointed.caveats import (
+    coverage_warnings,
+    git_warnings,
+    uncovered_prompts,
+    unseen_warnings,
+)
+from grokview.store.files.checkpointed.joined import Joined
 from grokview.store.files.history import FileHistory, Period
 from grokview.store.files.unrecorded import UnrecordedChange
 from grokview.store.model.changes import Choice, FileChange, OtherChange
-from grokview.store.model.evidence import Edit
+from grokview.store.model.evidence import Command, Edit
+from grokview.store.model.phrases import some_of
 from grokview.store.model.progress import Progress, between, unreported
+from grokview.store.operations.directory_plan import directory_phrases, plan_directories
 from grokview.store.operations.file_changes import plan_change
+from grokview.store.operations.obstacles import with_obstacles
 from grokview.store.sources.grok.files.pairs import MatchedPair
 from grokview.store.sources.grok.files.witness import GrokEvidence, GrokWitness
 from grokview.store.sources.grok.log.spans import Span
 from grokview.store.sources.grok.points import Point
 from grokview.store.sources.grok.session_files import SessionFiles
 from grokview.store.sources.grok.snapshots import SnapshotPair, condensed
+from grokview.store.transaction.directories import Directories
 
 
 @dataclass(frozen=True)
@@ -27,10 +38,30 @@ class FilePlan:
     others: tuple[OtherChange, ...] = ()
     warnings: tuple[str, ...] = ()
     reverted: frozenset[str] = frozenset()  # the real paths that reverts have left no edit in
+    joined: Joined | None = None  # None if no file is to be written
+    directories: Directories = field(default_factory=Directories)
 
     @property
     def has_edits(self) -> bool:
         return any(isinstance(c, Edit) for clues in self.evidence.clues.values() for c in clues)
+
+    @property
+    def uncovered(self) -> tuple[int, ...]:
+        return uncovered_prompts(self.joined) if self.joined else ()
+
+    @property
+    def uncovered_commands(self) -> list[Command]:
+        return self.joined.uncovered_commands if self.joined else self.evidence.commands
+
+    @property
+    def directory_phrases(self) -> list[str]:
+        return directory_phrases(self.directories, self.changes, self.witness.workspace.directory)
+
+    def _edit_ids(self, restored: set[str]) -> set[str]:
+        if self.joined is None:
+            return set()
+        ids = {step.id for step in self.joined.directories}
+        return ids.union(*map(self.joined.edit_ids, restored))
 
     def restored(self, choices: Mapping[str, Choice]) -> set[str]:
         """Return the real paths of the files that grok's changes are taken out of."""
@@ -48,8 +79,11 @@ class FilePlan:
             return None
         kept: dict[Point, list[SnapshotPair]] = dict(pairs.left_in_point)
         carried: list[SnapshotPair] = []
+        ids = self._edit_ids(restored)
         for point, rewound in pairs.by_point.items():
-            unrestored = [_with_edit_ids(pair) for pair in rewound if pair.path not in restored]
+            unrestored = [
+                _with_edit_ids(pair) for pair in rewound if not _goes(pair, restored, ids)
+            ]
             if previous is None and keeps_conversation:
                 kept[point] = unrestored  # there is no earlier point, but their prompt stays
             else:
@@ -60,9 +94,14 @@ class FilePlan:
 
     def taken_back_after(self, restored: set[str]) -> bytes | None:
         """Return the new list of the edits that have been taken back, or None if it stays."""
-        ids = {clue.id for path in restored for clue in self.evidence.clues[path] if clue.id}
+        ids = self._edit_ids(restored)
         taken_back = self.witness.taken_back
         return replace(taken_back, edits=taken_back.edits | ids).encode() if ids else None
+
+
+def _goes(pair: MatchedPair, restored: set[str], edit_ids: set[str]) -> bool:
+    """Its path alone does not tell, since a command may have made that a link."""
+    return pair.path in restored or any(edit.id in edit_ids for edit in pair.edits)
 
 
 def _with_edit_ids(pair: MatchedPair) -> SnapshotPair:
@@ -81,19 +120,33 @@ def plan_files(
     if not writes_files or workspace.why_unusable():
         return FilePlan(witness, evidence, warnings=tuple(evidence.warnings))
 
-    period = FileHistory(witness).period(moment, evidence)
+    history = FileHistory(witness)
+    period = history.period(moment, evidence)
+    joined = period.joined
     trails = list(period.trails(between(progress, 0.6, 0.8)))
     planned = (plan_change(t.standing, period, workspace) for t in trails if t.standing)
     reverted = frozenset(trail.path for trail in trails if trail.standing is None)
-    changes = sorted(filter(None, planned), key=lambda change: (not change.reason, change.path))
-    warnings = [*evidence.warnings, *caveats(changes)]
+    changes = with_obstacles([change for change in planned if change])
+    changes.sort(key=lambda change: (not change.reason, change.path))
+    warnings = [*evidence.warnings, *coverage_warnings(joined), *caveats(changes)]
+    warnings += unseen_warnings(joined, period.checkpoint)
+    warnings += git_warnings(joined, history.git, moment.time)
     others = []
-    if evidence.commands:
+    if joined.uncovered_commands:
         survey = period.unrecorded(between(progress, 0.8, 1))
         warnings += survey.warnings
         others = [_other(period, witness, change) for change in survey.changes]
     others.sort(key=lambda other: other.path)
-    return FilePlan(witness, evidence, tuple(changes), tuple(others), tuple(warnings), reverted)
+    return FilePlan(
+        witness,
+        evidence,
+        changes=tuple(changes),
+        others=tuple(others),
+        warnings=tuple(warnings),
+        reverted=reverted,
+        joined=joined,
+        directories=plan_directories(joined),
+    )
 
 
 def _other(period: Period, witness: GrokWitness, change: UnrecordedChange) -> OtherChange:
@@ -119,10 +172,11 @@ def caveats(changes: list[FileChange]) -> list[str]:
             "Nothing recorded the permissions of these deleted files, so they would come back "
             f"with the usual ones: {', '.join(modeless)}."
         )
-    for change in changes:
-        can_be_written = len(change.states) > 1 and change.current is not None
-        if can_be_written and os.stat(change.real_path).st_nlink > 1:
-            caveats.append(
-                f"{change.path} has other hard links, which keep the content that they have now."
-            )
+    written = [each for each in changes if len(each.states) > 1 and each.current is not None]
+    linked = [change.path for change in written if os.lstat(change.real_path).st_nlink > 1]
+    if linked:
+        verb = "has" if len(linked) == 1 else "have"
+        caveats.append(
+            f"{some_of(linked)} {verb} other hard links, which keep the content that they have now."
+        )
     return caveats

@@ -94,12 +94,10 @@ class _Forker:
             summary["num_messages"] = log.line_count + log_fork_mode(draft, self._id, state)
             writing.write_new(draft / SUMMARY, encode_document(summary))
             progress(1.0)  # the last chance to cancel
-        left_out = (span for span in stored.outline.spans if span.start >= part.end)
-        has_later_edits = any(span.edits or span.subagents for span in left_out)
         return Fork(
             session=read_session(str(place)),
             prompt_count=part.prompt_count,
-            files_are_newer=has_later_edits and self._worktree is None,
+            files_are_newer=self._worktree is None and _has_later_edits(stored, part),
             warnings=tuple(self._warnings),
         )
 
@@ -165,3 +163,15 @@ class _Forker:
         summary["num_chat_messages"] = chat.count(b"\n")
         fork_contents.write_fork_status(draft, parent, summary, part.is_whole)
         return summary
+
+
+def _has_later_edits(stored: SessionFiles, part: Selection) -> bool:
+    """Whether the turns that a fork leaves out have changed files."""
+    left_out = [span for span in stored.outline.spans if span.start >= part.end]
+    if not left_out or any(span.edits or span.subagents for span in left_out):
+        return bool(left_out)
+    from grokview.store.files.history import FileHistory
+
+    witness = GrokWitness(stored)
+    history = FileHistory(witness)
+    return history.has_checkpoints and bool(history.since(witness.moment_at(part.end)).paths)

@@ -50,7 +50,10 @@ class RewindPlan:
     prompts: tuple[str, ...]  # the first words of that prompt and of each later one
     files: tuple[FileChange, ...]
     others: tuple[OtherChange, ...]  # they changed too, and nothing recorded who changed them
-    commands: tuple[str, ...]  # they ran in those turns, and their effects stay
+    commands: tuple[str, ...]  # they ran in those turns. Only checkpoints take their work back
+    has_checkpoints: bool = False  # of any of those turns
+    uncovered: tuple[int, ...] = ()  # the prompts whose commands have none
+    uncovered_commands: tuple[str, ...] = ()  # of `commands`, those whose effects all stay
     state: tuple[str, ...]  # what else goes back, in words: todos, jobs, plan mode and the plan
     warnings: tuple[str, ...]
     refusal: str | None  # why the plan cannot be applied
@@ -130,7 +133,10 @@ def plan_rewind(
         files=files.changes,
         others=files.others,
         commands=tuple(run.text for run in files.evidence.commands if not run.abandoned),
-        state=tuple(state.phrases),
+        has_checkpoints=bool(files.joined and files.joined.has_checkpoints),
+        uncovered=files.uncovered,
+        uncovered_commands=tuple(run.text for run in files.uncovered_commands if not run.abandoned),
+        state=(*state.phrases, *files.directory_phrases),
         warnings=tuple(filter(None, warnings)),
         refusal=refusal,
         _basis=basis,

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from grokview.store.disk.places import Places
 from grokview.store.disk.values import encode_document, read_object
-from grokview.store.files.git import GitError
+from grokview.store.files.versions import UNREADABLE
 from grokview.store.model.changes import Choice, OtherChange
 from grokview.store.model.clock import rfc3339
 from grokview.store.model.errors import RefusedError, StalePlanError, StoreError, UsageError
@@ -17,6 +17,7 @@ from grokview.store.operations.applying import (
     require_unchanged,
 )
 from grokview.store.operations.interruption import journal_of
+from grokview.store.operations.obstacles import require_clear_ways
 from grokview.store.operations.rewind import RewindPlan
 from grokview.store.operations.running_sessions import RunningSessions
 from grokview.store.operations.session_writing import (
@@ -61,16 +62,25 @@ def apply_rewind(
     with writing_to(places, session) as report:
         directory = plan._basis.files.witness.workspace.directory
         require_unchanged(plan._basis.stamps, plan.files, others, directory, report)
+        require_clear_ways(plan.files, choices)
         writes = [_other_write(other) for other in others]
         writes += _file_writes(plan, choices)
         manifest, conversation_writes = _manifest_and_conversation(plan, clock())
         writes += conversation_writes
+        directories = plan._basis.files.directories
         if manifest.line or not all(write.changes_nothing for write in writes):
             # A grok that was there all along is known to be idle, and may stay.
             allows_grok = plan.mode == "files" and plan._basis.was_held
             guards = SessionGuards(places, session, allows_grok)
             journal = journal_of(places, session)
-            commit(journal, manifest, chat_last(writes), guards=guards, progress=progress)
+            commit(
+                journal,
+                manifest,
+                chat_last(writes),
+                guards=guards,
+                directories=directories,
+                progress=progress,
+            )
     return report
 
 
@@ -97,8 +107,9 @@ def _other_write(other: OtherChange) -> Write:
     assert other.earlier
     try:
         earlier = other.earlier.state
-    except GitError as error:
-        raise StoreError(f"Cannot read {other.path} from git. {error} Leave it out.") from None
+    except UNREADABLE as error:
+        source = "git" if other.earlier.basis == "git" else other.source
+        raise StoreError(f"Cannot read {other.path} from {source}. {error} Leave it out.") from None
     return Write(path=Path(other.real_path), name=other.path, old=other.read_now(), new=earlier)
 
 
@@ -107,7 +118,7 @@ def _file_writes(plan: RewindPlan, choices: Mapping[str, Choice]) -> list[Write]
     files = plan._basis.files
     keeps_conversation = plan.mode == "files"
     restored = files.restored(choices)
-    if keeps_conversation and not restored:
+    if keeps_conversation and not restored and not files.directory_phrases:
         return []
     restored |= files.reverted
     writes = [file_write(file, choices[file.path]) for file in plan.files]

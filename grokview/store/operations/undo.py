@@ -6,7 +6,14 @@ from typing import Literal
 from grokview.store.disk.paths import is_reached_directly
 from grokview.store.disk.places import Places
 from grokview.store.disk.stamps import Stamp
-from grokview.store.disk.states import ABSENT, Content, FileState, read_content, read_state
+from grokview.store.disk.states import (
+    ABSENT,
+    Content,
+    FileState,
+    read_content,
+    read_in_place,
+    read_state,
+)
 from grokview.store.disk.values import as_int, encode_document, parse_leniently
 from grokview.store.model.changes import Choice, FileChange, Mode, Reason
 from grokview.store.model.clock import rfc3339
@@ -14,6 +21,7 @@ from grokview.store.model.errors import RefusedError, StalePlanError, StoreError
 from grokview.store.model.progress import Progress, unreported
 from grokview.store.model.session import Session
 from grokview.store.operations.interruption import interruption_warning, journal_of
+from grokview.store.operations.obstacles import with_obstacles
 from grokview.store.operations.revert_record import record_after_undo
 from grokview.store.operations.revert_sentence import numbered
 from grokview.store.operations.running_sessions import RunningSessions
@@ -105,6 +113,7 @@ def plan_undo(places: Places, session: Session, progress: Progress = unreported)
         branch = next((b.number for b in outline.branches if b.offset == marker.offset), None)
 
     files = [_change(entry, file) for file in entry.manifest.files if file.in_workspace]
+    files = with_obstacles(files)
     if not moved_on:
         files += _changed_plan(entry, session)
     files.sort(key=lambda file: (file.reason is None, file.path))
@@ -154,10 +163,10 @@ def _changed_plan(entry: JournalEntry, session: Session) -> list[FileChange]:
 def _change(entry: JournalEntry, file: SavedFile) -> FileChange:
     unwritable = FileChange(file.name, "not_a_regular_file", file.path, {"keep": ABSENT})
     try:
-        now = read_state(file.path)
+        now = read_state(file.path) if file.new else read_in_place(file.path)
     except OSError:
         return unwritable
-    if not is_reached_directly(file.path):
+    if file.new and not is_reached_directly(file.path):
         return unwritable
     states: dict[Choice, FileState] = {"keep": now}
     if file.is_new(now) or file.is_old(now):
@@ -198,7 +207,7 @@ def apply_undo(
             manifest,
             chat_last(writes),
             guards=guards,
-            directories=Directories(rewind.removed_directories, rewind.made_directories),
+            directories=Directories.undoing(rewind),
             progress=progress,
         )
     return report

@@ -36,6 +36,8 @@ class Worktree:
         """Yield the warnings. If the block fails, the worktree and its branch go again."""
         repository = Repository(self._checkout)
         commit = _commit_to_start_from(repository, moment)
+        filler = WorktreeFiller(self._places, witness, repository, moment, self._tree)
+        commit = filler.recorded_commit() or commit
         writing.make_private_directory(self._tree.parent)
         self._require_unused()
         note = WorktreeNote(
@@ -51,7 +53,6 @@ class Worktree:
             run_git(
                 self._checkout, "worktree", "add", "-q", "-b", note.branch, note.tree, commit.id
             )
-            filler = WorktreeFiller(self._places, witness, repository, moment, self._tree)
             warnings = filler.fill(commit)
             os.makedirs(self.cwd, exist_ok=True)
             yield warnings

@@ -5,25 +5,30 @@ import filecmp
 import os
 import shutil
 import stat
+from functools import cached_property
 from pathlib import Path
 
 from grokview.store.disk import writing
 from grokview.store.disk.paths import is_reached_directly, is_within
 from grokview.store.disk.places import Places
 from grokview.store.disk.states import FileState
+from grokview.store.files.checkpointed.checkpoint import Checkpoint
 from grokview.store.files.disk_times import is_missing
-from grokview.store.files.git import Commit, GitError, Repository
+from grokview.store.files.git import Commit, Repository
 from grokview.store.files.history import FileHistory
 from grokview.store.files.unrecorded import moved_files
+from grokview.store.files.versions import UNREADABLE
 from grokview.store.model.changes import Version
 from grokview.store.model.errors import StoreError
 from grokview.store.model.evidence import NOW, Moment
 from grokview.store.model.project import Project
+from grokview.store.operations.worktree_checkpoint import CheckpointLayer
 from grokview.store.sources.grok.files.witness import GrokWitness
 from grokview.store.sources.grok.listing import GrokListing
 from grokview.store.sources.grok.session_files import SessionFiles
 
 _MOST_NEIGHBOURS = 20  # other sessions that are asked which files there were
+_IN_THE_WAY = (PermissionError, IsADirectoryError, NotADirectoryError, FileExistsError)
 
 
 class WorktreeFiller:
@@ -38,8 +43,35 @@ class WorktreeFiller:
         self._root = witness.workspace.root  # below the checkout's top, if that is the user's home
         self._period = FileHistory(witness, git).since(moment)
 
+    @cached_property
+    def _checkpoint(self) -> Checkpoint | None:
+        """The checkpoint of the very moment, if there is a sound one."""
+        checkpoint = self._period.checkpoint
+        is_usable = checkpoint and checkpoint.is_exact and self._root == self._git.top
+        return checkpoint if checkpoint and is_usable and checkpoint.files else None
+
+    def recorded_commit(self) -> Commit | None:
+        """Return the commit that the checkpoint saw checked out, unless git has lost it since."""
+        head = self._checkpoint.mark.head if self._checkpoint else None
+        return Commit(head, is_from_reflog=True) if head and self._git.has_commit(head) else None
+
     def fill(self, commit: Commit) -> list[str]:
         """Lay the files of the moment over a checkout of the commit. Return the warnings."""
+        if self._checkpoint is None:
+            return self._fill_from_records(commit)
+        warnings = [f"A command that uses an absolute path still reaches {self._git.top}."]
+        warnings += CheckpointLayer(self._checkpoint, self._git.top, self._tree).lay()
+        if inner := self._inner_checkouts(commit) & self._checkpoint.tree.keys():
+            warnings.append(
+                "Submodules and inner repositories have their files, but not their `.git`: "
+                f"{self._names(inner)}."
+            )
+        return warnings + _reflog_warnings(commit)
+
+    def _inner_checkouts(self, commit: Commit) -> set[str]:
+        return {*self._git.listing.inner_checkouts, *self._git.submodules(commit)}
+
+    def _fill_from_records(self, commit: Commit) -> list[str]:
         paths = self._paths(commit)
         versions = {path: self._period.held_at_start(path) for path in paths}
         # What goes comes first, since a file may have taken the place of a directory.
@@ -55,7 +87,7 @@ class WorktreeFiller:
 
     def _paths(self, commit: Commit) -> set[str]:
         listing = self._git.listing
-        recorded = {*self._period.with_taken_back.evidence.paths(), *self._period.evidence.clues}
+        recorded = {*self._period.with_taken_back.paths(), *self._period.paths}
         paths = listing.files | self._git.tree(commit).keys()
         paths |= recorded
         if listing.sparse and not self._has_changed(self._git.own_file("info/sparse-checkout")):
@@ -84,7 +116,7 @@ class WorktreeFiller:
                 _copy(path, target)
             elif version.basis != "git" or not os.path.lexists(target):  # else it is checked out
                 _write(version.state, target, like=path)
-        except (PermissionError, IsADirectoryError, NotADirectoryError, FileExistsError, GitError):
+        except (*_IN_THE_WAY, *UNREADABLE):
             return False
         return True
 
@@ -128,17 +160,15 @@ class WorktreeFiller:
     def _warnings(self, commit: Commit, doubtful: set[str]) -> list[str]:
         top = self._git.top
         left_out = "Files that git ignores were not copied"
+        if self._period.checkpoint:
+            left_out += ", but for those that checkpoints store"
         if self._moment.time != NOW.time:
             left_out += ", nor any that has been deleted since and that nothing ever recorded"
         warnings = [f"{left_out}. A command that uses an absolute path still reaches {top}."]
-        if not commit.is_from_reflog:
-            warnings.append(
-                "git's reflog does not go back to that time, so the worktree starts from "
-                f"{commit.id[:7]}, which may not be the commit that was checked out then."
-            )
+        warnings += _reflog_warnings(commit)
         if self._root != top:
             warnings.append(f"Outside {self._root}, the worktree has only what was committed.")
-        if inner := {*self._git.listing.inner_checkouts, *self._git.submodules(commit)}:
+        if inner := self._inner_checkouts(commit):
             warnings.append(
                 "Submodules and inner repositories are left empty (`git submodule update --init` "
                 f"fills a submodule): {self._names(inner)}."
@@ -152,6 +182,15 @@ class WorktreeFiller:
 
     def _names(self, paths: set[str]) -> str:
         return ", ".join(sorted(os.path.relpath(path, self._git.top) for path in paths))
+
+
+def _reflog_warnings(commit: Commit) -> list[str]:
+    if commit.is_from_reflog:
+        return []
+    return [
+        "git's reflog does not go back to that time, so the worktree starts from "
+        f"{commit.id[:7]}, which may not be the commit that was checked out then."
+    ]
 
 
 def _is_file_or_link(path: str | Path) -> bool:
@@ -182,6 +221,10 @@ def _copy(source: str, target: Path) -> None:
 
 def _write(state: FileState, target: Path, like: str) -> None:
     """A snapshot has no mode, so the file takes that of `like`, or else git's."""
+    if state.is_link:
+        _clear(target)
+        os.symlink(state.data or b"", target)
+        return
     mode = state.mode
     for path in (like, target):
         if mode is None and os.path.isfile(path):

@@ -8,21 +8,29 @@ import contextlib
 import errno
 import os
 import stat
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from grokview.store.disk import writing
-from grokview.store.disk.paths import is_reached_directly
+from grokview.store.disk.paths import is_reached_directly, is_real_directory
 from grokview.store.disk.states import FileState, read_state
 from grokview.store.model.errors import StalePlanError, StoreError, describe
 from grokview.store.model.progress import Progress, unreported
 from grokview.store.transaction import line_change
+from grokview.store.transaction.directories import (
+    Directories,
+    change_mode,
+    make_directory,
+    plan_directories,
+    remove_directory,
+)
 from grokview.store.transaction.guards import Guards
 from grokview.store.transaction.journal import Journal, JournalEntry
 from grokview.store.transaction.manifest import Manifest, SavedFile, digest
 from grokview.store.transaction.rollback import roll_back
-from grokview.store.transaction.staging import make_directory, publish, stage
+from grokview.store.transaction.staging import publish, stage
+
+__all__ = ["Directories", "Write", "commit"]
 
 _ROLLBACK_FAILED = "Rolling back failed too. Run `grokview doctor --repair` once that is put right."
 
@@ -39,13 +47,9 @@ class Write:
     def changes_nothing(self) -> bool:
         return self.old.matches(self.new)
 
-
-@dataclass(frozen=True)
-class Directories:
-    """What becomes of the directories around the files."""
-
-    modes: Mapping[str, int] = field(default_factory=dict)  # for those that have to be made
-    removable: Collection[str] | None = None  # once they are empty; None allows any
+    @property
+    def deletes_from_workspace(self) -> bool:
+        return self.in_workspace and not self.new.exists
 
 
 def commit(
@@ -67,12 +71,11 @@ def commit(
         manifest.files = [_saved_file(write) for write in writes]
         _plan_directories(manifest, writes, directories)
         entry = journal.begin(manifest, [write.old.data for write in writes])
-        _prepare(manifest, writes, directories, progress)
+        staged = _prepare(manifest, writes, directories, progress)
         guards.check(manifest, set())
-        for write in writes:
-            _require_unchanged(write)
+        _require_all_unchanged(manifest, writes)
         has_replaced = True
-        _replace(manifest, writes, guards)
+        _replace(manifest, writes, staged, directories, guards)
         entry.become("applied")
     except BaseException as error:
         left = _roll_back_after_failure(entry, guards, has_replaced) if entry else []
@@ -92,8 +95,10 @@ def _saved_file(write: Write) -> SavedFile:
     old_mode = None
     if write.old.exists and not write.old.is_link:
         old_mode = stat.S_IMODE(write.path.stat().st_mode)
-        # A rename would replace even a file that its owner has made read-only.
-        if not os.access(write.path, os.W_OK):
+        # A rename would replace even a file that its owner has made read-only. If the plan has
+        # a mode for it, or the agent made it, that has been taken into account.
+        ignores_mode = write.new.exists and write.new.mode is None and not write.new.is_link
+        if ignores_mode and not os.access(write.path, os.W_OK):
             raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(write.path))
     changes_mode = old_mode is not None and old_mode != write.new.mode
     return SavedFile(
@@ -111,55 +116,72 @@ def _saved_file(write: Write) -> SavedFile:
 
 
 def _plan_directories(manifest: Manifest, writes: list[Write], directories: Directories) -> None:
-    """Note the workspace's directories that have to be made, and those that will be left empty."""
-    root = Path(manifest.workspace)
-    needed: set[Path] = set()
-    gone: set[Path] = set()
-    for write in writes:
-        if write.in_workspace and write.new.exists:
-            needed.update(write.path.parents)
-        elif write.in_workspace:
-            gone.add(write.path)
-    manifest.made_directories = sorted(str(path) for path in needed if not path.exists())
-
-    around_gone = {parent for path in gone for parent in path.parents if root in parent.parents}
-    deepest_first = sorted(around_gone - needed, reverse=True)
-    for directory in deepest_first:
-        may_go = directories.removable is None or str(directory) in directories.removable
-        if may_go and gone.issuperset(directory.iterdir()):
-            gone.add(directory)
-            manifest.removed_directories[str(directory)] = stat.S_IMODE(directory.stat().st_mode)
+    written = {write.path for write in writes if write.in_workspace and write.new.exists}
+    deleted = {write.path for write in writes if write.deletes_from_workspace}
+    plan_directories(manifest, written, deleted, directories)
 
 
 def _prepare(
     manifest: Manifest, writes: list[Write], directories: Directories, progress: Progress
-) -> None:
-    for directory in manifest.made_directories:
-        make_directory(directory, directories.modes.get(directory))
+) -> dict[Path, Path | None]:
+    """Return where each file's new content waits."""
+    _make_directories(manifest, directories)
+    staged = {}
     for done, write in enumerate(writes, 1):
         progress(done / (len(writes) + 1))  # only here, while nothing has been replaced
-        stage(manifest, write.path, write.new)
+        staged[write.path] = stage(manifest, write.path, write.new)
+    return staged
 
 
-def _replace(manifest: Manifest, writes: list[Write], guards: Guards) -> None:
+def _make_directories(manifest: Manifest, directories: Directories) -> None:
+    for directory in manifest.made_directories:
+        make_directory(directory, directories.modes.get(directory))
+
+
+def _replace(
+    manifest: Manifest,
+    writes: list[Write],
+    staged: dict[Path, Path | None],
+    directories: Directories,
+    guards: Guards,
+) -> None:
     line = manifest.line
     if line and line.action == "append":
         line_change.append(line)
+    # What goes comes first, since a file may have the place of a directory, or the reverse.
+    for write in writes:
+        if write.deletes_from_workspace:
+            _require_unchanged(write)
+            publish(write.path, None)
+    for directory in manifest.removed_directories:
+        remove_directory(directory)
+    _make_directories(manifest, directories)
+    for directory, (old_mode, new_mode) in manifest.directory_modes.items():
+        change_mode(directory, old_mode, new_mode)
     inodes = {}
     for write in writes:
+        if write.deletes_from_workspace:
+            continue
         if write.in_workspace:
             _require_unchanged(write)
-        inodes[write.path] = publish(manifest, write.path, write.new)
+        inodes[write.path] = publish(write.path, staged[write.path])
     # Every rename is visible now, so the guards are asked ahead of the slow syncing.
     guards.check(manifest, _replaced_since(inodes))
-    for parent in {write.path.parent for write in writes}:
+    changed = [*staged, *map(Path, [*manifest.made_directories, *manifest.removed_directories])]
+    for parent in filter(is_real_directory, {path.parent for path in changed}):
         writing.sync_directory(parent)
-    for directory in manifest.removed_directories:
-        with contextlib.suppress(OSError):
-            os.rmdir(directory)
     if line and line.action == "remove":  # then this is the step that completes it
         guards.check(manifest, _replaced_since(inodes))
         line_change.remove(line)
+
+
+def _require_all_unchanged(manifest: Manifest, writes: list[Write]) -> None:
+    """A file whose way has yet to be cleared is checked only after that."""
+    deleted = {write.path for write in writes if write.deletes_from_workspace}
+    for write in writes:
+        replaces_directory = str(write.path) in manifest.removed_directories
+        if not replaces_directory and deleted.isdisjoint(write.path.parents):
+            _require_unchanged(write)
 
 
 def _require_unchanged(write: Write) -> None:

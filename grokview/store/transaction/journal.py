@@ -51,7 +51,7 @@ class JournalEntry:
 
     def old_state(self, file: SavedFile, now: FileState) -> FileState:
         """Return what to put back. A mode that the write did not change stays as it is now."""
-        keeps_mode = now.mode is not None and file.new_mode is None
+        keeps_mode = now.mode not in (None, file.old_mode) and file.new_mode is None
         return FileState(self.saved(file), None if keeps_mode else file.old_mode, file.old_is_link)
 
     def file_outside_workspace(self, name: str) -> SavedFile | None:

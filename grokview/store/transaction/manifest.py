@@ -66,6 +66,7 @@ class Manifest:
     files: list[SavedFile] = field(default_factory=list)
     made_directories: list[str] = field(default_factory=list)
     removed_directories: dict[str, int] = field(default_factory=dict)  # with their modes
+    directory_modes: dict[str, tuple[int, int]] = field(default_factory=dict)  # old and new
 
 
 def read_manifest(path: Path) -> Manifest:

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from grokview.store.sources.grok.chat.pruning import PLACEHOLDER, TRIM_MARK
-from grokview.store.sources.grok.history import hooks
+from grokview.store.sources.grok.layout import OWN_HOOK_NAME
 from tests.support import IMAGE, append, read_jsonl, write_jsonl
 
 SECRET = "PASSWORD=made-up"
@@ -131,8 +131,8 @@ def test_a_fork_does_without_its_deleted_parent(hooked, store, cli):
     assert results(fork) == [PLACEHOLDER, "plain"]
 
 
-def test_a_hook_of_our_own_hides_nothing(hooked, store, cli, monkeypatch):
-    monkeypatch.setattr(hooks, "OWN_HOOKS", ("global/redact:",))
+def test_a_hook_of_our_own_hides_nothing(hooked, store, cli):
+    hooked.log.write_text(hooked.log.read_text().replace("/redact:", f"/{OWN_HOOK_NAME}:"))
     set_results(hooked.directory, PLACEHOLDER, PLACEHOLDER)
     fork, _ = forked(store, cli, hooked.id)
     assert results(fork) == [SECRET, "plain"]

@@ -56,7 +56,8 @@ class ClueReader:
                 self._with_unmatched_edits.add(turn)
             if self._is_standing(turn, logged, pair):
                 places[id(logged)] = place
-                placed[path].append((place, self._edit(turn, logged, pair)))
+                spelled = self.workspace.spelled_here(recorded_path)
+                placed[path].append((place, replace(self._edit(turn, logged, pair), path=spelled)))
                 evidence.recorded_paths.setdefault(path, recorded_path)
         turn_numbers = {turn: number for number, turn in enumerate(self.turns)}
         for pair in self.pairs.all:
@@ -72,6 +73,8 @@ class ClueReader:
             clues.sort(key=lambda placed_clue: placed_clue[0])
             evidence.clues[path] = _with_rising_times([clue for _, clue in clues])
         evidence.commands = [command for turn in self.turns for command in turn.commands]
+        since = self.subagent.since_time if self.subagent else 0.0
+        evidence.turns = [turn.as_work(self._prompt_index(turn), since) for turn in self.turns]
         return evidence
 
     def _logged_edits(self) -> Iterator[tuple[_Place, LoggedTurn, LoggedEdit]]:

@@ -93,6 +93,8 @@ def add_work_of(child: Child, evidence: Evidence, top: OwnEvidence, taken_back: 
     if not top.workspace.is_private(a_file_there):
         evidence.commands += [c for c in found.commands if c.time >= subagent.since_time]
         evidence.commands.sort(key=lambda command: command.time)
+        known_turns = {turn.prompt_id for turn in evidence.turns}
+        evidence.turns += [turn for turn in found.turns if turn.prompt_id not in known_turns]
 
     for own_path, clues in found.clues.items():
         path = top.workspace.resolve(own_path)  # a fork may have moved since the subagent ran

@@ -1,10 +1,14 @@
 """What each turn of a session did to files, as its log tells it."""
 
+import math
 from dataclasses import dataclass, field
 
 from grokview.store.model.evidence import Command
+from grokview.store.model.progress import finish
+from grokview.store.model.work import Run, TurnWork
+from grokview.store.sources.grok.entries import GrokCall, GrokEntry
 from grokview.store.sources.grok.files.logged_edits import LoggedEdit, edits_of
-from grokview.store.sources.grok.log.reader import read_span
+from grokview.store.sources.grok.log.reader import SpanReader
 from grokview.store.sources.grok.log.spans import Span
 from grokview.store.sources.grok.points import Points
 from grokview.store.sources.grok.session_files import SessionFiles
@@ -25,6 +29,27 @@ class LoggedTurn:
     # When grok abandons a turn it keeps its snapshots, unless it restores the files.
     had_snapshots: bool = False
     is_whole: bool = True  # no edit of it can be missing from the log
+    prompt_id: str = ""
+    finished: float | None = None
+    runs: list[Run] = field(default_factory=list)
+    was_hooked: bool = False
+
+    @property
+    def has_work(self) -> bool:
+        return bool(self.edits or self.commands or self.subagents or self.runs)
+
+    def as_work(self, prompt_index: int | None, since: float) -> TurnWork:
+        """The runs that began before the time `since` are left out."""
+        return TurnWork(
+            prompt_id=self.prompt_id,
+            prompt_index=prompt_index,
+            time=self.time,
+            end=self.end or math.inf,
+            finished=self.finished,
+            abandoned_at=self.abandoned_at,
+            runs=tuple(run for run in self.runs if run.started >= since),
+            was_hooked=self.was_hooked,
+        )
 
 
 class TurnReader:
@@ -34,7 +59,9 @@ class TurnReader:
         self._with_points = {point.owner.position for point in points.all if point.owner}
 
     def read(self, span: Span) -> LoggedTurn:
-        entries = read_span(self._stored.index.path, span)
+        reader = SpanReader(self._stored.index.path, span)
+        finish(reader.read())
+        entries = reader.entries
         calls = [(entry, entry.tool) for entry in entries if entry.tool]
         is_abandoned = span.branch is not None
         has_log = self._outline is self._stored.index.outline
@@ -59,6 +86,10 @@ class TurnReader:
             abandoned_at=self._abandoned_at(span),
             had_snapshots=self._had_snapshots(span),
             is_whole=has_log and not (span.is_open or is_damaged or has_failure or is_copy),
+            prompt_id=reader.prompt_id,
+            finished=reader.finished_ms / 1000 or None,
+            runs=[_run(entry, call, span) for entry, call in calls if _may_change_anything(call)],
+            was_hooked=reader.was_hooked,
         )
 
     def _time_of(self, span: Span) -> float:
@@ -83,3 +114,21 @@ class TurnReader:
         first = self._outline.spans[self._outline.branches[span.branch].spans[0]]
         prompts = [kept for kept in self._outline.lineage(first.parent) if kept.is_prompt]
         return bool(prompts) and prompts[-1].position in self._with_points
+
+
+def _may_change_anything(call: GrokCall) -> bool:
+    is_mcp = call.name == "use_tool" or "__" in call.name
+    return (bool(call.command) or is_mcp) and not call.by_user and not call.on_server
+
+
+def _run(entry: GrokEntry, call: GrokCall, span: Span) -> Run:
+    outcome = span.outcomes.get(entry.task_id)
+    return Run(
+        call.id,
+        call.command or call.heading,
+        started=entry.time_ms / 1000,
+        ended=call.finished_ms / 1000 or None,
+        task_id=entry.task_id,
+        task_ended=outcome.time_ms / 1000 if outcome and outcome.time_ms else None,
+        was_refused=call.was_refused,
+    )

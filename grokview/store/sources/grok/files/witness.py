@@ -11,6 +11,7 @@ from grokview.store.model.evidence import NOW, START, Clue, Edit, Evidence, Mome
 from grokview.store.model.progress import Progress, unreported
 from grokview.store.model.reverts import Revert
 from grokview.store.sources.grok.files.borrowed import borrow_pairs
+from grokview.store.sources.grok.files.checkpointing import GrokCheckpointing
 from grokview.store.sources.grok.files.clues import ClueReader, is_standing_without_snapshots
 from grokview.store.sources.grok.files.earlier import EarlierClues
 from grokview.store.sources.grok.files.inherited import Inherited
@@ -31,6 +32,10 @@ class GrokEvidence(Evidence):
 
 class GrokWitness(OwnEvidence):
     is_alone = False  # other sessions' reverts are left out, for a caller that asks those too
+
+    @cached_property
+    def checkpointing(self) -> GrokCheckpointing:
+        return GrokCheckpointing(self.stored.session)
 
     def moment_at(self, offset: int) -> Moment:
         """Return the moment of a line of the log: a prompt, or a rewind marker."""
@@ -56,6 +61,8 @@ class GrokWitness(OwnEvidence):
             recorded_paths=found.recorded_paths,
             commands=found.commands,
             warnings=list(self.points.warnings),
+            turns=found.turns,
+            taken_back=self.taken_back.edits,
             pairs=pairs,
             stamps=dict(self.stored.stamps),
         )
@@ -97,6 +104,14 @@ class GrokWitness(OwnEvidence):
         records = reverts_around(self.stored.directory, self.workspace, self.is_alone)
         return reverts_by_path(records, self.workspace, self.taken_back.edits)
 
+    def work(self) -> Evidence:
+        turns = [turn.as_work(turn.prompt_index, 0.0) for turn in self.turns_since(START)]
+        evidence = Evidence(turns=turns, taken_back=self.taken_back.edits)
+        for child in SubagentSearch(self).since(START):
+            add_work_of(child, evidence, self, self.taken_back)
+        evidence.clues.clear()
+        return evidence
+
     def edit_counts(self, progress: Progress) -> Mapping[str, int]:
         """Count each file's edits without reading own snapshots, which can run to gigabytes."""
         counts: Counter[str] = Counter()
@@ -124,5 +139,5 @@ class GrokWitness(OwnEvidence):
                     turns.append(self.turn_reader.read(span))
         return Inherited(
             former_cwds=list(self.workspace.former_cwds),
-            turns=[turn for turn in turns if turn.edits or turn.commands or turn.subagents],
+            turns=[turn for turn in turns if turn.has_work],
         )

@@ -9,12 +9,10 @@ from dataclasses import dataclass
 
 from grokview.store.disk.values import Json, as_dict, as_dicts, as_str
 from grokview.store.sources.grok.entries import GrokCall
-from grokview.store.sources.grok.layout import OWN_HOOK_NAME
+from grokview.store.sources.grok.log.own_hook import is_ours
 from grokview.store.sources.grok.log.records import read_record
 
 _AFTER_TOOL = "post_tool_use"
-# How the logged names of grokview's own hooks begin, as in "global/<file>:". These hide nothing.
-OWN_HOOKS = (f"global/{OWN_HOOK_NAME}:",)
 # grok ignores what a hook printed after these failures. After others, a replacement can stand.
 _FAILURES_WITHOUT_OUTPUT = ("exit code ", "timed out after ")
 
@@ -55,7 +53,7 @@ def _may_have_replaced(execution: Json) -> bool:
 
 
 def _left_result_alone(run: Json) -> bool:
-    if as_str(run.get("name")).startswith(OWN_HOOKS):
+    if is_ours(run):
         return True
     outcome = as_dict(run.get("status"))
     if outcome.get("status") == "failed":

@@ -280,6 +280,7 @@ class Outline(Struct):
         if work is None:
             return
         task = as_dict(record.update.get("task_snapshot"))
-        outcome = Outcome(as_str(record.update.get("status")), as_int(task.get("exit_code")))
+        status = as_str(record.update.get("status"))
+        outcome = Outcome(status, as_int(task.get("exit_code")), record.time_ms)
         self.spans[work.span].outcomes[work_id] = outcome
         self.current(offset).ended_names[work_id] = work.name

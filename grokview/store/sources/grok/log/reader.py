@@ -12,6 +12,7 @@ from grokview.store.model.reasons import UNTAGGED, reason_of_wake_up
 from grokview.store.sources.grok.entries import GrokCall, GrokEntry
 from grokview.store.sources.grok.log.events import EventReader, plan_entry
 from grokview.store.sources.grok.log.index import damage_message
+from grokview.store.sources.grok.log.own_hook import is_ours_around_a_call
 from grokview.store.sources.grok.log.records import (
     PROTOCOL_KINDS,
     Record,
@@ -59,6 +60,9 @@ class SpanReader:
     def __init__(self, log: Path, span: Span, start: int = 0) -> None:
         self.entries: list[GrokEntry] = []
         self.calls: dict[str, list[GrokEntry]] = {}  # by call id, which may repeat
+        self.prompt_id = ""
+        self.finished_ms = 0  # when its turn ended
+        self.was_hooked = False  # by our own hook
         self._log = log
         self._span = span
         self._read_to = start
@@ -137,8 +141,12 @@ class SpanReader:
         if record.kind == "turn_completed":
             self._last_turn_end = offset
             self._name_wake_up(as_str(record.update.get("prompt_id")))
+            self.prompt_id = self.prompt_id or as_str(record.update.get("prompt_id"))
+            self.finished_ms = self.finished_ms or record.time_ms
 
     def _take_event(self, offset: int, record: Record) -> None:
+        if record.kind == "hook_execution" and not self.was_hooked:
+            self.was_hooked = is_ours_around_a_call(record.update)
         entry = self._events.entry(record)
         if entry is None:
             return
@@ -230,6 +238,7 @@ class SpanReader:
         assert entry.tool
         if record.kind == "tool_call":
             entry.is_declared = True
+            self.prompt_id = self.prompt_id or as_str(record.meta.get("promptId"))
         elif not entry.variant:
             entry.variant = as_str(as_dict(record.update.get("rawInput")).get("variant"))
         patch_call(entry.tool, record.update)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from grokview.store.disk.values import Json, as_dict, as_dicts, as_int, as_list, as_str
+from grokview.store.sources.grok.log.own_hook import is_ours
 from grokview.store.sources.grok.log.wording import described, in_words
 
 
@@ -217,7 +218,7 @@ def _hooks(update: Json) -> Sentence | None:
     """Return a sentence if a hook failed, blocked something or had something to say."""
     event = as_str(update.get("event_name"))
     moment = _HOOK_MOMENTS.get(event) or f"on {_quoted(in_words(event))}"
-    runs = as_dicts(update.get("runs"))
+    runs = [run for run in as_dicts(update.get("runs")) if not is_ours(run)]
     outcomes = [as_dict(run.get("status")) for run in runs]
     failures = [outcome for outcome in outcomes if outcome.get("status") in ("failed", "blocked")]
     if not failures:

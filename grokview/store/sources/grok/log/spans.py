@@ -33,6 +33,7 @@ class Outcome(Struct):
 
     status: str
     exit_code: int | None = None
+    time_ms: int = 0
 
 
 class Span(Struct):

@@ -1,0 +1,189 @@
+"""Some turns' evidence, with all that checkpoints add to it and make exact."""
+
+import contextlib
+import heapq
+import math
+import os
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+
+from grokview.store.checkpoints.marks import DamagedCheckpointsError, PathState
+from grokview.store.disk.states import FileState
+from grokview.store.files.checkpointed.coverage import Coverage
+from grokview.store.files.checkpointed.intervals import Interval, is_stored
+from grokview.store.files.checkpointed.logged import place_of
+from grokview.store.files.checkpointed.on_disk import LARGEST_READ
+from grokview.store.files.checkpointed.record import Record
+from grokview.store.files.checkpointed.steps import Step, still_standing
+from grokview.store.model.evidence import Clue, Command, Edit, Evidence, Sighting
+from grokview.store.model.workspace import Workspace
+
+
+class Joined:
+    """Without checkpoints, it is the evidence just as it was given. Content is read by the file."""
+
+    def __init__(
+        self,
+        evidence: Evidence,
+        workspace: Workspace,
+        record: Record | None,
+        until: float = math.inf,
+    ) -> None:
+        self.evidence = evidence
+        self.workspace = workspace
+        self.damage = ""  # what was found to be wrong with the store, so far
+        self.coverage: Coverage | None = None
+        self._forget_checkpoints()
+        if record is None or not evidence.turns:
+            return
+        try:
+            self.coverage = Coverage(record, evidence.turns, until)
+            self._add_commands(self.coverage)
+            self._move_logged_edits(self.coverage)
+        except DamagedCheckpointsError as error:
+            self.damage = str(error)
+            self._forget_checkpoints()
+
+    def _forget_checkpoints(self) -> None:
+        self.coverage = None
+        self.unstored: dict[str, PathState] = {}  # what commands changed, and no checkpoint holds
+        self.directories: list[Step] = []  # that commands made, removed or changed
+        self._steps: dict[str, dict[Interval, Step]] = defaultdict(dict)
+        self._unplaced: dict[str, list[Clue]] = self.evidence.clues
+        self._ids: dict[str, set[str]] = defaultdict(set)
+
+    def _add_commands(self, coverage: Coverage) -> None:
+        for interval in sorted(coverage.claims, key=lambda interval: interval.start):
+            for name, transition in interval.changes.items():
+                path = interval.path_of(name)
+                verdict = coverage.verdict(interval, transition)
+                if verdict is None or interval.id_of(name) in self.evidence.taken_back:
+                    continue
+                if not self.workspace.is_private(path):
+                    self._add_step(path, Step(interval, name, transition, verdict))
+
+    def _add_step(self, path: str, step: Step) -> None:
+        before, after = step.transition
+        for state in (after, before):
+            if state.kind == "unstored":
+                self.unstored.setdefault(path, state)
+        if "directory" in (before.kind, after.kind):
+            self.directories.append(step)
+        if before.kind in ("file", "link"):
+            is_restorable = (after.size or 0) <= LARGEST_READ
+        else:  # what was merely not stored, or is not stored now, is never deleted
+            is_restorable = is_stored(before) and after.kind in ("file", "link")
+        if is_restorable:
+            self._steps[path][step.interval] = step
+
+    def _move_logged_edits(self, coverage: Coverage) -> None:
+        if not coverage.turns:
+            return
+        self._unplaced = {}
+        for path, clues in self.evidence.clues.items():
+            left = [clue for clue in clues if not self._place(path, clue, coverage)]
+            # Checkpoints outrank the snapshots of their turns, unless they did not store the file.
+            if not any(isinstance(clue, Edit) and coverage.turn_at(clue.time) for clue in left):
+                self._ids[path].update(clue.id for clue in left if clue.id)
+                left = [clue for clue in left if not coverage.turn_at(clue.time)]
+            if left:
+                self._unplaced[path] = left
+
+    def _place(self, path: str, clue: Clue, coverage: Coverage) -> bool:
+        """Add a logged edit to its step. Return False if it has none."""
+        marked = None if isinstance(clue, Sighting) else coverage.turn_at(clue.time)
+        if marked is None or isinstance(clue, Sighting):
+            return False
+        if not clue.call_id and not clue.is_confirmed and path in self._steps:
+            self._ids[path].add(clue.id)
+            return True  # two snapshots differ, and a command is now known to be the cause
+        spelled = self.workspace.spelled_here(clue.path) if clue.path else path
+        if spelled.casefold() == path.casefold():
+            spelled = path  # as the disk spells it
+        place = place_of(clue, spelled, marked.row)
+        if place is None:
+            return False
+        interval, name = place
+        steps = self._steps[interval.path_of(name)]
+        if interval not in steps:
+            steps[interval] = Step(interval, name, interval.transition(name))
+        steps[interval].logged.append(clue)
+        return True
+
+    @cached_property
+    def paths(self) -> list[str]:
+        """The real path of every file that has clues."""
+        return list(dict.fromkeys([*self._unplaced, *self._steps]))
+
+    @property
+    def has_checkpoints(self) -> bool:
+        return bool(self.coverage and (self.coverage.turns or self.coverage.runs))
+
+    def is_checkpointed(self, path: str) -> bool:
+        """Whether checkpoints hold the file, so that its mode and its being a link are known."""
+        return path in self._steps
+
+    def has_clues(self, path: str) -> bool:
+        return path in self._steps or path in self._unplaced
+
+    def name_of(self, path: str) -> str:
+        if self.is_checkpointed(path):
+            return os.path.relpath(path, self.workspace.directory)
+        return self.workspace.name_of(self.evidence.recorded_paths[path])
+
+    def steps(self, path: str) -> list[Step]:
+        return sorted(self._steps.get(path, {}).values(), key=lambda step: step.interval.start)
+
+    def clues(self, path: str) -> list[Clue]:
+        """Return a file's clues, the oldest first."""
+        unplaced = self._unplaced.get(path, [])
+        steps = self.steps(path)
+        with contextlib.suppress(DamagedCheckpointsError):  # reading the steps will say so
+            steps = still_standing(steps)
+        edits: list[Clue] = [edit for step in steps for edit in self._edits_of(step)]
+        if not unplaced:
+            return edits
+        return list(heapq.merge(unplaced, edits, key=lambda clue: clue.time))
+
+    def _edits_of(self, step: Step) -> list[Edit]:
+        try:
+            return step.edits()
+        except DamagedCheckpointsError as error:
+            self.damage = str(error)
+            return step.edits_between(None, None)
+
+    def edit_ids(self, path: str) -> set[str]:
+        """Return the ids under which to note that all of a file's edits have been taken back."""
+        ids = self._ids.get(path, set()) | {clue.id for clue in self._unplaced.get(path, [])}
+        for step in self.steps(path):
+            ids |= {step.id, *(edit.id for edit in step.logged)}
+            # The rewind's own write falls in the last interval, to which a task may have a claim.
+            last = step.interval.row.intervals[-1]
+            if self.coverage and last.later is None and last in self.coverage.claims:
+                ids.add(last.id_of(step.name))
+        return ids - {""}
+
+    @cached_property
+    def uncovered_commands(self) -> list[Command]:
+        """The commands of whose effects nothing is known. The user's own are among them."""
+        runs = self.coverage.runs if self.coverage else ()
+        covered = {(run.text, run.started) for run in runs}
+        return [each for each in self.evidence.commands if (each.text, each.time) not in covered]
+
+    def by_others(self, start: float, end: float) -> Iterator[tuple[str, FileState, FileState]]:
+        """Yield the real path and the two states of each change that no edit has a part in."""
+        if self.coverage is None or not self.coverage.turns:
+            return
+        _, (row, _) = self.coverage.turns[-1]
+        for interval in row.during(start, end):
+            if interval.later is None or interval.end > end:
+                continue
+            for name, transition in interval.changes.items():
+                path = interval.path_of(name)
+                if interval in self._steps.get(path, {}):
+                    continue
+                before = interval.read_before(transition)
+                after = interval.read_after(name, transition)
+                if before and after and before != after:
+                    yield path, before, after
