@@ -18,7 +18,7 @@ from grokview.store.files.disk_times import DiskTimes, is_missing
 from grokview.store.files.git import Repository
 from grokview.store.files.hints import Hints
 from grokview.store.files.lossy import has_lost_bytes
-from grokview.store.files.reverts import standing_changes, with_reverts
+from grokview.store.files.reverts import as_reverted, standing_changes, with_reverts
 from grokview.store.files.take_back import take_back
 from grokview.store.files.trail import Change, trace
 from grokview.store.files.unrecorded import Survey, Surveyor
@@ -242,8 +242,20 @@ class Period:
         """Whether a command ran first, and nothing shows that it left the file alone."""
         if trail.earliest is None or not self._ran_command_before(trail):
             return False
-        known = self.last_known_state(trail.path)
-        return (known or ABSENT).data != trail.earliest.data
+        known = self.last_known_state(trail.path) or ABSENT
+        return trail.earliest.data not in (known.data, self._as_reverted(trail.path, known).data)
+
+    def _as_reverted(self, path: str, state: FileState) -> FileState:
+        """Return a state from before the period, less the earlier edits reverted during it."""
+        start = self.start.time
+        return as_reverted(state, [r for r in self._reverts(path) if r.since < start <= r.time])
+
+    def _was_only_reverted(self, path: str) -> bool:
+        try:
+            known = self.last_known_state(path) or ABSENT
+            return self._as_reverted(path, known).matches(read_state(path))
+        except OSError:
+            return False
 
     def _ran_command_before(self, trail: Trail) -> bool:
         commands = self.joined.uncovered_commands
@@ -256,6 +268,7 @@ class Period:
             for trail in self.trails()
             if not (trail.is_as_it_was and self.may_have_changed_before_first_edit(trail))
         }
+        explained.update(filter(self._was_only_reverted, self._witness.reverts()))
         surveyor = Surveyor(self._workspace, self._history.git, self.earlier, self.start.time)
         return surveyor.survey(explained, progress)
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from grokview.store.disk.states import FileState
 from grokview.store.files.take_back import carry
 from grokview.store.files.trail import Change
-from grokview.store.model.evidence import Clue, Edit
+from grokview.store.model.evidence import Clue, Edit, edits_of_revert
 from grokview.store.model.reverts import Revert
 
 
@@ -20,11 +20,8 @@ def with_reverts(
             move_key, move_time = revert.move
             if move_key in keys or move_time < start:
                 continue  # it reached this path only once a rewind had moved the file back
-        if start <= revert.time < end:
-            clues = _with_edit(clues, Edit(revert.time, revert.before, revert.after, revert=revert))
-        if revert.undone_at is not None and start <= revert.undone_at < end:
-            undo = Edit(revert.undone_at, revert.after, revert.before, revert=revert)
-            clues = _with_edit(clues, undo)
+        for edit in edits_of_revert(revert, start, end):
+            clues = _with_edit(clues, edit)
     return clues
 
 

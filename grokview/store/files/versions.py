@@ -11,6 +11,7 @@ from grokview.store.disk.states import FileState
 from grokview.store.files.checkpointed.checkpoint import Checkpoint
 from grokview.store.files.fragments import put_in
 from grokview.store.files.git import Blob, GitError, Repository
+from grokview.store.files.take_back import carry
 from grokview.store.model.changes import Version
 from grokview.store.model.evidence import Clue, EarlierEvidence, Edit, Sighting
 
@@ -114,10 +115,13 @@ class EarlierVersions:
             turn = "" if clue.prompt_index is None else f" of #{clue.prompt_index}"
             if isinstance(clue, Sighting):
                 version = Version.of(clue.state, "snapshot", f"grok's snapshot at the end{turn}")
+            elif clue.revert:
+                state = _after_revert(clue, state_of(version))
+                version = Version.of(state, "log", "the record of a revert")
             elif clue.is_confirmed:
-                state = _after(clue, version or self.in_git(path))
-                if state is not None:
-                    version = Version.of(state, "log", f"grok's edit{turn}")
+                edited = _after(clue, version or self.in_git(path))
+                if edited is not None:
+                    version = Version.of(edited, "log", f"grok's edit{turn}")
         if version is None:
             return None
         return Version.of(self.with_mode(path, version.state), version.basis, version.origin)
@@ -149,6 +153,13 @@ def _after(edit: Edit, base: Version | None) -> FileState | None:
         return None
     edited = put_in(edit.fragment, base_state.data, anywhere=True)
     return None if edited is None else FileState(edited)
+
+
+def _after_revert(edit: Edit, earlier: FileState | None) -> FileState:
+    """What a revert left may hold later edits that a rewind has since taken back."""
+    assert edit.before
+    assert edit.after
+    return (carry(edit.before, edit.after, earlier) if earlier else None) or edit.after
 
 
 def _read_blob(repository: Repository, path: str, blob: Blob) -> FileState:

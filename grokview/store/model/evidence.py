@@ -74,6 +74,16 @@ class Edit:
 Clue = Sighting | Edit
 
 
+def edits_of_revert(revert: Revert, start: float, end: float) -> list[Edit]:
+    """Return a revert and its undo as edits, those of the two that came between two times."""
+    edits = []
+    if start <= revert.time < end:
+        edits.append(Edit(revert.time, revert.before, revert.after, revert=revert))
+    if revert.undone_at is not None and start <= revert.undone_at < end:
+        edits.append(Edit(revert.undone_at, revert.after, revert.before, revert=revert))
+    return edits
+
+
 class Command(NamedTuple):
     text: str
     time: float

@@ -97,7 +97,8 @@ def _records(
     overwrote_after = None
     if file.reason and choice == "overwrite":
         overwrote_after = selected[-1].key if basis.hunk else ""
-    numbers = {plan.first if c.prompt_index is None else c.prompt_index for c in selected}
+    marked = [change for change in selected if basis.hunk and basis.hunk.may_be_from(change)]
+    numbers = {plan.first if c.prompt_index is None else c.prompt_index for c in marked or selected}
     record = StoredRevert(
         id=rfc3339(now),
         directory=basis.workspace.cwd,

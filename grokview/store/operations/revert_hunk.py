@@ -1,12 +1,14 @@
 """Narrowing a revert to one hunk of a diff that the user has seen."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Sequence, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from grokview.store.disk.states import FileState
 from grokview.store.files.selection import Versions
+from grokview.store.files.trail import Change
 from grokview.store.model.diffs import Changes, FileDiff, split_lines
 from grokview.store.model.errors import StalePlanError, UsageError
 from grokview.store.model.reverts import Revert
@@ -47,6 +49,17 @@ class ChosenHunk:
     def _diff_name(self) -> str:
         sides = (self.file.before, self.file.after)
         return "-".join(hashlib.sha256(side.data or b"").hexdigest()[:16] for side in sides)
+
+    def may_be_from(self, change: Change) -> bool:
+        """Whether a change added or removed a line like one of the hunk's. It decides no write."""
+        if change.before is None or change.after is None:
+            return True
+        hunk = self.file.hunks[self.index]
+        removed = split_lines(self.file.before.data)[hunk.old_start : hunk.old_end]
+        added = split_lines(self.file.after.data)[hunk.new_start : hunk.new_end]
+        before = Counter(split_lines(change.before.data))
+        after = Counter(split_lines(change.after.data))
+        return any(before[line] != after[line] for line in (*removed, *added))
 
     def versions(self, reverts: Sequence[Revert]) -> Versions:
         """Return the file with the hunk and without. Both lack the hunks reverted before."""

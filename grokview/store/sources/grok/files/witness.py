@@ -7,7 +7,16 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from grokview.store.disk.stamps import Stamp
-from grokview.store.model.evidence import NOW, START, Clue, Edit, Evidence, Moment, Rewound
+from grokview.store.model.evidence import (
+    NOW,
+    START,
+    Clue,
+    Edit,
+    Evidence,
+    Moment,
+    Rewound,
+    edits_of_revert,
+)
 from grokview.store.model.progress import Progress, unreported
 from grokview.store.model.reverts import Revert
 from grokview.store.sources.grok.files.borrowed import borrow_pairs
@@ -89,6 +98,11 @@ class GrokWitness(OwnEvidence):
                 add_work_of(child, by_subagents, self, taken_back)
         for path, clues in by_subagents.clues.items():
             logged_clues[path] += [clue for clue in clues if clue.time < moment.time]
+
+        for path, reverts in self.reverts().items():
+            for revert in reverts:
+                if revert.move is None:
+                    logged_clues[path] += edits_of_revert(revert, 0.0, moment.time)
 
         found = {path: clues for path, clues in logged_clues.items() if clues}
         return EarlierClues(self.workspace, self.points, moment, found)
