@@ -8,7 +8,7 @@ from pathlib import Path
 
 import psutil
 
-from bench import blame, checkpoints, merge, response
+from bench import blame, changes, checkpoints, merge, response
 from bench.big import Big
 from bench.harness import Subject, against_a_tenth, bounded, heading
 from bench.many import Many
@@ -59,6 +59,13 @@ def _response(data, terminal, _runs):
     response.search_keys(many, terminal)
 
 
+def _changes(data, terminal, runs):
+    big = _big_store(data)
+    heading("Changes")
+    changes.opening_and_stepping(big, terminal, runs)
+    changes.keys_in_a_long_diff(big, terminal)
+
+
 def _merge(_data, _terminal, runs):
     heading("Merge")
     merge.against_a_shorter_file(runs)
@@ -107,6 +114,7 @@ _PARTS = {
     "eventful": _eventful,
     "many": _many,
     "response": _response,
+    "changes": _changes,
     "merge": _merge,
     "blame": _blame,
     "checkpoints": _checkpoints,

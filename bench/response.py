@@ -13,7 +13,7 @@ _BODY = slice(2, -1)  # not the header, the search field or the progress line
 _WORDS = ("import", "socket", "decimal", "buffer", "thread", "encoding", "parser", "header")
 
 
-def _times(terminal, keys):
+def key_times(terminal, keys):
     """Press each key, and return the seconds until the screen answered it."""
     times = []
     for key in keys:
@@ -22,7 +22,7 @@ def _times(terminal, keys):
     return times
 
 
-def _append(subject, kind, /, **fields):
+def append_record(subject, kind, /, **fields):
     """Append a record to the log, and return the moment of it."""
     line = update_line(subject.session.id, kind, **fields).encode()
     with open(subject.session.folder / "updates.jsonl", "ab", buffering=0) as log:
@@ -35,7 +35,7 @@ def _header(terminal):
     return first_line
 
 
-def _open(subject, terminal, indexed=True):
+def open_timeline(subject, terminal, indexed=True):
     subject.open(terminal, "open", subject.session.id)
     terminal.wait_for("replymark0")
     if indexed:
@@ -44,14 +44,14 @@ def _open(subject, terminal, indexed=True):
 
 
 def timeline_keys(subject, terminal):
-    _open(subject, terminal)
-    bounded("Move, median", statistics.median(_times(terminal, "k" * 60 + "j" * 30)), 0.016)
+    open_timeline(subject, terminal)
+    bounded("Move, median", statistics.median(key_times(terminal, "k" * 60 + "j" * 30)), 0.016)
     folds = []
     for _ in range(20):
-        _times(terminal, ["k"])
-        folds += _times(terminal, ["Space", "Space"])
+        key_times(terminal, ["k"])
+        folds += key_times(terminal, ["Space", "Space"])
     bounded("Fold, median", statistics.median(folds), 0.016)
-    bounded("Page, median", statistics.median(_times(terminal, ["PageUp"] * 60)), 0.033)
+    bounded("Page, median", statistics.median(key_times(terminal, ["PageUp"] * 60)), 0.033)
 
 
 def keys_while_indexing(subject, terminal):
@@ -59,7 +59,7 @@ def keys_while_indexing(subject, terminal):
     for name, key, target in (("Move", "k", 0.032), ("Page", "PageUp", 0.066)):
         times = []
         while len(times) < 20:
-            _open(subject, terminal, indexed=False)
+            open_timeline(subject, terminal, indexed=False)
             for _ in range(10):
                 elapsed = terminal.time_key(key, _BODY)
                 if "$" in _header(terminal):
@@ -71,7 +71,7 @@ def keys_while_indexing(subject, terminal):
 
 def following(subject, terminal):
     with restored(subject):
-        _open(subject, terminal)
+        open_timeline(subject, terminal)
         process = terminal.processes()[0]
         process.cpu_percent()
         time.sleep(20)
@@ -85,7 +85,7 @@ def following(subject, terminal):
             else:
                 kind = "agent_message_chunk"
                 flags = {}
-            began = _append(subject, kind, content=text(f"livemark{number}x "), _meta=flags)
+            began = append_record(subject, kind, content=text(f"livemark{number}x "), _meta=flags)
             times.append(terminal.wait_for(f"livemark{number}x") - began)
         terminal.stop()
     p95 = statistics.quantiles(times, n=20)[-1]
@@ -107,14 +107,14 @@ def large_items(subject, terminal):
     }
     for name, (kind, fields) in items.items():
         with restored(subject):
-            _open(subject, terminal)
-            _times(terminal, "kk")
-            _append(subject, kind, **fields)
+            open_timeline(subject, terminal)
+            key_times(terminal, "kk")
+            append_record(subject, kind, **fields)
             times = [terminal.time_key(key, _BODY) for key in "k" * 80]
-            times += _times(terminal, ["G", "Space", "Space"])
+            times += key_times(terminal, ["G", "Space", "Space"])
             if kind == "tool_call":  # it started folded, so it is folded again now
-                times += _times(terminal, ["Space"])
-            times += _times(terminal, ["G"] + ["PageUp"] * 20)
+                times += key_times(terminal, ["Space"])
+            times += key_times(terminal, ["G"] + ["PageUp"] * 20)
             terminal.stop()
         bounded(f"Longest wait for a key, with {name}", max(times), 0.1)
 

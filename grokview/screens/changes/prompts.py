@@ -1,5 +1,7 @@
 """The list of a session's prompts, in which one, a range, or all of them are chosen."""
 
+from collections.abc import Sequence
+
 from rich.segment import Segment
 
 from grokview.render import phrases
@@ -22,6 +24,7 @@ class PromptList(RowList[Scope]):
         self.range_start: int | None = None  # the range's other end is the cursor
         self._tallies = tallies
         self._built_from: object = None
+        self._wants_centring = False
 
     @property
     def scope(self) -> Scope | None:
@@ -51,9 +54,18 @@ class PromptList(RowList[Scope]):
         self.show(rows, self._number_of(self.selected or ALL, rows))
 
     def go_to(self, row: Scope) -> None:
-        self.select(self._number_of(row, list(self.rows)))
+        """Select a row. One that is far from the cursor comes to the middle of the list."""
+        number = self._number_of(row, self.rows)
+        self._wants_centring = abs(number - self.cursor) > self.page
+        self.select(number)
 
-    def _number_of(self, row: Scope, rows: list[Scope]) -> int:
+    def draw(self, width: int, height: int) -> list[Line]:
+        if self._wants_centring:
+            self._wants_centring = False
+            self._top = self.cursor - height // 2
+        return super().draw(width, height)
+
+    def _number_of(self, row: Scope, rows: Sequence[Scope]) -> int:
         """Return the number of the row or, if it has gone, of the nearest prompt."""
         for candidate in (row, one_prompt(row.first)):
             if candidate in rows:
