@@ -1,17 +1,20 @@
 """The info panel of a session."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import pairwise
 
 from rich.segment import Segment
 
 from grokview.render import phrases
+from grokview.render.diffs.files import diffstat, file_row
 from grokview.render.lines import Line, Piece, fit, indented, wrap_text
 from grokview.render.outline import prompt_label
 from grokview.render.palette import Palette
-from grokview.render.pieces import BLANK, text_pieces
+from grokview.render.pieces import BLANK, heading, text_pieces
 from grokview.render.safe import safe_line
 from grokview.store.model.details import Details, PromptUsage
+from grokview.store.model.diffs import FileDiff
 from grokview.store.model.session import Session
 from grokview.store.model.source import Traits
 from grokview.store.model.usage import Usage
@@ -78,13 +81,25 @@ def details_pieces(details: Details, traits: Traits, palette: Palette) -> list[P
         pieces.append(fact("family", total, palette))
     if details.todos:
         pieces += section("Todo list", palette) + text_pieces(details.todos)
-    if details.files_changed:
-        pieces += section(f"Files changed ({len(details.files_changed):,})", palette)
-        rows = (f"{safe_line(path)}  ×{edits}" for path, edits in details.files_changed.items())
-        pieces += text_pieces("\n".join(rows))
+    pieces += _changed_files(details, palette)
     if details.by_prompt or usage.turns:
         pieces += _usage_by_prompt(details, palette)
     return pieces
+
+
+def _changed_files(details: Details, palette: Palette) -> list[Piece]:
+    def draw(file: FileDiff, width: int) -> list[Line]:
+        return [file_row(file, palette, width)]
+
+    files, added, removed = details.stat
+    pieces = []
+    if files:
+        title = Segment(f"Files changed ({files:,})", palette.bold)
+        pieces += [BLANK, heading([title], diffstat(added, removed, palette))]
+        pieces += [Piece(file.path, partial(draw, file)) for file in details.changes.files]
+    elif details.changes.warnings:
+        pieces += section("Files changed", palette)
+    return pieces + text_pieces("\n".join(details.changes.warnings), palette.muted)
 
 
 def _ancestry(details: Details, palette: Palette) -> list[Piece]:
@@ -96,6 +111,8 @@ def _ancestry(details: Details, palette: Palette) -> list[Piece]:
     for ancestor in details.ancestors:
         pieces.append(fact(relation, f"{ancestor.title} ({ancestor.id})", palette))
         relation = "from"
+    if details.inherited_prompts is not None:
+        pieces.insert(1, fact("forked at", f"#{details.inherited_prompts}", palette))
     return pieces
 
 

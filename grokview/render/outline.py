@@ -1,17 +1,30 @@
 """What frames a timeline: its header, and the list of prompts beside it."""
 
+from typing import NamedTuple
+
 from rich.segment import Segment
 
 from grokview.render import phrases
 from grokview.render.labels import compaction_label
-from grokview.render.lines import Line, spread
+from grokview.render.lines import Line, fit, spread, width_of
 from grokview.render.palette import Palette
 from grokview.render.safe import safe_line
 from grokview.store.model.conversation import Branch, Conversation, Turn
+from grokview.store.model.diffs import Diffstat
 from grokview.store.model.entries import Compaction
+from grokview.store.model.families import ForkPoint
 from grokview.store.model.reasons import UNTAGGED
 from grokview.store.model.session import Session
 from grokview.store.model.usage import Usage
+
+
+class Parting(NamedTuple):
+    """In a fork, the place where it left its parent."""
+
+    shared_prompts: int
+
+
+OutlineSubject = Branch | Compaction | ForkPoint | Parting  # all but a turn
 
 
 def header_line(
@@ -48,7 +61,7 @@ def _kind_prefix(session: Session) -> str:
     return "fork " if session.parent_id else ""
 
 
-def outline_line(subject: Turn | Branch | Compaction, palette: Palette, width: int) -> Line:
+def outline_line(subject: OutlineSubject, palette: Palette, width: int) -> Line:
     if isinstance(subject, Branch):
         return [Segment(f"┆ abandoned ({len(subject.turns)})", palette.colour("orange"))]
     if isinstance(subject, Compaction):
@@ -56,7 +69,14 @@ def outline_line(subject: Turn | Branch | Compaction, palette: Palette, width: i
         if len(label) > width:
             label = "─ compacted"
         return [Segment(label, palette.reason("compaction_meta"))]
-    return _turn_line(subject, palette, width)
+    if isinstance(subject, Parting):
+        return [
+            Segment(f"─ forked at #{subject.shared_prompts} ".ljust(width, "─"), palette.accent)
+        ]
+    return [
+        Segment(f"└ fork at #{subject.shared_prompts}: ", palette.accent),
+        Segment(safe_line(subject.fork.title), palette.muted),
+    ]
 
 
 def prompt_label(preview: str, reason: str | None, palette: Palette) -> Segment:
@@ -67,11 +87,20 @@ def prompt_label(preview: str, reason: str | None, palette: Palette) -> Segment:
     return Segment(safe_line(preview) or "[image]")
 
 
-def _turn_line(turn: Turn, palette: Palette, width: int) -> Line:
-    text = prompt_label(turn.preview, turn.reason, palette)
+def turn_line(turn: Turn, stat: Diffstat | None, palette: Palette, width: int) -> Line:
+    """Return a prompt's row. Its diffstat is None until it has been worked out."""
+    left = [
+        Segment(f"#{turn.prompt_index} ", palette.accent),
+        prompt_label(turn.preview, turn.reason, palette),
+    ]
     right = []
     if turn.was_interrupted:
-        right.append(Segment("✕", palette.bad))
-    elif turn.edit_count:
-        right.append(Segment(f"+{turn.edit_count}", palette.good))
-    return spread([Segment(f"#{turn.prompt_index} ", palette.accent), text], right, width)
+        right.append(Segment(" ✕", palette.bad))
+    if turn.last_command_failed:
+        right.append(Segment(" ✗", palette.bad + palette.bold))
+    if stat and (stat.added or stat.removed):
+        right.append(Segment(f" +{phrases.tokens(stat.added)}", palette.good))
+        right.append(Segment(f" -{phrases.tokens(stat.removed)}", palette.bad))
+    elif stat and stat.files:
+        right.append(Segment(f" {phrases.count(stat.files, 'file')}", palette.muted))
+    return [*fit(left, width - width_of(right)), *right]

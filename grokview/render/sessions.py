@@ -105,7 +105,7 @@ def session_lines(
     if row.is_group:
         text = f"{'▾' if row.is_open else '▸'} {phrases.count(row.children, 'subagent')}"
         return [[*left, Segment(text, palette.muted)]]
-    left += _badge(row, palette)
+    left += _badge(row, counts, palette)
     left += _title(row, palette)
     left.append(Segment("" if row.is_open else " ▸ more", palette.muted))
     lines = [spread(left, _columns(row.session, counts, palette, width), width)]
@@ -114,7 +114,7 @@ def session_lines(
     return lines
 
 
-def _badge(row: SessionRow, palette: Palette) -> Line:
+def _badge(row: SessionRow, counts: Counts | None, palette: Palette) -> Line:
     """Return what precedes the title: the session's source, or how it came from its parent."""
     session = row.session
     hue = _BADGE_HUES.get(session.source)
@@ -127,7 +127,9 @@ def _badge(row: SessionRow, palette: Palette) -> Line:
     if session.is_headless:
         return [Segment("headless ", palette.muted)]
     if session.parent_id:
-        return [Segment("worktree " if session.kind == "worktree" else "fork ", palette.accent)]
+        kind = "worktree" if session.kind == "worktree" else "fork"
+        shared = counts.inherited_prompts if counts else None
+        return [Segment(f"{kind} " if shared is None else f"{kind} at #{shared}: ", palette.accent)]
     return []
 
 

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from grokview.store.model.conversation import Conversation, Transcript
     from grokview.store.model.details import Details, Exchange
     from grokview.store.model.diffs import Changes, FileDiff
+    from grokview.store.model.families import ForkPoint
     from grokview.store.model.reverts import Extent
     from grokview.store.model.search import Answer, Hit
     from grokview.store.operations.checkup import Checkup
@@ -198,7 +199,18 @@ class Store:
     def details(self, session: Session, *, progress: Progress = unreported) -> Details:
         from grokview.store.catalog.details import read_details
 
-        return read_details(self._sources.readable(session), session, progress)
+        def changes_of(conversation: Conversation, progress: Progress) -> Changes:
+            return self.changes(conversation).of_all(progress)
+
+        source = self._sources.readable(session)
+        return read_details(source, session, changes_of, progress)
+
+    @provisional
+    def forks_of(self, parent: Conversation, *, progress: Progress = unreported) -> list[ForkPoint]:
+        from grokview.store.catalog.forks import fork_points
+
+        source = self._sources.readable(parent.session)
+        return fork_points(source, self.count_cache(), parent, progress)
 
     # What it changed
 

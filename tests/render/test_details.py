@@ -55,3 +55,13 @@ def test_the_rows_add_up_to_the_total(made, store):
 
 def test_a_headless_run_is_named(workspace, store):
     assert "run headless" in shown(store, Handmade(workspace, session_kind="headless").session)
+
+
+def test_every_changed_file_is_listed_with_its_lines(case, store):
+    lines = shown(store, case("delegated").session)
+    start = lines.index("Files changed (3) +3 -2")
+    assert lines[start + 1 : start + 4] == [
+        "M both.py +1 -1",
+        "M by_subagent.py +1 -1",
+        "A new.py +1 -0",
+    ]

@@ -47,6 +47,9 @@ async def test_screen(name, size, theme, case, store, snapshot, monkeypatch):
         await ui.press(*keys)
         await ui.sees(*awaited)
         await ui.until(lambda: "indexing" not in ui.text)
+        if name == "timeline":
+            outline = ui.app.screen.outline
+            await ui.until(lambda: len(outline._stats) == len(outline.visible_prompts()))
         await ui.pilot.pause()
         styles = sorted({str(segment.style) for strip in ui.strips() for segment in strip})
         assert f"{ui.text}\nstyles: {zlib.crc32(str(styles).encode()):08x}" == snapshot

@@ -23,6 +23,7 @@ from grokview.screens.actions.undo import undo
 from grokview.screens.base import Context, Handlers, SessionScreen
 from grokview.screens.conversation.finding import Finder, Found, literal_pattern
 from grokview.screens.conversation.following import Follower
+from grokview.screens.conversation.outline_facts import OutlineFacts
 from grokview.screens.conversation.sections import ConversationSections
 from grokview.screens.jobs import in_slices, start_worker
 from grokview.screens.keymap import Action, Where
@@ -63,7 +64,8 @@ class ConversationScreen(SessionScreen):
         self.timeline = Timeline(
             self.sections, self._paint_entry, self.sections.is_open, "timeline"
         )
-        self.outline = PromptOutline()
+        self.outline = PromptOutline(self._inherited_prompts)
+        self._facts = OutlineFacts(self, self.conversation, self.outline)
         self.header = Header(self._paint_header, "header")
         self.field = SearchField(
             key=self.keymap.name(Action.FIND), invitation="", example="find in this conversation"
@@ -145,6 +147,7 @@ class ConversationScreen(SessionScreen):
 
     def on_unmount(self) -> None:
         self._follower.close()
+        self._facts.close()
 
     def _start_following(self) -> None:
         start_worker(self, self._read_and_follow, "background")
@@ -155,6 +158,7 @@ class ConversationScreen(SessionScreen):
         if not await self._follower.read_outline():
             self.go_back()
             return
+        start_worker(self, self._facts.keep_up, "background")
         if self._found:
             await in_slices(self._finder.open_at(self._found))
         if self._spot:
@@ -165,6 +169,7 @@ class ConversationScreen(SessionScreen):
     def history_changed(self) -> None:
         self.timeline.following = True
         self._follower.wake()
+        self._facts.session_changed()
 
     # Painting
 
@@ -174,6 +179,11 @@ class ConversationScreen(SessionScreen):
         self.timeline.redraw()
         self._show_position()
         self.outline.redraw()
+        self._facts.session_changed()
+
+    def _inherited_prompts(self) -> int | None:
+        conversation = self.conversation
+        return None if conversation.is_provisional else conversation.inherited_prompts()
 
     def _show_position(self) -> None:
         """Bring the outline and the header into step with the timeline's cursor."""
@@ -201,6 +211,10 @@ class ConversationScreen(SessionScreen):
     def on_timeline_moved(self) -> None:
         self.context.dropped_prompt = None
         self._show_position()
+        self._facts.moved()
+
+    def on_prompt_outline_resized(self) -> None:
+        self._facts.moved()
 
     def on_timeline_activated(self) -> None:
         self._fold_or_open()

@@ -1,8 +1,10 @@
 """The facts about a session that its info panel shows."""
 
-from grokview.store.files.history import FileHistory
+from collections.abc import Callable
+
 from grokview.store.model.conversation import Conversation
 from grokview.store.model.details import Details, PromptUsage
+from grokview.store.model.diffs import Changes
 from grokview.store.model.families import families
 from grokview.store.model.progress import Progress, between, finish
 from grokview.store.model.session import Session
@@ -10,12 +12,17 @@ from grokview.store.model.source import ReadableSource
 from grokview.store.model.usage import TurnUsage, Usage
 
 
-def read_details(source: ReadableSource, session: Session, progress: Progress) -> Details:
+def read_details(
+    source: ReadableSource,
+    session: Session,
+    changes_of: Callable[[Conversation, Progress], Changes],
+    progress: Progress,
+) -> Details:
     conversation = source.open(session)
     finish(conversation.refresh(), between(progress, 0, 0.2))
     family = _family_of(source, session)
     family_usage = _family_usage(source, list(family.values()), between(progress, 0.2, 0.4))
-    files_changed = FileHistory(source.witness(session)).edit_counts(between(progress, 0.4, 0.7))
+    changes = changes_of(conversation, between(progress, 0.4, 0.7))
     total = conversation.usage() or Usage([])
     by_prompt = _by_prompt(conversation)
     abandoned = _abandoned_usage(conversation)
@@ -31,7 +38,9 @@ def read_details(source: ReadableSource, session: Session, progress: Progress) -
         family_size=len(family),
         family_usage=family_usage,
         todos=_last_todos(conversation, between(progress, 0.7, 1)),
-        files_changed=files_changed,
+        changes=changes,
+        stat=changes.stat,
+        inherited_prompts=conversation.inherited_prompts(),
     )
 
 

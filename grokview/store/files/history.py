@@ -1,8 +1,6 @@
 """`FileHistory`: the one place that says what a file held at a turn, and who changed it."""
 
 import math
-import os
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
@@ -120,18 +118,6 @@ class FileHistory:
             if changes:
                 found[trail.name] = changes
         return found
-
-    def edit_counts(self, progress: Progress = unreported) -> dict[str, int]:
-        """Return, by name, how many of the agent's edits each file holds."""
-        counts: Counter[str] = Counter()
-        names: dict[str, str] = {}
-        for recorded, count in self._witness.edit_counts(progress).items():
-            path = self.workspace.resolve(recorded)
-            if not self.workspace.is_private(path):
-                counts[names.setdefault(path, self.workspace.name_of(recorded))] += count
-        for path, count in self._counts_by_commands().items():
-            counts[names.get(path) or os.path.relpath(path, self.workspace.directory)] += count
-        return dict(counts)
 
     def _counts_by_commands(self) -> dict[str, int]:
         if not self.has_checkpoints:

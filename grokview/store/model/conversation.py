@@ -64,7 +64,7 @@ class Turn(ABC):
 
     @property
     @abstractmethod
-    def edit_count(self) -> int: ...
+    def last_command_failed(self) -> bool: ...
 
     @property
     @abstractmethod

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from grokview.store.model.diffs import Changes, Diffstat
 from grokview.store.model.session import Session
 from grokview.store.model.usage import Usage
 
@@ -28,7 +29,9 @@ class Details:
     family_size: int
     family_usage: Usage
     todos: str
-    files_changed: dict[str, int]  # with the number of edits
+    changes: Changes  # of all its prompts together
+    stat: Diffstat  # theirs, which is too slow to work out while drawing
+    inherited_prompts: int | None  # of a fork
 
 
 @dataclass(frozen=True)

@@ -158,6 +158,3 @@ class Witness(Protocol):
 
     def work(self) -> Evidence:
         """Return evidence that has all turns and no clues, which is much cheaper to read."""
-
-    def edit_counts(self, progress: Progress) -> Mapping[str, int]:
-        """Return how many standing edits each file has, by its recorded path."""

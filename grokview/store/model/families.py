@@ -1,8 +1,17 @@
 """Nests forks and subagents under their parents."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from grokview.store.model.session import Session, newest_first
+
+
+class ForkPoint(NamedTuple):
+    """Where a fork left its parent."""
+
+    fork: Session
+    shared_prompts: int  # so the fork's first prompt of its own has this number
+    position: int | None  # of the last of them in the parent, if there are any
 
 
 class Family:

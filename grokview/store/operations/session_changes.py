@@ -106,13 +106,13 @@ class SessionChanges:
             self._require(prompt_index)
             return others_before(self.history(), prompt_index)
 
-    def stat(self, prompt_index: int) -> Diffstat:
+    def stat(self, prompt_index: int, progress: Progress = unreported) -> Diffstat:
         with self._reading():
             if prompt_index not in self._stats:
                 self._require(prompt_index)
                 # Taken first, so that a change during the reading shows as a change.
                 version = self.history().witness.version(prompt_index)
-                stat = self.of_prompts(prompt_index, prompt_index).stat
+                stat = self.of_prompts(prompt_index, prompt_index, progress).stat
                 self._stats[prompt_index] = _KnownStat(version, stat)
             return self._stats[prompt_index].stat
 

@@ -97,12 +97,6 @@ async def test_who_changed_what_between_two_turns(store, workspace):
         ("unknown", None, b"mine"),
         ("agent", 2, b"2"),
     ]
-    assert history.edit_counts() == {"a": 3, "b": 1}
-
-
-def test_details_count_the_edits_of_subagents(case):
-    history, _ = history_of(case("delegated").session)
-    assert history.edit_counts() == {"both.py": 3, "by_subagent.py": 1, "new.py": 1}
 
 
 async def test_the_workspace_is_the_repository_unless_that_is_the_home(store, home, workspace):

@@ -139,11 +139,6 @@ class Points:
     def pairs(self, point: Point) -> list[SnapshotPair]:
         return pairs_of(parse(self.line(point)) or {}, point.owner.key if point.owner else "")
 
-    def carried_calls(self) -> set[str]:
-        """Return the calls whose edits a rewind of ours has left in the files."""
-        points = (point for point in self.all if point.has_carried_pairs)
-        return {call for point in points for pair in self.pairs(point) for call in pair.edit_ids}
-
     def line_until(self, point: Point, time: float) -> bytes:
         """Return a point's line without the pairs that were carried into it from after a time."""
         pairs = self.pairs(point)

@@ -69,7 +69,11 @@ def test_inherited_turns_and_subagents_count_once(case, store):
     store.fork(store.fork(recorded.session).session, before=3)
     details = Store().details(recorded.session)
     assert (details.family_size, details.family_usage.cost) == (4, own.usage.cost)
-    assert list(details.files_changed) == ["shop/cart.py", "shop/coupons.py", "README.md"]
+    assert [file.path for file in details.changes.files] == [
+        "README.md",
+        "shop/cart.py",
+        "shop/coupons.py",
+    ]
     assert len(Store().details(case("forked").session).family_usage.turns) == 4
 
 

@@ -1,7 +1,7 @@
 """The evidence about files that a grok session holds, with that of its subagents and its parent."""
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,7 +11,6 @@ from grokview.store.model.evidence import (
     NOW,
     START,
     Clue,
-    Edit,
     Evidence,
     Moment,
     Rewound,
@@ -125,23 +124,6 @@ class GrokWitness(OwnEvidence):
             add_work_of(child, evidence, self, self.taken_back)
         evidence.clues.clear()
         return evidence
-
-    def edit_counts(self, progress: Progress) -> Mapping[str, int]:
-        """Count each file's edits without reading own snapshots, which can run to gigabytes."""
-        counts: Counter[str] = Counter()
-        carried = self.points.carried_calls()
-        for turn in self.turns_since(START, progress):
-            for logged in turn.edits:
-                is_standing = is_standing_without_snapshots(turn, logged, self.taken_back)
-                if logged.is_finished and (is_standing or logged.call in carried):
-                    counts[logged.path_in(self.workspace)] += 1
-
-        by_subagents = Evidence()
-        for child in SubagentSearch(self, progress).since(START):
-            add_work_of(child, by_subagents, self, self.taken_back)
-        for path, clues in by_subagents.clues.items():
-            counts.update(path for clue in clues if isinstance(clue, Edit))
-        return counts
 
     def for_fork(self, lineage: list[Span] | None, moment: Moment) -> Inherited:
         """Return what a fork at a moment has to be told, if its log holds only `lineage`."""

@@ -24,11 +24,18 @@ _NULL = b"null"
 _NULL_LENGTH = len(_NULL)
 
 
+class _Output(Struct, gc=False):
+    type: Any = None
+    exit_code: Any = None
+    task_id: Any = None
+
+
 class _Update(Struct, gc=False):
     kind: RecordKind = field(name="sessionUpdate")
     call_id: str | None = field(name="toolCallId", default=None)
     status: Any = None
     tool_kind: Any = field(name="kind", default=None)
+    output: _Output | str | list[Any] | None = field(name="rawOutput", default=None)
 
 
 class _Meta(Struct, gc=False):
@@ -248,6 +255,8 @@ class LogIndex:
         owner = self.outline.spans[call.span]
         if update.tool_kind in ("edit", "delete"):
             owner.edits += 1
+        if finished and isinstance(update.output, _Output):
+            _note_command(owner, update.output, update.status)
         if owner is not span:
             add_range(owner.late, place)
             add_range(span.skipped, place)
@@ -260,17 +269,28 @@ class LogIndex:
             call.last_fields = fields
 
 
+def _note_command(span: Span, output: _Output, status: str) -> None:
+    if output.type == "Bash":
+        span.last_command_failed = status == "failed" or bool(as_int(output.exit_code))
+        span.last_task = ""
+    elif output.type == "BackgroundTaskStarted":
+        span.last_command_failed = False
+        span.last_task = as_str(output.task_id)
+
+
 def damage_message(offset: int, line: bytes | None) -> str:
     return f"The line at byte {offset} of {LOG} {fault(line)}, and was skipped."
 
 
 def _skimmed(record: Record) -> _Params:
     """Return what `_skim` would have made of a record's line."""
+    output = as_dict(record.update.get("rawOutput"))
     update = _Update(
         kind=record.kind,
         call_id=as_str(record.update.get("toolCallId")),
         status=record.update.get("status"),
         tool_kind=record.update.get("kind"),
+        output=_Output(output.get("type"), output.get("exit_code"), output.get("task_id")),
     )
     return _Params(update, _Meta(record.meta.get("totalTokens")))
 

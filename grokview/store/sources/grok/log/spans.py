@@ -60,6 +60,8 @@ class Span(Struct):
     model: str = ""  # that its prompt was sent to, or the last one before it
     is_new_model: bool = False  # grok logs no event for a switch, so only this tells of one
     edits: int = 0
+    last_command_failed: bool = False
+    last_task: str = ""  # set if that command went on in the background, and so has an outcome
     context_tokens: int | None = None
     branch: int | None = None  # the number of its abandoned branch; None while it survives
     usage: list[TurnUsage] = []

@@ -69,8 +69,11 @@ class GrokTurn(Turn):
         return None if self._span.typed else UNTAGGED
 
     @property
-    def edit_count(self) -> int:
-        return self._span.edits
+    def last_command_failed(self) -> bool:
+        span = self._span
+        if outcome := span.outcomes.get(span.last_task):
+            return bool(outcome.exit_code)
+        return span.last_command_failed
 
     @property
     def was_interrupted(self) -> bool:

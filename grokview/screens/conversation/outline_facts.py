@@ -1,0 +1,110 @@
+"""What the outline learns in the background: diffstats, and where forks left."""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import Callable
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, TypeVar
+
+from grokview.screens.base import AnyScreen
+from grokview.screens.jobs import JobCancelledError
+from grokview.store.model.conversation import Conversation, Turn
+from grokview.store.model.diffs import Diffstat
+from grokview.store.model.errors import StoreError
+from grokview.widgets.outline import PromptOutline
+
+if TYPE_CHECKING:
+    from grokview.store.api import SessionChanges
+
+_T = TypeVar("_T")
+_QUIET_SECONDS = 0.15  # a thread slows the keys, so it runs only this long after the last one
+_REST_RATIO = 5  # a growing session is read again after so many times as long as that took
+_LONGEST_REST = 5  # seconds
+
+
+class OutlineFacts:
+    """Only the prompts on screen are worked out, so a big session costs no more than a small."""
+
+    def __init__(
+        self, screen: AnyScreen, conversation: Conversation, outline: PromptOutline
+    ) -> None:
+        self._screen = screen
+        self._conversation = conversation
+        self._outline = outline
+        self._wanted = asyncio.Event()
+        self._is_stale = False
+        self._is_closed = False
+        self._quiet_at = 0.0
+        self._rested_at = 0.0
+
+    def moved(self) -> None:
+        """Note that the user has moved, perhaps to other prompts."""
+        self._quiet_at = time.monotonic() + _QUIET_SECONDS
+        self._wanted.set()
+
+    def session_changed(self) -> None:
+        self._is_stale = True
+        self._wanted.set()
+
+    def close(self) -> None:
+        self._is_closed = True
+
+    async def keep_up(self) -> None:
+        """Run until the screen closes. The prompts' numbers must be final."""
+        self._is_stale = False
+        self.moved()
+        await self._read_stats()
+        find_forks = partial(self._screen.store.forks_of, self._conversation, progress=self._pause)
+        self._outline.show_forks(await self._in_thread(find_forks) or [])
+        while True:
+            await self._wanted.wait()
+            self._wanted.clear()
+            if self._is_stale and time.monotonic() >= self._rested_at:
+                await self._catch_up()
+            else:
+                await self._read_stats()
+            if self._is_stale:
+                await asyncio.sleep(_QUIET_SECONDS)
+                self._wanted.set()
+
+    async def _catch_up(self) -> None:
+        self._is_stale = False
+        began = time.monotonic()
+        await self._in_thread(lambda: self._changes.refresh())
+        await self._read_stats()
+        ended = time.monotonic()
+        self._rested_at = ended + min(_LONGEST_REST, _REST_RATIO * (ended - began))
+
+    @cached_property
+    def _changes(self) -> "SessionChanges":
+        """First asked for in a thread, since it imports much."""
+        return self._screen.store.changes(self._conversation)
+
+    async def _read_stats(self) -> None:
+        await asyncio.sleep(max(0.0, self._quiet_at - time.monotonic()))
+        for turn in self._outline.visible_prompts():
+            # The user may have moved on.
+            if turn.position in (shown.position for shown in self._outline.visible_prompts()):
+                self._outline.show_stat(turn, await self._in_thread(partial(self._stat, turn)))
+
+    def _stat(self, turn: Turn) -> Diffstat:
+        return self._changes.stat(turn.prompt_index or 0, self._pause)
+
+    async def _in_thread(self, work: Callable[[], _T]) -> _T | None:
+        """Return None if it cannot be read. The changes screen says why."""
+
+        def when_quiet() -> _T:
+            self._pause(0)
+            return work()
+
+        with contextlib.suppress(StoreError, OSError, JobCancelledError):
+            return await asyncio.to_thread(when_quiet)
+        return None
+
+    def _pause(self, _share: float) -> None:
+        """Hold the thread for as long as the user keeps moving, and end it with the screen."""
+        while time.monotonic() < self._quiet_at and not self._is_closed:
+            time.sleep(_QUIET_SECONDS / 4)
+        if self._is_closed:
+            raise JobCancelledError
