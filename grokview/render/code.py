@@ -29,7 +29,7 @@ _TOKEN_HUES: dict[str, TokenHue] = {
     "Generic.Deleted": "red",
     "Generic.Subheading": "teal",
 }
-LONGEST_LEXED_LINE = 1000  # some lexers take time that grows with the square of a line's length
+_LONGEST_LEXED_LINE = 1000  # some lexers take time that grows with the square of a line's length
 
 
 @cache
@@ -55,7 +55,7 @@ def _token_hue(token: str) -> TokenHue | None:
 def coloured_tokens(code: str, language: str) -> list[tuple[str, TokenHue | None]]:
     """Return the code in parts, each with its hue. An unknown language gives one plain part."""
     lexer = None
-    if language and max(map(len, code.split("\n"))) <= LONGEST_LEXED_LINE:
+    if language and max(map(len, code.split("\n"))) <= _LONGEST_LEXED_LINE:
         lexer = _lexer_named(language.lower())
     if lexer is None:
         return [(code, None)]

@@ -87,7 +87,7 @@ def inert_path(path: str) -> str:
 def prepare(file: FileDiff) -> None:
     """Do the slow part of showing the file, so that it can be done off the screen's thread."""
     comparison = _comparison(file)
-    if comparison.stretches:
+    if comparison.hunks:
         for source in (comparison.old, comparison.new):
             if source.lines:
                 source.coloured(0)

@@ -23,8 +23,7 @@ def edit_html(diffs: list[Diff]) -> Iterator[str]:
         for number, comparison in enumerate(comparisons):
             if number:
                 yield _row(GAP, digits)
-            for stretch in comparison.stretches:
-                yield "".join(_row(row, digits) for row in comparison.rows(stretch, coloured))
+            yield "".join(_row(row, digits) for row in comparison.all_rows(coloured))
         yield "</pre>"
 
 

@@ -2,7 +2,6 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator
-from functools import cached_property
 from typing import Literal, NamedTuple
 
 from grokview.render.diffs.headings import enclosing
@@ -66,7 +65,7 @@ WHOLE = Share(0, 1)
 
 
 class Comparison:
-    """Finds the stretches at once, which is quick. Pairs, marks and colours wait for a row."""
+    """Finds the hunks at once. Pairs, marks and colours wait for a row."""
 
     def __init__(
         self,
@@ -99,31 +98,39 @@ class Comparison:
         end = max(self.first_old + len(self.old.lines), self.first_new + len(self.new.lines))
         return len(str(end - 1)) if self.has_numbers else 0
 
-    @cached_property
-    def stretches(self) -> list[Stretch]:
-        found = []
-        next_starts = [hunk.new_start for hunk in self.hunks[1:]] + [len(self.new.lines)]
-        shown_to = 0
-        for number, (old_start, old_end, new_start, new_end) in enumerate(self.hunks):
-            before = min(_CONTEXT_LINES, new_start - shown_to)
-            after = min(_CONTEXT_LINES, next_starts[number] - new_end)
-            old_lead = range(old_start - before, old_start)
-            new_lead = range(new_start - before, new_start)
-            if new_lead.start > shown_to:
-                found.append(Stretch("heading", number, old_lead[:0], new_lead[:0]))
-            if before:
-                found.append(Stretch("context", number, old_lead, new_lead))
-            old = range(old_start, old_end)
-            new = range(new_start, new_end)
-            if old:
-                found.append(Stretch("removed", number, old, new[:0]))
-            if new:
-                found.append(Stretch("added", number, range(old_end, old_end), new))
-            shown_to = new_end + after
-            if after:
-                old_tail = range(old_end, old_end + after)
-                found.append(Stretch("context", number, old_tail, range(new_end, shown_to)))
-        return found
+    def extent(self, hunk: int) -> tuple[int, int]:
+        """Return how many lines of context are shown before the hunk, and how many after it."""
+        hunks = self.hunks
+        start = hunks[hunk].new_start
+        shown_to = min(start, hunks[hunk - 1].new_end + _CONTEXT_LINES) if hunk else 0
+        next_start = hunks[hunk + 1].new_start if hunk + 1 < len(hunks) else len(self.new.lines)
+        return min(_CONTEXT_LINES, start - shown_to), min(
+            _CONTEXT_LINES, next_start - hunks[hunk].new_end
+        )
+
+    def stretches(self, hunk: int) -> Iterator[Stretch]:
+        """Yield the hunk with its context, after a heading if lines are left out above it."""
+        old_start, old_end, new_start, new_end = self.hunks[hunk]
+        before, after = self.extent(hunk)
+        old_lead = range(old_start - before, old_start)
+        new_lead = range(new_start - before, new_start)
+        shown_to = self.hunks[hunk - 1].new_end + _CONTEXT_LINES if hunk else 0
+        if new_lead.start > shown_to:
+            yield Stretch("heading", hunk, old_lead[:0], new_lead[:0])
+        if before:
+            yield Stretch("context", hunk, old_lead, new_lead)
+        if old_end > old_start:
+            yield Stretch("removed", hunk, range(old_start, old_end), range(new_start, new_start))
+        if new_end > new_start:
+            yield Stretch("added", hunk, range(old_end, old_end), range(new_start, new_end))
+        if after:
+            old_tail = range(old_end, old_end + after)
+            yield Stretch("context", hunk, old_tail, range(new_end, new_end + after))
+
+    def all_rows(self, coloured: bool = True) -> Iterator[Row]:
+        for hunk in range(len(self.hunks)):
+            for stretch in self.stretches(hunk):
+                yield from self.rows(stretch, coloured)
 
     def rows(self, stretch: Stretch, coloured: bool = True, share: Share = WHOLE) -> Iterator[Row]:
         """Yield the stretch's rows, with that share of each line. Only the first has numbers."""

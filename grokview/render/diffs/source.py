@@ -6,11 +6,13 @@ from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
-from grokview.render.code import LONGEST_LEXED_LINE, TokenHue, coloured_tokens
+from grokview.render.code import TokenHue, coloured_tokens
 from grokview.render.diffs.languages import grammar_of, language_of, probable_opener
 
-_BLOCK_LINES = 16  # are lexed together
-_LARGEST_SCANNED = 1_000_000  # in characters; in a larger text, enclosures are not looked for
+_BLOCK_LINES = 8  # are lexed together, unless they are long
+_LARGEST_BLOCK = 1000  # in characters, as are the next
+_LONGEST_LEXED = 500
+_LARGEST_SCANNED = 1_000_000  # in a larger text, enclosures are not looked for
 
 UNLOGGED_REST = "\ud800\n"  # ends a line of which only the start is known; no text has it
 
@@ -39,7 +41,7 @@ class Source:
         self.lines = [f"{line}\n" for line in ended]  # with their endings
         if last:
             self.lines.append(last)
-        self._blocks: dict[int, list[Coloured]] = {}
+        self._coloured: dict[int, Coloured] = {}
 
     @classmethod
     def of_bytes(cls, data: bytes | None, path: str) -> "Source":
@@ -71,11 +73,13 @@ class Source:
 
     def coloured(self, number: int) -> Coloured:
         """Return a line's text in parts, each with its hue."""
-        block, within = divmod(number, _BLOCK_LINES)
-        if block not in self._blocks:
-            first = block * _BLOCK_LINES
-            self._blocks[block] = self._lex(first, min(first + _BLOCK_LINES, len(self.lines)))
-        parts = self._blocks[block][within]
+        if number not in self._coloured:
+            first = number - number % _BLOCK_LINES
+            block = range(first, min(first + _BLOCK_LINES, len(self.lines)))
+            if self.size(block) > _LARGEST_BLOCK:
+                block = range(number, number + 1)
+            self._coloured.update(zip(block, self._lex(block.start, block.stop), strict=False))
+        parts = self._coloured[number]
         text = self.text(number)
         # A line too long to lex was left out, and a lexer may drop a character.
         return parts if "".join(part for part, _ in parts) == text else [(text, None)]
@@ -124,4 +128,4 @@ class Source:
 
 def _lexable(text: str) -> str:
     """Return the line, or nothing if it is too long or a lexer would take it for two."""
-    return "" if len(text) > LONGEST_LEXED_LINE or "\r" in text else text
+    return "" if len(text) > _LONGEST_LEXED or "\r" in text else text

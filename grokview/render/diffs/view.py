@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from grokview.render.diffs import drawing
 from grokview.render.diffs.pairing import abreast
-from grokview.render.diffs.portions import Portion, portions_by_piece
+from grokview.render.diffs.portions import Portion, hunk_portions, plans
 from grokview.render.diffs.rows import Comparison, Row
 from grokview.render.lines import Line, Piece
 from grokview.render.palette import Palette
@@ -41,10 +41,10 @@ class DiffView:
         # A file that is new or gone would leave one column empty.
         self._side_by_side = side_by_side and has_both_sides
         self._look = drawing.Look(palette, max(digits, comparison.digits), has_both_sides)
-        self._portions = portions_by_piece(comparison, in_pairs=self._side_by_side)
+        self._plans = plans(comparison, in_pairs=self._side_by_side)
         self._drawn = lru_cache(_CACHED_PIECES)(self._draw)
         self.pieces = list(notes)
-        for number in range(len(self._portions)):
+        for number in range(len(self._plans)):
             self.pieces.append(Piece("", partial(self._lines, number), partial(self._text, number)))
 
     def spots(self, piece: int, width: int) -> list[Spot]:
@@ -57,14 +57,22 @@ class DiffView:
 
     def start_of(self, hunk: int, width: int) -> tuple[int, int]:
         """Return the piece and the row of the hunk's first changed line."""
-        first = bisect_left(self._portions, hunk, key=lambda portions: portions[-1].stretch.hunk)
-        for number in range(first, len(self._portions)):
-            stretches = [portion.stretch for portion in self._portions[number]]
+        first = bisect_left(self._plans, hunk, key=lambda plan: plan.hunks[-1])
+        for number in range(first, len(self._plans)):
+            stretches = [portion.stretch for portion in self._portions(number)]
             if any(each.hunk == hunk and each.is_change for each in stretches):
                 spots = [spot for _, spot in self._drawn(number, width)]
                 row = [(spot.hunk, spot.is_change) for spot in spots].index((hunk, True))
                 return len(self._notes) + number, row
         return 0, 0
+
+    def _portions(self, number: int) -> list[Portion]:
+        plan = self._plans[number]
+        return plan.portions or [
+            portion
+            for hunk in plan.hunks
+            for portion in hunk_portions(self._comparison, hunk, self._side_by_side)
+        ]
 
     def _line(self, number: int) -> int:
         """Return the shown number of a line of the new text, or of its last if it ends sooner."""
@@ -73,7 +81,7 @@ class DiffView:
 
     def _text(self, number: int) -> str:
         """Return a piece's text, for finding."""
-        return "\n".join(text for part in self._portions[number] for text in self._texts(part))
+        return "\n".join(text for part in self._portions(number) for text in self._texts(part))
 
     def _texts(self, portion: Portion) -> Iterator[str]:
         comparison = self._comparison
@@ -96,7 +104,7 @@ class DiffView:
 
     def _draw(self, number: int, width: int) -> list[tuple[Line, Spot]]:
         drawn = []
-        for portion in self._portions[number]:
+        for portion in self._portions(number):
             if portion.window:
                 rows = self._pairs(portion, portion.window, width)
             else:

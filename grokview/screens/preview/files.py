@@ -1,5 +1,6 @@
 """The list of a plan's files, with the choice for each, and the diff that it would write."""
 
+import asyncio
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from grokview.render.changes import (
     other_line,
     other_pieces,
 )
+from grokview.render.diffs.files import prepare
 from grokview.render.lines import Line, fit, wrap_text
 from grokview.render.palette import Palette
 from grokview.store.model.changes import Choice, FileChange, OtherChange
@@ -21,6 +23,8 @@ from grokview.widgets.pager import Content
 from grokview.widgets.rows import RowList
 
 _LARGEST_TALLIED = 200_000  # bytes; a larger file is compared only when it is selected
+_LARGEST_PREPARED = 2_000_000
+_MOST_PREPARED = 40  # files
 
 
 class Heading(NamedTuple):
@@ -71,6 +75,12 @@ class FileList(RowList[FileRow]):
         diff = self._diff_of(file)
         return lambda palette: change_pieces(file, choice, diff, undoing, keys, palette, is_wide())
 
+    async def prepare_diffs(self) -> None:
+        """Compare the first files and load their lexers, so that moving to one holds no key."""
+        for row in self.rows[:_MOST_PREPARED]:
+            if isinstance(row, FileChange) and _is_under(row, _LARGEST_PREPARED):
+                await asyncio.to_thread(prepare, self._diff_of(row))
+
     def paint_tally(self, palette: Palette, width: int, _height: int) -> list[Line]:
         """Return the rule above the list, which counts each kind of file."""
         files = [row for row in self.rows if isinstance(row, FileChange)]
@@ -99,6 +109,10 @@ class FileList(RowList[FileRow]):
         choice = self.choices[row.path]
         if isinstance(row, OtherChange):
             return [other_line(row, choice, palette, width)]
-        is_small = all(len(content or b"") < _LARGEST_TALLIED for content in row.outcomes.values())
+        is_small = _is_under(row, _LARGEST_TALLIED)
         diff = self._diff_of(row) if is_small and not row.reason else None
         return [file_line(row, choice, diff, palette, width)]
+
+
+def _is_under(file: FileChange, size: int) -> bool:
+    return all(len(content or b"") < size for content in file.outcomes.values())

@@ -14,6 +14,7 @@ from grokview.render.lines import Line, Piece, indented
 from grokview.render.palette import Palette
 from grokview.screens.base import WIDE, BaseScreen, Context, Handlers
 from grokview.screens.dialog.screen import Dialog
+from grokview.screens.jobs import start_worker
 from grokview.screens.keymap import Action
 from grokview.screens.movement import movement
 from grokview.screens.preview.files import FileList
@@ -94,6 +95,7 @@ class PreviewScreen(BaseScreen[Applied | ForkInstead | None]):
         self.files.show_files(files, others, choices)
         self._share_out_rows()
         self.show_choice()
+        start_worker(self, self.files.prepare_diffs, "diffs", exclusive=True)
 
     def show_choice(self) -> None:
         """Show what the selected file's choice would write."""

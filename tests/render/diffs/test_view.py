@@ -28,7 +28,7 @@ def joined(lines):
 def test_the_rows_turn_the_old_text_into_the_new(seed):
     old, new = ([line.strip() for line in side] for side in random_texts(seed))
     comparison = Comparison(Source(joined(old), "a"), Source(joined(new), "a"))
-    rows = [row for stretch in comparison.stretches for row in comparison.rows(stretch)]
+    rows = list(comparison.all_rows())
     removed = {row.old_number for row in rows if row.kind == "removed"}
     rebuilt = [line for number, line in enumerate(old, 1) if number not in removed]
     for row in rows:
