@@ -69,7 +69,7 @@ def run(options: Namespace, store: Store) -> None:
     elif plan.refusal:
         report.warnings.append(plan.refusal)
     show(report)
-    if plan.files and not options.json and not options.yes and not plan.refusal:
+    if (plan.files or plan.folders) and not options.json and not options.yes and not plan.refusal:
         flags = "--yes --on-conflict merge" if undecided else "--yes"
         tell(f"This was a preview. Add {flags} to apply it.")
 
@@ -113,6 +113,7 @@ def _say_json(report: _Report) -> None:
             "warnings": report.warnings,
             "first": plan.first,
             "last": plan.last,
+            "folders": plan.folders,
             "commands": plan.commands,
             "refusal": plan.refusal,
             "sentence": report.sentence,
@@ -128,7 +129,12 @@ def _say_text(report: _Report) -> None:
         say(f"  #{number} {text}")
     if len(plan.prompts) > _MOST_LISTED:
         say(f"  and {len(plan.prompts) - _MOST_LISTED:,} more")
-    say("Files:" if plan.files else "Nothing to revert.")
+    if plan.folders:
+        say(f"Folders: {safe_line(', '.join(plan.folders))}")
+    if plan.files:
+        say("Files:")
+    elif not plan.folders:
+        say("Nothing to revert.")
     for file in plan.files:
         choice = report.choices[file.path]
         say(file_line(file, choice))

@@ -343,7 +343,8 @@ class Store:
 
         `hunk` is a file of `diff` for the same prompts, and an index into its `hunks`.
         """
-        from grokview.store.operations.revert import RevertRequest, plan_revert
+        from grokview.store.operations.revert import plan_revert
+        from grokview.store.operations.revert_scope import RevertRequest
 
         self._sources.require(session, "rewind")
         request = RevertRequest(prompts, paths, hunk)

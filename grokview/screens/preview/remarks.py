@@ -37,6 +37,8 @@ def revert_remarks(plan: RevertPlan, palette: Palette, height: int | None) -> li
     prompts = phrases.count(len(plan.prompts), "prompt")
     summary = f"Keeps the conversation and later work, and takes out changes of {prompts}"
     pieces += _prompt_list(summary, plan.first, plan.prompts, palette, height)
+    if plan.folders:
+        pieces += text_pieces(f"Folders: {', '.join(plan.folders)}")
     warnings = plan.warnings if height is None else plan.warnings[:_MOST_WARNINGS]
     pieces += warning_pieces(warnings, palette)
     return pieces + _command_pieces(plan.commands, palette, height)

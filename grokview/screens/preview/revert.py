@@ -52,7 +52,7 @@ class RevertScreen(PreviewScreen):
         hints = [hint("cancel", Action.BACK)]
         if self.plan.refusal:
             hints.append(hint("try again", Action.CONFIRM))
-        elif self.plan.files:
+        elif self.plan.files or self.plan.folders:
             choices = hints_for_choices(self, self.plan.files)
             hints = [hint("confirm", Action.CONFIRM), *hints, *choices]
         return [*hints, hint("in full", Action.DETAILS), hint("help", Action.HELP)]
@@ -76,7 +76,7 @@ class RevertScreen(PreviewScreen):
         return revert_remarks(self.plan, palette, None if in_full else self.app.size.height)
 
     def why_no_files(self) -> str:
-        return "There is nothing to revert."
+        return "No file changes." if self.plan.folders else "There is nothing to revert."
 
     def _confirm(self) -> None:
         if self.is_busy:
@@ -85,7 +85,7 @@ class RevertScreen(PreviewScreen):
         elif self.plan.refusal:
             self.is_busy = True
             self.attempt(self._try_again)
-        elif not self.plan.files:
+        elif not self.plan.files and not self.plan.folders:
             self.tell(self.why_no_files())
         elif self.plan.sentence(self.files.choices) is None:
             self.tell("Every file is left as it is, so there is nothing to write.", "warning")

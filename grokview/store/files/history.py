@@ -16,7 +16,7 @@ from grokview.store.files.disk_times import DiskTimes, is_missing
 from grokview.store.files.git import Repository
 from grokview.store.files.hints import Hints
 from grokview.store.files.lossy import has_lost_bytes
-from grokview.store.files.reverts import as_reverted, standing_changes, with_reverts
+from grokview.store.files.reverts import after_reverts, standing_changes, with_reverts
 from grokview.store.files.take_back import take_back
 from grokview.store.files.trail import Change, trace
 from grokview.store.files.unrecorded import Survey, Surveyor
@@ -234,7 +234,8 @@ class Period:
     def _as_reverted(self, path: str, state: FileState) -> FileState:
         """Return a state from before the period, less the earlier edits reverted during it."""
         start = self.start.time
-        return as_reverted(state, [r for r in self._reverts(path) if r.since < start <= r.time])
+        of_earlier_edits = [revert for revert in self._reverts(path) if revert.since < start]
+        return after_reverts(state, of_earlier_edits, start, math.inf)
 
     def _was_only_reverted(self, path: str) -> bool:
         try:

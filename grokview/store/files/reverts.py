@@ -26,22 +26,21 @@ def with_reverts(
 
 
 def _with_edit(clues: list[Clue], own: Edit) -> list[Clue]:
+    for place, clue in enumerate(clues):
+        if isinstance(clue, Edit) and clue.between and clue.between[0] < own.time < clue.between[1]:
+            return [*clues[:place], *_around(clue, own), *clues[place + 1 :]]
     place = next((n for n, clue in enumerate(clues) if clue.time > own.time), len(clues))
-    following = clues[place] if place < len(clues) else None
-    if not isinstance(following, Edit) or not _spans(following, own.time):
-        return [*clues[:place], own, *clues[place:]]
-    # A command that was still running gets only what changed on either side of the revert.
-    first_part = replace(following, time=own.time, after=own.before)
-    second_part = replace(following, started=own.time, before=own.after)
-    return [
-        *clues[:place],
-        *filter(_changes_anything, [first_part, own, second_part]),
-        *clues[place + 1 :],
-    ]
+    return [*clues[:place], own, *clues[place:]]
 
 
-def _spans(edit: Edit, time: float) -> bool:
-    return bool(edit.command) and 0 < edit.started < time and edit.fragment is None
+def _around(command: Edit, own: Edit) -> list[Edit]:
+    """A command that was still running gets only what changed on either side of a revert."""
+    assert command.between
+    start, end = command.between
+    time = own.time
+    first = replace(command, time=min(command.time, time), after=own.before, between=(start, time))
+    second = replace(command, time=max(command.time, time), before=own.after, between=(time, end))
+    return list(filter(_changes_anything, [first, own, second]))
 
 
 def _changes_anything(edit: Edit) -> bool:
@@ -162,9 +161,13 @@ def _joined(chain: list[Change]) -> list[Change]:
     return joined
 
 
-def as_reverted(state: FileState, reverts: Sequence[Revert]) -> FileState:
-    """Return an earlier state of a file, less what these reverts have taken out since."""
-    for revert in reverts:
-        if revert.undone_at is None and revert.move is None:
-            state = carry(revert.before, revert.after, state) or state
+def after_reverts(
+    state: FileState, reverts: Sequence[Revert], start: float, end: float
+) -> FileState:
+    """Return a state with what the reverts, and their undos, did between two times."""
+    here = (revert for revert in reverts if revert.move is None)
+    edits = [edit for revert in here for edit in edits_of_revert(revert, start, end)]
+    for edit in sorted(edits, key=lambda edit: edit.time):
+        if edit.before and edit.after:
+            state = carry(edit.before, edit.after, state) or state
     return state

@@ -155,7 +155,14 @@ def _selection(
         else:
             changes.append(change)
     return Selection(
-        trail.path, trail.name, changes, trail.now, trail.is_lossy, selected=selected, moves=moves
+        trail.path,
+        trail.name,
+        changes,
+        trail.now,
+        trail.is_lossy,
+        trail.is_checkpointed,
+        selected=selected,
+        moves=moves,
     )
 
 

@@ -60,6 +60,7 @@ class Edit:
     fragment: Fragment | None = None  # in place of those two
     creation: Creation | None = None
     started: float = 0.0  # when the call began; `time` is when it ended
+    between: tuple[float, float] | None = None  # when its two states were seen, for a command
     revert: Revert | None = None  # set if it is no edit of the agent's, but a revert or its undo
     is_confirmed: bool = True  # if not, the agent may never have made it, or not all of it
     prompt_index: int | None = None

@@ -16,6 +16,7 @@ from grokview.store.operations.applying import (
     require_unchanged,
 )
 from grokview.store.operations.interruption import journal_of
+from grokview.store.operations.obstacles import require_clear_ways
 from grokview.store.operations.revert import MID_TURN, RevertPlan
 from grokview.store.operations.running_sessions import RunningSessions
 from grokview.store.operations.session_writing import (
@@ -56,7 +57,8 @@ def apply_revert(
         guards = IdleGuards(session)
         require_unchanged(basis.stamps, plan.files, (), basis.workspace.directory, report)
         written = [file for file in plan.files if choices[file.path] != "keep"]
-        if not written:
+        require_clear_ways(plan.files, choices)
+        if not written and not plan.folders:
             return report
         now = time.time()
         manifest = Manifest(
@@ -70,7 +72,14 @@ def apply_revert(
             records += _records(plan, file, choices[file.path], now)
         writes = [file_write(file, choices[file.path]) for file in written]
         writes.append(session_write(session, REVERTS, encode_reverts(records)))
-        commit(journal_of(places, session), manifest, writes, guards=guards, progress=progress)
+        commit(
+            journal_of(places, session),
+            manifest,
+            writes,
+            guards=guards,
+            directories=basis.directories,
+            progress=progress,
+        )
     return report
 
 

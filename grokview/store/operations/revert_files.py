@@ -7,6 +7,7 @@ from grokview.store.files.history import Period
 from grokview.store.files.selection import Selection
 from grokview.store.files.trail import Change
 from grokview.store.model.changes import Choice, FileChange
+from grokview.store.model.phrases import prompt_numbers
 from grokview.store.model.workspace import Workspace
 from grokview.store.operations.file_changes import plan_change
 
@@ -32,8 +33,10 @@ def plan_file(selection: Selection, period: Period, workspace: Workspace) -> Fil
         reason = "changed_by_later_prompts"
     elif reason is None and without:
         states["overwrite"] = period.earlier.with_mode(selection.path, without)
+    own = {text for change in selection.selected for text in (*change.parallel, change.command)}
     return replace(
         file,
+        commands=tuple(text for text in file.commands if text in own),
         reason=reason,
         states=states,
         offer="",
@@ -46,7 +49,7 @@ def _in_words(changes: Sequence[Change]) -> str:
     prompts = {change.prompt_index for change in changes if change.author == "agent"}
     parts = []
     if numbers := sorted(prompt for prompt in prompts if prompt is not None):
-        parts.append(f"what {listed(f'#{number}' for number in numbers)} did to it")
+        parts.append(f"what {prompt_numbers(numbers)} did to it")
     if None in prompts:
         parts.append("what an abandoned turn did to it")
     if any(change.author == "unknown" for change in changes):

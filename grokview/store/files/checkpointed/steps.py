@@ -1,5 +1,6 @@
 """What became of one file in one interval, as the agent's edits."""
 
+import math
 from dataclasses import dataclass, field
 
 from grokview.store.disk.states import FileState
@@ -47,6 +48,7 @@ class Step:
             before,
             after,
             started=claim.run.started,
+            between=(interval.start, interval.end if interval.later else math.inf),
             is_confirmed=not self.verdict.doubt,
             prompt_index=claim.turn.prompt_index,
             id=self.id,
