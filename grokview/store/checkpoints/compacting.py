@@ -55,8 +55,8 @@ def drop_oldest(database: sqlite3.Connection, root_id: int) -> None:
 
 def drop_unmarked_end(database: sqlite3.Connection, root_id: int) -> None:
     """Drop the changes after a root's last whole mark. The next scan finds those that stand."""
-    query = "SELECT max(position) FROM marks WHERE root = ?"
-    (last,) = database.execute(query, (root_id,)).fetchone()
+    query = "SELECT max(position), tree_checksum FROM marks WHERE root = ?"
+    last, tree_checksum = database.execute(query, (root_id,)).fetchone()
     if last is None:
         _drop_root(database, root_id)
         return
@@ -72,7 +72,9 @@ def drop_unmarked_end(database: sqlite3.Connection, root_id: int) -> None:
     database.execute(
         "DELETE FROM folders WHERE root = ? AND id NOT IN (SELECT folder FROM changes)", (root_id,)
     )
-    database.execute("UPDATE roots SET is_settled = 0 WHERE id = ?", (root_id,))
+    database.execute(
+        "UPDATE roots SET is_settled = 0, tree_checksum = ? WHERE id = ?", (tree_checksum, root_id)
+    )
 
 
 def compact(database: sqlite3.Connection) -> None:

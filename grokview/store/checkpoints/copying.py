@@ -31,6 +31,9 @@ class _Row(NamedTuple):
             return self == other
         return self._replace(ctime=None) == other._replace(ctime=None)
 
+    def checksum(self, path: bytes) -> int:
+        return checksum(path, self.mode, self.size, self.hash, self.reason)
+
 
 _ABSENT = _Row(None)
 
@@ -51,11 +54,11 @@ class Copier:
         self._patience = patience
         self._packer = Packer(database)
         self._committed_bytes = 0
+        self._checksum_change = 0
 
     def copy(self, survey: Survey) -> None:
         """The last batch is left for the caller to commit."""
         self._check_disk()
-        self._set_settled(False)
         try:
             for path in sorted(survey.unreached):
                 self._drop_folder(path, survey)
@@ -64,13 +67,15 @@ class Copier:
         except OutOfTimeError:
             self._commit()
             raise
-        self._packer.flush()
-        self._set_settled(True)
+        self._end_batch(is_last=True)
 
-    def _set_settled(self, is_settled: bool) -> None:
+    def _end_batch(self, is_last: bool) -> None:
+        self._packer.flush()
         self._database.execute(
-            "UPDATE roots SET is_settled = ? WHERE id = ?", (is_settled, self._root_id)
+            "UPDATE roots SET is_settled = ?, tree_checksum = tree_checksum + ? WHERE id = ?",
+            (is_last, self._checksum_change, self._root_id),
         )
+        self._checksum_change = 0
 
     def _drop_folder(self, path: bytes, survey: Survey) -> None:
         above = path
@@ -79,8 +84,8 @@ class Copier:
         listing = survey.listings.get(above)
         lost_by = listing.changed_at if listing else 0
         folder = stat_cache.folder_id(self._database, self._root_id, path)
-        for name in self._present(folder):
-            self._append(folder, path + name, _ABSENT, lost_by)
+        for name, last in self._present(folder).items():
+            self._append(folder, path + name, last, _ABSENT, lost_by)
         stat_cache.drop_folder(self._database, folder)
 
     def _copy_folder(self, listing: Listing, largest_file: int) -> None:
@@ -100,9 +105,9 @@ class Copier:
                 row = self._store(self._root + listing.path + name, status, largest_file)
             is_partial = is_partial or row.reason is not None
             if not row.says_the_same(last):
-                self._append(folder, listing.path + name, row, listing.arrived)
-        for name in present:
-            self._append(folder, listing.path + name, _ABSENT, listing.changed_at)
+                self._append(folder, listing.path + name, last, row, listing.arrived)
+        for name, last in present.items():
+            self._append(folder, listing.path + name, last, _ABSENT, listing.changed_at)
         cached = listing.as_folder()
         cached.is_partial = cached.is_partial or is_partial
         stat_cache.save_folder(self._database, folder, cached)
@@ -116,9 +121,10 @@ class Copier:
         )
         return {name: _Row(*fields) for name, *fields, _ in rows if fields[0] is not None}
 
-    def _append(self, folder: int, path: bytes, row: _Row, arrived: int) -> None:
+    def _append(self, folder: int, path: bytes, last: _Row, row: _Row, arrived: int) -> None:
         later = arrived if arrived > (row.ctime or 0) else None
-        check = checksum(path, row.mode, row.size, row.hash, row.reason)
+        check = row.checksum(path)
+        self._checksum_change += check - last.checksum(path)
         self._database.execute(
             "INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (folder, os.path.basename(path), *row, later, check),
@@ -142,7 +148,7 @@ class Copier:
         return _Row(status.st_mode, len(data), self._packer.add(data), ctime=status.st_ctime_ns)
 
     def _commit(self) -> None:
-        self._packer.flush()
+        self._end_batch(is_last=False)
         self._database.commit()
         self._committed_bytes = self._packer.written_bytes
 

@@ -26,7 +26,8 @@ CREATE TABLE IF NOT EXISTS roots (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     path BLOB NOT NULL UNIQUE,
     used_at REAL NOT NULL,
-    is_settled INTEGER NOT NULL DEFAULT 0  -- no scan has stopped halfway
+    is_settled INTEGER NOT NULL DEFAULT 0,  -- no scan has stopped halfway
+    tree_checksum INTEGER NOT NULL DEFAULT 0  -- the sum of the checksums of all that is present
 );
 CREATE TABLE IF NOT EXISTS folders (  -- the stat cache; see stat_cache.Folder
     id INTEGER PRIMARY KEY,
@@ -66,6 +67,7 @@ CREATE TABLE IF NOT EXISTS marks (
     number INTEGER PRIMARY KEY,
     root INTEGER NOT NULL,
     position INTEGER,  -- null if the mark is not whole
+    tree_checksum INTEGER,
     event TEXT NOT NULL,
     session_id TEXT NOT NULL,
     is_subagent INTEGER NOT NULL,
@@ -126,6 +128,8 @@ def writing(path: str, busy_seconds: float) -> Iterator[sqlite3.Connection]:
 
 def checksum(path: bytes, mode: object, size: object, digest: object, reason: object) -> int:
     """Return what shows damage to a change. SQLite itself notices only damage to its structure."""
+    if mode is None:
+        return 0
     return crc32(repr((path, mode, size, digest, reason)).encode()) >> 1  # so it fits four bytes
 
 

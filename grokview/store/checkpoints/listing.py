@@ -9,6 +9,7 @@ from typing import Literal
 from grokview.store.checkpoints import stat_cache
 from grokview.store.checkpoints.layout import is_git_name
 from grokview.store.checkpoints.stat_cache import ITSELF, REPOSITORY, STAMP, Folder, split
+from grokview.store.disk.posix import lstat_in
 
 Reason = Literal["too_large", "ignored", "unreadable", "special"]
 
@@ -39,7 +40,7 @@ class Listing:
             for name in names:
                 if not is_git_name(name):
                     with contextlib.suppress(FileNotFoundError):
-                        self.entries[name] = os.lstat(name, dir_fd=folder)
+                        self.entries[name] = lstat_in(folder, name)
         finally:
             os.close(folder)
         return itself, b".git" in names

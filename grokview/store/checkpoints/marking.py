@@ -37,16 +37,20 @@ class Root:
         self._database.execute("UPDATE roots SET used_at = ? WHERE id = ?", (self._now, self.id))
 
     def mark(self, event: Event, is_whole: bool) -> None:
-        query = "SELECT coalesce(max(position), 0) FROM changes"
-        (position,) = self._database.execute(query).fetchone()
+        position, tree_checksum = self._database.execute(
+            """SELECT (SELECT coalesce(max(position), 0) FROM changes),
+                      (SELECT tree_checksum FROM roots WHERE id = ?)""",
+            (self.id,),
+        ).fetchone()
         self._database.execute(
-            """INSERT INTO marks VALUES (NULL, :root, :position, :kind, :session_id, :is_subagent,
-                   :prompt_id, :tool_use_id, :tool, :time, :sent_at, :duration_ms, :started_task,
-                   :running_tasks, :head)""",
+            """INSERT INTO marks VALUES (NULL, :root, :position, :tree_checksum, :kind,
+                   :session_id, :is_subagent, :prompt_id, :tool_use_id, :tool, :time, :sent_at,
+                   :duration_ms, :started_task, :running_tasks, :head)""",
             {
                 **vars(event),
                 "root": self.id,
                 "position": position if is_whole else None,
+                "tree_checksum": tree_checksum,
                 "time": self._now,
                 "running_tasks": "\n".join(event.running_tasks),
                 "head": head_commit(self._path),

@@ -33,6 +33,7 @@ class Mark:
     running_tasks: tuple[str, ...] = ()  # known only at a stop
     head: str | None = None
     position: int | None = None  # in the journal
+    tree_checksum: int = 0
 
     @property
     def is_whole(self) -> bool:
@@ -53,6 +54,7 @@ class PathState:
     # place with it. For what is absent, it is the ctime of the folder that lost it.
     changed_at: float | None = field(default=None, compare=False)
     ctime_ns: int | None = field(default=None, compare=False)
+    checksum: int = field(default=0, compare=False)
 
 
 class PathChange(NamedTuple):

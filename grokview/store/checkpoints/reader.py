@@ -66,15 +66,22 @@ class Checkpoints:
         """Return the paths that differ between two whole marks of one root, in order."""
         if earlier.root != later.root:
             raise ValueError("The marks are of two workspaces.")
-        if earlier.is_whole and earlier.position == later.position:
-            return []
-        paths = self._paths_written(earlier, later)
+        is_same_state = earlier.is_whole and earlier.position == later.position
+        paths = [] if is_same_state else self._paths_written(earlier, later)
         changes = []
         for start in range(0, len(paths), _PATHS_AT_ONCE):
             with self._at(earlier, later) as (before, after):
                 for path in paths[start : start + _PATHS_AT_ONCE]:
                     changes.append(PathChange(path, before.state(path), after.state(path)))
+        difference = sum(change.after.checksum - change.before.checksum for change in changes)
+        self._check_sum(earlier.tree_checksum + difference, later)
         return [change for change in changes if _differ(change.before, change.after)]
+
+    def _check_sum(self, found: int, mark: Mark) -> None:
+        """A row that has been lost would otherwise pass for a file that was absent."""
+        with self._database.checking():
+            if found != mark.tree_checksum:
+                raise BadRowError("a checkpoint does not match its checksum")
 
     def _paths_written(self, earlier: Mark, later: Mark) -> list[str]:
         with self._at(earlier, later) as (before, after):
@@ -112,7 +119,8 @@ class Checkpoints:
                 if above and (above not in tree or tree[above].kind != "directory"):
                     raise BadRowError(f"{path!r} is in no directory")
                 tree[path] = state
-            return tree
+        self._check_sum(sum(state.checksum for state in tree.values()), mark)
+        return tree
 
     def read(self, state: PathState) -> bytes:
         """Return the bytes of a file, or the target of a link."""

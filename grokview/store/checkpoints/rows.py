@@ -13,7 +13,7 @@ from grokview.store.checkpoints.marks import Mark, PathState
 from grokview.store.model.clock import LATEST_TIME, parse_time
 
 MARK_COLUMNS = """number, roots.path, event, session_id, is_subagent, prompt_id, tool_use_id, tool,
-    time, sent_at, duration_ms, started_task, running_tasks, head, position"""
+    time, sent_at, duration_ms, started_task, running_tasks, head, position, marks.tree_checksum"""
 STATE_COLUMNS = "mode, size, hash, reason, ctime, arrived, checksum"
 
 _LARGEST_SIZE = 2**30
@@ -26,7 +26,7 @@ class BadRowError(ValueError):
 
 def mark_from(row: Sequence[Any]) -> Mark:
     number, root, event, session_id, is_subagent, prompt_id, tool_use_id, tool = row[:8]
-    time, sent_at, duration_ms, started_task, running_tasks, head, position = row[8:]
+    time, sent_at, duration_ms, started_task, running_tasks, head, position, tree_checksum = row[8:]
     if event not in KINDS.values():
         raise BadRowError("an unknown event")
     if _optional(head, str) and not (head.isascii() and head.isalnum()):
@@ -47,6 +47,7 @@ def mark_from(row: Sequence[Any]) -> Mark:
         running_tasks=tuple(_required(running_tasks, str).splitlines()),
         head=head,
         position=_optional(position, int),
+        tree_checksum=_required(tree_checksum, int),
     )
 
 
@@ -104,6 +105,7 @@ def state_from(path: str, row: Sequence[Any]) -> PathState:
         is_directory=stat.S_ISDIR(mode),
         changed_at=changed_at,
         ctime_ns=_optional(ctime, int),
+        checksum=stored_checksum,
     )
 
 

@@ -5,6 +5,8 @@ import sqlite3
 import stat
 from struct import Struct
 
+from grokview.store.disk.posix import lstat_in
+
 ITSELF = b"."  # the first of each folder's names
 REPOSITORY = b"git:"  # begins the rules of a folder that has a `.git`
 STAMP = Struct("<HQqqq")
@@ -94,7 +96,7 @@ def find_stale(database: sqlite3.Connection, root_id: int, root: bytes) -> set[b
 def _stamps_now(path: bytes, names: bytes) -> bytes:
     folder = open_folder(path)
     try:
-        return b"".join([stamp_of(os.lstat(name, dir_fd=folder)) for name in names.split(b"\0")])
+        return b"".join([stamp_of(lstat_in(folder, name)) for name in names.split(b"\0")])
     finally:
         os.close(folder)
 

@@ -97,7 +97,8 @@ class Survey:
                 continue
             asks_all = visit.has_new_rules or visit.path in doubted
             folder = visit.path.removeprefix(visit.repository)
-            for name in list(listing.entries) if asks_all else listing.new_names():
+            names = list(listing.entries) if asks_all else listing.new_names()
+            for name in names:
                 listing.ignored.discard(name)
                 asked[visit.repository][folder + name] = (listing, name)
         for repository, entries in asked.items():

@@ -73,6 +73,11 @@ def stat_in(directory: int, name: str) -> os.stat_result:
     return os.stat(name, dir_fd=directory)
 
 
+def lstat_in(directory: int, name: bytes) -> os.stat_result:
+    """The same, of a link itself."""
+    return os.lstat(name, dir_fd=directory)
+
+
 def birth_time(path: str) -> float | None:
     """Return when a file was made, where the system keeps that. Writing to it changes nothing."""
     if sys.platform == "darwin":

@@ -49,9 +49,18 @@ def marks(watched):
 )
 def test_a_path_or_state_that_the_hook_never_writes_is_refused(watched, marks, statement, value):
     tamper(watched, statement, value)
-    with pytest.raises(DamagedCheckpointsError):
+    causes = "the path|kind of file|wrong type|in no directory"
+    with pytest.raises(DamagedCheckpointsError, match=causes):
         watched.reader.changes(*marks)
-    with pytest.raises(DamagedCheckpointsError):
+    with pytest.raises(DamagedCheckpointsError, match=causes):
+        watched.reader.tree(marks[1])
+
+
+def test_a_lost_row_does_not_pass_for_an_absent_file(watched, marks):
+    tamper(watched, "DELETE FROM changes WHERE size")
+    with pytest.raises(DamagedCheckpointsError, match="checksum"):
+        watched.reader.changes(*marks)
+    with pytest.raises(DamagedCheckpointsError, match="checksum"):
         watched.reader.tree(marks[1])
 
 
