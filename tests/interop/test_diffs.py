@@ -156,7 +156,7 @@ def test_what_commands_did(world, has_checkpoints):
         assert_every_range(world, session, trees)
     else:
         assert files(world, session) == {"a.py": ("modified", True)}
-        assert "Commands ran in #0 to #1" in warnings[0]
+        assert "Commands ran in #0, #1" in warnings[0]
 
 
 def test_a_patch_from_a_subdirectory_starts_at_the_top(world, has_checkpoints):

@@ -1,10 +1,7 @@
 """Words what a diff cannot see, or cannot be sure of."""
 
-from collections.abc import Iterable
-
 from grokview.store.files.tally import Tally
-
-_MOST_NAMED = 8
+from grokview.store.model.phrases import prompt_numbers, some_of
 
 
 def caveats(tally: Tally) -> list[str]:
@@ -24,30 +21,14 @@ def caveats(tally: Tally) -> list[str]:
             file.name for file in shown if file.has_abandoned_edits
         ],
     }
-    sentences = [f"{text}: {listed(names)}." for text, names in names_by_sentence.items() if names]
+    sentences = [f"{text}: {some_of(names)}." for text, names in names_by_sentence.items() if names]
     return [*unseen_commands(tally.with_unseen_commands), *sentences, *tally.warnings]
 
 
 def unseen_commands(prompt_indexes: list[int], where: str = "") -> list[str]:
     if not prompt_indexes:
         return []
-    prompts = listed(_runs(prompt_indexes))
+    prompts = prompt_numbers(prompt_indexes)
     return [
         f"Commands ran in {prompts}{where} with no checkpoint, so what they did may be missing."
     ]
-
-
-def listed(names: Iterable[str]) -> str:
-    every = list(names)
-    named = ", ".join(every[:_MOST_NAMED])
-    return f"{named} and {len(every) - _MOST_NAMED} more" if len(every) > _MOST_NAMED else named
-
-
-def _runs(numbers: list[int]) -> list[str]:
-    runs: list[list[int]] = []
-    for number in numbers:
-        if runs and runs[-1][-1] == number - 1:
-            runs[-1].append(number)
-        else:
-            runs.append([number])
-    return [f"#{run[0]}" if len(run) == 1 else f"#{run[0]} to #{run[-1]}" for run in runs]

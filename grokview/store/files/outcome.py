@@ -4,6 +4,7 @@ import contextlib
 import os
 from collections.abc import Iterator
 
+from grokview.store.checkpoints.marks import DamagedCheckpointsError
 from grokview.store.disk.paths import is_within
 from grokview.store.disk.states import ABSENT, FileState, read_state
 from grokview.store.files.disk_times import DiskTimes
@@ -26,7 +27,10 @@ class Outcome:
         self.top = history.witness.top
         self._shared_prompts = shared_prompts
         # After the last shared prompt, abandoned turns may have left edits on one side only.
-        self.tally = tally_of(history, max(0, shared_prompts - 1), None, progress=progress)
+        first = max(0, shared_prompts - 1)
+        self.tally = tally_of(history, first, None, progress=progress, with_others=False)
+        count = history.witness.prompt_count
+        self._marks = history.during(count - 1).marks if count else None
         self._times = DiskTimes(self.top, end)
 
     def names(self) -> Iterator[str]:
@@ -44,26 +48,37 @@ class Outcome:
 
     def state(self, name: str, other: "Outcome") -> FileState | None:
         """Return a file that one of the two changed, as this one left it. None is unknown."""
-        if on_disk := self._still_on_disk(self.path_of(name)):
-            return on_disk
+        path = self.path_of(name)
+        if exact := self._still_on_disk(path) or self._in_last_checkpoint(name):
+            return exact
         own = self.record_of(name)
         if own and own.last:
             return own.last.after
         others = other.record_of(name)
         assert others and others.first and others.last
-        is_same_file = self.path_of(name) == other.path_of(name)
+        is_same_file = path == other.path_of(name)
         if is_same_file and self.end < others.last.start:
-            return other._found_after(self.end, self.path_of(name))
+            return other._found_after(self.end, path)
         if self._shared_prompts:
             return others.first.before  # as it was when they parted
         if is_same_file:
             return others.last.after
-        return self._in_git(self.path_of(name)) or _read(self.path_of(name))
+        return self._in_git(path) or _read(path)
 
     def _still_on_disk(self, path: str) -> FileState | None:
         if self.history.workspace.why_unusable() or self._times.may_have_changed(path):
             return None
         return _read(path)
+
+    def _in_last_checkpoint(self, name: str) -> FileState | None:
+        marks = self._marks
+        own = self.record_of(name)
+        # A subagent or an abandoned turn may have changed it after the last turn's end.
+        if marks is None or (own and own.last and own.last.start > marks.end.time):
+            return None
+        with contextlib.suppress(DamagedCheckpointsError):  # the tally's warnings tell of it
+            return marks.state(marks.end, self.path_of(name))
+        return None
 
     def _found_after(self, time: float, path: str) -> FileState | None:
         """Return what this session's first change after a time found."""

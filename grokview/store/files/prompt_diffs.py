@@ -6,8 +6,8 @@ from functools import partial
 
 from grokview.store.files.caveats import caveats
 from grokview.store.files.hints import Hints
-from grokview.store.files.prompt_history import PromptHistory, PromptPeriod
-from grokview.store.files.tally import Tally
+from grokview.store.files.prompt_history import PromptHistory, PromptPeriod, Reach
+from grokview.store.files.tally import Tally, gap_between
 from grokview.store.files.trail import Change
 from grokview.store.model.diffs import Changes, FileDiff
 from grokview.store.model.progress import Progress, unreported
@@ -26,19 +26,27 @@ def tally_of(
     last: int | None,
     is_wanted: Callable[[str], bool] = any_file,
     progress: Progress = unreported,
+    with_others: bool = True,
 ) -> Tally:
     """Gather prompts `first` through `last`. Without `last`, go on to the end of the session."""
     witness = history.witness
     prompts = range(first, witness.prompt_count if last is None else last + 1)
     end = max((witness.last_prompt_of_work(index) + 1 for index in prompts), default=first)
-    tally = Tally(history.workspace.directory, is_wanted)
+    tally = Tally(history, is_wanted)
     for index in range(first, end):
         progress((index - first) / (end - first))
         period = history.during(index)
+        reach = _reach(index, prompts) if with_others else "none"
+        tally.add(period, reach, partial(_counts, period, first, last))
         if index in prompts:
             tally.add_caveats(period)
-        tally.add(period, partial(_counts, period, first, last))
     return tally
+
+
+def _reach(prompt_index: int, prompts: range) -> Reach:
+    if prompt_index not in prompts:
+        return "none"
+    return "next_prompt" if prompt_index + 1 in prompts else "turn"
 
 
 def _counts(period: PromptPeriod, first: int, last: int | None, change: Change) -> bool:
@@ -76,11 +84,19 @@ def others_before(history: PromptHistory, prompt_index: int) -> tuple[FileDiff, 
     """Return what others changed after the prompt before this one, as far as that is known."""
     if prompt_index == 0:
         return ()
-    tally = Tally(history.workspace.directory, any_file)
-    period = history.during(prompt_index)
-    for path in period.paths:
-        _add_change_since_last_record(history, period, path, tally)
+    tally = Tally(history, any_file)
+    previous = history.during(prompt_index - 1)
+    if previous.marks and previous.marks.following:
+        tally.add(previous, "next_prompt", partial(_is_others_after_turn, previous))
+    else:
+        period = history.during(prompt_index)
+        for path in period.paths():
+            _add_change_since_last_record(history, period, path, tally)
     return with_renames(filter(None, (file.others_diff() for file in tally.files.values())))
+
+
+def _is_others_after_turn(period: PromptPeriod, change: Change) -> bool:
+    return change.author != "agent" and change.end > period.turn_end
 
 
 def _add_change_since_last_record(
@@ -103,4 +119,4 @@ def _add_change_since_last_record(
         if last.end <= command.time <= following.start
     ]
     if not Hints(commands).probable_command(path, last.end, following.start):
-        tally.add_others(path, last.after, following.before, is_mixed=bool(commands))
+        tally.add_others(path, gap_between(last, following, is_proven=not commands))

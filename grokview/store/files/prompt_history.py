@@ -4,58 +4,71 @@
 beyond it only for a file whose records there do not hold its whole text.
 """
 
-import math
-import os
+import contextlib
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from dataclasses import replace
+from functools import cached_property, lru_cache
+from typing import Literal
 
-from grokview.store.disk.posix import birth_time
-from grokview.store.disk.states import ABSENT, FileState, read_state
-from grokview.store.files.claims import Past
+from grokview.store.checkpoints.marks import DamagedCheckpointsError, Mark
+from grokview.store.checkpoints.reader import Checkpoints
+from grokview.store.disk.paths import find_checkout
+from grokview.store.disk.states import ABSENT
+from grokview.store.files.chain import Chain, ChainTracer, state_after
+from grokview.store.files.checkpointed.caveats import unstored_by_reason
+from grokview.store.files.checkpointed.joined import Joined
+from grokview.store.files.checkpointed.record import Record
 from grokview.store.files.history import FileHistory
-from grokview.store.files.lossy import has_lost_bytes
-from grokview.store.files.trail import Change, trace
-from grokview.store.files.versions import EarlierVersions, state_of
-from grokview.store.model.evidence import Clue, Command, Edit, Fragment, Sighting
+from grokview.store.files.prompt_marks import PromptMarks, marks_of, with_others
+from grokview.store.files.trail import Change
+from grokview.store.files.versions import EarlierVersions
+from grokview.store.model.evidence import Clue, Edit
 from grokview.store.model.prompt_evidence import PromptEvidence, PromptWitness
+
+# How far to look for what others did to files that the agent left alone: nowhere, to the end of
+# the turn, or up to the next prompt.
+Reach = Literal["none", "turn", "next_prompt"]
 
 _CACHED_PROMPTS = 32
 _FARTHEST_LOOK = 64  # prompts that are read on either side, for a file's whole text
 
 
-@dataclass
-class Chain:
-    """One file's changes during one prompt."""
-
-    changes: list[Change]
-    is_lossy: bool = False  # U+FFFD may stand for bytes that the first edit found
-    fragments: dict[str, Fragment] = field(default_factory=dict)  # by the id of each edit
-
-
 class PromptHistory:
     def __init__(self, witness: PromptWitness) -> None:
         self.witness = witness
-        self.files = FileHistory(witness.witness)
-        self.workspace = self.files.workspace
+        self._files = FileHistory(witness.witness)
+        self.workspace = self._files.workspace
         self.during = lru_cache(_CACHED_PROMPTS)(self._read)
+
+    @cached_property
+    def record(self) -> Record | None:
+        """The checkpoints, which outlast the workspace."""
+        source = self.witness.witness.checkpointing
+        if source is None or not self.workspace.why_unusable():
+            return self._files.record
+        record = Record(source, self.workspace, touched=lambda _time: ())
+        # Those of a worktree are kept with those of the checkout that it was made from.
+        if checkout := next(filter(None, map(find_checkout, self.workspace.former_cwds)), None):
+            record.store = Checkpoints(source.home, checkout)
+        return record
 
     def _read(self, prompt_index: int) -> "PromptPeriod":
         return PromptPeriod(self, prompt_index, self.witness.during(prompt_index))
 
     def versions(self, prompt_index: int, time: float) -> EarlierVersions:
         """Return what the records before a prompt know of files, and git at a time."""
-        return EarlierVersions(_EarlierClues(self, prompt_index), self.files.git, time)
+        return EarlierVersions(_EarlierClues(self, prompt_index), self._files.git, time)
 
     def earlier(self, prompt_index: int, path: str) -> Iterator["PromptPeriod"]:
         """Yield the earlier prompts that have clues about a file, the nearest first."""
         indexes = self.witness.prompts_that_may_edit(path)
         return self._with_clues(indexes[: bisect_left(indexes, prompt_index)][::-1], path)
 
-    def later(self, prompt_index: int, path: str) -> Iterator["PromptPeriod"]:
+    def later_clues(self, prompt_index: int, path: str) -> Iterator[Clue]:
         indexes = self.witness.prompts_that_may_edit(path)
-        return self._with_clues(indexes[bisect_right(indexes, prompt_index) :], path)
+        for period in self._with_clues(indexes[bisect_right(indexes, prompt_index) :], path):
+            yield from period.clues(path)
 
     def _with_clues(self, indexes: list[int], path: str) -> Iterator["PromptPeriod"]:
         for index in indexes[:_FARTHEST_LOOK]:
@@ -78,7 +91,7 @@ class _EarlierClues:
         found: list[Clue] = []
         for period in self._history.earlier(self._prompt_index, path):
             found = period.clues(path) + found
-            if any(_state_after(clue) for clue in found):
+            if any(state_after(clue) for clue in found):
                 break
         return found
 
@@ -88,117 +101,138 @@ class PromptPeriod:
 
     def __init__(self, history: PromptHistory, prompt_index: int, found: PromptEvidence) -> None:
         self.prompt_index = prompt_index
-        self.turn_start = found.turn_start
-        self.turn_end = found.turn_end
         self.subagent_ids = found.subagent_ids
         self._history = history
-        self._evidence = found.evidence
+        self._found = found
         self._chains: dict[str, Chain] = {}
-        self.unseen_commands: list[Command] = found.evidence.commands  # no record has their effects
-        self.warnings = found.evidence.warnings
+        self.marks = self._find_marks()
+        self.turn_start = (
+            min(found.turn_start, self.marks.start.time) if self.marks else found.turn_start
+        )
+        self.turn_end = self.marks.end.time if self.marks else found.turn_end
+        self._joined = self._join()
+        self.unseen_commands = self._joined.uncovered_commands  # no record has their effects
 
-    @property
-    def paths(self) -> list[str]:
-        return [p for p in self._evidence.clues if not self._history.workspace.is_private(p)]
+    def _find_marks(self) -> PromptMarks | None:
+        record = self._history.record
+        if record is None or not record.has_marks():
+            return None
+        next_id = self._history.witness.prompt_id(self.prompt_index + 1)
+        with contextlib.suppress(DamagedCheckpointsError):  # the join tells of the damage
+            return marks_of(record, self._found.prompt_id, next_id)
+        return None
+
+    def _join(self) -> Joined:
+        history = self._history
+        evidence = self._found.evidence
+        following = self.marks.following if self.marks else None
+        until = following.time if following else self._found.end
+        joined = Joined(evidence, history.workspace, history.record, until)
+        # Only an abandoned turn's commands are left out for having been taken back.
+        steps = (step for path in joined.paths for step in joined.steps(path))
+        taken_back = self._found.taken_back & {step.id for step in steps if step.abandoned_at}
+        if not taken_back:
+            return joined
+        evidence = replace(evidence, taken_back=taken_back)
+        return Joined(evidence, history.workspace, history.record, until)
+
+    def warnings(self) -> list[str]:
+        """Ask this after the files, since damage shows only when they are read."""
+        joined = self._joined
+        warnings = list(joined.evidence.warnings)
+        if joined.damage:
+            warnings.append(f"Some checkpoints cannot be read, so less is known. {joined.damage}")
+        for why, names in unstored_by_reason(joined.unstored, joined.workspace.directory).items():
+            warnings.append(
+                f"Commands changed these, which were {why}, and so not stored: {names}."
+            )
+        return warnings
+
+    def paths(self, reach: Reach = "none") -> list[str]:
+        """Return the real paths of the files that may have changed."""
+        paths = [*self._joined.paths, *self._unstored]
+        if self.marks:
+            with self._noting_damage():
+                paths += self.marks.changed_paths(self._marks_within(reach))
+        return [p for p in dict.fromkeys(paths) if not self._history.workspace.is_private(p)]
+
+    @cached_property
+    def _unstored(self) -> set[str]:
+        """The files that a command changed, and that would be in the diff had they been stored."""
+        return {
+            path
+            for path, state in self._joined.unstored.items()
+            if state.reason in ("too_large", "unreadable") and not state.is_directory
+        }
+
+    def _marks_within(self, reach: Reach) -> list[Mark]:
+        if self.marks is None or reach == "none":
+            return []
+        marks = [self.marks.start, self.marks.end]
+        if reach == "next_prompt" and self.marks.following:
+            marks.append(self.marks.following)
+        return marks
+
+    @contextlib.contextmanager
+    def _noting_damage(self) -> Iterator[None]:
+        try:
+            yield
+        except DamagedCheckpointsError as error:
+            self._joined.damage = str(error)
 
     def clues(self, path: str) -> list[Clue]:
-        return self._evidence.clues.get(path, [])
+        # The command of an earlier prompt's subagent may have begun in that prompt's time.
+        return [
+            clue
+            for clue in self._joined.clues(path)
+            if not (isinstance(clue, Edit) and clue.command and self._is_earlier(clue))
+        ]
 
-    def chain(self, path: str) -> Chain:
+    def _is_earlier(self, edit: Edit) -> bool:
+        start = self.marks.start.time if self.marks else self.turn_start
+        return self.prompt_index > 0 and edit.time <= start
+
+    def chain(self, path: str, reach: Reach = "none") -> Chain:
         if path not in self._chains:
             self._chains[path] = self._trace(path)
-        return self._chains[path]
+        chain = self._chains[path]
+        if self.marks:
+            with self._noting_damage():
+                sightings = self.marks.sightings(self._marks_within(reach), path)
+                changes = with_others(chain.changes, sightings)
+                return replace(chain, changes=[self._with_its_doubt(change) for change in changes])
+        return chain
 
     def _trace(self, path: str) -> Chain:
         clues = self.clues(path)
-        edits = {clue.id: clue for clue in clues if isinstance(clue, Edit)}
-        if not edits:
-            return Chain([])
-        versions = self._history.versions(self.prompt_index, clues[0].time)
-        past = Past(
-            last_known=lambda: state_of(versions.last_known(path)),
-            birth_time=lambda: birth_time(path) if os.path.lexists(path) else None,
+        if not clues:
+            return Chain([self._unstored_change(path)] if path in self._unstored else [])
+        history = self._history
+        tracer = ChainTracer(
+            path,
+            clues,
+            earlier=history.versions(self.prompt_index, clues[0].time),
+            later=lambda: history.later_clues(self.prompt_index, path),
         )
-        changes = self._own_changes(path, edits, past)
-        changes = [_with_mode_if_deleted(change, path, versions) for change in changes]
-        chain = Chain(self._with_commands_in_doubt(changes, edits))
-        chain.fragments = {key: edit.fragment for key, edit in edits.items() if edit.fragment}
-        if has_lost_bytes(changes, lambda: filter(None, [past.last_known()])):
-            _restore_lost_bytes(chain, past.last_known())
-        return chain
+        return tracer.chain(self.unseen_commands, self.turn_end)
 
-    def _own_changes(self, path: str, edits: dict[str, Edit], past: Past) -> list[Change]:
-        clues = self.clues(path)
-        first = clues[0]
-        last_state = _state_after(clues[-1])
-        changes = trace(clues, last_state, past) if last_state else []
-        if not last_state or not all(change.before and change.after for change in changes):
-            lead_in = []
-            if isinstance(first, Edit) and first.fragment and (state := past.last_known()):
-                lead_in.append(Sighting(state, -math.inf))
-            lead_out, last_state = ([], last_state) if last_state else self._next_state(path)
-            changes = trace([*lead_in, *clues, *lead_out], last_state, past)
-        return [
-            change
-            for change in changes
-            if (change.author == "agent" and change.edit_id in edits)
-            or (change.author == "unknown" and change.end <= clues[-1].time)
-        ]
-
-    def _next_state(self, path: str) -> tuple[list[Clue], FileState]:
-        """Return the next whole text that is known of a file, with the edits that led to it."""
-        edits: list[Clue] = []
-        for period in self._history.later(self.prompt_index, path):
-            for clue in period.clues(path):
-                if state := clue.state if isinstance(clue, Sighting) else clue.before:
-                    return edits, state
-                edits.append(clue)
-        try:
-            return edits, read_state(path)
-        except OSError:
-            return edits, ABSENT
-
-    def _with_commands_in_doubt(
-        self, changes: list[Change], edits: dict[str, Edit]
-    ) -> list[Change]:
-        """What changed while a command may have run is the agent's as likely as anybody's."""
-        weighed = []
-        previous: Change | None = None
-        for change in changes:
-            if change.author == "agent":
-                previous = change
-            elif previous and change.end <= self.turn_end:
-                began = edits[previous.edit_id].started or previous.start
-                if any(began <= command.time <= change.end for command in self.unseen_commands):
-                    index = previous.prompt_index
-                    change = replace(change, author="agent", is_proven=False, prompt_index=index)
-            weighed.append(change)
-        return weighed
-
-
-def _state_after(clue: Clue) -> FileState | None:
-    if isinstance(clue, Sighting):
-        return clue.state
-    return clue.after if clue.is_confirmed else None
-
-
-def _with_mode_if_deleted(change: Change, path: str, versions: EarlierVersions) -> Change:
-    """Snapshots have no modes, and a patch that is reversed has to make the file anew."""
-    before = change.before
-    if change.after != ABSENT or before is None or not before.exists or before.mode is not None:
+    def _unstored_change(self, path: str) -> Change:
+        time = self.turn_end
+        change = Change(None, None, "agent", time, time, prompt_index=self.prompt_index)
+        with self._noting_damage():
+            if self.marks and self.marks.was_absent(self.marks.start, path):
+                change = replace(change, before=ABSENT)
+            if self.marks and self.marks.was_absent(self.marks.end, path):
+                change = replace(change, after=ABSENT)
         return change
-    blob = versions.blob(path)
-    if blob is None or not blob.is_executable or before.is_link:
+
+    def _with_its_doubt(self, change: Change) -> Change:
+        """Another's change may be that of a background task, or of another session."""
+        record = self._history.record
+        if change.author == "agent" or record is None or self.marks is None:
+            return change
+        own_ids = {turn.prompt_id for turn in self._found.evidence.turns}
+        for rival in record.rivals(self.marks.row):
+            if rival.start < change.end and rival.end > change.start and rival.id not in own_ids:
+                return replace(change, is_proven=False)
         return change
-    return replace(change, before=replace(before, mode=0o755))
-
-
-def _restore_lost_bytes(chain: Chain, earlier: FileState | None) -> None:
-    """Put in an earlier version that reads as the edit found it, or else mark the chain."""
-    first = chain.changes[0]
-    if earlier and earlier.data and first.before:
-        as_read = earlier.data.decode(errors="replace").encode()
-        if as_read == first.before.data:
-            chain.changes[0] = replace(first, before=FileState(earlier.data))
-            return
-    chain.is_lossy = True

@@ -6,12 +6,16 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from grokview.store.disk.states import ABSENT, FileState
+from grokview.store.files.chain import Chain
 from grokview.store.files.hints import Hints
 from grokview.store.files.net_change import NetChange
-from grokview.store.files.prompt_history import Chain, PromptPeriod
+from grokview.store.files.prompt_history import PromptHistory, PromptPeriod, Reach
+from grokview.store.files.reverts import with_reverts
 from grokview.store.files.trail import Change
 from grokview.store.model.diffs import FileDiff, Step
 from grokview.store.model.entries import Diff
+from grokview.store.model.errors import StoreError
+from grokview.store.model.evidence import Edit
 
 _UNKNOWN = FileState(b"")  # stands for a file that existed
 _MOST_KEPT_BYTES = 32 << 20  # of the states between the steps
@@ -53,23 +57,23 @@ class FileTally:
 class Tally:
     """It keeps only a few states of each file, however many prompts it is given."""
 
-    def __init__(self, directory: str, is_wanted: Callable[[str], bool]) -> None:
+    def __init__(self, history: PromptHistory, is_wanted: Callable[[str], bool]) -> None:
         """`is_wanted` tells the real paths of the files to gather."""
         self.files: dict[str, FileTally] = {}  # by real path
         self.with_unseen_commands: list[int] = []
         self.warnings: dict[str, None] = {}  # a set that keeps its order
-        self._directory = directory
+        self._history = history
         self._is_wanted = is_wanted
         self._hints = Hints([])
         self._command_times: list[float] = []
         self._kept_bytes = 0
 
-    def add(self, period: PromptPeriod, counts: Callable[[Change], bool]) -> None:
+    def add(self, period: PromptPeriod, reach: Reach, counts: Callable[[Change], bool]) -> None:
         """Add the next prompt's time. `counts` tells the changes to show, by whomever."""
         self._hints.add(period.unseen_commands)
         self._command_times += sorted(command.time for command in period.unseen_commands)
-        for path in filter(self._is_wanted, period.paths):
-            chain = period.chain(path)
+        for path in filter(self._is_wanted, period.paths(reach)):
+            chain = period.chain(path, reach)
             for change in chain.changes:
                 file = self._file(path)
                 if counts(change):
@@ -77,18 +81,18 @@ class Tally:
                     if change.author == "agent":
                         self._add_agents(file, change, chain, period)
                     else:
-                        self.add_others(path, change.before, change.after)
+                        self.add_others(path, change)
                 file.first = file.first or change
                 file.last = change
 
     def add_caveats(self, period: PromptPeriod) -> None:
-        self.warnings |= dict.fromkeys(period.warnings)
+        self.warnings |= dict.fromkeys(period.warnings())
         if any(not command.abandoned for command in period.unseen_commands):
             self.with_unseen_commands.append(period.prompt_index)
 
     def _file(self, path: str) -> FileTally:
         if path not in self.files:
-            self.files[path] = FileTally(os.path.relpath(path, self._directory))
+            self.files[path] = FileTally(os.path.relpath(path, self._history.workspace.directory))
         return self.files[path]
 
     def _add_gap(self, path: str, change: Change) -> None:
@@ -105,16 +109,28 @@ class Tally:
         else:
             times = self._command_times
             has_command = bisect_left(times, last.end) < bisect_left(times, change.start)
-            self.add_others(path, last.after, change.before, is_mixed=has_command)
+            self.add_others(path, gap_between(last, change, is_proven=not has_command))
 
-    def add_others(
-        self, path: str, before: FileState | None, after: FileState | None, is_mixed: bool = False
-    ) -> None:
-        if before is None or after is None or not self._is_wanted(path):
+    def add_others(self, path: str, change: Change) -> None:
+        """Add a change by someone unknown, less what our reverts did in its time."""
+        if change.before is None or change.after is None:
             return
         file = self._file(path)
-        file.by_others = _plus(file.by_others, before, after)
-        file.by_others.is_mixed |= is_mixed
+        state = change.before
+        for before, after in [*self._reverts_during(path, change), (change.after, change.after)]:
+            if not state.matches(before):
+                file.by_others = _plus(file.by_others, state, before)
+                file.by_others.is_mixed |= not change.is_proven
+            state = after
+
+    def _reverts_during(self, path: str, change: Change) -> list[tuple[FileState, FileState]]:
+        try:
+            reverts = self._history.witness.witness.reverts().get(path, [])
+            writes = with_reverts([], reverts, change.start, change.end)
+        except StoreError:
+            return []  # then they show as the user's edits, which they are too
+        edits = (write for write in writes if isinstance(write, Edit))
+        return [(edit.before, edit.after) for edit in edits if edit.before and edit.after]
 
     def _add_agents(
         self, file: FileTally, change: Change, chain: Chain, period: PromptPeriod
@@ -144,6 +160,11 @@ class Tally:
         if self._kept_bytes > _MOST_KEPT_BYTES:
             return step
         return step._replace(before=change.before, after=change.after)
+
+
+def gap_between(earlier: Change, later: Change, is_proven: bool) -> Change:
+    """`is_proven` says that no command of the agent's can have made it."""
+    return Change(earlier.after, later.before, "unknown", earlier.end, later.start, is_proven)
 
 
 def _plus(net: NetChange | None, before: FileState, after: FileState) -> NetChange:

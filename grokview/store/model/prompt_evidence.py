@@ -24,10 +24,12 @@ class PromptEvidence:
     """
 
     evidence: Evidence
+    prompt_id: str  # by which checkpoints know the turn
     turn_start: float
     turn_end: float  # from here on, only abandoned turns and the user's own commands ran
     end: float
     subagent_ids: dict[str, str] = field(default_factory=dict)  # by the id of each one's calls
+    taken_back: frozenset[str] = frozenset()  # ids, to look up for abandoned turns' commands
 
 
 class PromptWitness(Protocol):
@@ -43,6 +45,9 @@ class PromptWitness(Protocol):
         """The top of the repository that it ran in, even if that has gone; else its directory."""
 
     def during(self, prompt_index: int) -> PromptEvidence: ...
+
+    def prompt_id(self, prompt_index: int) -> str:
+        """Return it without the rest of the evidence. Past the last prompt, it is empty."""
 
     def last_prompt_of_work(self, prompt_index: int) -> int:
         """Return the last prompt during which this one's subagents may have been at work."""

@@ -5,13 +5,14 @@ from collections.abc import Iterable
 
 from grokview.store.disk.places import StrPath
 from grokview.store.disk.states import FileState
-from grokview.store.files.caveats import listed, unseen_commands
+from grokview.store.files.caveats import unseen_commands
 from grokview.store.files.outcome import Outcome
 from grokview.store.files.prompt_diffs import prefix_of
 from grokview.store.model.comparison import Attempt, Comparison, Prompt
 from grokview.store.model.conversation import Conversation, Turn
 from grokview.store.model.diffs import Changes, FileDiff
 from grokview.store.model.path_filter import PathFilter
+from grokview.store.model.phrases import some_of
 from grokview.store.model.progress import Progress, between
 from grokview.store.model.renames import with_renames
 from grokview.store.model.usage import Usage
@@ -90,7 +91,7 @@ def changes_between(
     files = list(filter(None, (_file_diff(name, start, end) for name in names)))
     warnings = [*_caveats(start, shared, "first"), *_caveats(end, shared, "second")]
     if unknown := [file.path for file in files if not file.is_known]:
-        warnings.append(f"Nothing recorded what one of the two left in these: {listed(unknown)}.")
+        warnings.append(f"Nothing recorded what one of the two left in these: {some_of(unknown)}.")
     if start.top == end.top and _began_with_the_others_work(start, end, names, shared):
         warnings.append(
             "Both ran in one directory, and the later one began with changes of the earlier one. "

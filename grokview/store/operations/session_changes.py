@@ -111,9 +111,12 @@ class SessionChanges:
             if prompt_index not in self._stats:
                 self._require(prompt_index)
                 # Taken first, so that a change during the reading shows as a change.
-                version = self.history().witness.version(prompt_index)
-                stat = self.of_prompts(prompt_index, prompt_index, progress).stat
-                self._stats[prompt_index] = _KnownStat(version, stat)
+                history = self.history()
+                version = history.witness.version(prompt_index)
+                tally = tally_of(
+                    history, prompt_index, prompt_index, progress=progress, with_others=False
+                )
+                self._stats[prompt_index] = _KnownStat(version, changes_of(history, tally).stat)
             return self._stats[prompt_index].stat
 
     def known_stat(self, prompt_index: int) -> Diffstat | None:

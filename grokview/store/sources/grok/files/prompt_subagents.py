@@ -1,7 +1,7 @@
 """The work of a session's subagents, read only for the prompts during which they ran."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -79,6 +79,9 @@ class Subagents:
             for clue in clues:
                 if isinstance(clue, Edit):
                     work.subagent_ids.setdefault(clue.call_id, session.id)
+        for turn in work.evidence.turns:
+            for run in turn.runs:
+                work.subagent_ids.setdefault(run.call_id, session.id)
 
 
 def add_part_of(work: Work, evidence: Evidence, start: float, end: float) -> None:
@@ -86,6 +89,11 @@ def add_part_of(work: Work, evidence: Evidence, start: float, end: float) -> Non
     evidence.commands += [c for c in work.evidence.commands if start <= c.time < end]
     evidence.commands.sort(key=lambda command: command.time)
     evidence.warnings += work.evidence.warnings
+    known_turns = {turn.prompt_id for turn in evidence.turns}
+    for turn in work.evidence.turns:
+        if turn.prompt_id not in known_turns and turn.time < end:
+            runs = [r for r in turn.runs if r.started < end and start <= (r.ended or math.inf)]
+            evidence.turns.append(replace(turn, runs=tuple(runs)))
     for path, clues in work.evidence.clues.items():
         known = evidence.clues.get(path, [])
         # A subagent that resumes another begins with a copy of its log.

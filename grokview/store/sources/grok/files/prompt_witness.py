@@ -40,12 +40,13 @@ class GrokPromptWitness:
         self.prompt_count = len(self._prompts)
         self._starts = list(accumulate((span.time_ms / 1000 for span in self._prompts), max))
         self._subagents = Subagents(self.witness)
-
-    @cached_property
-    def top(self) -> str:
         workspace = self.witness.workspace
-        if not workspace.why_unusable():
-            return workspace.checkout or workspace.directory
+        if workspace.why_unusable():
+            workspace.root = self._recorded_top()
+        self.top = workspace.checkout or workspace.root
+
+    def _recorded_top(self) -> str:
+        workspace = self.witness.workspace
         summary = read_object(self._stored.directory / SUMMARY) or {}
         recorded = as_str(summary.get("git_root_dir"))
         top = workspace.resolve(recorded)
@@ -100,6 +101,14 @@ class GrokPromptWitness:
     def last_prompt_of_work(self, prompt_index: int) -> int:
         return max([prompt_index, *map(self._last_prompt_of, self._spawns.get(prompt_index, []))])
 
+    def prompt_id(self, prompt_index: int) -> str:
+        if prompt_index >= self.prompt_count:
+            return ""
+        prompt = self._prompts[prompt_index]
+        if prompt.usage and prompt.usage[0].key != prompt.key:
+            return prompt.usage[0].key
+        return self.witness.turn_reader.read(prompt).prompt_id
+
     def during(self, prompt_index: int) -> PromptEvidence:
         start = self._starts[prompt_index] if prompt_index else 0.0
         is_last = prompt_index == self.prompt_count - 1
@@ -107,7 +116,9 @@ class GrokPromptWitness:
         turn, turns = self._turns(prompt_index)
         evidence = self._own_evidence(prompt_index, turn, turns)
         later = [other.time for other in turns if other.time > turn.time]
-        found = PromptEvidence(evidence, turn.time, min([end, *later]), end)
+        found = PromptEvidence(evidence, turn.prompt_id, turn.time, min([end, *later]), end)
+        if len(turns) > 1:
+            found.taken_back = self.witness.taken_back.edits
         for spawn in self._at_work.get(prompt_index, []):
             work = self._subagents.work_of(spawn)
             add_part_of(work, evidence, start, end)

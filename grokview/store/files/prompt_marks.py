@@ -1,0 +1,87 @@
+"""The checkpoints around one prompt's turn, which show what others changed in that time."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from grokview.store.checkpoints.marks import Mark
+from grokview.store.disk.states import FileState
+from grokview.store.files.checkpointed.intervals import Row, read_stored
+from grokview.store.files.checkpointed.record import Record
+from grokview.store.files.trail import Change
+from grokview.store.model.evidence import Sighting
+
+
+@dataclass(frozen=True)
+class PromptMarks:
+    """Each of them is whole."""
+
+    row: Row
+    start: Mark
+    end: Mark  # the last one of the turn
+    following: Mark | None  # that of the next prompt
+
+    def changed_paths(self, marks: Sequence[Mark]) -> list[str]:
+        return [
+            f"{self.row.root}/{change.path}"
+            for earlier, later in pairwise(marks)
+            for change in self.row.store.changes(earlier, later)
+        ]
+
+    def state(self, mark: Mark, path: str) -> FileState | None:
+        """Return None for a file that was not stored."""
+        name = path.removeprefix(f"{self.row.root}/")
+        if name == path:
+            return None
+        return read_stored(self.row.store, self.row.store.state(mark, name))
+
+    def was_absent(self, mark: Mark, path: str) -> bool:
+        return self.row.store.state(mark, path.removeprefix(f"{self.row.root}/")).kind == "absent"
+
+    def sightings(self, marks: Sequence[Mark], path: str) -> list[Sighting]:
+        states = ((self.state(mark, path), mark.time) for mark in marks)
+        return [Sighting(state, time) for state, time in states if state]
+
+
+def marks_of(record: Record, prompt_id: str, next_prompt_id: str) -> PromptMarks | None:
+    """Return None unless a checkpoint was taken of the prompt."""
+    prompts = record.prompts([prompt_id, next_prompt_id])
+    if prompt_id not in prompts or not prompts[prompt_id].mark.is_whole:
+        return None
+    row, start = prompts[prompt_id]
+    end = start
+    for mark in row.after(start):
+        if mark.session_id == start.session_id:
+            if mark.event == "prompt":
+                break
+            # A session may end, or be rewound, long after its last turn.
+            if mark.is_whole and mark.event not in ("session_end", "before_rewind", "after_rewind"):
+                end = mark
+    following = prompts.get(next_prompt_id)
+    if following and following.row is row and following.mark.is_whole:
+        return PromptMarks(row, start, end, following.mark)
+    return PromptMarks(row, start, end, None)
+
+
+def with_others(changes: list[Change], sightings: list[Sighting]) -> list[Change]:
+    """Return a file's changes, with one by someone unknown wherever the sightings call for it."""
+    if not sightings:
+        return changes
+    events: list[Change | Sighting] = [change for change in changes if change.author == "agent"]
+    events = sorted([*events, *sightings], key=_time_of)
+    filled = []
+    state: FileState | None = None
+    time = 0.0
+    for event in events:
+        found = event.state if isinstance(event, Sighting) else event.before
+        if state and found and not state.matches(found):
+            filled.append(Change(state, found, "unknown", time, _time_of(event)))
+        if isinstance(event, Change):
+            filled.append(event)
+        state = event.state if isinstance(event, Sighting) else event.after
+        time = _time_of(event)
+    return filled
+
+
+def _time_of(event: Change | Sighting) -> float:
+    return event.time if isinstance(event, Sighting) else event.end
