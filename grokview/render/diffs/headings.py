@@ -15,6 +15,7 @@ _DEFINITION = rf"(?:[\w()]+ +){{0,4}}(?:{_KEYWORDS})[ <*]+[\w(<\"]"
 _SIGNATURE = r"[\w:<>\[\],*&~ ]+\(.*[{(]$|[\w. ]+[=:] *(?:async )?(?:function\b|\(.*=>)"
 _STATEMENT = r"(?:if|else|elif|for|while|switch|match|catch|try|with|return|await|do|assert)\b"
 _CALL = r"\w+\($"
+_OPENERS = tuple("{[():")  # a line at the left edge that ends so opens whatever follows
 _SECTIONS = {"markdown": r"#{1,6} ", "toml": r"\[", "ini": r"\["}
 
 
@@ -37,7 +38,9 @@ def enclosing(source: Source, changed: int, first_shown: int) -> int | None:
         if not text or text[0] in ")]{#/*" or _indent(line) >= depth:
             continue
         depth = _indent(line)
-        if number < first_shown and (depth == 0 or _is_definition(text)):
+        if number < first_shown and (
+            _is_definition(text) or (depth == 0 and text.endswith(_OPENERS))
+        ):
             return number
     return None
 

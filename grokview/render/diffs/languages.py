@@ -65,6 +65,7 @@ _TRIPLE_DOUBLE = Enclosure('"""', '"""', has_escapes=True)
 _TRIPLE_SINGLE = Enclosure("'''", "'''", has_escapes=True)
 _LONG_STRING = Enclosure('"', '"', has_escapes=True)
 _MARKUP_COMMENT = Enclosure("<!--", "-->")
+_TAG = Enclosure(r"<[\w:-]+(?=\s)", ">")
 _LIKE_C = (_SLASH_COMMENT, _DOUBLE_QUOTED, _SINGLE_QUOTED)
 _LIKE_PYTHON = (_HASH_COMMENT, _DOUBLE_QUOTED, _SINGLE_QUOTED)
 _LEADS = tuple("=(,:[{")  # a string may begin after one of these
@@ -97,9 +98,10 @@ _GRAMMARS = {
             _MARKUP_COMMENT,
             Enclosure(r"<script\b[^<>]*>", "</script>"),
             Enclosure(r"<style\b[^<>]*>", "</style>"),
+            _TAG,
         )
     ),
-    "xml": Grammar((_MARKUP_COMMENT,)),
+    "xml": Grammar((_MARKUP_COMMENT, Enclosure(r"<!\[CDATA\[", "]]>"), _TAG)),
     "markdown": Grammar((Enclosure(r"^```[^\n`]*\n", "```\n"),)),
 }
 

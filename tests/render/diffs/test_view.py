@@ -111,10 +111,12 @@ def test_tabs_stop_at_columns_after_wide_characters():
             [["one two, three"], ["four five, six"]],
         ),
         ("for item in items:\n", "raise Error(found in x)\n", []),
+        ("f(a: int = 0)\n", "f(a = 0)\n", [[": int"]]),
+        ("n += l.a * 2\n", "n += map(l => l.a * 2)\n", [["map(l =>", ")"]]),
         ("x = 1\n", "x = 1  \n", [["··"]]),
         ("\tx = 1\n", "    x = 1\n", [["→   "], ["····"]]),
         ("x\r\n", "x\n", [["␍␊"], ["␊"]]),
-        ("a b c\n", "a b\u00a0c\n", [["·"], ["‹U+00A0›"]]),
+        ("a b c\n", "a b\u00a0c\n", [["‹U+00A0›"]]),
         (b"name \xe9\n", b"name \xe8\n", [["‹E9›"], ["‹E8›"]]),
     ],
 )
