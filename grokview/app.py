@@ -52,6 +52,7 @@ _NOT_IN_PALETTE = (
     Action.HALF_PAGE_DOWN,
     Action.HALF_PAGE_UP,
     Action.BACK,
+    Action.CHECKPOINTS,  # they have commands of their own
 )
 
 

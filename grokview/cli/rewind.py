@@ -69,6 +69,8 @@ def run(options: Namespace, store: Store) -> None:
     elif plan.refusal:
         report.warnings.append(plan.refusal)
     show(report)
+    if not options.json and plan.uncovered_commands and not store.has_checkpoints_on():
+        tell("So that later rewinds take back what commands do: grokview checkpoints on")
     if not options.json and not options.yes and not plan.refusal:
         flags = "--yes --on-conflict merge" if report.undecided else "--yes"
         tell(f"This was a preview. Add {flags} to apply it.")

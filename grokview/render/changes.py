@@ -29,6 +29,9 @@ _NARROWEST_WITH_DETAIL = 50
 _SHORTEST_PATH = 8
 _MARK_AND_GAP = 3  # cells
 _LONGEST_HINT = 80
+_SHORTEST_COMMAND = 8  # cells; with fewer, only the diff names it
+_LONGEST_COMMAND = 300
+_MOST_COMMANDS = 5
 _WRITING_CHOICES: tuple[Choice, ...] = ("merge", "overwrite")  # the gentler first
 
 
@@ -64,7 +67,13 @@ def file_line(
     if file.reason:
         detail = [Segment(file.reason, palette.caution)]
         mark = Segment("! ", palette.caution)
-    return _row(mark, file.path, detail, Segment(action.ljust(_ACTION_WIDTH), tone), width)
+    label = Segment(action.ljust(_ACTION_WIDTH), tone)
+    line = [mark, Segment(safe_line(file.path)), Segment("  ")]
+    room = width - width_of(line) - width_of(detail) - _ACTION_WIDTH - _MARK_AND_GAP
+    if not file.commands or room < _SHORTEST_COMMAND:
+        return _row(mark, file.path, detail, label, width)
+    command = Segment(f"$ {safe_line(file.commands[-1], _LONGEST_COMMAND)}", palette.muted)
+    return spread([*line, *fit([command], room)], [*detail, Segment("  "), label], width)
 
 
 def other_line(other: OtherChange, choice: Choice, palette: Palette, width: int) -> Line:
@@ -104,6 +113,7 @@ def change_pieces(
     tone = palette.caution if file.reason or file.changed_earlier else None
     pieces = text_pieces(f"{safe_line(file.path)}: {why}{_probably(file.hint)}.", tone)
     pieces += text_pieces(_effect(file, choice, keys), palette.muted)
+    pieces += _command_pieces(file.commands)
     compared = _compared(file, choice)
     if compared != choice:
         proposal = f"To {file.action(compared)} it would do this:"
@@ -113,9 +123,18 @@ def change_pieces(
     return [*pieces, BLANK, *file_view(diff, palette, side_by_side).pieces]
 
 
+def _command_pieces(commands: tuple[str, ...]) -> list[Piece]:
+    lines = [f"by: {safe_line(text, _LONGEST_COMMAND)}" for text in commands[:_MOST_COMMANDS]]
+    if len(commands) > _MOST_COMMANDS:
+        lines.append(f"and {len(commands) - _MOST_COMMANDS:,} more")
+    return text_pieces("\n".join(lines))
+
+
 def _why(file: FileChange, undoing: bool) -> str:
     if undoing:
         return _CHANGED_AGAIN if file.reason else "it has not changed since"
+    if file.reason and file.doubt:
+        return f"{REASONS[file.reason]}: {safe_line(file.doubt)}"
     if file.reason:
         return REASONS[file.reason]
     if file.changed_earlier:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from grokview.store import RevertPlan, RewindPlan
 
 _MOST_WARNINGS = 20
+_ROWS_PER_WARNING = 10  # of the screen; with fewer, the prompts get one row
 _FEWEST_PROMPTS = 3
 _ROWS_PER_PROMPT = 6  # so that the prompts take a sixth of the screen
 
@@ -28,8 +29,19 @@ def rewind_remarks(plan: RewindPlan, palette: Palette, height: int | None) -> li
     if plan.state:
         pieces += text_pieces(f"Also goes back: {', '.join(plan.state)}")
     warnings = plan.warnings if height is None else plan.warnings[:_MOST_WARNINGS]
-    pieces += warning_pieces(warnings, palette)
-    return pieces + _command_pieces(plan.commands, palette, height)
+    return pieces + warning_pieces(warnings, palette)
+
+
+def checkpoints_offer(key: str, palette: Palette) -> list[Piece]:
+    text = f"{key} turns on checkpoints, so that later rewinds take back what commands do."
+    return text_pieces(text, palette.accent)
+
+
+def rewind_commands(plan: RewindPlan, palette: Palette, height: int | None) -> list[Piece]:
+    uncovered = set(plan.uncovered_commands)
+    covered = [command for command in plan.commands if command not in uncovered]
+    pieces = _command_pieces(plan.uncovered_commands, palette, height)
+    return pieces + _command_pieces(covered, palette, height, are_covered=True)
 
 
 def revert_remarks(plan: RevertPlan, palette: Palette, height: int | None) -> list[Piece]:
@@ -54,6 +66,10 @@ def _prompt_pieces(plan: RewindPlan, palette: Palette, height: int | None) -> li
         summary = f"Keeps the conversation, and takes back the edits of {prompts}"
     else:
         summary = f"Drops {prompts}"
+    is_crowded = height is not None and height < _ROWS_PER_WARNING * len(plan.warnings)
+    if is_crowded:
+        summary += f", from #{plan.before}: {safe_line(plan.prompts[0])}"
+        return [heading([Segment(summary)])]
     return _prompt_list(summary, plan.before, plan.prompts, palette, height)
 
 
@@ -71,11 +87,16 @@ def _prompt_list(
     return pieces
 
 
-def _command_pieces(commands: Sequence[str], palette: Palette, height: int | None) -> list[Piece]:
+def _command_pieces(
+    commands: Sequence[str], palette: Palette, height: int | None, are_covered: bool = False
+) -> list[Piece]:
     if not commands:
         return []
-    summary = f"Ran {phrases.count(len(commands), 'command')}, whose effects stay:"
-    pieces = text_pieces(summary, palette.caution)
+    ran = f"Ran {phrases.count(len(commands), 'command')}"
+    if are_covered:
+        pieces = text_pieces(f"{ran}, whose effects outside these files stay:")
+    else:
+        pieces = text_pieces(f"{ran}, whose effects stay:", palette.caution)
     if height is None:
         return pieces + text_pieces("\n".join(f"  $ {command}" for command in commands))
     for command in commands[:height]:

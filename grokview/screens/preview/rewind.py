@@ -14,7 +14,7 @@ from grokview.screens.base import Context, Handlers
 from grokview.screens.checkpoints import turn_on
 from grokview.screens.keymap import Action, Where
 from grokview.screens.preview.choosing import choice_handlers, hints_for_choices, toggle_leaving
-from grokview.screens.preview.remarks import rewind_remarks
+from grokview.screens.preview.remarks import checkpoints_offer, rewind_commands, rewind_remarks
 from grokview.screens.preview.screen import Applied, ForkInstead, PreviewScreen
 from grokview.store import RewindPlan
 from grokview.store.model.changes import Choice, Mode
@@ -124,7 +124,13 @@ class RewindScreen(PreviewScreen):
         return labels
 
     def remarks(self, palette: Palette, in_full: bool) -> list[Piece]:
-        return rewind_remarks(self.plan, palette, None if in_full else self.app.size.height)
+        pieces = rewind_remarks(self.plan, palette, None if in_full else self.app.size.height)
+        if self.plan.uncovered_commands and not self.store.has_checkpoints_on():
+            pieces += checkpoints_offer(self.keymap.name(Action.CHECKPOINTS), palette)
+        return pieces
+
+    def afterword(self, palette: Palette, in_full: bool) -> list[Piece]:
+        return rewind_commands(self.plan, palette, None if in_full else self.app.size.height)
 
     def why_no_files(self) -> str:
         if self.plan.mode == "conversation":

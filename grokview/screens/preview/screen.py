@@ -25,6 +25,9 @@ from grokview.widgets.bars import Header, Panel
 from grokview.widgets.pager import Pager
 
 _FEWEST_REMARK_ROWS = 4  # that a small screen still has room for
+_FEWEST_OTHER_ROWS = 9  # for the bars, some files and the start of a diff
+_AFTERWORD_ROWS = 2  # its first line, and the one that says where the rest is
+_BAR_ROWS = 3  # the header, the tally and the key bar
 
 
 class Applied:
@@ -57,6 +60,10 @@ class PreviewScreen(BaseScreen[Applied | ForkInstead | None]):
     def remarks(self, palette: Palette, in_full: bool) -> list[Piece]:
         """Return what the plan does and what to beware of, to stand above the files."""
         raise NotImplementedError
+
+    def afterword(self, palette: Palette, in_full: bool) -> list[Piece]:
+        """Return what follows the remarks, as far as there is room."""
+        return []
 
     def why_no_files(self) -> str:
         raise NotImplementedError
@@ -107,32 +114,36 @@ class PreviewScreen(BaseScreen[Applied | ForkInstead | None]):
         self.redraw()
 
     def _share_out_rows(self) -> None:
-        """Give the remarks up to half the rows. When narrow, a third, and the files a quarter."""
+        """Give the remarks up to half the rows. When narrow, a third, and the files a quarter.
+
+        Warnings that need more take it from the files and the diff.
+        """
         width, height = self.app.size
+        palette = self._remarks.palette
+        share = height // 2 if width >= WIDE else height // 3
+        needed = len(_drawn(self.remarks(palette, in_full=False), width)) + _AFTERWORD_ROWS
+        room = max(_FEWEST_REMARK_ROWS, share, min(needed, height - _FEWEST_OTHER_ROWS))
+        rows = min(room, len(_drawn(self._all_remarks(palette, in_full=False), width)))
+        self._remarks.styles.height = rows
         if width >= WIDE:
-            room = height // 2
             self.files.styles.height = "1fr"
         else:
-            room = height // 3
-            self.files.styles.height = max(1, min(len(self.files.rows), height // 4))
-        wanted = len(self._remark_lines(self._remarks.palette, width))
-        self._remarks.styles.height = min(wanted, max(_FEWEST_REMARK_ROWS, room))
+            most = min(height // 4, (height - rows - _BAR_ROWS) // 2)
+            self.files.styles.height = max(1, min(len(self.files.rows), most))
 
-    def _remark_lines(self, palette: Palette, width: int) -> list[Line]:
-        lines = []
-        for piece in self.remarks(palette, in_full=False):
-            lines += piece.draw(width - 2)  # a column of margin on each side
-        return indented(lines, [Segment(" ")])
+    def _all_remarks(self, palette: Palette, in_full: bool) -> list[Piece]:
+        return self.remarks(palette, in_full) + self.afterword(palette, in_full)
 
     def _paint_remarks(self, palette: Palette, width: int, height: int) -> list[Line]:
-        lines = self._remark_lines(palette, width)
+        lines = _drawn(self._all_remarks(palette, in_full=False), width)
         if len(lines) <= height:
             return lines
         more = f" … {self.keymap.name(Action.DETAILS)} shows the rest"
         return [*lines[: height - 1], [Segment(more, palette.caution)]]
 
     def _show_remarks_in_full(self) -> None:
-        self.app.push_screen(Dialog(self.context, "In full", partial(self.remarks, in_full=True)))
+        content = partial(self._all_remarks, in_full=True)
+        self.app.push_screen(Dialog(self.context, "In full", content))
 
     async def write(self, label: str, apply: Callable[[Progress], list[str]]) -> list[str] | None:
         """Apply the plan, and return its notes. Return None if it is stale, and needs remaking.
@@ -152,3 +163,10 @@ class PreviewScreen(BaseScreen[Applied | ForkInstead | None]):
     def go_back(self) -> None:
         if not self.is_writing:
             self.dismiss(None)
+
+
+def _drawn(pieces: list[Piece], width: int) -> list[Line]:
+    lines = []
+    for piece in pieces:
+        lines += piece.draw(width - 2)  # a column of margin on each side
+    return indented(lines, [Segment(" ")])

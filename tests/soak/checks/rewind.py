@@ -67,6 +67,16 @@ def check_files(world: World, rewind: Rewind) -> None:
         _FileCheck(world, rewind, path, edits).run()
 
 
+def _added_by(edits: list[Change]) -> set[str]:
+    """Return the tokens that edits added, but for those that an earlier one had removed."""
+    added: set[str] = set()
+    removed: set[str] = set()
+    for edit in edits:
+        added |= edit.added - removed
+        removed |= edit.removed
+    return added
+
+
 def _changes_mode(change: Change) -> bool:
     return change.mode_before != change.mode_after
 
@@ -83,7 +93,7 @@ class _FileCheck:
         self._new = rewind.new_tree.get(path)
         self._is_murky = path in rewind.session.murky_paths
         self._story = world.truth.story(edits[0]) if edits else []
-        self._added = {token for edit in edits for token in edit.added}
+        self._added = _added_by(edits)
 
     def run(self) -> None:
         report = self._world.report
@@ -163,6 +173,8 @@ class _FileCheck:
     def _check_keeping(self) -> None:
         """If a merge was asked for, a file should be kept only where git cannot merge either."""
         if self._rewind.on_conflict != "merge" or self._is_murky:
+            return
+        if any(edit.may_be_unproven for edit in self._edits):
             return
         wanted = reference(self._world.project, self._old, self._edits)
         if wanted and wanted.content != self._old:
