@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import partial
+from importlib import import_module
 from inspect import isawaitable
 from typing import TYPE_CHECKING
 
@@ -117,6 +118,9 @@ class GrokView(App["Launch"]):
         from grokview.screens.changes.screen import ChangesScreen
 
         self._open_over(ChangesScreen(self.context, spot))
+
+    def load_changes_screen(self) -> None:
+        import_module("grokview.screens.changes.screen")
 
     def open_comparison(self, comparison: "Comparison") -> None:
         from grokview.screens.changes.compare import CompareScreen

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 if TYPE_CHECKING:
+    from grokview.store.api import SessionChanges
     from grokview.store.model.comparison import Comparison
     from grokview.store.model.conversation import Conversation, Turn
     from grokview.store.model.session import Session
@@ -19,6 +20,7 @@ class Spot(NamedTuple):
     subagent_id: str = ""  # if a subagent made the call: its row then stands for the call
     path: str = ""  # of a changed file, as `FileDiff` has it
     conversation: Conversation | None = None  # the session's, if it is open: saves reading it again
+    changes: SessionChanges | None = None  # likewise, the reader of that conversation's changes
     position: int | None = None  # of a turn, even an abandoned one, in place of `prompt_index`
 
     def is_in(self, turn: Turn) -> bool:
@@ -29,10 +31,13 @@ class Spot(NamedTuple):
 
 
 class Navigator(Protocol):
-    """Each method opens a screen over the present one, to which going back returns."""
+    """It opens each screen over the present one, to which going back returns."""
 
     def open_timeline(self, spot: Spot) -> None: ...
 
     def open_changes(self, spot: Spot) -> None: ...
+
+    def load_changes_screen(self) -> None:
+        """Only load its code, from any thread, so that it then opens at once."""
 
     def open_comparison(self, comparison: Comparison) -> None: ...

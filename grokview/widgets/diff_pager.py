@@ -7,7 +7,7 @@ from rich.segment import Segment
 from textual.message import Message
 
 from grokview.render.diffs.drawing import WIDE_ENOUGH
-from grokview.render.diffs.files import file_view
+from grokview.render.diffs.files import file_view, prepare
 from grokview.render.diffs.view import DiffView, Spot
 from grokview.render.lines import Line, Piece, fit, styled
 from grokview.render.palette import Palette
@@ -62,21 +62,35 @@ class DiffPager(Pager):
         self._lay_out()
         return self._spot or _NOWHERE
 
-    # What it shows
+    # What it shows, from the next redraw on
 
     def show_file(self, file: FileDiff, spot: Spot | None = None) -> None:
         """Show a diff at its first change, or with the cursor on `spot` and on the row it had."""
         self.file = file
         self._spot = spot
         self._laid_out_for = None
-        self.redraw()
 
     def show_message(self, message: Content) -> None:
         self.file = None
         self._message = message
         self._spot = None
         self._laid_out_for = None
-        self.redraw()
+
+    def rehearsal(self, file: FileDiff) -> Callable[[], None]:
+        """Return work for a thread, after which the file's first screenful is quick to draw."""
+        palette = palette_of(self.app)
+        has_two_columns = self.has_two_columns
+        width, height = self.size
+
+        def rehearse() -> None:
+            prepare(file)
+            rows = 0
+            for piece in file_view(file, palette, has_two_columns).pieces:
+                rows += len(piece.draw(text_width(width)))
+                if rows >= height:
+                    return
+
+        return rehearse
 
     def _pieces(self, palette: Palette) -> list[Piece]:
         return self._view.pieces if self._view else self._message(palette)
@@ -136,7 +150,8 @@ class DiffPager(Pager):
     def draw(self, width: int, height: int) -> list[Line]:
         self._lay_out()
         flow = self._flow
-        footer = self._footer(self.palette, flow.width, height // _ROWS_PER_FOOTER_ROW)
+        palette = self.palette
+        footer = self._footer(palette, flow.width, height // _ROWS_PER_FOOTER_ROW)
         self._height = max(1, height - len(footer))
         top = max(min(self._top, self._cursor), flow.moved(self._cursor, 1 - self._height))
         if len(flow.rows_from(top, self._height)) < self._height:
@@ -144,7 +159,7 @@ class DiffPager(Pager):
         self._top = top
         rows = flow.rows_from(top, self._height)
         self._on_screen = [place for place, _ in rows]
-        lines = [self._with_margin(place, line, width) for place, line in rows]
+        lines = [self._with_margin(place, line, palette, width) for place, line in rows]
         lines += [[] for _ in range(self._height - len(lines))]
         lines += [[Segment(" "), *line] for line in footer]
         bottom = self._on_screen[-1]
@@ -152,11 +167,10 @@ class DiffPager(Pager):
         end = flow.share_of_entry(bottom._replace(row=bottom.row + 1))
         return self.with_scrollbar(lines, start, end - start)
 
-    def _with_margin(self, place: Place, line: Line, width: int) -> Line:
+    def _with_margin(self, place: Place, line: Line, palette: Palette, width: int) -> Line:
         """Return the row after the cursor's bar, or after the thinner one of the hunk in focus."""
         if self.file is None or not self._shows_cursor():
             return [Segment(" "), *line]
-        palette = self.palette
         if place == self._cursor:
             gutter = [
                 Segment(text, (own or palette.bold) + palette.selected) for text, own, _ in line[:1]
@@ -165,7 +179,7 @@ class DiffPager(Pager):
                 fit([Segment("▌", palette.accent), *gutter, *line[1:]], width - 2), palette.selected
             )
         spot = self._spot_at(place)
-        is_in_focus = spot.is_change and spot.hunk == self.spot.hunk
+        is_in_focus = spot.is_change and spot.hunk == (self._spot or _NOWHERE).hunk
         return [Segment("│" if is_in_focus else " ", palette.accent), *line]
 
     # Moving

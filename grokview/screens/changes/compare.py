@@ -29,7 +29,6 @@ _SHARE_OF_ATTEMPTS = 0.36  # of the screen's rows, at most
 
 
 class CompareScreen(DiffScreen):
-    CSS_PATH = "screen.tcss"
     WHERE = Where.COMPARE
 
     def __init__(self, context: Context, comparison: Comparison) -> None:

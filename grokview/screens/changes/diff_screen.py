@@ -9,7 +9,7 @@ from pathlib import Path
 from rich.segment import Segment
 
 from grokview.render import phrases
-from grokview.render.diffs.files import file_name, file_stat, path_within, prepare
+from grokview.render.diffs.files import file_name, file_stat, path_within
 from grokview.render.lines import Line
 from grokview.render.palette import Palette
 from grokview.render.pieces import BLANK, text_pieces
@@ -35,6 +35,10 @@ _COLOURED_KINDS: set[str] = set()  # of file: those whose lexer is loaded
 
 
 class DiffScreen(SessionScreen):
+    # Not CSS_PATH, which has Textual parse every stylesheet again as the screen opens.
+    DEFAULT_CSS = Path(__file__).with_name("screen.tcss").read_text("utf-8")
+    SCOPED_CSS = False
+
     panes: Panes
 
     def __init__(self, context: Context) -> None:
@@ -154,11 +158,14 @@ class DiffScreen(SessionScreen):
         if self.diff.file is None or not self.diff.is_coloured:
             self.attempt(partial(self._prepare_and_show, file), "prepare")
 
-    async def _prepare_and_show(self, file: FileDiff) -> None:
-        await self.painted()
-        await asyncio.to_thread(prepare, file)
+    async def prepare(self, file: FileDiff) -> None:
+        await asyncio.to_thread(self.diff.rehearsal(file))
         if file.hunks:
             _COLOURED_KINDS.add(_kind(file))
+
+    async def _prepare_and_show(self, file: FileDiff) -> None:
+        await self.painted()
+        await self.prepare(file)
         chosen = self.files.file
         if chosen and chosen.path == file.path:
             self.diff.is_coloured = True

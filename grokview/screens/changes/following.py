@@ -13,12 +13,12 @@ from grokview.screens.jobs import JobCancelledError
 from grokview.store.model.diffs import Changes
 from grokview.store.model.errors import StoreError
 
-_PATIENCE_SECONDS = 0.15  # for which the last diff stays on screen while the next is read
+PATIENCE_SECONDS = 0.15  # for which the last diff stays on screen while the next is read
 _REST_SECONDS = 0.1  # at least, between two readings of a session that is growing
 _REST_PER_BUSY_SECOND = 3
 _SETTLING_SECONDS = 1.0
 _PAUSE_SECONDS = 0.05  # before the rows are counted, so that a held key passes over them
-_MOST_PROMPTS_SUMMED = 100  # unasked, for the row of all prompts
+MOST_PROMPTS_SUMMED = 100  # all together take long, so more are read only when asked for
 
 
 class ScopeFollower:
@@ -80,7 +80,7 @@ class ScopeFollower:
         """Read a scope, and show it if it is still the one chosen. Return False on a failure."""
         problem = ""
         changes = Changes()
-        timer = asyncio.get_running_loop().call_later(_PATIENCE_SECONDS, self._show_waiting)
+        timer = asyncio.get_running_loop().call_later(PATIENCE_SECONDS, self._show_waiting)
         try:
             if scope == self.shown:
                 changes = await self._reader.read(scope)
@@ -110,10 +110,13 @@ class ScopeFollower:
     async def _look_around(self, scope: Scope) -> None:
         prompt_count = len(self._prompts.turns)
         for prompt_index in (scope.last + 1, scope.first - 1):
-            if 0 <= prompt_index < prompt_count:
-                await self._reader.read(one_prompt(prompt_index))
-        self._prompts.update()
+            neighbour = one_prompt(prompt_index)
+            if 0 <= prompt_index < prompt_count and self._reader.known(neighbour) is None:
+                changes = await self._reader.read(neighbour)
+                if changes.files:
+                    await self._screen.prepare(changes.files[0])
         await asyncio.sleep(_PAUSE_SECONDS)
+        self._prompts.update()
         while row := self._next_to_count():
             await self._reader.count(row)
             self._prompts.update()
@@ -121,7 +124,7 @@ class ScopeFollower:
     def _next_to_count(self) -> Scope | None:
         prompts = [row for row in self._prompts.visible_rows() if row.kind == "prompts"]
         wanted = [*prompts, *(time_before(row.first) for row in prompts)]
-        if len(self._prompts.turns) <= _MOST_PROMPTS_SUMMED:
+        if len(self._prompts.turns) <= MOST_PROMPTS_SUMMED:
             wanted.append(ALL)
         return next((row for row in wanted if not self._reader.is_counted(row)), None)
 

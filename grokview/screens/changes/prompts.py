@@ -1,6 +1,7 @@
 """The list of a session's prompts, in which one, a range, or all of them are chosen."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from rich.segment import Segment
 
@@ -15,6 +16,8 @@ from grokview.store.model.diffs import Diffstat, FileDiff
 from grokview.store.model.reverts import Extent
 from grokview.widgets.rows import RowList
 
+_CACHED_ROWS = 200
+
 
 class PromptList(RowList[Scope]):
     def __init__(self, tallies: dict[Scope, Tally]) -> None:
@@ -25,6 +28,7 @@ class PromptList(RowList[Scope]):
         self._tallies = tallies
         self._built_from: object = None
         self._wants_centring = False
+        self._painted = lru_cache(_CACHED_ROWS)(self._paint_anew)
 
     @property
     def scope(self) -> Scope | None:
@@ -86,6 +90,18 @@ class PromptList(RowList[Scope]):
         return [number, prompt_label(turn.preview, turn.reason, palette)]
 
     def _paint_row(self, row: Scope, palette: Palette, width: int) -> list[Line]:
+        extents = tuple(self.reverted.get(row.first, {}).values())
+        turn = self.turns[row.first] if row.first < len(self.turns) else None
+        look = (
+            turn and (turn.preview, turn.reason),
+            self._tallies.get(row),
+            extents,
+            self._is_in_range(row),
+        )
+        return self._painted(row, palette, width, look)
+
+    def _paint_anew(self, row: Scope, palette: Palette, width: int, _look: object) -> list[Line]:
+        """The look is unused, but is a part of the key under which the line is cached."""
         left = self.label(row, palette)
         tally = self._tallies.get(row)
         right = self._figures(row, tally.stat, palette) if tally else []

@@ -69,7 +69,7 @@ class ChangesReader:
 
     def _count(self, scope: Scope, progress: Progress) -> Tally:
         if scope.kind == "prompts":
-            return Tally(self._changes.stat(scope.first))
+            return Tally(self._changes.stat(scope.first, progress))
         _, tally = self._read(scope, progress)
         return tally
 

@@ -1,6 +1,7 @@
 """The changes screen: its keys, and what each does to the prompt, file or hunk in focus."""
 
 import asyncio
+import contextlib
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -22,7 +23,7 @@ from grokview.screens.actions.undo import undo
 from grokview.screens.base import Context, Handlers, SessionScreen
 from grokview.screens.changes import footer
 from grokview.screens.changes.diff_screen import DiffScreen
-from grokview.screens.changes.following import ScopeFollower
+from grokview.screens.changes.following import MOST_PROMPTS_SUMMED, PATIENCE_SECONDS, ScopeFollower
 from grokview.screens.changes.prompts import PromptList
 from grokview.screens.changes.reading import ChangesReader
 from grokview.screens.changes.scopes import ALL, Scope, one_prompt, time_before
@@ -42,7 +43,6 @@ _NARROWEST_WITH_A_SIDEBAR = 100  # columns; below that the lists lie above the d
 
 
 class ChangesScreen(DiffScreen):
-    CSS_PATH = "screen.tcss"
     WHERE = Where.CHANGES
 
     def __init__(self, context: Context, spot: Spot) -> None:
@@ -50,7 +50,7 @@ class ChangesScreen(DiffScreen):
         super().__init__(context)
         self.conversation = spot.conversation or self.store.conversation_tail(spot.session)
         self._opening_spot = spot
-        self._reader = ChangesReader(self.store.changes(self.conversation))
+        self._reader = ChangesReader(spot.changes or self.store.changes(self.conversation))
         self.prompts = PromptList(self._reader.tallies)
         self.prompts_pane = Pane(self.prompts, "Prompts", "prompts-pane", self._paint_range)
         self.panes = Panes(
@@ -59,6 +59,7 @@ class ChangesScreen(DiffScreen):
         self._follower = Follower(self, self.conversation, self._session_changed)
         self._scopes = ScopeFollower(self, self.prompts, self._reader)
         self.files.is_reverted = lambda file: self.prompts.extent_reverted(file) is not None
+        self._is_painted = False
         self._last_prompt: int | None = None  # that the cursor was on
         self.set_class(self.app.size.width < _NARROWEST_WITH_A_SIDEBAR, "-stacked", update=False)
 
@@ -117,9 +118,12 @@ class ChangesScreen(DiffScreen):
 
     # Following the session
 
-    def on_mount(self) -> None:
+    async def on_mount(self) -> None:
+        """Hold back the first paint for a moment, so that it can have the diff."""
         self.show_waiting()
         start_worker(self, self._read_and_follow, "background")
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(self.is_shown.wait(), PATIENCE_SECONDS)
 
     def on_unmount(self) -> None:
         self._follower.close()
@@ -127,7 +131,7 @@ class ChangesScreen(DiffScreen):
 
     def on_resize(self) -> None:
         self.set_class(self.app.size.width < _NARROWEST_WITH_A_SIDEBAR, "-stacked")
-        if self._follower.outline_read.is_set():
+        if self.is_shown.is_set():
             self._scopes.show_chosen()  # more rows may have come into view
 
     async def _read_and_follow(self) -> None:
@@ -135,6 +139,8 @@ class ChangesScreen(DiffScreen):
             self.dismiss()
             return
         await self._go_to(self._opening_spot)
+        await self.painted()
+        self._is_painted = True
         self.attempt(self._scopes.follow)
         self.attempt(self._read_reverted, "reverted")
         self.keep_doing(self._follower.refresh_status, every=2)
@@ -154,7 +160,7 @@ class ChangesScreen(DiffScreen):
 
     def on_screen_resume(self) -> None:
         """A screen above this one may have reverted something, or undone that."""
-        if self.is_shown.is_set():
+        if self._is_painted:
             self.attempt(self._read_reverted, "reverted")
 
     def history_changed(self) -> None:
@@ -170,7 +176,11 @@ class ChangesScreen(DiffScreen):
         if spot.path:
             self.choose_path(spot.path)
             self.panes.focus(self.files_pane)
-        self._choose(ALL if spot.prompt_index is None else one_prompt(spot.prompt_index))
+        count = len(self.prompts.turns)
+        if spot.prompt_index is not None:
+            self._choose(one_prompt(spot.prompt_index))
+        else:
+            self._choose(ALL if count <= MOST_PROMPTS_SUMMED else one_prompt(count - 1))
         await self.is_shown.wait()
         for number, file in enumerate(self.changes.files):
             if spot.call_id and any(step.call_id == spot.call_id for step in file.steps):
@@ -186,8 +196,10 @@ class ChangesScreen(DiffScreen):
         row = self.prompts.selected
         if row and row.kind != "all":
             self._last_prompt = row.first
+        shown = self._scopes.shown
         self._scopes.show_chosen()
-        self.redraw()
+        if self._scopes.shown == shown:  # else all has just been drawn
+            self.redraw()
 
     def _step(self, direction: int) -> None:
         row = self.prompts.selected

@@ -35,6 +35,7 @@ class OutlineFacts:
         self._wanted = asyncio.Event()
         self._is_stale = False
         self._is_closed = False
+        self._has_read = False
         self._quiet_at = 0.0
         self._rested_at = 0.0
 
@@ -47,6 +48,11 @@ class OutlineFacts:
         self._is_stale = True
         self._wanted.set()
 
+    def lend(self) -> "SessionChanges | None":
+        """Return the reader of the changes for another screen to use, if it is up to date."""
+        self._quiet_at = 0.0  # a thread that is held has the reader's lock
+        return self._changes if self._has_read and not self._is_stale else None
+
     def close(self) -> None:
         self._is_closed = True
 
@@ -55,6 +61,8 @@ class OutlineFacts:
         self._is_stale = False
         self.moved()
         await self._read_stats()
+        self._has_read = True
+        await self._in_thread(self._screen.context.navigator.load_changes_screen)
         find_forks = partial(self._screen.store.forks_of, self._conversation, progress=self._pause)
         self._outline.show_forks(await self._in_thread(find_forks) or [])
         while True:
@@ -70,8 +78,10 @@ class OutlineFacts:
 
     async def _catch_up(self) -> None:
         self._is_stale = False
+        self._has_read = False
         began = time.monotonic()
         await self._in_thread(lambda: self._changes.refresh())
+        self._has_read = True
         await self._read_stats()
         ended = time.monotonic()
         self._rested_at = ended + min(_LONGEST_REST, _REST_RATIO * (ended - began))

@@ -329,6 +329,7 @@ class ConversationScreen(SessionScreen):
             part.prompt_index if part else None,
             call_id=entry.tool.id if entry and entry.tool else "",
             conversation=self.conversation,
+            changes=self._facts.lend(),
         )
         self.context.navigator.open_changes(spot)
 
