@@ -14,8 +14,10 @@ from grokview.render.safe import safe_line
 from grokview.store.model.blame import Blame, BlamedLine
 
 _HUES: tuple[Hue, ...] = ("blue", "green", "purple", "orange", "teal", "pink", "yellow")
-_GUTTER_SHARE = 0.27  # of the width
-_WIDEST_GUTTER = 40
+# By whether a line is the first of its run, and whether it is the last.
+_BRACKETS = {(True, True): "╶", (True, False): "╭", (False, False): "│", (False, True): "╰"}
+_GUTTER_SHARE = 0.26  # of the width
+_WIDEST_GUTTER = 34
 _LONGEST_LINE = 1000  # characters; no screen shows more of one
 
 
@@ -47,16 +49,20 @@ class BlameView:
             number += direction
         return None
 
+    def _starts_run(self, place: int) -> bool:
+        is_past_the_end = place == len(self.blame.lines)
+        return is_past_the_end or self._starts[bisect_right(self._starts, place) - 1] == place
+
     def row(self, line: BlamedLine, is_top: bool, palette: Palette, width: int) -> Line:
         """A run is labelled on its first line, and on the screen's."""
         place = line.line - 1
         gutter_width = min(_WIDEST_GUTTER, int(width * _GUTTER_SHARE))
-        starts_run = self._starts[bisect_right(self._starts, place) - 1] == place
+        starts_run = self._starts_run(place)
         gutter: Line = []
         bar = Segment(" ")
         if writer := line.writer:
             hue = palette.colour(self._hues[writer.turn])
-            bar = Segment("┏" if starts_run else "┃", hue)
+            bar = Segment(_BRACKETS[starts_run, self._starts_run(place + 1)], hue)
             if starts_run or is_top:
                 prompt = Segment(f"{prompt_label(writer)} ", hue + palette.bold)
                 title = Segment(safe_line(writer.session.title), hue)
@@ -69,4 +75,4 @@ class BlameView:
         digits = len(str(len(self.blame.lines)))
         number = Segment(f" {line.line:>{digits}} ", palette.muted)
         code = code_line(self._source, place, palette)
-        return fit([bar, *fit(gutter, gutter_width), number, *code], width)
+        return fit([bar, Segment(" "), *fit(gutter, gutter_width), number, *code], width)

@@ -257,7 +257,7 @@ class Store:
     def blame_with_warnings(self, path: StrPath, *, progress: Progress = unreported) -> Blame:
         from grokview.store.operations.blame import blame
 
-        return blame(self._places, self._sources, os.fspath(path), progress)
+        return blame(self._places, self._sources, self.project, os.fspath(path), progress)
 
     # Searching
 

@@ -105,7 +105,7 @@ class BlameScreen(BaseScreen[None]):
     def hints(self) -> Sequence[Hint]:
         hint = self.keymap.hint
         return [
-            hint("run", Action.PREVIOUS_PROMPT, Action.NEXT_PROMPT),
+            hint("prompt", Action.PREVIOUS_PROMPT, Action.NEXT_PROMPT),
             hint("go to turn", Action.OPEN),
             hint("changes", Action.CHANGES),
             hint("edit", Action.EDIT),

@@ -21,33 +21,35 @@ from grokview.store.model.blame import Blame, BlamedLine
 from grokview.store.model.errors import StoreError, UsageError
 from grokview.store.model.progress import Progress, between
 from grokview.store.model.project import Project
-from grokview.store.model.session import Session
-from grokview.store.model.source import Listed
 from grokview.store.operations.blame_sources import RelatedFiles
 from grokview.store.sources.registry import Sources
 
 _MOST_FILES = 500  # that are followed. Commands that move a directory to and fro have no end.
 
 
-def blame(places: Places, sources: Sources, name: str, progress: Progress) -> Blame:
+def blame(places: Places, sources: Sources, here: Project, name: str, progress: Progress) -> Blame:
     data = _read_text_file(name)
     path = Spellings().usual(os.path.realpath(name))
     project = Project(os.path.dirname(path))
-    listed = _sessions_around(sources, project)
-    families = Families(listed.sessions)
-    versions = families.evidence_versions(sources, places.home)
-    with contextlib.closing(BlameCache(places.cache)) as opened:
-        index = FileEventIndex(sources, opened, versions)
+    # The sessions of the current project may have written outside it, as through a link.
+    listings = [sources.readable_sessions(one) for one in _projects_around(project, here)]
+    sessions = {session.path: session for listed in listings for session in listed.sessions}
+    families = Families(list(sessions.values()))
+    prints = Printer().prints(data)
+    with contextlib.closing(BlameCache(places.cache)) as cache:
+        index = FileEventIndex(sources, cache, families.evidence_versions(sources, places.home))
         index.update(os.path.basename(path), between(progress, 0, 0.8))
-        story = _Story(index, RelatedFiles(project, list(index.touched.values())))
-        prints = Printer().prints(data)
+        own_directories = {session.cwd for session in listings[0].sessions}
+        story = _Story(index, RelatedFiles(project, own_directories, list(index.touched.values())))
         story.gather(path, prints, between(progress, 0.8, 0.95))
     file = story.replay(families, between(progress, 0.95, 1))[path]
     file.see(prints, math.inf)
+
     lines = zip(text_lines(data), file.current.writers, strict=True)
     blamed = [BlamedLine(number, *line) for number, line in enumerate(lines, 1)]
-    warnings = [*listed.warnings, *sorted(index.warnings)]
-    if not listed.sessions:
+    warnings = [warning for listed in listings for warning in listed.warnings]
+    warnings += sorted(index.warnings)
+    if not listings[0].sessions and not any(file.current.writers):
         warnings.append(f"No session has run in {project.root}, so no line has a writer.")
     return Blame(path, blamed, list(dict.fromkeys(warnings)))
 
@@ -67,18 +69,14 @@ def _read_text_file(name: str) -> bytes:
     return data
 
 
-def _sessions_around(sources: Sources, project: Project) -> Listed:
-    """Return the project's sessions, and those that began in a directory above it."""
-    sessions: dict[str, Session] = {}
-    warnings = []
-    while True:
-        listed = sources.readable_sessions(project)
-        sessions |= {session.path: session for session in listed.sessions}
-        warnings += listed.warnings
-        above = os.path.dirname(project.root)
-        if above == project.root:
-            return Listed(list(sessions.values()), warnings)
-        project = Project(above)
+def _projects_around(*projects: Project) -> list[Project]:
+    """Return the projects, and each one above them: its sessions may have worked in these."""
+    found: dict[str, Project] = {}
+    for project in projects:
+        while project.root not in found:
+            found[project.root] = project
+            project = Project(os.path.dirname(project.root))
+    return list(found.values())
 
 
 class _Story:

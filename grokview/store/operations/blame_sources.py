@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from functools import cached_property
 
-from grokview.store.disk.paths import is_within
+from grokview.store.disk.paths import find_checkout, is_within
 from grokview.store.files.blame.events import Copy, Touched
 from grokview.store.files.blame.prints import Prints, digest
 from grokview.store.model.errors import StoreError
@@ -15,35 +15,32 @@ from grokview.store.model.project import Project
 
 
 class RelatedFiles:
-    def __init__(self, project: Project, touched: list[Touched]) -> None:
+    def __init__(self, project: Project, cwds: set[str], touched: list[Touched]) -> None:
+        """`cwds` are the directories of the project's own sessions."""
         self._project = project
         self._touched = touched
         self._copies = {copy for known in touched for copy in known.copies}
-        self._checkouts = sorted(self._find_checkouts(), key=len, reverse=True)
+        self._targets = {copy.target for copy in self._copies}
+        self._checkouts = sorted(self._find_checkouts(cwds), key=len, reverse=True)
 
-    def _find_checkouts(self) -> set[str]:
+    def _find_checkouts(self, cwds: set[str]) -> set[str]:
         """Return the project's checkouts, with those that have gone or are clones of it."""
-        found = set(self._project.checkouts)
-        for root in {known.root for known in self._touched}:
-            if not any(
-                is_within(root, live) or is_within(live, root) for live in found | self._top
-            ):
-                found.add(self._top_of(root))
-        return found if self._project.checkouts else set()
+        live = self._project.checkouts
+        if not live:
+            return set()
+        directories = {os.path.realpath(cwd) for cwd in cwds if "\0" not in cwd}
+        outside = (one for one in directories if not any(is_within(one, top) for top in live))
+        return {*live, *map(self._top_of, outside)}
 
-    @property
-    def _top(self) -> set[str]:
-        return {self._project.root}
-
-    def _top_of(self, root: str) -> str:
+    def _top_of(self, cwd: str) -> str:
         """A session may have begun below the top of a worktree that has since been removed."""
-        if os.path.isdir(root):
-            return root
-        parts = root.split("/")
+        if os.path.isdir(cwd):
+            return find_checkout(cwd) or cwd
+        parts = cwd.split("/")
         for depth in range(2, len(parts)):
             if os.path.isdir(os.path.join(self._project.root, *parts[depth:])):
                 return "/".join(parts[:depth])
-        return root
+        return cwd
 
     def siblings(self, path: str) -> list[str]:
         """Return the same file in each other checkout in which a session touched it."""
@@ -73,7 +70,7 @@ class RelatedFiles:
         ]
 
     def _is_a_target(self, path: str) -> bool:
-        return any(copy.target in (path, os.path.dirname(path)) for copy in self._copies)
+        return path in self._targets or os.path.dirname(path) in self._targets
 
     @cached_property
     def _contents(self) -> dict[str, list[bytes]]:

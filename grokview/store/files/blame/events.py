@@ -55,6 +55,5 @@ class Copy(Struct, array_like=True, frozen=True):
 class Touched(Struct, array_like=True):
     """The files that a session has events of."""
 
-    root: str  # of its workspace
     contents: dict[str, bytes]  # by real path: the digests of the states that each had, joined
     copies: list[Copy]

@@ -54,7 +54,7 @@ class SessionReading:
             for copying in copyings(command.text, self._workspace.directory)
             if copying.source and copying.target
         ]
-        return Touched(self._workspace.root, contents, copies)
+        return Touched(contents, copies)
 
     def _digests(self, changes: list[Change]) -> bytes:
         """States that were read from the disk, or worked back from it, would go out of date."""
