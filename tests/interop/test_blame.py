@@ -89,3 +89,14 @@ def test_a_line_that_a_command_changed_goes_back_to_its_writer(world, how):
     assert written(world, "a.py", a=a, b=b) == {"two": "a0", "twenty": "b0"}
     world.cli("undo", a, "--yes")
     assert written(world, "a.py", a=a, b=b) == {"2": "a1", "twenty": "b0"}
+
+
+def test_lines_of_a_subagent_in_a_worktree_go_to_its_prompt_once_they_are_here(world):
+    world.commit_project()
+    with world.new_session() as (agent, a):
+        agent.prompt(a, "Wait", OK)
+        work = [edit("a.py", "line 2\n", "two\n")]
+        agent.prompt(a, "Two", [delegate("Do two", isolation="worktree")], work, OK, OK)
+    assert written(world, "a.py", a=a) == {}
+    world.replace("a.py", "line 2\n", "two\n")  # as a merge does
+    assert written(world, "a.py", a=a) == {"two": "a1"}
