@@ -54,7 +54,8 @@ class FileEventIndex:
         for session, reading in self._read(stale, progress):
             touched = self.touched[session] = reading.touched()
             self._cache.forget(session.path)
-            self._cache.put(session.path, "", self._versions[session], touched)
+            if not reading.damage:
+                self._cache.put(session.path, "", self._versions[session], touched)
             for path in touched.contents:
                 if os.path.basename(path) == file_name:
                     self._keep(session, path, reading)
@@ -86,7 +87,8 @@ class FileEventIndex:
     def _keep(self, session: Session, path: str, reading: SessionReading) -> list[Event]:
         found = reading.of_file(path)
         stored = _Stored(found.events, repr(found.stamp) if found.leans_on_disk else None)
-        self._cache.put(session.path, path, self._versions[session], stored)
+        if not reading.damage:
+            self._cache.put(session.path, path, self._versions[session], stored)
         self._fresh[session, path] = found.events
         return found.events
 
@@ -105,4 +107,6 @@ class FileEventIndex:
                 cause = f"{describe(error)}." if isinstance(error, OSError) else str(error)
                 self.warnings.append(f"The lines that {session.id} wrote are unknown. {cause}")
                 continue
+            if reading.damage:
+                self.warnings.append(f"{reading.damage} Lines that commands wrote may be missing.")
             yield session, reading

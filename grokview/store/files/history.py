@@ -180,12 +180,16 @@ class Period:
                 yield trail
 
     def trail(self, path: str) -> Trail | None:
+        return None if self._workspace.is_private(path) else self.any_trail(path)
+
+    def any_trail(self, path: str) -> Trail | None:
+        """The same, even for one of the agent's private files, which nothing may write to."""
         if path not in self._trails:
             self._trails[path] = self._trace(path)
         return self._trails[path]
 
     def _trace(self, path: str) -> Trail | None:
-        if not self.joined.has_clues(path) or self._workspace.is_private(path):
+        if not self.joined.has_clues(path):
             return None
         is_checkpointed = self.joined.is_checkpointed(path)
         try:

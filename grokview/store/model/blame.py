@@ -13,8 +13,7 @@ class Writer(NamedTuple):
     time: float
     call_id: str = ""
     abandoned: bool = False
-    branch: int | None = None  # of an abandoned turn, if the session still has that
-    position: int | None = None  # of that turn, as `Turn` has it
+    position: int | None = None  # of an abandoned turn, as in `Turn`, if the session has it
 
     @property
     def turn(self) -> tuple[str, int | None, int | None]:

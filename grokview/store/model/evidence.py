@@ -107,8 +107,7 @@ class AbandonedTurn(NamedTuple):
     start: float
     end: float
     counts_under: int | None  # the surviving prompt whose number its clues have
-    branch: int | None = None  # None, as is `position`, if a fork has only been told of it
-    position: int | None = None  # as `Turn` has it
+    position: int | None = None  # as in `Turn`; None if a fork has only been told of it
 
 
 class Rewound(NamedTuple):

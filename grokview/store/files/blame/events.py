@@ -3,6 +3,7 @@
 The cache stores these structs by the order of their fields.
 """
 
+import math
 from typing import Literal
 
 from msgspec import Struct
@@ -22,9 +23,8 @@ class Call(Struct, array_like=True, frozen=True):
     edit_id: str  # the same in every fork
     call_id: str
     prompt_index: int | None
-    abandoned: bool = False
-    branch: int | None = None
     position: int | None = None
+    abandoned: bool = False
 
 
 class Event(Struct, array_like=True):
@@ -35,13 +35,10 @@ class Event(Struct, array_like=True):
     before: Prints | None = None
     after: Prints | None = None
     call: Call | None = None
-    started: float = 0.0  # set for a command, during which others may have written too
+    last_seen: float = math.inf  # its states may lack what others wrote after this time
     moved_from: str = ""  # the file that held `before`, if it was not this one
     last_lines_kept: int = 0  # so many, at least, lie after the edited piece
-    # States that were worked out from a fragment may lack what others wrote at the time,
-    # and those that were worked out backwards may hold what others wrote later.
-    is_worked_out: bool = False
-    is_worked_backwards: bool = False
+    is_worked_backwards: bool = False  # from a later state, so they may hold later changes
 
 
 class Copy(Struct, array_like=True, frozen=True):

@@ -35,7 +35,6 @@ class SharedEdits:
                     event.time,
                     call_id=call.call_id,
                     abandoned=call.abandoned,
-                    branch=call.branch,
                     position=call.position,
                 )
                 key = self._key(session, call.edit_id)
@@ -65,6 +64,6 @@ def _remoteness(writer: Writer) -> tuple[bool, bool]:
     return writer.abandoned, writer.abandoned and writer.position is None
 
 
-def _vagueness(told: Told) -> tuple[bool, bool, bool]:
+def _vagueness(told: Told) -> tuple[bool, bool, float]:
     event = told.event
-    return event.kind in ("seen", "fragment"), event.is_worked_backwards, event.is_worked_out
+    return event.kind in ("seen", "fragment"), event.is_worked_backwards, -event.last_seen

@@ -8,6 +8,8 @@ from array import array
 from collections.abc import Sequence
 from hashlib import blake2b
 
+from grokview.store.disk.states import FileState
+
 Prints = bytes  # of a whole file, one after the other
 
 PRINT_SIZE = 8
@@ -55,6 +57,12 @@ class Printer(dict[str, int]):
         """A binary file has no lines."""
         lines = [] if is_binary(data) else text_lines(data)
         return joined(list(map(self.__getitem__, lines)))
+
+    def of_state(self, state: FileState | None) -> Prints | None:
+        """Nor has a link, or a file that is not there. None is a state that is not known."""
+        if state is None:
+            return None
+        return b"" if state.is_link else self.prints(state.data or b"")
 
 
 def _kind(line: str) -> int:

@@ -25,7 +25,7 @@ class ReplayedFile:
     _away: list[Lender] = field(default_factory=list)  # lines that nobody chose to remove
     _expected: list[Lender] = field(default_factory=list)  # lines that the next version may show
     _hides_an_edit: bool = False  # one that was taken back, and so is not among the events
-    _changed_at: float = 0.0
+    _last_edit_at: float = 0.0
 
     def expect_copy_of(self, source: "ReplayedFile") -> None:
         self._expected.append(Lender(source.last_with_lines))
@@ -44,20 +44,19 @@ class ReplayedFile:
         if event.kind == "fragment":
             self._expect_fragment(event, writer)
             return
-        # What happened while a command ran is in the state that it left, but not in the first.
-        overlaps = 0 < event.started < self._changed_at
+        may_lack_lines = event.last_seen < self._last_edit_at or event.is_worked_backwards
+        if event.kind != "seen":
+            self._last_edit_at = event.time
         is_real = not event.is_worked_backwards
         if moved:
             self._become(moved)
         elif event.before is not None:
-            self.see(event.before, event.time, event.is_worked_out or overlaps, is_real)
+            self.see(event.before, event.time, may_lack_lines, is_real)
         if event.after is None:
             return
         if event.kind == "wrote":
             draft = Draft.after_edit(self.current, event.after, event.last_lines_kept)
             draft.keep_moved()
-            if overlaps:
-                draft.borrow(reversed(self._away))
             self._become(draft.finish(writer, event.time), is_real)
         elif event.kind == "reverted":
             draft = Draft.after_edit(self.current, event.after)
@@ -129,7 +128,6 @@ class ReplayedFile:
 
     def _become(self, version: Blamed, is_real: bool = True) -> None:
         self.current = version
-        self._changed_at = max(self._changed_at, version.time)
         if version.prints:
             self.last_with_lines = version
         if is_real:

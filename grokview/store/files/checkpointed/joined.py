@@ -49,6 +49,8 @@ class Joined:
         self.coverage = None
         self.unstored: dict[str, PathState] = {}  # what commands changed, and no checkpoint holds
         self.directories: list[Step] = []  # that commands made, removed or changed
+        # By real path, and then by id: when each change began that a rewind has taken back.
+        self.taken_back: dict[str, dict[str, float]] = defaultdict(dict)
         self._steps: dict[str, dict[Interval, Step]] = defaultdict(dict)
         self._unplaced: dict[str, list[Clue]] = self.evidence.clues
         self._ids: dict[str, set[str]] = defaultdict(set)
@@ -58,9 +60,11 @@ class Joined:
             for name, transition in interval.changes.items():
                 path = interval.path_of(name)
                 verdict = coverage.verdict(interval, transition)
-                if verdict is None or interval.id_of(name) in self.evidence.taken_back:
+                if verdict is None:
                     continue
-                if not self.workspace.is_private(path):
+                if interval.id_of(name) in self.evidence.taken_back:
+                    self.taken_back[path][interval.id_of(name)] = interval.start
+                elif not self.workspace.is_private(path):
                     self._add_step(path, Step(interval, name, transition, verdict))
 
     def _add_step(self, path: str, step: Step) -> None:

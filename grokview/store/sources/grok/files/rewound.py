@@ -26,7 +26,7 @@ def _abandoned_turns(own: OwnEvidence) -> list[AbandonedTurn]:
         if span.branch is not None:
             start = span.time_ms / 1000
             counts_under = own.turn_reader.surviving_prompt(span)
-            turns.append(AbandonedTurn(start, end_of(start), counts_under, span.branch, span.start))
+            turns.append(AbandonedTurn(start, end_of(start), counts_under, span.start))
     return turns
 
 
