@@ -14,6 +14,7 @@ from tests.interop.world import (
     shell,
     write,
 )
+from tests.rig.model import call
 
 WITH_FIVE = LINES.replace("line 5\n", "five\n")
 
@@ -132,3 +133,35 @@ def test_a_file_that_was_moved_later_is_reverted_in_its_new_place(world):
     assert reasons(world.rewind(session, 1)) == {"a.py": None, "b.py": None}
     assert world.files() == at_first
     assert world.preview(session, 0)["files"] == []
+
+
+def test_a_revert_is_not_credited_to_a_task_that_is_still_running(world, request):
+    world.cli("checkpoints", "on")
+    world.commit_project()
+    running = world.home / "running"
+    running.touch()
+    request.addfinalizer(running.unlink)
+    loop = f"while [ -e {running} ]; do sleep 0.1; done"
+    server = call("run_terminal_command", command=loop, description="Serve", background=True)
+    with world.new_session() as (agent, session):
+        agent.prompt(session, "Two", [edit_line_2()], OK)
+        agent.prompt(session, "Serve", [server], OK)
+        assert reasons(revert(world, session, 0)) == {"a.py": None}
+        for before in (0, 1):
+            options = ["--before", before, "--mode", "files", "--json"]
+            assert world.cli("rewind", session, *options).json["files"] == []
+        agent.prompt(session, "Five", [edit_line_5()], OK)
+        assert world.cli("diff", session, "--prompts", 1, "--json").json["files"] == []
+        assert reasons(revert(world, session, 2)) == {"a.py": None}
+    assert world.text("a.py") == LINES
+
+
+def test_an_empty_folder_that_a_command_made_goes_and_comes_back(world):
+    world.cli("checkpoints", "on")
+    world.commit_project()
+    with world.new_session() as (agent, session):
+        agent.prompt(session, "Make", [shell("mkdir out")], OK)
+    assert revert(world, session, 0)["folders"] == ["empty folders that go (out/)"]
+    assert not (world.workspace / "out").exists()
+    world.cli("undo", session, "--yes")
+    assert (world.workspace / "out").is_dir()

@@ -1,5 +1,6 @@
 """Planning a revert: some prompts' changes come out of the files, and all else stays."""
 
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
@@ -27,6 +28,7 @@ from grokview.store.sources.grok.session_files import SessionFiles, prompt_at
 from grokview.store.transaction.directories import Directories
 
 MID_TURN = "grok is in the middle of a turn. Wait for it to end, then revert."
+_LOG_LAG = 0.4  # seconds; grok answers before it has logged the end of the turn
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,7 +75,11 @@ def plan_revert(
     places: Places, changes: SessionChanges, request: RevertRequest, progress: Progress = unreported
 ) -> RevertPlan:
     session = changes.session
+    running = RunningSessions(places, session)
     stored = SessionFiles(session, between(progress, 0, 0.4))
+    if running.is_held and _is_mid_turn(stored):
+        time.sleep(_LOG_LAG)  # the turn may just have ended
+        stored = SessionFiles(session, between(progress, 0, 0.4))
     first, last = _ends(request.prompts, stored)
     witness = GrokWitness(stored)
     workspace = witness.workspace
@@ -100,8 +106,7 @@ def plan_revert(
     if scope.filter.given:  # then a folder comes or goes only with its files
         directories = Directories(directories.modes, kept=directories.kept)
 
-    running = RunningSessions(places, session)
-    mid_turn = stored.outline.surviving()[-1].is_open
+    mid_turn = _is_mid_turn(stored)
     refusal = MID_TURN if running.is_held and mid_turn else None
     warnings = [interruption_warning(places, session), *stored.index.warnings()]
     own.damage = own.damage or period.joined.damage
@@ -130,6 +135,11 @@ def plan_revert(
             neighbours=frozenset(other.id for other in running.neighbours),
         ),
     )
+
+
+def _is_mid_turn(stored: SessionFiles) -> bool:
+    surviving = stored.outline.surviving()
+    return bool(surviving) and surviving[-1].is_open
 
 
 def _of_prompts(evidence: Evidence, first: int, last: int, end: float) -> Evidence:
