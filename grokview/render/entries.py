@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from rich.segment import Segment
 
 from grokview.render import phrases
-from grokview.render.diffs.calls import call_pieces, call_stat, changed_lines
+from grokview.render.diffs.calls import call_pieces, call_stat
+from grokview.render.diffs.files import diffstat
 from grokview.render.labels import (
     is_finished_edit,
     label_of,
@@ -60,7 +61,8 @@ def _is_small_edit(diffs: list[Diff]) -> bool:
     first = diffs[0]
     is_rewritten = first.old and (first.whole_file or first.has_all_lines)
     if is_rewritten and sum(map(len, texts)) < 2 * _LARGEST_FILE_DIFFED_EARLY:
-        return changed_lines(diffs) <= _SMALL_EDIT_LINES
+        stat = call_stat(diffs)
+        return stat.added + stat.removed <= _SMALL_EDIT_LINES
     return False
 
 
@@ -141,14 +143,14 @@ class EntryPainter:
             Segment(f" {subject}"),
         ]
         if is_finished_edit(call):
-            right = call_stat(call.diffs, palette)
+            stat = call_stat(call.diffs)
+            right = diffstat(stat.added, stat.removed, palette)
         else:
             right = [Segment(tool_outcome(call), palette.muted if mark == "✓" else tone)]
         pieces = [heading(left, right)]
         if is_open:
-            body = call_pieces(call.diffs, palette, self.side_by_side)
-            body += self._tool_input_and_output(call)
-            pieces += inset(body, [Segment("    ")])
+            pieces += inset(call_pieces(call.diffs, palette, self.side_by_side), _INDENT)
+            pieces += inset(self._tool_input_and_output(call), [Segment("    ")])
         return pieces
 
     def _tool_input_and_output(self, call: ToolCall) -> list[Piece]:

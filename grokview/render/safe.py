@@ -36,6 +36,11 @@ def safe_line(text: str, longest: int = 1000) -> str:
     return safe(" ".join(text[:longest].split()))
 
 
+def safe_path(path: str) -> str:
+    """Return a path as one safe line, with its spaces as they are."""
+    return safe(path.replace("\n", "␊").replace("\t", "␉"))
+
+
 def safe_output(text: str) -> str:
     """Return a command's output made safe, without its colours and cursor moves."""
     if "\x1b" in text:

@@ -2,23 +2,20 @@
 
 from grokview.render.diffs.drawing import Look, heading_line
 from grokview.render.diffs.edits import edit_comparisons
-from grokview.render.diffs.files import diffstat, inert_path
 from grokview.render.diffs.rows import GAP, Comparison
 from grokview.render.diffs.view import DiffView
-from grokview.render.lines import Line, Piece
+from grokview.render.lines import Piece
 from grokview.render.palette import Palette
 from grokview.render.pieces import text_pieces
+from grokview.render.safe import safe_path
+from grokview.store.model.diffs import Diffstat
 from grokview.store.model.entries import Diff
 
 
-def call_stat(diffs: list[Diff], palette: Palette) -> Line:
+def call_stat(diffs: list[Diff]) -> Diffstat:
     comparisons = _comparisons(diffs)
     added = sum(comparison.added for comparison in comparisons)
-    return diffstat(added, sum(comparison.removed for comparison in comparisons), palette)
-
-
-def changed_lines(diffs: list[Diff]) -> int:
-    return sum(comparison.added + comparison.removed for comparison in _comparisons(diffs))
+    return Diffstat(len(diffs), added, sum(comparison.removed for comparison in comparisons))
 
 
 def _comparisons(diffs: list[Diff]) -> list[Comparison]:
@@ -41,9 +38,9 @@ def call_pieces(diffs: list[Diff], palette: Palette, side_by_side: bool) -> list
 
 def edit_title(diff: Diff, among: list[Diff]) -> str:
     """Return what the call's heading does not tell: which file this is, and if it moved or went."""
-    path = inert_path(diff.path)
+    path = safe_path(diff.path)
     if diff.moved_from:
-        return f"{inert_path(diff.moved_from)} → {path}"
+        return f"{safe_path(diff.moved_from)} → {path}"
     if diff.deletes:
         return f"{path}, deleted"
     return path if len(among) > 1 else ""

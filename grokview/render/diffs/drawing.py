@@ -15,7 +15,7 @@ from grokview.render.lines import Line, fit, plain, width_of, wrap
 from grokview.render.palette import Palette, RowStyles
 
 NARROWEST_SIDE_BY_SIDE = 44  # in cells, as are the next
-WIDE_ENOUGH = 150  # for side by side to be the better choice
+WIDE_ENOUGH = 130  # for side by side to be the better choice
 _NARROWEST_WITH_BOTH_NUMBERS = 56
 _CONTINUED = "↪"
 _DIVIDER = "│"

@@ -6,13 +6,14 @@ from pathlib import PurePosixPath
 from rich.cells import cell_len
 from rich.segment import Segment
 
+from grokview.render.diffs.calls import call_pieces
 from grokview.render.diffs.rows import Comparison
 from grokview.render.diffs.source import Source
 from grokview.render.diffs.view import DiffView
 from grokview.render.lines import Line, spread, width_of
 from grokview.render.palette import Hue, Palette
-from grokview.render.pieces import text_pieces
-from grokview.render.safe import safe
+from grokview.render.pieces import BLANK, text_pieces
+from grokview.render.safe import safe_path
 from grokview.store.model.changes import FileState
 from grokview.store.model.diffs import FileDiff, Status
 from grokview.store.model.entries import byte_size
@@ -47,7 +48,8 @@ def file_row(file: FileDiff, palette: Palette, width: int) -> Line:
 def file_stat(file: FileDiff, palette: Palette) -> Line:
     """Return the file's diffstat, or a word for a change that lines do not measure."""
     if not file.is_known:
-        return [Segment("unknown", palette.muted)]
+        known = diffstat(file.added, file.removed, palette)
+        return known if file.excerpts else [Segment("unknown", palette.muted)]
     if file.before.data == file.after.data and not _changes_kind(file):
         return [Segment("mode", palette.muted)] if _changes_mode(file) else []
     if file.before.is_link or file.after.is_link:
@@ -60,13 +62,13 @@ def file_stat(file: FileDiff, palette: Palette) -> Line:
 def file_name(file: FileDiff) -> str:
     """Return the path. For a rename it is both, with the folder that they share named once."""
     if file.old_path is None:
-        return inert_path(file.path)
+        return safe_path(file.path)
     for folder in PurePosixPath(file.path).parents:
         shared = f"{folder}/"
         if file.old_path.startswith(shared):
             names = f"{file.old_path.removeprefix(shared)} → {file.path.removeprefix(shared)}"
-            return inert_path(f"{shared}{{{names}}}")
-    return inert_path(f"{file.old_path} → {file.path}")
+            return safe_path(f"{shared}{{{names}}}")
+    return safe_path(f"{file.old_path} → {file.path}")
 
 
 def path_within(path: str, width: int) -> str:
@@ -77,11 +79,6 @@ def path_within(path: str, width: int) -> str:
     while end and cell_len(end) >= width:
         end = end[1:]
     return f"…{end}"
-
-
-def inert_path(path: str) -> str:
-    """Return a path as one safe line, with its spaces as they are."""
-    return safe(path.replace("\n", "␊").replace("\t", "␉"))
 
 
 def prepare(file: FileDiff) -> None:
@@ -95,6 +92,8 @@ def prepare(file: FileDiff) -> None:
 
 def file_view(file: FileDiff, palette: Palette, side_by_side: bool = False) -> DiffView:
     notes = text_pieces("\n".join(_notes(file)), palette.caution)
+    for excerpt in file.excerpts:
+        notes += [BLANK, *call_pieces([excerpt], palette, side_by_side)]
     return DiffView(_comparison(file), palette, side_by_side, notes)
 
 
@@ -111,13 +110,14 @@ def _notes(file: FileDiff) -> list[str]:
     """Return what changed other than lines, and what is easily missed among them."""
     notes = []
     if file.old_path is not None:
-        notes.append(f"Renamed from {inert_path(file.old_path)} to {inert_path(file.path)}.")
+        notes.append(f"Renamed from {safe_path(file.old_path)} to {safe_path(file.path)}.")
     if _changes_mode(file):
         notes.append(f"Its mode goes from {file.before.mode:o} to {file.after.mode:o}.")
     elif not file.before.exists and (file.after.mode or 0) & _EXECUTABLE:
         notes.append(f"Executable, with mode {file.after.mode:o}.")
     if not file.is_known:
-        return [*notes, "Nothing recorded its contents, so there is no diff."]
+        shown = "these are only the edits" if file.excerpts else "there is no diff"
+        return [*notes, f"Nothing recorded its contents, so {shown}."]
     if file.before.is_link or file.after.is_link:
         notes.append(_link_note(file))
     if file.is_binary:
@@ -150,7 +150,7 @@ def _kind_of(state: FileState) -> str:
     if not state.is_link:
         return "a file"
     target = (state.data or b"")[:_LONGEST_TARGET].decode(errors="replace")
-    return f"a link to {inert_path(target)}"
+    return f"a link to {safe_path(target)}"
 
 
 def _spacing_notes(old: bytes, new: bytes) -> list[str]:

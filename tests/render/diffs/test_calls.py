@@ -2,7 +2,6 @@
 
 from grokview.render.diffs.calls import call_pieces, call_stat
 from grokview.render.diffs.html import edit_html
-from grokview.render.lines import plain
 from grokview.store.model.entries import Diff, Placement
 from tests.render.diffs.shown import PALETTE, texts
 
@@ -45,7 +44,7 @@ def test_every_place_of_a_replacement_is_shown_and_counted():
         "   20 + a",
         "   21 + b ⋯",
     ]
-    assert plain(call_stat([diff], PALETTE)) == "+5 -2"
+    assert call_stat([diff]) == (1, 5, 2)
 
 
 def test_an_edit_with_no_place_has_no_numbers():

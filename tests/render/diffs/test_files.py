@@ -3,6 +3,7 @@ import pytest
 from grokview.render.diffs.files import file_row
 from grokview.render.lines import plain, width_of
 from grokview.store.model.changes import FileState
+from grokview.store.model.entries import Diff
 from tests.render.diffs.shown import PALETTE, changed, shown
 
 LINK = FileState(b"b.txt", is_link=True)
@@ -41,3 +42,9 @@ def test_a_long_path_keeps_its_end_and_its_diffstat():
     row = file_row(changed(None, "x\n", "世界/" * 9 + "cart.py"), PALETTE, 24)
     assert width_of(row) == 24
     assert plain(row).split() == ["A", "…界/世界/cart.py", "+1", "-0"]
+
+
+def test_the_edits_are_shown_of_a_file_whose_contents_are_not_known():
+    file = changed("", "", is_known=False, excerpts=(Diff("a.txt", "x\n", "y\n"),))
+    assert shown(file)[1:] == ["", "  - x", "  + y"]
+    assert plain(file_row(file, PALETTE, 13)) == "M a.txt +1 -1"
