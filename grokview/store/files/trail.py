@@ -5,7 +5,7 @@ gets a change by someone unknown: the user, a command, or another session.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from grokview.store.disk.states import FileState
@@ -74,7 +74,26 @@ def trace(clues: list[Clue], now: FileState, past: Past) -> list[Change]:
     # What others did before the agent's first edit is no part of this chain.
     while changes and changes[0].author != "agent":
         del changes[0]
-    return changes
+    return _with_earlier_modes(changes)
+
+
+def _with_earlier_modes(changes: list[Change]) -> list[Change]:
+    """Snapshots have no modes. Give them the one that the next checkpoint found."""
+    filled = []
+    mode = None
+    for change in reversed(changes):
+        if mode is not None:
+            before = _with_mode(change.before, mode)
+            change = replace(change, before=before, after=_with_mode(change.after, mode))
+        mode = change.before.mode if change.before else None
+        filled.append(change)
+    return filled[::-1]
+
+
+def _with_mode(state: FileState | None, mode: int) -> FileState | None:
+    if state is None or state.mode is not None or not state.exists or state.is_link:
+        return state
+    return replace(state, mode=mode)
 
 
 def _without_unmade(clues: list[Clue], now: FileState, past: Past) -> list[Clue]:
