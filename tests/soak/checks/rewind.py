@@ -37,6 +37,15 @@ class Rewind:
     def restored_paths(self) -> set[str]:
         return {path for path, file in self.files.items() if file["action"] != "keep"}
 
+    @property
+    def removed_folders(self) -> set[str]:
+        """A file that a command had replaced by one of these has gone back along with it."""
+        return _folders_of(self.old_tree) - _folders_of(self.new_tree)
+
+
+def _folders_of(tree: Tree) -> set[str]:
+    return {str(folder) for path in tree for folder in Path(path).parents}
+
 
 @dataclass(frozen=True)
 class Reference:
