@@ -47,14 +47,14 @@ def _remove(path: str) -> None:
     layout.remove(path)
 
 
-def _deadline(path: str) -> Callable[[], None]:
+def _deadline(path: str) -> Callable[[float], None]:
     end = time.monotonic() + WAIT_SECONDS
 
-    def check_time() -> None:
+    def check_wait(_held_for: float) -> None:
         if time.monotonic() > end:
             raise _in_use(path)
 
-    return check_time
+    return check_wait
 
 
 def _in_use(path: str) -> StoreError:

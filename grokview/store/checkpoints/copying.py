@@ -9,13 +9,13 @@ from typing import NamedTuple
 from grokview.store.checkpoints import stat_cache
 from grokview.store.checkpoints.blobs import Packer
 from grokview.store.checkpoints.database import checksum
+from grokview.store.checkpoints.deadline import Deadline
+from grokview.store.checkpoints.layout import is_nearly_full
 from grokview.store.checkpoints.listing import Listing, Reason
-from grokview.store.checkpoints.patience import Patience
-from grokview.store.checkpoints.problems import OutOfTimeError, SkippedError
+from grokview.store.checkpoints.problems import DISK_FULL, OutOfTimeError, SkippedError
 from grokview.store.checkpoints.survey import MB, Survey
 
 _BATCH_BYTES = 8 * MB
-_SPARE_DISK = 256 * MB  # the user's own work needs it more
 _OUR_OWN_TROUBLE = (errno.EMFILE, errno.ENFILE, errno.ENOMEM)
 
 
@@ -45,13 +45,13 @@ class Copier:
         store_folder: str,
         root_id: int,
         root: bytes,
-        patience: Patience,
+        deadline: Deadline,
     ) -> None:
         self._database = database
         self._store_folder = store_folder
         self._root_id = root_id
         self._root = root
-        self._patience = patience
+        self._deadline = deadline
         self._packer = Packer(database)
         self._committed_bytes = 0
         self._checksum_change = 0
@@ -131,7 +131,7 @@ class Copier:
         )
 
     def _store(self, path: bytes, listed: os.stat_result, largest_file: int) -> _Row:
-        self._patience.check()
+        self._deadline.check()
         if self._packer.written_bytes - self._committed_bytes > _BATCH_BYTES:
             self._commit()
             self._check_disk()
@@ -153,10 +153,8 @@ class Copier:
         self._committed_bytes = self._packer.written_bytes
 
     def _check_disk(self) -> None:
-        disk = os.statvfs(self._store_folder)
-        spare = min(_SPARE_DISK, disk.f_blocks * disk.f_frsize // 10)
-        if disk.f_bavail * disk.f_frsize < spare:
-            raise SkippedError("The disk is nearly full. Free some space, and checkpoints go on.")
+        if is_nearly_full(self._store_folder):
+            raise SkippedError(DISK_FULL)
 
 
 def _unstored(status: os.stat_result, reason: Reason) -> _Row:

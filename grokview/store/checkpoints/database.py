@@ -5,12 +5,12 @@ last change up to there. So a scan may write its changes bit by bit: until its m
 they are part of no checkpoint, and the next scan carries on from them.
 """
 
+import contextlib
 import os
 import sqlite3
 import stat
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from zlib import crc32
 
 from grokview.store.checkpoints.layout import DAMAGED, remove
@@ -106,7 +106,7 @@ def is_busy(error: Exception) -> bool:
     return getattr(error, "sqlite_errorcode", 0) & _PRIMARY_CODE == sqlite3.SQLITE_BUSY
 
 
-@contextmanager
+@contextlib.contextmanager
 def writing(path: str, busy_seconds: float) -> Iterator[sqlite3.Connection]:
     """Open a database, creating it if need be. What is not committed by the end is dropped."""
     if not os.path.lexists(path):  # closing a file would drop the locks that SQLite holds on it
@@ -123,6 +123,8 @@ def writing(path: str, busy_seconds: float) -> Iterator[sqlite3.Connection]:
         database.execute("PRAGMA temp_store = MEMORY")  # a sandbox may allow no other file
         yield database
     finally:
+        with contextlib.suppress(*ERRORS):
+            database.rollback()  # closing puts that off for as long as any cursor lives
         database.close()
 
 
@@ -142,14 +144,18 @@ def open_private(path: str) -> int:
     return os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW | os.O_NONBLOCK, 0o600)
 
 
-@contextmanager
-def locked(path: str, check_time: Callable[[], None]) -> Iterator[None]:
-    """Be the only one to scan into a database, or prune it. `check_time` raises to give up."""
+@contextlib.contextmanager
+def locked(path: str, check_wait: Callable[[float], None]) -> Iterator[None]:
+    """Be the only one to scan into a database, or prune it.
+
+    `check_wait` is told for how many seconds the present holder has had it, and raises to give up.
+    """
     descriptor = open_private(path + ".lock")
     try:
         while not try_lock(descriptor):
-            check_time()
+            check_wait(time.time() - os.fstat(descriptor).st_mtime)
             time.sleep(_POLL_SECONDS)
+        os.utime(descriptor)
         yield
     finally:
         os.close(descriptor)

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 MODULE = "grokview.hook"
 UNWAITED_TIMEOUT = 600  # seconds
 
-_TIMEOUT = 20  # the hook gives up by itself well before this
+_TIMEOUT = 30  # the hook gives up by itself well before this
 _COMMANDS = "^(run_terminal_command|monitor|use_tool)$|__"  # the name of an MCP tool has `__`
 
 

@@ -4,7 +4,7 @@ import os
 import subprocess
 import tempfile
 
-from grokview.store.checkpoints.patience import Patience
+from grokview.store.checkpoints.deadline import Deadline
 from grokview.store.checkpoints.problems import OutOfTimeError, SkippedError
 
 _SETTINGS = ("-c", "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null")
@@ -14,8 +14,8 @@ _NONE_IGNORED = 1  # an exit code of check-ignore
 class Ignores:
     """The rules of one repository, or of the `.gitignore` files in a tree that is none."""
 
-    def __init__(self, top: bytes, patience: Patience) -> None:
-        self._patience = patience
+    def __init__(self, top: bytes, deadline: Deadline) -> None:
+        self._deadline = deadline
         self._top = top
         self._is_repository = os.path.lexists(top + b".git")
         self._tracked: set[bytes] | None = None
@@ -73,7 +73,7 @@ class Ignores:
                 env=variables,
                 input=given,
                 capture_output=True,
-                timeout=self._patience.seconds_left,
+                timeout=self._deadline.seconds_left,
             )
         except subprocess.TimeoutExpired:
             raise OutOfTimeError from None

@@ -10,6 +10,8 @@ DATABASE = ".v1.sqlite"
 DAMAGED = ".damaged"  # after the name of a database that was set aside
 PROBLEM = ".v1.problem"
 
+_SPARE_DISK = 256 * 2**20  # bytes; the user's own work needs them more
+
 StrPath = str | os.PathLike[str]
 
 
@@ -55,6 +57,12 @@ def size_of(path: str) -> int:
 
 def total_bytes(home: StrPath) -> int:
     return sum(map(size_of, stored_files(home)))
+
+
+def is_nearly_full(folder: str) -> bool:
+    disk = os.statvfs(folder)
+    spare = min(_SPARE_DISK, disk.f_blocks * disk.f_frsize // 10)
+    return disk.f_bavail * disk.f_frsize < spare
 
 
 def remove(path: str) -> None:

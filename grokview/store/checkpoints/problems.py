@@ -12,6 +12,7 @@ from grokview.store.disk.errors import describe
 FIRST = "The first checkpoint is not finished. It goes on while a session is open here."
 SLOW = "A checkpoint took too long, and was left out. The next one carries on from it."
 LOCKED = "Another process held the store, so a checkpoint was left out. The next will try again."
+DISK_FULL = "The disk is nearly full. Free some space, and checkpoints go on."
 TOO_WIDE = "This is your home directory, or holds it. Start grok in a project to get checkpoints."
 
 

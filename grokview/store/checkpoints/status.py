@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from grokview.store.checkpoints import layout, rows
 from grokview.store.checkpoints.marks import DamagedCheckpointsError
-from grokview.store.checkpoints.problems import read_problem
+from grokview.store.checkpoints.problems import DISK_FULL, read_problem
 from grokview.store.checkpoints.reading import ReadOnlyDatabase
 
 
@@ -27,6 +27,8 @@ def workspaces(home: layout.StrPath) -> list[WorkspaceStatus]:
         if problem := read_problem(path):
             status = found.get(problem.root, WorkspaceStatus(problem.root, 0, None, None))
             found[problem.root] = status._replace(problem=problem.message)
+    if found and layout.is_nearly_full(layout.store_folder(home)):  # there was no room to note it
+        found = {root: status._replace(problem=DISK_FULL) for root, status in found.items()}
     return sorted(found.values(), key=lambda status: status.root)
 
 

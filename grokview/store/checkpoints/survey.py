@@ -6,8 +6,8 @@ import stat
 from collections import defaultdict
 from typing import TYPE_CHECKING, NamedTuple
 
+from grokview.store.checkpoints.deadline import Deadline
 from grokview.store.checkpoints.listing import Listing, Reason
-from grokview.store.checkpoints.patience import Patience
 from grokview.store.checkpoints.problems import TooLargeError
 from grokview.store.checkpoints.stat_cache import Folder, open_folder
 from grokview.store.disk.config import CheckpointSettings
@@ -37,7 +37,7 @@ class Survey:
         own_folders: set[bytes],
         known: dict[bytes, Folder],
         limits: CheckpointSettings,
-        patience: Patience,
+        deadline: Deadline,
     ) -> None:
         """`own_folders` are grok's and ours, and are not walked. Paths end in a slash."""
         self.listings: dict[bytes, Listing] = {}
@@ -47,7 +47,7 @@ class Survey:
         self._own_folders = own_folders
         self._known = known
         self._limits = limits
-        self._patience = patience
+        self._deadline = deadline
         self._ignores: dict[bytes, Ignores] = {}
         self._files = 0
         self._bytes = 0
@@ -70,7 +70,7 @@ class Survey:
         if known and not (visit.has_new_rules or visit.arrived or path in stale or path in doubted):
             self._count(files=known.names.count(b"\0"))
             return visit._replace(repository=path) if known.is_repository else visit
-        self._patience.check()
+        self._deadline.check()
         try:
             listing = Listing(self._root, path, known)
         except OSError as error:
@@ -102,7 +102,7 @@ class Survey:
                 listing.ignored.discard(name)
                 asked[visit.repository][folder + name] = (listing, name)
         for repository, entries in asked.items():
-            self._patience.check()
+            self._deadline.check()
             for path in self._ignores_of(repository).among(list(entries)) & entries.keys():
                 listing, name = entries[path]
                 listing.ignored.add(name)
@@ -111,7 +111,7 @@ class Survey:
         from grokview.store.checkpoints.ignoring import Ignores  # most changes add no name
 
         if repository not in self._ignores:
-            self._ignores[repository] = Ignores(self._root + repository, self._patience)
+            self._ignores[repository] = Ignores(self._root + repository, self._deadline)
         return self._ignores[repository]
 
     def _finish(self, visit: _Visit) -> list[_Visit]:

@@ -8,19 +8,19 @@ from collections.abc import Callable, Mapping
 
 from grokview.store.checkpoints import layout, problems, stat_cache
 from grokview.store.checkpoints.database import ERRORS, is_damage, locked, set_aside, writing
+from grokview.store.checkpoints.deadline import Deadline
 from grokview.store.checkpoints.events import UNWAITED_TIMEOUT, Event
 from grokview.store.checkpoints.marking import Root
-from grokview.store.checkpoints.patience import Patience
 from grokview.store.checkpoints.problems import OutOfTimeError, Problem, SkippedError, TooLargeError
 from grokview.store.disk.paths import is_within
 
-# How many seconds grok is kept waiting. It is less where the last checkpoint was not taken.
-_PATIENCE = 8.0
-_PATIENCE_AFTER_PROBLEM = 3.0
-_PATIENCE_AFTER_LOCK = 1.0
-_LEAST_FOR_COPYING = 1.5  # however long the wait and the look at the stamps have been
-_UNWAITED_FOR_COPYING = UNWAITED_TIMEOUT - 30
-_LAST_TRY = 0.5
+# In seconds. grok waits long for a queue of hooks that moves, but not for one hook that is slow.
+_LONGEST_QUEUE = 15.0
+_SHORTEST_QUEUE = 1.0
+_USUAL_WAIT = 8.0  # for one holder of the lock, or for this hook's own copying
+_SHORT_WAIT = 3.0  # the same, where the last checkpoint was left unfinished
+_BUSY_WAIT = 2.0  # for SQLite's own lock, which nothing of ours holds for long
+_UNWAITED = UNWAITED_TIMEOUT - 30
 
 _SLOW_COUNT = 1.0  # if it takes this many seconds to find a workspace too large, there is a pause
 _PAUSE = 600
@@ -65,7 +65,7 @@ class Attempt:
         self._event = event
         self._config_file = config_file
         self._now = now
-        self._patience = Patience(_PATIENCE)
+        self._began = time.monotonic()
         self._file = layout.database_file(home, root)
         self._problem_file = layout.problem_file(home, root)
 
@@ -76,34 +76,41 @@ class Attempt:
             if is_within(_user_home(), self._root):
                 self._note(problems.TOO_WIDE)
                 return False
-            with locked(self._file, self._heed_problem_and_time):
-                self._heed_problem()
+            self._check_pause()
+            with locked(self._file, self._check_wait):
+                self._check_pause()  # the last holder may have begun one
                 return self._take_or_heal()
-        except TooLargeError as error:
-            pause = _PAUSE if self._patience.seconds_spent > _SLOW_COUNT else 0
+        except Exception as error:  # even a bug of ours must not reach grok, and `status` shows it
+            self._mark_as_missed()  # first, as it also frees the room that a failed write took
+            self._note_failure(error)
+            return False
+
+    def _note_failure(self, error: Exception) -> None:
+        if isinstance(error, TooLargeError):
+            pause = _PAUSE if time.monotonic() - self._began > _SLOW_COUNT else 0
             problem = Problem(self._root, str(error), paused_until=time.time() + pause)
             problems.note_problem(self._problem_file, problem)
-        except OutOfTimeError:
+        elif isinstance(error, OutOfTimeError):
             message = problems.SLOW if self.has_more_to_copy else problems.LOCKED
             self._note(message, unless=problems.FIRST)
-        except Exception as error:  # even a bug of ours must not reach grok, and `status` shows it
+        else:
             self._note(problems.explain(error))
-        self._mark_as_missed()
-        return False
 
-    def _heed_problem(self) -> None:
-        """Do not hold grok up for long again, where the last checkpoint was not taken."""
+    def _check_wait(self, held_for: float) -> None:
+        waited = time.monotonic() - self._began
+        is_stuck = held_for > self._allowed_wait() and waited > _SHORTEST_QUEUE
+        if is_stuck or waited > _LONGEST_QUEUE:
+            raise OutOfTimeError
+
+    def _check_pause(self) -> None:
         problem = problems.read_problem(self._problem_file)
-        if problem is None or not self._event.leaves_mark:
-            return
-        if problem.is_pause:
+        if problem and problem.is_pause and self._event.leaves_mark:
             raise SkippedError(problem.message)
-        was_locked = problem.message == problems.LOCKED
-        self._patience.cut_to(_PATIENCE_AFTER_LOCK if was_locked else _PATIENCE_AFTER_PROBLEM)
 
-    def _heed_problem_and_time(self) -> None:
-        self._heed_problem()  # again and again, since the lock's holder may note one
-        self._patience.check()
+    def _allowed_wait(self) -> float:
+        problem = problems.read_problem(self._problem_file)  # the lock's holder may have noted one
+        is_unfinished = problem and problem.message in (problems.FIRST, problems.SLOW)
+        return _SHORT_WAIT if is_unfinished else _USUAL_WAIT
 
     def _take_or_heal(self) -> bool:
         try:
@@ -117,7 +124,7 @@ class Attempt:
         return is_whole
 
     def _take(self) -> bool:
-        with writing(self._file, max(self._patience.seconds_left, _LAST_TRY)) as database:
+        with writing(self._file, _BUSY_WAIT) as database:
             root = Root(database, self._root, self._now)
             last_mark = root.last_mark()
             stale = stat_cache.find_stale(database, root.id, _as_folder(self._root))
@@ -141,7 +148,6 @@ class Attempt:
         known = stat_cache.load_folders(database, root.id)
         if not known:
             self._note(problems.FIRST)
-            self._heed_problem()
         doubted = set()
         if self._event.kind == "session_start":  # git's index or our limits may have changed
             doubted = {path for path, folder in known.items() if folder.is_partial}
@@ -149,13 +155,12 @@ class Attempt:
         store = layout.store_folder(self._home)
         own = {_as_folder(path) for path in (self._home, os.path.dirname(store), store)}
         limits = read_config(self._config_file).checkpoints
-        survey = Survey(top, own, known, limits, self._patience)
-        is_waited_for = self._event.leaves_mark
-        self._patience.allow(_LEAST_FOR_COPYING if is_waited_for else _UNWAITED_FOR_COPYING)
+        deadline = Deadline(self._allowed_wait() if self._event.leaves_mark else _UNWAITED)
+        survey = Survey(top, own, known, limits, deadline)
         try:
             survey.walk(stale, doubted)
             self.has_copied = True
-            Copier(database, store, root.id, top, self._patience).copy(survey)
+            Copier(database, store, root.id, top, deadline).copy(survey)
         except OutOfTimeError:
             self.has_more_to_copy = True
             raise
@@ -164,7 +169,7 @@ class Attempt:
         """Record the event with no state, so that nobody else is held to account for its work."""
         if not self._event.leaves_mark:
             return
-        with contextlib.suppress(OSError, *ERRORS), writing(self._file, _LAST_TRY) as database:
+        with contextlib.suppress(OSError, *ERRORS), writing(self._file, _BUSY_WAIT) as database:
             Root(database, self._root, self._now).mark(self._event, is_whole=False)
             database.commit()
 

@@ -16,7 +16,7 @@ class CheckpointSettings(NamedTuple):
     max_file_mb: float = 32.0
     max_ignored_file_kb: float = 256.0
     max_workspace_files: int = 200_000
-    max_workspace_mb: float = 4096.0  # of the files that would be stored, before compression
+    max_workspace_mb: float = 2048.0  # of the files that would be stored, before compression
 
 
 class Config(NamedTuple):

@@ -5,13 +5,14 @@ import os
 import sqlite3
 import subprocess
 import sys
-from contextlib import closing
+import time
+from contextlib import ExitStack, closing
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
-from grokview.store.checkpoints import copying, layout, stat_cache, taking, upkeep
+from grokview.store.checkpoints import layout, stat_cache, taking, upkeep
 from grokview.store.checkpoints.database import locked
 from grokview.store.checkpoints.events import MODULE, Event
 from grokview.store.checkpoints.payload import parse_payload
@@ -40,8 +41,8 @@ def start_hook(watched, given, *options):
 
 @pytest.fixture
 def impatient(monkeypatch):
-    monkeypatch.setattr(taking, "_PATIENCE", 0.0)
-    monkeypatch.setattr(taking, "_LAST_TRY", 0.0)
+    monkeypatch.setattr(taking, "_LONGEST_QUEUE", 0.0)
+    monkeypatch.setattr(taking, "_BUSY_WAIT", 0.0)
 
 
 def test_the_hook_imports_nothing_slow_when_nothing_has_changed(watched, monkeypatch):
@@ -154,12 +155,26 @@ def test_a_nearly_full_disk_is_left_to_the_user(watched, monkeypatch):
 
 def test_a_hook_that_cannot_wait_leaves_a_mark_with_no_state(watched, impatient):
     watched.take()
-    with locked(watched.database, lambda: None):
+    with locked(watched.database, lambda held_for: None):
         assert not watched.attempt()
     assert "Another process" in watched.problem()
     watched.take()
     assert [mark.is_whole for mark in watched.reader.marks()] == [True, False, True]
     assert not watched.problem()
+
+
+def test_a_hook_waits_for_a_queue_that_moves_and_not_for_a_holder_that_is_stuck(
+    watched, monkeypatch
+):
+    monkeypatch.setattr(taking, "_SHORTEST_QUEUE", 0.0)
+    watched.take()
+    with ExitStack() as holding:
+        holding.enter_context(locked(watched.database, lambda held_for: None))
+        monkeypatch.setattr(time, "sleep", lambda seconds: holding.close())
+        assert watched.attempt()
+        holding.enter_context(locked(watched.database, lambda held_for: None))
+        os.utime(watched.database + ".lock", (1, 1))
+        assert not watched.attempt()
 
 
 def test_a_database_that_another_program_holds_is_not_set_aside(watched, impatient):
@@ -188,7 +203,7 @@ def test_a_long_first_copy_lets_the_prompt_go_and_is_finished_aside(watched, mon
     started = []
     monkeypatch.setattr(upkeep, "_start_in_background", lambda *given: started.append(given))
     with monkeypatch.context() as patch:
-        patch.setattr(copying.Copier, "_check_disk", lambda copier: copier._patience.cut_to(0))
+        patch.setattr(taking, "_SHORT_WAIT", 0.0)
         upkeep.run_hook(str(watched.home), watched.payload("user_prompt_submit"), None)
     assert started == [(str(watched.home), str(watched.root), None)]
     assert "first checkpoint" in watched.problem()

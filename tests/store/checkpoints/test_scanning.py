@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 from grokview.store.checkpoints import layout, pruning, stat_cache, survey
-from grokview.store.checkpoints.patience import Patience
+from grokview.store.checkpoints.deadline import Deadline
 from grokview.store.checkpoints.problems import OutOfTimeError
 from tests.store.checkpoints.conftest import Watched
 
@@ -47,12 +47,12 @@ def run_out_of_time(watched, monkeypatch, checks):
     """Take a checkpoint that gives up after so many looks at the clock."""
     left = iter(range(checks))
 
-    def check(_patience):
+    def check(_deadline):
         if next(left, None) is None:
             raise OutOfTimeError
 
     with monkeypatch.context() as patch:
-        patch.setattr(Patience, "check", check)
+        patch.setattr(Deadline, "check", check)
         watched.attempt(sessionId="hurried")
 
 
