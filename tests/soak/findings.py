@@ -36,6 +36,7 @@ class Kind(Enum):
     GIT_TOUCHED = (Severity.FATAL, "git's index, refs or stash changed")
     HOOK_FAILED = (Severity.FATAL, "the hook is off, or has a problem")
     HOOK_SEEN = (Severity.FATAL, "the model was sent something of the hook")
+    DIFF_WRONG = (Severity.FATAL, "a prompt's diff is not what its turn did")
     STOPPED = (Severity.FATAL, "the trial could not go on")
 
     RESTORE_LOST_LINES = (Severity.TOLERATED, "a restore lost lines that no dropped turn added")
@@ -43,11 +44,13 @@ class Kind(Enum):
     RESTORE_DIFFERS = (Severity.TOLERATED, "a restore differs from git's merge")
     NOT_LISTED = (Severity.TOLERATED, "a file that holds a dropped edit is not listed")
     OTHER_NOT_LISTED = (Severity.TOLERATED, "a file that a command changed is not under `others`")
+    DIFF_CHANGED = (Severity.TOLERATED, "a prompt's diff is not what it was")
     FALSE_CONFLICT = (Severity.TOLERATED, "a file that only grok changed is a conflict")
 
     NO_SNAPSHOT = (Severity.NOTE, "a file that only grok changed has no snapshot")
     MERGE_NOT_OFFERED = (Severity.NOTE, "a file was kept that git can merge")
     WORKTREE_NAMED = (Severity.NOTE, "a worktree's file is wrong, and a warning names it")
+    DIFF_AFTER_GROK_REWIND = (Severity.NOTE, "a prompt's diff has changed after grok's rewind")
     HISTORY_WARNED = (Severity.NOTE, "the model's history differs, as a warning said it might")
     HISTORY_AFTER_GROK_REWIND = (Severity.NOTE, "the model's history differs after grok's rewind")
 

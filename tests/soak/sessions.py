@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
+from grokview.store import Changes
 from tests.soak.truth import Change, Modes, Tree
 
 
@@ -17,6 +18,7 @@ class Turn:
     edits: list[Change] = field(default_factory=list)
     edited_paths: set[str] = field(default_factory=set)  # all that an edit tool was called on
     shell_changes: list[Change] = field(default_factory=list)  # with the hook off
+    diff: Changes | None = None  # as grokview last gave it
 
     def copy(self) -> "Turn":
         return replace(self, edits=list(self.edits), edited_paths=set(self.edited_paths))

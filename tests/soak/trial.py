@@ -7,6 +7,7 @@ from pathlib import Path
 
 from tests.rig.grok import Rig
 from tests.soak import travel, user
+from tests.soak.checks.diffs import check_diffs
 from tests.soak.checks.hook import check_hook
 from tests.soak.findings import Kind, Report
 from tests.soak.prompts import prompt, prompt_with_background_subagent
@@ -43,8 +44,10 @@ def run_trial(home: Path, report: Report) -> None:
             if world.profile.is_hooked:
                 world.grokview.checkpoints("on")
             _start_session(world)
+            check_diffs(world)
             for _ in range(STEP_COUNT):
                 _take_step(world)
+                check_diffs(world)
             _sweep(world)
             if world.profile.is_hooked:
                 check_hook(world)

@@ -5,6 +5,8 @@ beyond it only for a file whose records there do not hold its whole text.
 """
 
 import contextlib
+import heapq
+import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -21,10 +23,13 @@ from grokview.store.files.checkpointed.joined import Joined
 from grokview.store.files.checkpointed.record import Record
 from grokview.store.files.history import FileHistory
 from grokview.store.files.prompt_marks import PromptMarks, marks_of, with_others
+from grokview.store.files.reverts import with_reverts
 from grokview.store.files.trail import Change
 from grokview.store.files.versions import EarlierVersions
+from grokview.store.model.errors import StoreError
 from grokview.store.model.evidence import Clue, Edit
 from grokview.store.model.prompt_evidence import PromptEvidence, PromptWitness
+from grokview.store.model.reverts import Revert
 
 # How far to look for what others did to files that the agent left alone: nowhere, to the end of
 # the turn, or up to the next prompt.
@@ -53,6 +58,12 @@ class PromptHistory:
             record.store = Checkpoints(source.home, checkout)
         return record
 
+    def reverts(self, path: str) -> list[Revert]:
+        try:
+            return self.witness.witness.reverts().get(path, [])
+        except StoreError:
+            return []  # then they show as the user's edits, which they are too
+
     def _read(self, prompt_index: int) -> "PromptPeriod":
         return PromptPeriod(self, prompt_index, self.witness.during(prompt_index))
 
@@ -65,10 +76,13 @@ class PromptHistory:
         indexes = self.witness.prompts_that_may_edit(path)
         return self._with_clues(indexes[: bisect_left(indexes, prompt_index)][::-1], path)
 
-    def later_clues(self, prompt_index: int, path: str) -> Iterator[Clue]:
+    def later_clues(self, prompt_index: int, path: str, time: float) -> Iterator[Clue]:
+        """Yield a file's clues from later prompts, with its reverts after a time."""
         indexes = self.witness.prompts_that_may_edit(path)
-        for period in self._with_clues(indexes[bisect_right(indexes, prompt_index) :], path):
-            yield from period.clues(path)
+        periods = self._with_clues(indexes[bisect_right(indexes, prompt_index) :], path)
+        clues = (clue for period in periods for clue in period.clues(path))
+        reverts = with_reverts([], self.reverts(path), time, math.inf)
+        return heapq.merge(clues, reverts, key=lambda clue: clue.time)
 
     def _with_clues(self, indexes: list[int], path: str) -> Iterator["PromptPeriod"]:
         for index in indexes[:_FARTHEST_LOOK]:
@@ -182,11 +196,14 @@ class PromptPeriod:
 
     def clues(self, path: str) -> list[Clue]:
         # The command of an earlier prompt's subagent may have begun in that prompt's time.
-        return [
+        clues = [
             clue
             for clue in self._joined.clues(path)
             if not (isinstance(clue, Edit) and clue.command and self._is_earlier(clue))
         ]
+        # A revert may fall in the time of a background task.
+        reverts = self._history.reverts(path) if clues else []
+        return with_reverts(clues, reverts, self.turn_start, clues[-1].time) if reverts else clues
 
     def _is_earlier(self, edit: Edit) -> bool:
         start = self.marks.start.time if self.marks else self.turn_start
@@ -212,7 +229,7 @@ class PromptPeriod:
             path,
             clues,
             earlier=history.versions(self.prompt_index, clues[0].time),
-            later=lambda: history.later_clues(self.prompt_index, path),
+            later=lambda: history.later_clues(self.prompt_index, path, clues[-1].time),
         )
         return tracer.chain(self.unseen_commands, self.turn_end)
 

@@ -14,7 +14,6 @@ from grokview.store.files.reverts import with_reverts
 from grokview.store.files.trail import Change
 from grokview.store.model.diffs import FileDiff, Step
 from grokview.store.model.entries import Diff
-from grokview.store.model.errors import StoreError
 from grokview.store.model.evidence import Edit
 
 _UNKNOWN = FileState(b"")  # stands for a file that existed
@@ -124,11 +123,7 @@ class Tally:
             state = after
 
     def _reverts_during(self, path: str, change: Change) -> list[tuple[FileState, FileState]]:
-        try:
-            reverts = self._history.witness.witness.reverts().get(path, [])
-            writes = with_reverts([], reverts, change.start, change.end)
-        except StoreError:
-            return []  # then they show as the user's edits, which they are too
+        writes = with_reverts([], self._history.reverts(path), change.start, change.end)
         edits = (write for write in writes if isinstance(write, Edit))
         return [(edit.before, edit.after) for edit in edits if edit.before and edit.after]
 
