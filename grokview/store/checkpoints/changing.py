@@ -4,6 +4,7 @@ import contextlib
 import sqlite3
 import time
 from collections.abc import Callable, Iterator
+from typing import TypeVar
 
 from grokview.store.checkpoints import layout
 from grokview.store.checkpoints.database import (
@@ -16,14 +17,27 @@ from grokview.store.checkpoints.database import (
 )
 from grokview.store.disk.errors import StoreError, describe
 
-WAIT_SECONDS = 10
+_WAIT_SECONDS = 10
+
+_Answer = TypeVar("_Answer")
+
+
+def look(path: str, question: Callable[[sqlite3.Connection], _Answer]) -> _Answer | None:
+    """Ask without the lock that hooks wait for. Return None if the database is damaged."""
+    try:
+        with writing(path, _WAIT_SECONDS) as database:
+            return question(database)
+    except ERRORS as error:
+        if not is_damage(error):
+            raise
+        return None
 
 
 def change(path: str, work: Callable[[sqlite3.Connection], object]) -> None:
     """Change a database as one. It is set aside if damaged, and removed if left empty."""
     with locked(path, _deadline(path)):
         try:
-            with writing(path, WAIT_SECONDS) as database:
+            with writing(path, _WAIT_SECONDS) as database:
                 work(database)
                 is_empty = not database.execute("SELECT 1 FROM roots").fetchone()
                 if not is_empty:
@@ -48,7 +62,7 @@ def _remove(path: str) -> None:
 
 
 def _deadline(path: str) -> Callable[[float], None]:
-    end = time.monotonic() + WAIT_SECONDS
+    end = time.monotonic() + _WAIT_SECONDS
 
     def check_wait(_held_for: float) -> None:
         if time.monotonic() > end:

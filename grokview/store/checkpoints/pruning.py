@@ -6,11 +6,11 @@ import sqlite3
 import time
 from collections.abc import Callable, Collection, Iterator
 from functools import partial
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
-from grokview.store.checkpoints import blobs, compacting, layout
-from grokview.store.checkpoints.changing import WAIT_SECONDS, change, delete, explained
-from grokview.store.checkpoints.database import ERRORS, is_damage, writing
+from grokview.store.checkpoints import compacting, layout
+from grokview.store.checkpoints.changing import change, delete, explained, look
+from grokview.store.checkpoints.repairing import repair
 from grokview.store.checkpoints.survey import MB
 from grokview.store.disk.config import CheckpointSettings
 from grokview.store.disk.errors import StoreError
@@ -19,8 +19,6 @@ FORGOTTEN = "forgotten"  # the session of a mark that only shows that somebody w
 
 _DAY = 24 * 3600
 _ROOM_LEFT = 0.9  # of the limit, so that the next change does not start another pruning
-
-_Answer = TypeVar("_Answer")
 
 
 class _Oldest(NamedTuple):
@@ -105,7 +103,7 @@ class _Pruning:
     def repair(self) -> None:
         for path in layout.stored_files(self._home, layout.DATABASE):
             with self._trying(path):
-                _repair(path)
+                repair(path)
 
     def drop_older_than(self, cutoff: float) -> None:
         for oldest in self._oldest_of_each_root():
@@ -149,41 +147,11 @@ class _Pruning:
 def _oldest_in(path: str) -> list[_Oldest]:
     query = """SELECT CAST(coalesce((SELECT min(time) FROM marks WHERE root = roots.id), used_at)
                            AS REAL), id FROM roots"""
-    rows = _look(path, lambda database: database.execute(query).fetchall())
+    rows = look(path, lambda database: database.execute(query).fetchall())
     if not rows:
         # This removes it or sets it aside, unless a hook has put it right meanwhile.
         change(path, lambda database: database.execute(query).fetchall())
     return [_Oldest(oldest or 0.0, path, root_id) for oldest, root_id in rows or []]
-
-
-def _repair(path: str) -> None:
-    if not _look(path, _is_sound):
-        change(path, _mend)
-
-
-def _is_sound(database: sqlite3.Connection) -> bool:
-    return _has_sound_tables(database) and not blobs.damaged_packs(database)
-
-
-def _has_sound_tables(database: sqlite3.Connection) -> bool:
-    return database.execute("PRAGMA integrity_check(1)").fetchall() == [("ok",)]
-
-
-def _mend(database: sqlite3.Connection) -> None:
-    if not _has_sound_tables(database):
-        raise sqlite3.DatabaseError("it fails SQLite's own check")
-    blobs.repack(database, blobs.damaged_packs(database))
-
-
-def _look(path: str, question: Callable[[sqlite3.Connection], _Answer]) -> _Answer | None:
-    """Ask without the lock that hooks wait for. Return None if the database is damaged."""
-    try:
-        with writing(path, WAIT_SECONDS) as database:
-            return question(database)
-    except ERRORS as error:
-        if not is_damage(error):
-            raise
-        return None
 
 
 def _remove_damaged(home: layout.StrPath) -> None:

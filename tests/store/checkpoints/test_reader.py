@@ -62,6 +62,8 @@ def test_a_lost_row_does_not_pass_for_an_absent_file(watched, marks):
         watched.reader.changes(*marks)
     with pytest.raises(DamagedCheckpointsError, match="checksum"):
         watched.reader.tree(marks[1])
+    pruning.prune(watched.home, CheckpointSettings())
+    assert "set aside" in watched.problem()
 
 
 def test_a_flipped_bit_in_a_mode_is_noticed(watched, marks):
@@ -69,6 +71,8 @@ def test_a_flipped_bit_in_a_mode_is_noticed(watched, marks):
         database.execute("UPDATE changes SET mode = mode + 1")
     with pytest.raises(DamagedCheckpointsError, match="checksum"):
         watched.reader.state(marks[1], "d/a")
+    pruning.prune(watched.home, CheckpointSettings())
+    assert "set aside" in watched.problem()
 
 
 @pytest.mark.parametrize("pack", [zstandard.compress(b"fake"), b"no pack", 7])
