@@ -134,7 +134,7 @@ async def _fork_by_zone(store: Store, parent: Session) -> None:
     fork = store.fork(parent, worktree=True).session
     clock = Clock(minutes_ago=80)
     now = rfc3339(clock())
-    agent = Agent.resume(store, fork, clock)
+    agent = Agent.resume(store, fork, clock, has_checkpoints=True)
     agent.recording.set_summary(
         created_at=now, forked_at=now, generated_title="Charge by country instead"
     )
