@@ -67,7 +67,18 @@ async def take(store, home):
         save(ui, "rewind")
 
 
+async def take_changes(store):
+    async with driving(store.find("Add shipping costs"), size=(120, 26), store=store) as ui:
+        await ui.sees("#3 you")
+        await perform(ui, Action.CHANGES)
+        await ui.sees("you, between prompts", "by: mv")
+        await asyncio.sleep(1)
+        save(ui, "changes")
+
+
 with tempfile.TemporaryDirectory() as folder:
     demo_home = Path(folder).resolve()
     os.environ["HOME"] = str(demo_home)
-    asyncio.run(take(write_demo(demo_home), demo_home))
+    demo = write_demo(demo_home)
+    asyncio.run(take_changes(demo))
+    asyncio.run(take(demo, demo_home))

@@ -1,12 +1,10 @@
 """Scrolls through one file's diff with a cursor, above a footer that stays in view."""
 
-from bisect import bisect_left
 from collections.abc import Callable
 
 from rich.segment import Segment
 from textual.message import Message
 
-from grokview.render.diffs.drawing import WIDE_ENOUGH
 from grokview.render.diffs.files import file_view, prepare
 from grokview.render.diffs.view import DiffView, Spot
 from grokview.render.lines import Line, Piece, fit, styled
@@ -20,6 +18,7 @@ Footer = Callable[[Palette, int, int], list[Line]]  # given a width, and the mos
 
 _START = Place(section=0, entry=0)
 _NOWHERE = Spot(hunk=None, line=1)
+_TWO_COLUMNS_FROM = 124  # cells
 _ROWS_AROUND_CURSOR = 3
 _ROWS_PER_FOOTER_ROW = 3
 
@@ -43,6 +42,7 @@ class DiffPager(Pager):
         self._laid_out_for: object = None
         self._cursor = _START
         self._spot: Spot | None = None  # the cursor's, by which it is found in a new layout
+        self._repeats = 0  # how many rows just above the cursor have the same spot
         self._on_screen: list[Place] = []
         self._height = 1  # less the footer
 
@@ -53,7 +53,7 @@ class DiffPager(Pager):
     @property
     def has_two_columns(self) -> bool:
         if self.side_by_side is None:
-            return text_width(self.size.width) >= WIDE_ENOUGH
+            return text_width(self.size.width) >= _TWO_COLUMNS_FROM
         return self.side_by_side
 
     @property
@@ -114,7 +114,11 @@ class DiffPager(Pager):
         else:
             self._cursor = self._start_of(0)
             self._top = _START
+        self._note_spot()
+
+    def _note_spot(self) -> None:
         self._spot = self._spot_at(self._cursor)
+        self._repeats = self._spots(self._cursor.piece)[: self._cursor.row].count(self._spot)
 
     def _start_of(self, hunk: int) -> Place:
         if self._view is None:
@@ -132,18 +136,21 @@ class DiffPager(Pager):
         return spots[min(place.row, len(spots) - 1)]
 
     def _place_of(self, spot: Spot, view: DiffView) -> Place:
-        """Return the cursor's own place if that still shows the spot, else the line's first row."""
+        """Return the cursor's own place if that still shows the spot, else its line's."""
         here = self._flow.nearest(self._cursor)
         if here and self._spot_at(here) == spot:
             return here
-        last_piece = len(view.pieces) - 1
-        piece = bisect_left(range(last_piece), spot.line, key=lambda at: self._spots(at)[-1].line)
+        piece = view.piece_near(spot.line)
+        while piece + 1 < len(view.pieces) and self._spots(piece)[-1].line < spot.line:
+            piece += 1
         spots = self._spots(piece)
 
         def distance(row: int) -> tuple[int, bool]:
             return abs(spots[row].line - spot.line), spots[row].is_change != spot.is_change
 
-        return _START._replace(piece=piece, row=min(range(len(spots)), key=distance))
+        least = min(map(distance, range(len(spots))))
+        rows = [row for row in range(len(spots)) if distance(row) == least]
+        return _START._replace(piece=piece, row=rows[min(self._repeats, len(rows) - 1)])
 
     # Drawing
 
@@ -205,7 +212,7 @@ class DiffPager(Pager):
 
     def _put_cursor(self, cursor: Place) -> None:
         self._cursor = cursor
-        self._spot = self._spot_at(cursor)
+        self._note_spot()
         self.redraw()
         self.post_message(self.Moved())
 

@@ -17,10 +17,6 @@ class RowList(ScrollingCanvas, Generic[T]):
     class Moved(Message):
         """The user moved the cursor."""
 
-        def __init__(self, source: object) -> None:
-            super().__init__()
-            self.source = source  # the list, for a screen that has several
-
     class Activated(Message):
         """The user clicked twice on a row."""
 
@@ -32,6 +28,8 @@ class RowList(ScrollingCanvas, Generic[T]):
         self.cursor = 0
         self.when_empty: Callable[[Palette, int], list[Line]] = lambda _palette, _width: []
         self.is_heading: Callable[[T], bool] = lambda _row: False  # the cursor passes over those
+        # A screen replaces this if the next key must find it up to date, as messages take a while.
+        self.report_move: Callable[[], object] = lambda: self.post_message(self.Moved())
         self._top = 0
 
     @property
@@ -62,7 +60,7 @@ class RowList(ScrollingCanvas, Generic[T]):
 
     def move(self, rows: int) -> None:
         self.select(self.cursor + rows)
-        self.post_message(self.Moved(self))
+        self.report_move()
 
     def turn_page(self, pages: int) -> None:
         self.scroll_rows(pages * self.page)

@@ -25,12 +25,17 @@ def test_no_two_rows_are_alike():
         (Where.PICKER, []),
         (Where.TIMELINE, ["enter"]),
         (Where.MODEL_VIEW, ["enter", "v"]),
+        (Where.CHANGES, ["d"]),
+        (Where.COMPARE, ["j", "D"]),
         (Where.REWIND, ["r"]),
         (Where.UNDO, ["u"]),
     ],
 )
 async def test_a_screen_handles_just_the_actions_of_its_place(where, keys, case, store):
-    store.rewind(store.plan_rewind(case("conflicts").session, 2))
+    session = case("conflicts").session
+    if where == Where.COMPARE:
+        store.fork(session)
+    store.rewind(store.plan_rewind(session, 2))
     async with driving() as ui:
         await ui.press(*keys)
         await ui.until(lambda: where == ui.app.screen.WHERE)

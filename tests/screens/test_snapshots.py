@@ -25,6 +25,11 @@ SCREENS = {
     "help": ("everyday", ["question_mark"], ["Open the session"]),
     "details": ("everyday", ["i"], ["Todo list"]),
     "model view": ("auto-compacted", ["enter", "v"], ["tokens"]),
+    "changes": (
+        "everyday",
+        ["d", "right_square_bracket", "right_square_bracket"],
+        ["· #1 ", "All prompts"],
+    ),
     "rewind": ("conflicts", ["r"], ["Conflicts"]),
     "undo": ("conflicts", ["u"], ["Clean"]),
 }
@@ -50,6 +55,9 @@ async def test_screen(name, size, theme, case, store, snapshot, monkeypatch):
         if name == "timeline":
             outline = ui.app.screen.outline
             await ui.until(lambda: len(outline._stats) == len(outline.visible_prompts()))
+        if name == "changes":
+            screen = ui.app.screen
+            await ui.until(lambda: screen.diff.is_coloured and not screen._scopes._next_to_count())
         await ui.pilot.pause()
         styles = sorted({str(segment.style) for strip in ui.strips() for segment in strip})
         assert f"{ui.text}\nstyles: {zlib.crc32(str(styles).encode()):08x}" == snapshot

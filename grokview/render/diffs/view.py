@@ -66,6 +66,18 @@ class DiffView:
                 return len(self._notes) + number, row
         return 0, 0
 
+    def piece_near(self, line: int) -> int:
+        """Return the first piece that may show a line of the new file, without drawing any."""
+
+        def last_line(number: int) -> int:
+            last = self._portions(number)[-1]
+            end = last.window.new_end if last.window else last.stretch.new.stop
+            return self._line(end)
+
+        last_piece = max(0, len(self._plans) - 1)
+        found = bisect_left(range(last_piece), line, key=last_line)
+        return min(len(self._notes) + found, len(self.pieces) - 1)
+
     def _portions(self, number: int) -> list[Portion]:
         plan = self._plans[number]
         return plan.portions or [

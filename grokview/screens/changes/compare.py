@@ -89,9 +89,6 @@ class CompareScreen(DiffScreen):
             rows = max(rows, sum(len(piece.draw(room)) for piece in pieces))
         self._attempts.styles.height = min(most, rows + _FRAME)
 
-    def on_row_list_moved(self) -> None:
-        self.file_chosen()
-
     def _show(self, comparison: Comparison) -> None:
         self._comparison = comparison
         for side, pane in zip(attempts.SIDES, self._sides, strict=True):

@@ -1,7 +1,6 @@
 """What the changes and compare screens share: a list of files, and the diff of the one chosen."""
 
 import asyncio
-import os
 from collections.abc import Awaitable, Callable
 from functools import partial
 from pathlib import Path
@@ -17,8 +16,10 @@ from grokview.screens.actions.copy import copy, copy_dropped_prompt
 from grokview.screens.base import Context, Handlers, SessionScreen
 from grokview.screens.changes import footer
 from grokview.screens.changes.files import ChangedFiles
+from grokview.screens.changes.on_disk import place_now
 from grokview.screens.keymap import Action
 from grokview.screens.movement import movement, pane_movement
+from grokview.screens.terminal import edit_file
 from grokview.store.model.diffs import Changes, FileDiff
 from grokview.store.model.errors import StoreError
 from grokview.store.model.line_tracing import nearest_line
@@ -46,6 +47,7 @@ class DiffScreen(SessionScreen):
         self.changes = Changes()
         self.is_shown = asyncio.Event()  # clear while the panes lag behind what was chosen
         self.files = ChangedFiles()
+        self.files.report_move = self.file_chosen
         self.diff = DiffPager(self._paint_footer, lambda: self.diff_pane.is_in_focus, "diff")
         self.files_pane = Pane(self.files, "Files", "files-pane", footnote=self._paint_file_number)
         self.diff_pane = Pane(
@@ -128,7 +130,7 @@ class DiffScreen(SessionScreen):
 
     def show_waiting(self) -> None:
         self.changes = Changes()
-        self.files.show_changes(self.changes, "")
+        self.files.show([], 0)
         self._say("Reading…")
         self.redraw()
 
@@ -136,7 +138,8 @@ class DiffScreen(SessionScreen):
         self.diff.show_message(lambda palette: [BLANK, *text_pieces(text, palette.muted)])
 
     def _show_newer(self, old: FileDiff, new: FileDiff) -> None:
-        if (old.before, old.after) == (new.before, new.after):
+        if (old.before, old.after, old.is_known) == (new.before, new.after, new.is_known):
+            self.diff.file = new  # it looks the same, so it is not laid out again
             return
         spot = self.diff.spot
         if _is_quick(new):
@@ -254,25 +257,9 @@ class DiffScreen(SessionScreen):
         file = self.files.file
         if file is None:
             raise StoreError(f"There is no file to {verb} here.")
-        line = self.diff.spot.line
-        cwd = os.path.realpath(self.directory())
-        path = Path(os.path.normpath(os.path.join(cwd, file.path)))
-        if not path.is_file():
-            path = Path(os.path.normpath(os.path.join(cwd, await self.later_name(file.path))))
-        if not path.is_file():
-            raise StoreError(
-                f"Cannot {verb} {file.path}: it is not in {phrases.short_path(cwd)} now."
-            )
-        if not file.after.data or file.is_binary or file.after.is_link:
-            return str(path), 1
-        now = await asyncio.to_thread(
-            lambda: nearest_line(file.after.data, path.read_bytes(), line - 1)
-        )
-        return str(path), now + 1
+        return await place_now(self.directory(), file, self.diff.spot.line, self.later_name)
 
     async def _edit(self) -> None:
-        from grokview.screens.terminal import edit_file
-
         path, line = await self.place_on_disk("edit")
         exit_code = edit_file(self, path, line)
         if exit_code != 0:

@@ -21,6 +21,7 @@ class ChangedFiles(RowList[FileRow]):
     def __init__(self) -> None:
         super().__init__(self._paint_row, "files")
         self.is_reverted: Callable[[FileDiff], bool] = lambda _file: False
+        self.when_empty = lambda palette, _width: [[Segment(" No files", palette.muted)]]
         self.is_heading = lambda row: row.file is None
 
     @property

@@ -53,13 +53,16 @@ class ScopeFollower:
             await self._read_again()
 
     async def _read_again(self) -> None:
+        while not self._screen.is_current:
+            await asyncio.sleep(_REST_SECONDS)
         self.is_stale.clear()
         began = time.perf_counter()
         with contextlib.suppress(StoreError):  # the reading fails too, and says why
             await self._reader.refresh()
         if scope := self._prompts.scope:
-            await self._read(scope)
-        self.show_chosen()
+            await self._read_and_look_around(scope)
+        else:
+            self.show_chosen()
         busy = time.perf_counter() - began
         await asyncio.sleep(max(_REST_SECONDS, busy * _REST_PER_BUSY_SECOND))
 
@@ -104,7 +107,7 @@ class ScopeFollower:
         await self._screen.painted()
         with contextlib.suppress(StoreError):  # it is told when that row is chosen
             await self._look_around(scope)
-        if self._prompts.scope != scope:  # its row has gone
+        if self._prompts.scope not in (scope, self.shown):  # its row has gone
             self.show_chosen()
 
     async def _look_around(self, scope: Scope) -> None:
@@ -116,6 +119,8 @@ class ScopeFollower:
                 if changes.files:
                     await self._screen.prepare(changes.files[0])
         await asyncio.sleep(_PAUSE_SECONDS)
+        if prompt_count > MOST_PROMPTS_SUMMED and not self._reader.is_counted(ALL):
+            self._reader.tallies.pop(ALL, None)  # it is out of date, and is not counted again
         self._prompts.update()
         while row := self._next_to_count():
             await self._reader.count(row)

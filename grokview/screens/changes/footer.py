@@ -15,8 +15,6 @@ _EDITS = "edits"
 
 
 def file_caveats(file: FileDiff | None) -> list[str]:
-    if file and not file.is_known:
-        return ["What this file held was not recorded, so its lines cannot be shown."]
     if file and file.mixed:
         return ["Mixed: here the agent's changes cannot be told from others'."]
     return []

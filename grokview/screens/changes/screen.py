@@ -1,4 +1,4 @@
-"""The changes screen: its keys, and what each does to the prompt, file or hunk in focus."""
+"""The changes screen: its panes, its keys, and the choice of prompts."""
 
 import asyncio
 import contextlib
@@ -15,29 +15,31 @@ from grokview.render.palette import Palette
 from grokview.render.safe import safe_line
 from grokview.screens.actions.blame import blame
 from grokview.screens.actions.continue_ import continue_session
-from grokview.screens.actions.fork import fork
 from grokview.screens.actions.retry import retry
-from grokview.screens.actions.revert import revert
 from grokview.screens.actions.rewind import rewind
 from grokview.screens.actions.undo import undo
 from grokview.screens.base import Context, Handlers, SessionScreen
 from grokview.screens.changes import footer
+from grokview.screens.changes.acting import (
+    InFocus,
+    Level,
+    fork_through_it,
+    go_back_before_it,
+    open_its_call,
+    revert_it,
+)
 from grokview.screens.changes.diff_screen import DiffScreen
 from grokview.screens.changes.following import MOST_PROMPTS_SUMMED, PATIENCE_SECONDS, ScopeFollower
 from grokview.screens.changes.prompts import PromptList
 from grokview.screens.changes.reading import ChangesReader
-from grokview.screens.changes.scopes import ALL, Scope, one_prompt, time_before
+from grokview.screens.changes.scopes import ALL, Scope, one_prompt
 from grokview.screens.conversation.following import Follower
 from grokview.screens.jobs import start_worker
 from grokview.screens.keymap import Action, Where
 from grokview.screens.places import Spot
-from grokview.store.model.diffs import Step
-from grokview.store.model.errors import StoreError
-from grokview.store.model.line_tracing import step_behind
 from grokview.store.model.session import Session
 from grokview.widgets.bars import Header, Hint
 from grokview.widgets.pane import Pane, Panes
-from grokview.widgets.rows import RowList
 
 _NARROWEST_WITH_A_SIDEBAR = 100  # columns; below that the lists lie above the diff
 
@@ -46,12 +48,13 @@ class ChangesScreen(DiffScreen):
     WHERE = Where.CHANGES
 
     def __init__(self, context: Context, spot: Spot) -> None:
-        """It opens at the spot's prompt and file, or else with all prompts together."""
+        """It opens at the spot's prompt and file, or else with all prompts if they are few."""
         super().__init__(context)
         self.conversation = spot.conversation or self.store.conversation_tail(spot.session)
         self._opening_spot = spot
         self._reader = ChangesReader(spot.changes or self.store.changes(self.conversation))
         self.prompts = PromptList(self._reader.tallies)
+        self.prompts.report_move = self._prompts_chosen
         self.prompts_pane = Pane(self.prompts, "Prompts", "prompts-pane", self._paint_range)
         self.panes = Panes(
             self.prompts_pane, self.files_pane, self.diff_pane, on_change=self.redraw
@@ -74,19 +77,20 @@ class ChangesScreen(DiffScreen):
 
     def handlers(self) -> Handlers:
         when_read = self._follower.when_outline_read
+        with_focus = self._with_focus
         return {
             **super().handlers(),
             Action.PREVIOUS_PROMPT: partial(when_read, partial(self._step, -1)),
             Action.NEXT_PROMPT: partial(when_read, partial(self._step, 1)),
             Action.ALL_PROMPTS: partial(when_read, self._toggle_all),
             Action.RANGE: partial(when_read, self._toggle_range),
-            Action.OPEN: partial(self.when_shown, self._open_call),
-            Action.REVERT: partial(self.when_shown, self._revert),
+            Action.OPEN: with_focus(open_its_call),
+            Action.REVERT: with_focus(revert_it),
             Action.BLAME: partial(self.when_shown, self._blame),
-            Action.REWIND: partial(when_read, partial(self._go_back_here, "rewind", rewind)),
-            Action.RETRY: partial(when_read, partial(self._go_back_here, "retry", retry)),
-            Action.FORK: partial(when_read, partial(self._fork_here, worktree=False)),
-            Action.WORKTREE: partial(when_read, partial(self._fork_here, worktree=True)),
+            Action.REWIND: with_focus(partial(go_back_before_it, "rewind", rewind)),
+            Action.RETRY: with_focus(partial(go_back_before_it, "retry", retry)),
+            Action.FORK: with_focus(fork_through_it),
+            Action.WORKTREE: with_focus(partial(fork_through_it, worktree=True)),
             Action.CONTINUE: partial(continue_session, self),
             Action.UNDO: partial(undo, self),
         }
@@ -94,15 +98,14 @@ class ChangesScreen(DiffScreen):
     def hints(self) -> Sequence[Hint]:
         hint = self.keymap.hint
         is_range = self.prompts.range_start is not None
-        in_focus = {self.files_pane: "file", self.diff_pane: "hunk"}.get(self.panes.focused)
-        is_several = is_range or self.prompts.scope == ALL
-        in_focus = in_focus or ("prompts" if is_several else "prompt")
+        is_several = self._level() == "prompt" and (is_range or self.prompts.scope == ALL)
+        in_focus = "prompts" if is_several else self._level()
         hints = [
             hint("prompt", Action.PREVIOUS_PROMPT, Action.NEXT_PROMPT),
             hint("all", Action.ALL_PROMPTS),
             Hint(self.keymap.keys(Action.NEXT_PANE)[0], "pane", Action.NEXT_PANE.command),
             hint(f"revert {in_focus}", Action.REVERT),
-            hint("go to turn", Action.OPEN),
+            hint("to turn", Action.OPEN),
             hint("end range" if is_range else "back", Action.BACK),
             hint("blame", Action.BLAME),
             hint("edit", Action.EDIT),
@@ -245,17 +248,11 @@ class ChangesScreen(DiffScreen):
         else:
             self._toggle_range()
 
-    def on_row_list_moved(self, moved: RowList.Moved) -> None:
-        if moved.source is self.prompts:
-            self._prompts_chosen()
-        else:
-            self.file_chosen()
-
     def on_row_list_activated(self) -> None:
-        self.when_shown(self._open_call)
+        self.handlers()[Action.OPEN]()
 
     def on_diff_pager_activated(self) -> None:
-        self.when_shown(self._open_call)
+        self.handlers()[Action.OPEN]()
 
     # Painting
 
@@ -309,84 +306,43 @@ class ChangesScreen(DiffScreen):
     def subject(self) -> Session:
         return self.conversation.session
 
-    def _chosen_prompts(self, verb: str) -> tuple[int, int]:
-        """Return the first and the last of the prompts whose changes are shown."""
-        scope = self.prompts.scope
-        if scope is None:
-            raise StoreError(f"There is no prompt to {verb}.")
-        if scope.kind == "all":
-            return 0, len(self.prompts.turns) - 1
-        return scope.first, scope.last
+    def _with_focus(self, act: Callable[[SessionScreen, InFocus], None]) -> Callable[[], None]:
+        """Return a key's handler, which acts on whatever is in focus."""
+
+        async def run() -> None:
+            scope = self.prompts.scope
+            if scope is None:
+                self.tell("There are no prompts yet.", "warning")
+                return
+            spot = self.diff.spot
+            it = InFocus(
+                conversation=self.conversation,
+                scope=scope,
+                level=self._level(),
+                file=self.files.file,
+                is_by_others=self._is_by_others(),
+                hunk=spot.hunk,
+                line=spot.line,
+            )
+            act(self, it)
+
+        return partial(self.when_shown, run)
+
+    def _level(self) -> Level:
+        if self.prompts_pane.is_in_focus:
+            return "prompt"
+        return "file" if self.files_pane.is_in_focus else "hunk"
 
     async def later_name(self, path: str) -> str:
-        first, last = self._chosen_prompts("follow")
-        scope = self.prompts.scope
-        after = first if scope and scope.kind == "between" else last + 1
-        if after >= len(self.prompts.turns):
+        scope = self.prompts.scope or ALL
+        first = scope.first if scope.kind == "between" else scope.last + 1
+        last = len(self.prompts.turns) - 1
+        if scope == ALL or first > last:
             return path
         with self.jobs.track("Reading") as job:
-            later = await self._reader.read(
-                Scope("prompts", after, len(self.prompts.turns) - 1), job
-            )
+            later = await self._reader.read(Scope("prompts", first, last), job)
         return next((file.path for file in later.files if file.old_path == path), path)
-
-    async def _open_call(self) -> None:
-        first, _ = self._chosen_prompts("go to")
-        spot = Spot(self.subject(), first, conversation=self.conversation)
-        if step := await self._step_in_focus():
-            prompt_index = first if step.prompt_index is None else step.prompt_index
-            spot = spot._replace(
-                prompt_index=prompt_index, call_id=step.call_id, subagent_id=step.subagent_id
-            )
-        self.context.navigator.open_timeline(spot)
-
-    async def _step_in_focus(self) -> Step | None:
-        """Return the call behind the line in focus, or else the first that changed its file."""
-        file = self.files.file
-        if file is None or not file.steps:
-            return None
-        spot = self.diff.spot
-        if spot.hunk is None or spot.hunk >= len(file.hunks):
-            return file.steps[0]
-        step = await asyncio.to_thread(step_behind, file, file.hunks[spot.hunk], spot.line - 1)
-        return step or file.steps[0]
-
-    async def _revert(self) -> None:
-        """Preview taking out the prompts, the file or the hunk, whichever pane has the focus."""
-        session = self.subject_to("revert the changes of", needs="rewind")
-        if session is None:
-            return
-        first, last = self._chosen_prompts("revert")
-        file = self.files.file
-        is_between = self.prompts.scope == time_before(first)
-        if self.prompts_pane.is_in_focus and not is_between:
-            revert(self, session, first, last)
-        elif self._is_by_others():
-            self.tell("Only the agent's changes can be reverted, and this is not one.", "warning")
-        elif file is None:
-            self.tell("There is no file to revert here.", "warning")
-        elif self.diff_pane.is_in_focus and (hunk := self.diff.spot.hunk) is not None:
-            revert(self, session, first, last, hunk=(file, hunk))
-        else:
-            revert(self, session, first, last, paths=[file.path])
 
     async def _blame(self) -> None:
         path, line = await self.place_on_disk("blame")
         blame(self, path, line)
-
-    def _go_back_here(
-        self, verb: str, action: Callable[[SessionScreen, Session, int | None], None]
-    ) -> None:
-        scope = self.prompts.scope
-        if scope is None or scope.kind == "all":
-            self.tell(f"Choose the prompt to {verb} first.", "warning")
-        elif session := self.subject_to(verb, needs="rewind"):
-            action(self, session, scope.first)
-
-    def _fork_here(self, worktree: bool) -> None:
-        scope = self.prompts.scope
-        before = None
-        if scope and scope.kind != "all":
-            before = scope.first if scope.kind == "between" else scope.last + 1
-        if session := self.subject_to("fork", needs="fork"):
-            fork(self, session, before=before, worktree=worktree)
