@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from grokview.store.files.blame.prints import (
@@ -66,7 +67,18 @@ class Alignment:
             islands = runs[bisect_left(starts, gap.new_start) : bisect_left(starts, gap.new_end)]
             if islands and self._is_lightly_changed(gap, islands):
                 kept += islands
-        return sorted(kept)
+        return list(self._without_ends_of_rewrites(sorted(kept)))
+
+    def _without_ends_of_rewrites(self, runs: list[Match]) -> Iterator[Match]:
+        """Whoever replaced a whole block may have written its closing brace and blank too."""
+        for above, run in pairwise([Match(0, 0, 0), *runs]):
+            removed = self._old[above.old_end : run.old_start]
+            added = self._new[above.new_end : run.new_start]
+            doubtful = _count_doubtful(self._new[run.new_start : run.new_end], removed, added)
+            if doubtful < run.length:
+                yield Match(
+                    run.old_start + doubtful, run.new_start + doubtful, run.length - doubtful
+                )
 
     def _is_lightly_changed(self, gap: Hunk, islands: list[Match]) -> bool:
         """Whether only single lines were replaced around the islands, and none is like theirs."""
@@ -80,6 +92,20 @@ class Alignment:
             if (len(removed) > 1 and added) or shared.intersection([*removed, *added]):
                 return False
         return True
+
+
+def _count_doubtful(following: Lines, removed: Lines, added: Lines) -> int:
+    """Return how many of the common lines after a replacement may be a part of it."""
+    if not removed or not added:
+        return 0
+    within = {*removed, *added}
+    outermost = min(map(indent_of, filter(is_wordy, added)), default=0)
+    is_rewrite = len(removed) > 1
+    for count, line in enumerate(following):
+        may_close = is_rewrite and (is_blank(line) or indent_of(line) >= outermost)
+        if is_wordy(line) or not (may_close or line in within):
+            return count
+    return len(following)
 
 
 def _hunks(old: Prints, new: Prints) -> list[Hunk]:

@@ -22,6 +22,8 @@ def prints_of(lines):
         ("a() {|  x|}", "a() {|  x|}||b() {|  y|}", "AAA...."),
         ("a() {|  x|}", "b() {|  y|}|a() {|  x|}", "...AAA"),
         ("a() {|}||c() {|}", "a() {|}||b() {|}||c() {|}", "AA....AA"),
+        ("a() {|  x|}||tail", "b() {|  y|}||tail", "....A"),
+        ("a() {|  x|  y|}||tail", "a() {|  v|  w|}||tail", "A..AAA"),
         ("@test|def a|  x", "@test|def b|  y||@test|def a|  x", "....AAA"),
         ("top|p|q||r|s|tail", "top|u|v||w|x|tail", "A.....A"),
         ("top|p||r|tail", "top|u||w|tail", "A.A.A"),
