@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from msgspec import Struct
 
 from grokview.store.catalog.blame_cache import BlameCache
+from grokview.store.catalog.evidence_versions import EvidenceVersion
 from grokview.store.disk.stamps import change_stamp
 from grokview.store.files.blame.events import Event, Touched
 from grokview.store.files.blame.prints import Printer
@@ -34,7 +35,9 @@ class SessionEvents(NamedTuple):
 
 
 class FileEventIndex:
-    def __init__(self, sources: Sources, cache: BlameCache, versions: dict[Session, str]) -> None:
+    def __init__(
+        self, sources: Sources, cache: BlameCache, versions: dict[Session, EvidenceVersion]
+    ) -> None:
         self.warnings: list[str] = []
         self.touched: dict[Session, Touched] = {}
         self._sources = sources
@@ -47,7 +50,7 @@ class FileEventIndex:
         """Fill `touched`. Of a session that has to be read, keep the events of files so named."""
         stale = []
         for session, version in self._versions.items():
-            if touched := self._cache.get(session.path, "", version, Touched):
+            if touched := self._cache.get(session.path, "", version.text, Touched):
                 self.touched[session] = touched
             else:
                 stale.append(session)
@@ -55,7 +58,7 @@ class FileEventIndex:
             touched = self.touched[session] = reading.touched()
             self._cache.forget(session.path)
             if not reading.damage:
-                self._cache.put(session.path, "", self._versions[session], touched)
+                self._cache.put(session.path, "", self._versions[session].text, touched)
             for path in touched.contents:
                 if os.path.basename(path) == file_name:
                     self._keep(session, path, reading)
@@ -79,7 +82,7 @@ class FileEventIndex:
     def _known(self, session: Session, path: str) -> list[Event] | None:
         if (session, path) in self._fresh:
             return self._fresh[session, path]
-        stored = self._cache.get(session.path, path, self._versions[session], _Stored)
+        stored = self._cache.get(session.path, path, self._versions[session].text, _Stored)
         if stored and (stored.file_stamp is None or stored.file_stamp == repr(change_stamp(path))):
             return stored.events
         return None
@@ -88,7 +91,7 @@ class FileEventIndex:
         found = reading.of_file(path)
         stored = _Stored(found.events, repr(found.stamp) if found.leans_on_disk else None)
         if not reading.damage:
-            self._cache.put(session.path, path, self._versions[session], stored)
+            self._cache.put(session.path, path, self._versions[session].text, stored)
         self._fresh[session, path] = found.events
         return found.events
 
@@ -102,7 +105,9 @@ class FileEventIndex:
             share(0)
             try:
                 witness = self._sources.readable(session).witness(session, alone=True)
-                reading = SessionReading(witness, self._printer, share)
+                reading = SessionReading(
+                    witness, self._versions[session].may_have_checkpoints, self._printer, share
+                )
             except (StoreError, OSError) as error:
                 cause = f"{describe(error)}." if isinstance(error, OSError) else str(error)
                 self.warnings.append(f"The lines that {session.id} wrote are unknown. {cause}")

@@ -23,8 +23,13 @@ class FileEvents(NamedTuple):
 
 
 class SessionReading:
-    def __init__(self, witness: Witness, printer: Printer, progress: Progress) -> None:
-        self._period = FileHistory(witness).since(START, between(progress, 0, 0.6))
+    def __init__(
+        self, witness: Witness, has_checkpoints: bool, printer: Printer, progress: Progress
+    ) -> None:
+        history = FileHistory(witness)
+        if not has_checkpoints:
+            history.record = None  # which would read every other session's marks for nothing
+        self._period = history.since(START, between(progress, 0, 0.6))
         self._joined = self._period.joined
         self._rewound = witness.rewound()
         self._printer = printer
