@@ -43,7 +43,9 @@ def run(options: Namespace, store: Store) -> None:
     else:
         _print_patch(changes)
     warn(changes.warnings)
-    if not changes.files:
+    if not changes.files and options.paths:
+        tell(f"No changes there. A path starts at the session's directory, {session.cwd}.")
+    elif not changes.files:
         tell("No changes.")
 
 

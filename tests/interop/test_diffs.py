@@ -209,3 +209,50 @@ def test_two_attempts_are_compared_as_each_left_its_files(world, has_checkpoints
     assert comparison.shared_prompts == 1
     assert [prompt.preview for prompt in comparison.second.prompts] == ["Another way"]
     assert (comparison.first.last_reply, comparison.second.stat.files) == ("ok", 3)
+
+
+def test_checkpoints_show_the_users_edits_to_any_file_but_no_revert(world):
+    world.cli("checkpoints", "on")
+    world.commit_project({"a.py": LINES, "mine": "0\n", "during": "0\n"})
+
+    def save_and_run():
+        world.run("echo 1 > during")
+        return [shell("truncate -s 300M huge")]
+
+    with world.new_session() as (agent, session):
+        agent.prompt(session, "Edit", [shell("sed -i 2d a.py")], OK)
+        world.cli("revert", session, "--prompts", 0, "--yes")
+        world.run("mv mine moved")
+        agent.prompt(session, "Again", [shell("sed -i 15d a.py")], save_and_run, OK)
+    store = Store()
+    changes = store.changes(store.find(session))
+    assert [(file.old_path, file.path) for file in changes.before(1)] == [("mine", "moved")]
+    second = changes.of_prompts(1, 1)
+    assert [file.path for file in second.by_others] == ["during"]
+    assert [(file.path, file.status, file.is_known) for file in second.files] == [
+        ("a.py", "modified", True),
+        ("huge", "added", False),
+    ]
+    assert ["too large" in warning for warning in second.warnings] == [True]
+    assert changes.of_all().stat == (2, 0, 2)
+
+
+def test_checkpoints_outlast_a_worktree_and_a_workspace(world):
+    world.cli("checkpoints", "on")
+    world.commit_project()
+    with world.new_session() as (agent, parent):
+        agent.prompt(parent, "Shared", [shell("echo 0 > x")], OK)
+        agent.prompt(parent, "One way", [shell("echo 1 > x")], OK)
+    fork = world.fork(parent, 1, "--worktree")
+    with world.rig.agent() as agent:
+        agent.load(fork["id"], Path(fork["cwd"]))
+        agent.prompt(fork["id"], "Another way", [shell("echo 2 > x")], OK)
+    between = patch(parent, "--against", fork["id"])
+    assert between.endswith(b"-1\n+2\n")
+    diffs = each_prompt(parent, 2)
+    assert each_prompt(fork["id"], 1) == diffs[:1]
+    shutil.rmtree(fork["cwd"])
+    assert patch(parent, "--against", fork["id"]) == between
+    shutil.rmtree(world.workspace)
+    assert each_prompt(parent, 2) == diffs
+    assert patch(parent, "--against", fork["id"]) == between

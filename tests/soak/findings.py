@@ -50,7 +50,7 @@ class Kind(Enum):
     NO_SNAPSHOT = (Severity.NOTE, "a file that only grok changed has no snapshot")
     MERGE_NOT_OFFERED = (Severity.NOTE, "a file was kept that git can merge")
     WORKTREE_NAMED = (Severity.NOTE, "a worktree's file is wrong, and a warning names it")
-    DIFF_AFTER_GROK_REWIND = (Severity.NOTE, "a prompt's diff has changed after grok's rewind")
+    DIFF_LOST_TEXT = (Severity.NOTE, "a prompt's diff has changed, as it has no snapshot")
     HISTORY_WARNED = (Severity.NOTE, "the model's history differs, as a warning said it might")
     HISTORY_AFTER_GROK_REWIND = (Severity.NOTE, "the model's history differs after grok's rewind")
 

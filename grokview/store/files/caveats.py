@@ -1,5 +1,6 @@
 """Words what a diff cannot see, or cannot be sure of."""
 
+from grokview.store.files.checkpointed.caveats import unstored_by_reason
 from grokview.store.files.tally import Tally
 from grokview.store.model.phrases import prompt_numbers, some_of
 
@@ -12,7 +13,9 @@ def caveats(tally: Tally) -> list[str]:
             file.name for file in shown if file.by_agent and file.by_agent.is_mixed
         ],
         "Nothing recorded the text that an edit found in these, so that edit may be missing": [
-            file.name for file in files if file.unplaced
+            file.name
+            for path, file in tally.files.items()
+            if file.unplaced and path not in tally.unstored
         ],
         "These may have had bytes that are not UTF-8 where they now show U+FFFD": [
             file.name for file in shown if file.is_lossy
@@ -22,7 +25,16 @@ def caveats(tally: Tally) -> list[str]:
         ],
     }
     sentences = [f"{text}: {some_of(names)}." for text, names in names_by_sentence.items() if names]
-    return [*unseen_commands(tally.with_unseen_commands), *sentences, *tally.warnings]
+    return [*unseen_commands(tally.with_unseen_commands), *sentences, *other_warnings(tally)]
+
+
+def other_warnings(tally: Tally) -> list[str]:
+    """Return those about the records, which hold however the files are shown."""
+    unstored = [
+        f"Commands changed these, which were {why}, so checkpoints did not store them: {names}."
+        for why, names in unstored_by_reason(tally.unstored, tally.directory).items()
+    ]
+    return [*unstored, *tally.warnings]
 
 
 def unseen_commands(prompt_indexes: list[int], where: str = "") -> list[str]:

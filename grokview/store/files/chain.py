@@ -62,7 +62,7 @@ class ChainTracer:
     def _lead_in(self) -> list[Clue]:
         first = self.clues[0]
         state = self._past.last_known() if isinstance(first, Edit) and first.fragment else None
-        return [Sighting(state, -math.inf)] if state else []
+        return [Sighting(replace(state, mode=None), -math.inf)] if state else []
 
     def _next_state(self) -> tuple[list[Clue], FileState]:
         """Return the next whole text that is known of the file, with the edits that led to it."""
@@ -72,7 +72,7 @@ class ChainTracer:
                 return edits, state
             edits.append(clue)
         try:
-            return edits, read_state(self.path)
+            return edits, replace(read_state(self.path), mode=None)  # it may be newer
         except OSError:
             return edits, ABSENT
 

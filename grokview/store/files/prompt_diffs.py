@@ -13,7 +13,7 @@ from grokview.store.model.diffs import Changes, FileDiff
 from grokview.store.model.progress import Progress, unreported
 from grokview.store.model.renames import with_renames
 
-_LONGEST_GAP = 16  # prompts; a change that may be any older is not put before one of them
+_LONGEST_GAP = 12  # prompts; a change that may be any older is not put before one of them
 
 
 def any_file(_path: str) -> bool:
@@ -103,10 +103,9 @@ def _add_change_since_last_record(
     history: PromptHistory, period: PromptPeriod, path: str, tally: Tally
 ) -> None:
     """Without checkpoints, a change shows only when the agent comes to the file again."""
-    earlier = next(history.earlier(period.prompt_index, path), None)
-    if earlier is None or earlier.prompt_index < period.prompt_index - _LONGEST_GAP:
-        return
-    if not earlier.chain(path).changes or not period.chain(path).changes:
+    oldest = period.prompt_index - _LONGEST_GAP
+    earlier = next(history.earlier(period.prompt_index, path, oldest), None)
+    if earlier is None or not earlier.chain(path).changes or not period.chain(path).changes:
         return
     last = earlier.chain(path).changes[-1]
     following = period.chain(path).changes[0]

@@ -14,15 +14,12 @@ from functools import cached_property, lru_cache
 from typing import Literal
 
 from grokview.store.checkpoints.marks import DamagedCheckpointsError, Mark
-from grokview.store.checkpoints.reader import Checkpoints
-from grokview.store.disk.paths import find_checkout
 from grokview.store.disk.states import ABSENT
 from grokview.store.files.chain import Chain, ChainTracer, state_after
-from grokview.store.files.checkpointed.caveats import unstored_by_reason
 from grokview.store.files.checkpointed.joined import Joined
 from grokview.store.files.checkpointed.record import Record
 from grokview.store.files.history import FileHistory
-from grokview.store.files.prompt_marks import PromptMarks, marks_of, with_others
+from grokview.store.files.prompt_marks import PromptMarks, marks_of, record_of_gone, with_others
 from grokview.store.files.reverts import with_reverts
 from grokview.store.files.trail import Change
 from grokview.store.files.versions import EarlierVersions
@@ -35,7 +32,7 @@ from grokview.store.model.reverts import Revert
 # the turn, or up to the next prompt.
 Reach = Literal["none", "turn", "next_prompt"]
 
-_CACHED_PROMPTS = 32
+_CACHED_PROMPTS = 16
 _FARTHEST_LOOK = 64  # prompts that are read on either side, for a file's whole text
 
 
@@ -52,11 +49,7 @@ class PromptHistory:
         source = self.witness.witness.checkpointing
         if source is None or not self.workspace.why_unusable():
             return self._files.record
-        record = Record(source, self.workspace, touched=lambda _time: ())
-        # Those of a worktree are kept with those of the checkout that it was made from.
-        if checkout := next(filter(None, map(find_checkout, self.workspace.former_cwds)), None):
-            record.store = Checkpoints(source.home, checkout)
-        return record
+        return record_of_gone(source, self.workspace)
 
     def reverts(self, path: str) -> list[Revert]:
         try:
@@ -71,10 +64,11 @@ class PromptHistory:
         """Return what the records before a prompt know of files, and git at a time."""
         return EarlierVersions(_EarlierClues(self, prompt_index), self._files.git, time)
 
-    def earlier(self, prompt_index: int, path: str) -> Iterator["PromptPeriod"]:
+    def earlier(self, prompt_index: int, path: str, oldest: int = 0) -> Iterator["PromptPeriod"]:
         """Yield the earlier prompts that have clues about a file, the nearest first."""
         indexes = self.witness.prompts_that_may_edit(path)
-        return self._with_clues(indexes[: bisect_left(indexes, prompt_index)][::-1], path)
+        wanted = indexes[bisect_left(indexes, oldest) : bisect_left(indexes, prompt_index)]
+        return self._with_clues(wanted[::-1], path)
 
     def later_clues(self, prompt_index: int, path: str, time: float) -> Iterator[Clue]:
         """Yield a file's clues from later prompts, with its reverts after a time."""
@@ -126,6 +120,7 @@ class PromptPeriod:
         self.turn_end = self.marks.end.time if self.marks else found.turn_end
         self._joined = self._join()
         self.unseen_commands = self._joined.uncovered_commands  # no record has their effects
+        self.unstored = self._joined.unstored  # what commands changed, and no checkpoint holds
 
     def _find_marks(self) -> PromptMarks | None:
         record = self._history.record
@@ -156,26 +151,22 @@ class PromptPeriod:
         warnings = list(joined.evidence.warnings)
         if joined.damage:
             warnings.append(f"Some checkpoints cannot be read, so less is known. {joined.damage}")
-        for why, names in unstored_by_reason(joined.unstored, joined.workspace.directory).items():
-            warnings.append(
-                f"Commands changed these, which were {why}, and so not stored: {names}."
-            )
         return warnings
 
     def paths(self, reach: Reach = "none") -> list[str]:
         """Return the real paths of the files that may have changed."""
-        paths = [*self._joined.paths, *self._unstored]
+        paths = [*self._joined.paths, *self._unstored_files]
         if self.marks:
             with self._noting_damage():
                 paths += self.marks.changed_paths(self._marks_within(reach))
         return [p for p in dict.fromkeys(paths) if not self._history.workspace.is_private(p)]
 
     @cached_property
-    def _unstored(self) -> set[str]:
+    def _unstored_files(self) -> set[str]:
         """The files that a command changed, and that would be in the diff had they been stored."""
         return {
             path
-            for path, state in self._joined.unstored.items()
+            for path, state in self.unstored.items()
             if state.reason in ("too_large", "unreadable") and not state.is_directory
         }
 
@@ -223,7 +214,7 @@ class PromptPeriod:
     def _trace(self, path: str) -> Chain:
         clues = self.clues(path)
         if not clues:
-            return Chain([self._unstored_change(path)] if path in self._unstored else [])
+            return Chain([self._unstored_change(path)] if path in self._unstored_files else [])
         history = self._history
         tracer = ChainTracer(
             path,

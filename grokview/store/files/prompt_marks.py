@@ -1,15 +1,21 @@
 """The checkpoints around one prompt's turn, which show what others changed in that time."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from pathlib import Path
 
+from grokview.store.checkpoints.layout import database_file
 from grokview.store.checkpoints.marks import Mark
+from grokview.store.checkpoints.reader import Checkpoints
 from grokview.store.disk.states import FileState
 from grokview.store.files.checkpointed.intervals import Row, read_stored
 from grokview.store.files.checkpointed.record import Record
 from grokview.store.files.trail import Change
 from grokview.store.model.evidence import Sighting
+from grokview.store.model.work import Checkpointing
+from grokview.store.model.workspace import Workspace
 
 
 @dataclass(frozen=True)
@@ -41,6 +47,19 @@ class PromptMarks:
     def sightings(self, marks: Sequence[Mark], path: str) -> list[Sighting]:
         states = ((self.state(mark, path), mark.time) for mark in marks)
         return [Sighting(state, time) for state, time in states if state]
+
+
+def record_of_gone(source: Checkpointing, workspace: Workspace) -> Record:
+    """Return the checkpoints of a workspace that is no longer there."""
+    record = Record(source, workspace, touched=lambda _time: ())
+    # Those of a worktree are kept with those of the checkout that it was made from.
+    formers = (Path(os.path.realpath(cwd)) for cwd in workspace.former_cwds)
+    roots = (str(root) for former in formers for root in (former, *former.parents))
+    for root in (workspace.root, *roots):
+        if os.path.exists(database_file(source.home, root)):
+            record.store = Checkpoints(source.home, root)
+            break
+    return record
 
 
 def marks_of(record: Record, prompt_id: str, next_prompt_id: str) -> PromptMarks | None:

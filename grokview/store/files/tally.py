@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from grokview.store.checkpoints.marks import PathState
 from grokview.store.disk.states import ABSENT, FileState
 from grokview.store.files.chain import Chain
 from grokview.store.files.hints import Hints
@@ -61,6 +62,8 @@ class Tally:
         self.files: dict[str, FileTally] = {}  # by real path
         self.with_unseen_commands: list[int] = []
         self.warnings: dict[str, None] = {}  # a set that keeps its order
+        self.unstored: dict[str, PathState] = {}
+        self.directory = history.workspace.directory
         self._history = history
         self._is_wanted = is_wanted
         self._hints = Hints([])
@@ -86,12 +89,13 @@ class Tally:
 
     def add_caveats(self, period: PromptPeriod) -> None:
         self.warnings |= dict.fromkeys(period.warnings())
+        self.unstored |= {p: state for p, state in period.unstored.items() if self._is_wanted(p)}
         if any(not command.abandoned for command in period.unseen_commands):
             self.with_unseen_commands.append(period.prompt_index)
 
     def _file(self, path: str) -> FileTally:
         if path not in self.files:
-            self.files[path] = FileTally(os.path.relpath(path, self._history.workspace.directory))
+            self.files[path] = FileTally(os.path.relpath(path, self.directory))
         return self.files[path]
 
     def _add_gap(self, path: str, change: Change) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from grokview.store.disk.places import StrPath
 from grokview.store.disk.states import FileState
-from grokview.store.files.caveats import unseen_commands
+from grokview.store.files.caveats import other_warnings, unseen_commands
 from grokview.store.files.outcome import Outcome
 from grokview.store.files.prompt_diffs import prefix_of
 from grokview.store.model.comparison import Attempt, Comparison, Prompt
@@ -115,7 +115,7 @@ def _file_diff(name: str, start: Outcome, end: Outcome) -> FileDiff | None:
 
 def _caveats(outcome: Outcome, shared: int, which: str) -> list[str]:
     prompts = [index for index in outcome.tally.with_unseen_commands if index >= shared]
-    return [*unseen_commands(prompts, f" of the {which} session"), *outcome.tally.warnings]
+    return [*unseen_commands(prompts, f" of the {which} session"), *other_warnings(outcome.tally)]
 
 
 def _began_with_the_others_work(

@@ -31,7 +31,16 @@ def diff(
         return changes_between(changes, SessionChanges(places, sources, against), paths, progress)
     if prompts is None:
         return changes.of_all(progress, paths)
-    first, last = (prompts, prompts) if isinstance(prompts, int) else prompts
-    if last < first:
-        raise UsageError(f"The prompts run backwards, from {first} to {last}. Swap the two.")
+    first, last = _ends_of(prompts)
     return changes.of_prompts(first, last, progress, paths)
+
+
+def _ends_of(prompts: object) -> tuple[int, int]:
+    match prompts:
+        case int(only):
+            return only, only
+        case range(step=1) if prompts:
+            return prompts[0], prompts[-1]
+        case (int(first), int(last)) if first <= last and not isinstance(prompts, range):
+            return first, last
+    raise UsageError(f"{prompts!r} names no prompts. Give a number, or the first and the last.")

@@ -27,8 +27,8 @@ def check_diffs(world: World) -> None:
             if turn.diff is None:
                 world.report.count("diffs")
                 _check_first(world, _edits_of(session, index), diff, action)
-            elif turn.diff.files != diff.files:
-                _report_change(world, session, turn.diff, diff, action)
+            else:
+                _check_again(world, session, turn.diff, diff, action)
             turn.diff = diff
 
 
@@ -68,17 +68,17 @@ def _toggle(found: Tokens, path: str, token: str, sign: str, opposite: str) -> N
         found.add((path, token, sign))
 
 
-def _report_change(world: World, session: Session, old: Changes, new: Changes, action: str) -> None:
-    was = [_told(file) for file in old.files if file not in new.files]
-    now = [_told(file) for file in new.files if file not in old.files]
-    kind = Kind.DIFF_AFTER_GROK_REWIND if session.was_rewound_by_grok else Kind.DIFF_CHANGED
-    world.report.find(kind, action=action, was=was, now=now)
+def _check_again(world: World, session: Session, old: Changes, new: Changes, action: str) -> None:
+    """A mixed file may become clear: the last records of a cancelled turn come late."""
+    now = [_told(file) for file in new.files]
+    was = [_told(file) for file in old.files if file.is_known and not file.mixed]
+    if gone := [told for told in was if told not in now]:
+        has_lost_text = session.was_rewound_by_grok or not all(f.is_known for f in new.files)
+        kind = Kind.DIFF_LOST_TEXT if has_lost_text else Kind.DIFF_CHANGED
+        world.report.find(kind, action=action, was=gone, now=now)
 
 
 def _told(file: FileDiff) -> str:
     before = tokens(file.before.data)
     after = tokens(file.after.data)
-    facts = f"mixed: {file.mixed}, known: {file.is_known}, steps: {len(file.steps)}"
-    return (
-        f"{file.path} +[{listed_tokens(after - before)}] -[{listed_tokens(before - after)}] {facts}"
-    )
+    return f"{file.path} +[{listed_tokens(after - before)}] -[{listed_tokens(before - after)}]"

@@ -168,7 +168,7 @@ def test_paths_and_senseless_requests(store, made):
     for paths in (["src"], "./src/b.py", [made.cwd / "src/"]):
         assert [file.path for file in store.diff(session, paths=paths).files] == ["src/b.py"]
     assert store.diff(session, paths=["sr"]).files == ()
-    for prompts in (2, -1, (1, 0), (0, 2)):
+    for prompts in (2, -1, (1, 0), (0, 2), range(3), "0"):
         with pytest.raises(UsageError):
             store.diff(session, prompts)
     with pytest.raises(UsageError):
