@@ -102,6 +102,8 @@ def test_what_commands_did_is_reverted(world):
         shuffled = world.files()
         renamed = revert(world, session, 0, "--path", "new.py")
         assert reasons(renamed) == {"new.py": None, "old.py": None}
+        the_link = world.cli("revert", session, "--prompts", 0, "--path", "link", "--json").json
+        assert reasons(the_link) == {"link": None}
         rest = revert(world, session, 0)
         assert reasons(rest) == dict.fromkeys(["a.py", "blob", "gone/x.txt", "link"])
         assert rest["commands"] == []
@@ -125,7 +127,7 @@ def test_a_file_that_was_moved_later_is_reverted_in_its_new_place(world):
         agent.prompt(session, "Move", [shell("mv a.py b.py")], OK)
         agent.prompt(session, "Five", [edit_line_5("b.py")], OK)
     both_ends = revert(world, session, 1, code=3)
-    assert reasons(both_ends) == {"a.py": "other_end_of_rename", "b.py": "changed_by_later_prompts"}
+    assert reasons(both_ends) == {"a.py": "other_end_of_rename", "b.py": "changed_later"}
 
     assert reasons(revert(world, session, 0, "--path", "a.py")) == {"b.py": None}
     assert (world.text("a.py"), world.text("b.py")) == (None, WITH_FIVE)

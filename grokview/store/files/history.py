@@ -243,10 +243,14 @@ class Period:
 
     def _was_only_reverted(self, path: str) -> bool:
         try:
-            known = self.last_known_state(path) or ABSENT
-            return self._as_reverted(path, known).matches(read_state(path))
+            now = read_state(path)
         except OSError:
             return False
+        if known := self.last_known_state(path):
+            return self._as_reverted(path, known).matches(now)
+        # Only the file's times speak of a change then, and the revert accounts for those.
+        last = self._reverts(path)[-1]
+        return last.time >= self.start.time and last.after.matches(now)
 
     def _ran_command_before(self, trail: Trail) -> bool:
         commands = self.joined.uncovered_commands

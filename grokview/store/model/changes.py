@@ -35,7 +35,7 @@ Reason = Literal[
     "edited_between_prompts",
     "outside_workspace",
     "not_a_regular_file",
-    "changed_by_later_prompts",
+    "changed_later",
     "other_end_of_rename",
     "uncertain_author",
 ]
@@ -51,7 +51,7 @@ REASONS: dict[Reason, str] = {
     "edited_between_prompts": "it also changed in a way that grok's edits do not explain",
     "outside_workspace": "it lies outside the workspace",
     "not_a_regular_file": "it is a link, a directory or unreadable",
-    "changed_by_later_prompts": "later prompts changed the same lines, or built on the file",
+    "changed_later": "later prompts changed the same lines, or built on the file",
     "other_end_of_rename": "the other end of its rename is a conflict",
 }
 

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cache
 
 from grokview.store.disk.places import Places
 from grokview.store.disk.stamps import Stamp
@@ -96,11 +97,14 @@ def plan_revert(
 
     commands = [run.text for run in own.uncovered_commands if not run.abandoned]
     why_unusable = workspace.why_unusable()
-    scope = Scope(request, workspace, lambda: changes.of_prompts(first, last))
+    scope = Scope(request, workspace, cache(lambda: changes.of_prompts(first, last)))
     found = Found()
+    unmatched = []
     if not why_unusable:
         found = find_files(period, scope, is_wanted, between(progress, 0.7, 1))
-        scope.require_changed(found.names, numbered(first, last), ran_commands=bool(commands))
+        unmatched = scope.check_paths(
+            found.names, numbered(first, last), ran_commands=bool(commands)
+        )
 
     directories = plan_directories(own)
     if scope.filter.given:  # then a folder comes or goes only with its files
@@ -110,7 +114,7 @@ def plan_revert(
     refusal = MID_TURN if running.is_held and mid_turn else None
     warnings = [interruption_warning(places, session), *stored.index.warnings()]
     own.damage = own.damage or period.joined.damage
-    warnings += [*found.warnings(), *evidence.warnings, *coverage_warnings(own)]
+    warnings += [*unmatched, *found.warnings(), *evidence.warnings, *coverage_warnings(own)]
     warnings += [*unseen_warnings(own, period.checkpoint), *running.warnings()]
     prompts = stored.outline.prompts()
     return RevertPlan(

@@ -30,7 +30,7 @@ def plan_file(selection: Selection, period: Period, workspace: Workspace) -> Fil
         del states["overwrite"]
     reason = file.reason
     if reason is None and without is None:
-        reason = "changed_by_later_prompts"
+        reason = "changed_later"
     elif reason is None and without:
         states["overwrite"] = period.earlier.with_mode(selection.path, without)
     own = {text for change in selection.selected for text in (*change.parallel, change.command)}

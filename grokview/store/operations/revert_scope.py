@@ -34,6 +34,7 @@ class Scope:
         self, request: RevertRequest, workspace: Workspace, diff: Callable[[], Changes]
     ) -> None:
         self.workspace = workspace
+        self._diff = diff
         self.hunk: ChosenHunk | None = None
         paths = list(request.paths)
         if request.hunk:
@@ -57,14 +58,35 @@ class Scope:
                 files.append(FileDiff(selection.name, before, after))
         return {file.old_path: file.path for file in with_renames(files) if file.old_path}
 
-    def require_changed(self, names: set[str], prompts: str, ran_commands: bool) -> None:
+    def wanted_among(self, names: set[str]) -> set[str]:
+        """Return the names that the request is about."""
+        if not self.filter.given:
+            return names
+        return {name for path in self.filter.given for name in self._meant_by(path, names)}
+
+    def _meant_by(self, path: str, names: set[str]) -> set[str]:
+        """A link that was itself changed does not stand for its target as well."""
+        name = self.workspace.name_of(path)
+        if name in names:
+            return {other for other in names if other == name or other.startswith(f"{name}/")}
+        return set(filter(PathFilter(self.workspace, [path]).matches, names))
+
+    def check_paths(self, names: set[str], prompts: str, ran_commands: bool) -> list[str]:
+        """Warn of each path with no change to take out. Raise for one that never had any."""
+        warnings = []
         for path in self.filter.given:
-            if not any(map(PathFilter(self.workspace, [path]).matches, names)):
+            if self._meant_by(path, names):
+                continue
+            if not self._meant_by(path, {file.path for file in self._diff().files}):
                 unseen = " A command may have changed it unrecorded." if ran_commands else ""
                 raise UsageError(
                     f"No recorded change of {prompts} is in {path}.{unseen} "
                     "`grokview diff --stat` lists the files that have one."
                 )
+            warnings.append(f"What {prompts} did to {path} has been rewound, or is not proven.")
+        if not names and not warnings:
+            warnings.append(f"No recorded change of {prompts} is in any file.")
+        return warnings
 
     def subject(self, prompts: str) -> str:
         if self.hunk:
@@ -99,12 +121,12 @@ def find_files(
     partners = renames | {new: old for old, new in renames.items()}
     by_first_path = {_first_path(selection): selection for selection in selections}
 
-    found = Found()
+    found = Found(names={trail.name for trail in (*changed, *selections)})
+    wanted = scope.wanted_among(found.names)
+    wanted = wanted | {partners[name] for name in wanted & partners.keys()}
     for trail in changed:
         selection = by_first_path.get(trail.path)
-        names = [trail.name, partners.get(trail.name), selection.name if selection else None]
-        found.names.update(filter(None, names))
-        if not any(map(scope.filter.matches, filter(None, names))):
+        if trail.name not in wanted and not (selection and selection.name in wanted):
             continue
         file = None
         if selection:

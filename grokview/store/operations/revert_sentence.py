@@ -36,7 +36,7 @@ def sentence_for(
         words.append(f"The later changes to {listed(overwritten)} are gone too.")
     else:
         words.append("Everything else stays.")
-    those = "it" if len(written) == 1 else "them"
+    those = "the file" if len(written) == 1 else "the files"
     words.append(f"Check {those} again before you go on, and do not redo this unless I ask.")
     return " ".join(words)
 

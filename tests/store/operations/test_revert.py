@@ -101,6 +101,8 @@ async def test_senseless_requests_are_named(prompts, cli, store):
         store.plan_revert(session, 0, hunk=(file, 1))
     with pytest.raises(StalePlanError, match="not the diff"):
         store.plan_revert(session, 0, hunk=(replace(file, before=FileState(b"")), 0))
+    store.rewind(store.plan_rewind(session, 0, "files"))
+    assert "has been rewound" in store.plan_revert(session, 0, hunk=(file, 0)).warnings[0]
 
 
 async def test_a_hunk_and_then_its_prompt(prompts, store, workspace):
