@@ -1,0 +1,124 @@
+"""Whose a change is, going by checkpoints. The released grok is asked in tests/interop."""
+
+import contextlib
+import json
+import sqlite3
+import time
+
+import pytest
+
+from grokview.store import Call, UsageError
+from grokview.store.checkpoints import layout
+from grokview.store.model.clock import rfc3339
+from tests import support
+from tests.hooked import Hooked
+from tests.support import append, tick, tree
+
+
+@pytest.fixture
+async def hooked(store, workspace, project):
+    project({"a": "a\n", "b": "b\n", "d/c": "c\n", ".gitignore": "cache/\n"})
+    return Hooked(store, workspace)
+
+
+def reasons(plan):
+    return {file.path: file.reason for file in plan.files}
+
+
+def change_store(hooked, statement):
+    file = layout.database_file(hooked.store.home, str(hooked.workspace))
+    with contextlib.closing(sqlite3.connect(file)) as database, database:
+        database.execute(statement)
+
+
+async def test_a_commands_work_goes_back_and_counts_among_the_edits(hooked, store, workspace):
+    start = tree(workspace)
+    session = await hooked.play("mv d e; chmod 700 a; ln -sf a b")
+    assert store.details(session).files_changed == {"a": 1, "b": 1, "d/c": 1, "e/c": 1}
+    assert store.fork(session, 0).files_are_newer
+    plan = store.plan_rewind(session, 0)
+    assert {file.commands for file in plan.files} == {("mv d e; chmod 700 a; ln -sf a b",)}
+    assert plan.has_checkpoints
+    assert not (plan.uncovered or plan.uncovered_commands or plan.warnings)
+    store.rewind(plan)
+    assert tree(workspace) == start
+
+
+async def test_a_save_while_grok_asks_for_permission_is_the_users(hooked, store):
+    def note(event):
+        line = json.dumps({"ts": rfc3339(time.time()), "type": event}) + "\n"
+        append(hooked.recording.session.directory / "events.jsonl", line.encode())
+
+    with hooked.turn(), hooked.calling(Call.of("run_terminal_command", command="mv d e")):
+        tick()
+        note("permission_requested")
+        hooked.run("echo mine > a")
+        tick()
+        note("permission_resolved")
+        hooked.run("mv d e")
+    assert reasons(store.plan_rewind(await hooked.close(), 0)) == {"d/c": None, "e/c": None}
+
+
+async def test_an_mcp_call_counts_as_a_command(hooked, store):
+    with hooked.turn(), hooked.calling(Call.of("use_tool", tool_name="files__remove")):
+        hooked.run("rm a")
+    [file] = store.plan_rewind(await hooked.close(), 0).files
+    assert file.reason is None
+    assert "files__remove" in file.commands[0]
+
+
+async def test_a_command_without_marks_of_its_own_leaves_a_conflict(hooked, store):
+    with hooked.turn():
+        support.shell(hooked.recording, "rm a")
+        hooked.shell("rm b")
+        support.edit(hooked.recording, "new", "new\n")
+    hooked.run("rm d/c")
+    plan = store.plan_rewind(await hooked.close(), 0)
+    assert reasons(plan) == {"a": "uncertain_author", "b": None, "new": None}
+    assert plan.choices()["a"] == "keep"
+
+
+async def test_an_uncovered_command_is_offered_the_checkpoints_version(hooked, store):
+    hooked.run("echo never committed > notes")
+    with hooked.turn():
+        hooked.shell("rm a")
+    hooked.recording.prompt("With the hook off")
+    support.shell(hooked.recording, "rm notes")
+    hooked.recording.end_turn()
+    plan = store.plan_rewind(await hooked.close(), 0)
+    assert (plan.uncovered, plan.uncovered_commands) == ((1,), ("rm notes",))
+    [other] = plan.others
+    assert (other.path, other.source) == ("notes", "the checkpoint before #0")
+
+
+async def test_a_file_cannot_come_back_while_something_stays_in_its_way(hooked, store, workspace):
+    session = await hooked.play("rm -r a d; mkdir -p a/cache; touch a/cache/x; echo file > d")
+    plan = store.plan_rewind(session, 0)
+    assert reasons(plan) == {"a": "not_a_regular_file", "d": None, "d/c": None}
+    assert plan.files[0].doubt == "a/cache/x is in its way"
+    with pytest.raises(UsageError, match="d/c cannot come back while d stays"):
+        store.rewind(plan, {"d": "keep"})
+
+    hooked.run("echo mine > d")
+    plan = store.plan_rewind(session, 0)
+    assert set(plan.choices().values()) == {"keep"}
+    store.rewind(plan, plan.choices("overwrite"))
+    assert (workspace / "d/c").read_text() == "c\n"
+    assert (workspace / "a/cache/x").exists()
+
+
+async def test_a_damaged_copy_is_never_written(hooked, store):
+    session = await hooked.play("echo changed > a")
+    change_store(hooked, "UPDATE blobs SET data = x'00'")
+    plan = store.plan_rewind(session, 0)
+    assert plan.choices("overwrite") == {"a": "keep"}
+    assert "cannot be read" in plan.warnings[0]
+
+
+async def test_a_damaged_store_leaves_what_is_known_without_it(hooked, store):
+    session = await hooked.play("rm a")
+    change_store(hooked, "DROP TABLE marks")
+    plan = store.plan_rewind(session, 0)
+    assert (plan.files, plan.uncovered) == ((), (0,))
+    assert [other.path for other in plan.others] == ["a"]
+    assert "cannot be read" in plan.warnings[0]
