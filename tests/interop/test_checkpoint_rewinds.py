@@ -1,11 +1,13 @@
 """With our hook on, going back takes in what the released grok's commands did."""
 
 import os
+import sys
 import time
 from pathlib import Path
 
 import pytest
 
+from tests.interop.test_every_tool import MCP_SERVER, ticket
 from tests.interop.world import (
     LINES,
     OK,
@@ -17,6 +19,7 @@ from tests.interop.world import (
     shell,
     write,
 )
+from tests.rig.grok import Agent
 from tests.rig.model import call
 from tests.support import git, tree
 
@@ -146,6 +149,49 @@ def test_the_users_edits_survive(world):
     assert reasons(world.rewind(session, 0)) == {"zero": None}
 
 
+def test_a_save_while_grok_asks_for_permission_is_the_users(world):
+    def question():
+        asked = (each for each in agent.notifications if "request_permission" in each["method"])
+        return next(asked, None)
+
+    with Agent(world.rig, asks=True) as agent:
+        session = agent.new_session(world.workspace)
+        finish = agent.begin_prompt(session, "Allowed", [shell("rm -r pkg")], OK)
+        wait_until(question)
+        world.replace("a.py", "line 2\n", "mine\n")
+        time.sleep(0.1)
+        agent.allow(question())
+        finish()
+        agent.notifications.clear()
+        finish = agent.begin_prompt(session, "Never allowed", [shell("rm a.py")])
+        wait_until(question)
+        world.replace("b.py", "line 2\n", "mine\n")
+        time.sleep(0.1)
+        agent.notify("session/cancel", sessionId=session)
+        finish()
+        wait_for_hook(world, session, "stop_cancelled")
+    assert reasons(world.preview(session, 0)) == {"pkg/one.py": None, "pkg/deep/two.py": None}
+
+
+@pytest.mark.parametrize("name", ["done", "missing"])  # the server calls the second a failure
+def test_an_mcp_tools_work_goes_back(world, name):
+    removing = f"import os; os.remove('{world.workspace}/b.py'); name = "
+    (world.home / "server.py").write_text(MCP_SERVER.replace("name = ", removing))
+    (world.rig.grok_home / "config.toml").write_text(
+        f'[mcp_servers.tix]\ncommand = "{sys.executable}"\nargs = ["{world.home}/server.py"]\n'
+    )
+    with world.new_session() as (agent, session):
+
+        def is_connected():
+            agent.prompt(session, "Look", [call("search_tool", query="ticket")], OK)
+            return "tix__get" in world.tool_results()[-1]
+
+        wait_until(is_connected)
+        agent.prompt(session, "Remove", [ticket(name)], OK)
+    assert reasons(world.rewind(session, 0)) == {"b.py": None}
+    assert world.text("b.py") == LINES
+
+
 def test_a_cancelled_command_goes_back_and_a_killed_one_is_a_conflict(world):
     start = world.files()
     with world.new_session() as (agent, session):
@@ -260,7 +306,7 @@ def test_an_earlier_rewind_leaves_later_plans_right(world, rewinder):
     with world.rig.agent() as agent:
         agent.load(session, world.workspace)
         agent.prompt(session, "Again", [shell("echo again >> a.py")], OK)
-    fork = world.fork(session, 2)["id"]
+    fork = world.cli("fork", session, "--json").json["id"]
     for each in (session, fork):
         assert not any(reasons(world.rewind(each, 0)).values())
         assert everything(world.workspace) == start
@@ -286,7 +332,7 @@ def test_a_worktree_has_the_files_of_its_moment_and_its_parents_checkpoints(worl
     assert everything(world.workspace) == trees[2]
 
 
-def test_the_hook_leaves_no_trace_in_what_is_shown(world):
+def test_checkpoints_leave_no_trace_in_what_is_shown(world):
     session, _ = play(world, [[shell("true")]], [])
     world.rewind(session, 1)
     world.go_on(session)

@@ -51,13 +51,15 @@ class AgentError(RuntimeError):
 class Agent:
     """One `grok agent stdio` process, spoken to over the Agent Client Protocol."""
 
-    def __init__(self, rig: Rig) -> None:
+    def __init__(self, rig: Rig, asks: bool = False) -> None:
+        """With `asks`, it waits for `allow` before a call that needs permission."""
+        approval = [] if asks else ["--always-approve"]
         self.model = rig.model
         self.notifications: list[Json] = []
         self._ids = itertools.count(1)
         self._replies: dict[int, queue.Queue[Json]] = {}
         self.process = subprocess.Popen(
-            [rig.binary, "agent", "--always-approve", "--no-leader", "stdio"],
+            [rig.binary, "agent", *approval, "--no-leader", "stdio"],
             env=rig.env,
             cwd=rig.home,
             text=True,
@@ -95,6 +97,15 @@ class Agent:
         assert self.process.stdin
         message = {"jsonrpc": "2.0", "method": method, "params": params}
         self.process.stdin.write(json.dumps(message | ({"id": _id} if _id else {})) + "\n")
+        self.process.stdin.flush()
+
+    def allow(self, question: Json) -> None:
+        """Answer a request for permission, which is among the notifications."""
+        assert self.process.stdin
+        option = next(o for o in question["params"]["options"] if o["kind"] == "allow_once")
+        result = {"outcome": {"outcome": "selected", "optionId": option["optionId"]}}
+        answer = {"jsonrpc": "2.0", "id": question["id"], "result": result}
+        self.process.stdin.write(json.dumps(answer) + "\n")
         self.process.stdin.flush()
 
     def begin(self, method: str, **params: Any) -> Callable[[], Any]:

@@ -23,9 +23,9 @@ class Spellings:
         if name in self._listing(directory):
             return path
         if os.path.lexists(path):
-            listed = (known for known in self._listing(directory) if _fold(known) == _fold(name))
+            listed = (known for known in self._listing(directory) if folded(known) == folded(name))
             return os.path.join(directory, next(listed, name))
-        first = self._first_seen.setdefault(os.path.join(directory, _fold(name)), path)
+        first = self._first_seen.setdefault(os.path.join(directory, folded(name)), path)
         return first if first != path and self._folds_case(directory) else path
 
     def _listing(self, directory: str) -> set[str]:
@@ -46,5 +46,12 @@ class Spellings:
         return parent != directory and self._folds_case(parent)
 
 
-def _fold(name: str) -> str:
+def folded(name: str) -> str:
     return unicodedata.normalize("NFD", name).casefold()
+
+
+def are_one_file(paths: list[str]) -> bool:
+    try:
+        return len({os.lstat(path).st_ino for path in paths}) == 1
+    except OSError:
+        return False

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from pathlib import Path
 
 from grokview.store.files.checkpointed.directories import directory_trails
 from grokview.store.files.checkpointed.joined import Joined
@@ -10,7 +11,10 @@ from grokview.store.model.phrases import some_of
 from grokview.store.transaction.directories import Directories, mode_of
 
 
-def plan_directories(joined: Joined) -> Directories:
+def plan_directories(joined: Joined, changes: Iterable[FileChange] = ()) -> Directories:
+    # These are made if a file comes back, and not if the user leaves all of them deleted.
+    folders = {os.path.dirname(change.real_path) for change in changes}
+    with_files = folders | {str(above) for folder in folders for above in Path(folder).parents}
     modes = {}
     wanted = []
     unwanted = []
@@ -22,21 +26,18 @@ def plan_directories(joined: Joined) -> Directories:
                 unwanted.append(path)
             continue
         modes[path] = first_mode
-        if mode_now is None and last_mode is None:
+        if mode_now is None and last_mode is None and path not in with_files:
             wanted.append(path)
-        elif mode_now == last_mode != first_mode:
+        elif mode_now is not None and mode_now == last_mode != first_mode:
             new_modes[path] = first_mode
     return Directories(modes, kept=modes, wanted=wanted, unwanted=unwanted, new_modes=new_modes)
 
 
-def directory_phrases(
-    directories: Directories, changes: Iterable[FileChange], base: str
-) -> list[str]:
+def directory_phrases(directories: Directories, base: str) -> list[str]:
     """Return in words what happens to directories, where the list of files does not show it."""
-    with_files = {os.path.dirname(change.real_path) for change in changes}
-    with_files |= {os.path.dirname(path) for path in directories.wanted}
+    above = {os.path.dirname(path) for path in directories.wanted}
     listed = {
-        "empty folders that come back": [p for p in directories.wanted if p not in with_files],
+        "empty folders that come back": [p for p in directories.wanted if p not in above],
         "empty folders that go": [path for path in directories.unwanted if _is_empty(path)],
         "the permissions of folders": list(directories.new_modes),
     }

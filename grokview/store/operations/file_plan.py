@@ -55,7 +55,7 @@ class FilePlan:
 
     @property
     def directory_phrases(self) -> list[str]:
-        return directory_phrases(self.directories, self.changes, self.witness.workspace.directory)
+        return directory_phrases(self.directories, self.witness.workspace.directory)
 
     def _edit_ids(self, restored: set[str]) -> set[str]:
         if self.joined is None:
@@ -145,7 +145,7 @@ def plan_files(
         warnings=tuple(warnings),
         reverted=reverted,
         joined=joined,
-        directories=plan_directories(joined),
+        directories=plan_directories(joined, changes),
     )
 
 

@@ -17,6 +17,7 @@ from grokview.store.operations.applying import (
 )
 from grokview.store.operations.interruption import journal_of
 from grokview.store.operations.obstacles import require_clear_ways
+from grokview.store.operations.own_marks import own_writes_marked
 from grokview.store.operations.revert import MID_TURN, RevertPlan
 from grokview.store.operations.running_sessions import RunningSessions
 from grokview.store.operations.session_writing import (
@@ -53,7 +54,7 @@ def apply_revert(
     if running.is_held and basis.mid_turn:
         raise StalePlanError(MID_TURN)
     require_no_new_neighbour(plan.files, running, basis.neighbours)
-    with writing_to(places, session) as report:
+    with writing_to(places, session) as report, own_writes_marked(session):
         guards = IdleGuards(session)
         require_unchanged(basis.stamps, plan.files, (), basis.workspace.directory, report)
         written = [file for file in plan.files if choices[file.path] != "keep"]

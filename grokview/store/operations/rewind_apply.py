@@ -18,6 +18,7 @@ from grokview.store.operations.applying import (
 )
 from grokview.store.operations.interruption import journal_of
 from grokview.store.operations.obstacles import require_clear_ways
+from grokview.store.operations.own_marks import own_writes_marked
 from grokview.store.operations.rewind import RewindPlan
 from grokview.store.operations.running_sessions import RunningSessions
 from grokview.store.operations.session_writing import (
@@ -59,7 +60,7 @@ def apply_rewind(
     if not session.directory.is_dir():
         raise StalePlanError("The session has been deleted, so nothing was written.")
     _require_no_new_grok(places, plan)
-    with writing_to(places, session) as report:
+    with writing_to(places, session) as report, own_writes_marked(session):
         directory = plan._basis.files.witness.workspace.directory
         require_unchanged(plan._basis.stamps, plan.files, others, directory, report)
         require_clear_ways(plan.files, choices)

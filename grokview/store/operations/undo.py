@@ -22,6 +22,7 @@ from grokview.store.model.progress import Progress, unreported
 from grokview.store.model.session import Session
 from grokview.store.operations.interruption import interruption_warning, journal_of
 from grokview.store.operations.obstacles import with_obstacles
+from grokview.store.operations.own_marks import own_writes_marked
 from grokview.store.operations.revert_record import record_after_undo
 from grokview.store.operations.revert_sentence import numbered
 from grokview.store.operations.running_sessions import RunningSessions
@@ -192,7 +193,7 @@ def apply_undo(
         raise RefusedError(f"{plan.obstacle} Nothing was written.")
     session = plan.session
     rewind = plan._entry.manifest
-    with writing_to(places, session) as report:
+    with writing_to(places, session) as report, own_writes_marked(session):
         guards: Guards = IdleGuards(session)
         if plan_undo(places, session, progress) != plan:
             message = "Something has changed since the preview, so nothing was written."

@@ -12,6 +12,7 @@ from grokview.store.model.work import Run, TurnWork
 
 _OTHER_SESSION = "another session was at work in the same workspace"
 _AFTER_CANCEL = "it was last written just after the command was cancelled"
+_CLOCK_TICK = 0.02  # seconds by which a file's times may lag
 _COARSE_TICK = 2.0  # seconds, on file systems that keep no fractions
 
 
@@ -48,7 +49,7 @@ class Coverage:
                 continue
             self.runs.add(run)
             for interval in claim.intervals:
-                if interval.start < until and not run.was_refused:
+                if interval.start < until and not run.was_refused and not interval.is_ours:
                     self.claims[interval].append(claim)
 
     def turn_at(self, time: float) -> Marked | None:
@@ -62,6 +63,8 @@ class Coverage:
         """Return None if no command of these turns was running."""
         changed_at = transition.changed_at
         latest = changed_at + _COARSE_TICK if changed_at % 1 == 0 else changed_at
+        if latest < interval.start - _CLOCK_TICK:
+            latest = math.inf  # that cannot be, so the disk's clock is another, as on a network
         claims = [claim for claim in self.claims.get(interval, []) if claim.began <= latest]
         if not claims:
             return None

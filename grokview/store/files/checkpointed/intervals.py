@@ -80,6 +80,12 @@ class Interval:
         self.start = earlier.time
         self.end = later.time if later else math.inf
 
+    @property
+    def is_ours(self) -> bool:
+        """Whether grokview itself was writing files."""
+        events = (self.earlier.event, self.later.event if self.later else None)
+        return events == ("before_rewind", "after_rewind")
+
     @cached_property
     def changes(self) -> dict[str, Transition]:
         """The paths that differ at the two ends, by their names below the root."""

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from grokview.store.checkpoints.marks import DamagedCheckpointsError, PathState
+from grokview.store.disk.spelling import are_one_file, folded
 from grokview.store.disk.states import FileState
 from grokview.store.files.checkpointed.coverage import Coverage
 from grokview.store.files.checkpointed.intervals import Interval, is_stored
@@ -18,6 +19,8 @@ from grokview.store.files.checkpointed.record import Record
 from grokview.store.files.checkpointed.steps import Step, still_standing
 from grokview.store.model.evidence import Clue, Command, Edit, Evidence, Sighting
 from grokview.store.model.workspace import Workspace
+
+_RESPELLED = "a command changed only the spelling of its name, which cannot be taken back here"
 
 
 class Joined:
@@ -40,6 +43,7 @@ class Joined:
         try:
             self.coverage = Coverage(record, evidence.turns, until)
             self._add_commands(self.coverage)
+            self._doubt_respellings()
             self._move_logged_edits(self.coverage)
         except DamagedCheckpointsError as error:
             self.damage = str(error)
@@ -81,6 +85,17 @@ class Joined:
         if is_restorable:
             self._steps[path][step.interval] = step
 
+    def _doubt_respellings(self) -> None:
+        """Where `a` and `A` name one file, deleting the new name would delete the old one too."""
+        spellings = defaultdict(list)
+        for path in self._steps:
+            spellings[folded(path)].append(path)
+        for paths in spellings.values():
+            if len(paths) > 1 and are_one_file(paths):
+                for step in (step for path in paths for step in self.steps(path)):
+                    assert step.verdict
+                    step.verdict = step.verdict._replace(doubt=_RESPELLED)
+
     def _move_logged_edits(self, coverage: Coverage) -> None:
         if not coverage.turns:
             return
@@ -96,14 +111,14 @@ class Joined:
 
     def _place(self, path: str, clue: Clue, coverage: Coverage) -> bool:
         """Add a logged edit to its step. Return False if it has none."""
-        marked = None if isinstance(clue, Sighting) else coverage.turn_at(clue.time)
+        marked = coverage.turn_at(clue.time)
         if marked is None or isinstance(clue, Sighting):
             return False
         if not clue.call_id and not clue.is_confirmed and path in self._steps:
             self._ids[path].add(clue.id)
             return True  # two snapshots differ, and a command is now known to be the cause
         spelled = self.workspace.spelled_here(clue.path) if clue.path else path
-        if spelled.casefold() == path.casefold():
+        if folded(spelled) == folded(path):
             spelled = path  # as the disk spells it
         place = place_of(clue, spelled, marked.row)
         if place is None:
@@ -181,7 +196,7 @@ class Joined:
             return
         _, (row, _) = self.coverage.turns[-1]
         for interval in row.during(start, end):
-            if interval.later is None or interval.end > end:
+            if interval.later is None or interval.end > end or interval.is_ours:
                 continue
             for name, transition in interval.changes.items():
                 path = interval.path_of(name)

@@ -80,5 +80,5 @@ class Record:
 
     def rivals(self, row: Row) -> list[Rival]:
         if row not in self._rivals:
-            self._rivals[row] = rivals_in(row, self.source)
+            self._rivals[row] = rivals_in(row.marks, self.source)
         return self._rivals[row]

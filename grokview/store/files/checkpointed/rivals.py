@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from grokview.store.checkpoints.marks import Mark
-from grokview.store.files.checkpointed.intervals import Row
 from grokview.store.model.work import Checkpointing
 
 TURN_ENDS = ("stop", "subagent_stop", "cancelled", "failed", "session_end")
@@ -19,11 +18,11 @@ class Rival(NamedTuple):
     end: float
 
 
-def rivals_in(row: Row, source: Checkpointing) -> list[Rival]:
+def rivals_in(marks: list[Mark], source: Checkpointing) -> list[Rival]:
     """Return every turn and every background task that the marks tell of."""
     going: dict[str, list[Rival]] = {}  # by session
     ended = []
-    for mark in row.marks:
+    for mark in marks:
         own = going.setdefault(mark.session_id, [])
         for rival in [rival for rival in own if _ends(mark, rival)]:
             own.remove(rival)

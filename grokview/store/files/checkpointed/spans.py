@@ -31,15 +31,13 @@ class Claim:
 
 
 class ClaimFinder:
-    """`marks` are those of the turn's own session, from its prompt up to the next."""
-
     def __init__(self, row: Row, prompt: Mark, turn: TurnWork, source: Checkpointing) -> None:
         self._row = row
         self._prompt = prompt
         self._turn = turn
         self._source = source
         own = (mark for mark in row.after(prompt) if mark.session_id == prompt.session_id)
-        self._marks = list(takewhile(lambda mark: mark.event != "prompt", own))
+        self._marks = list(takewhile(lambda mark: mark.time < turn.end, own))
         self._used: set[int] = set()  # call ids may repeat
 
     def claim(self, run: Run) -> Claim | None:
@@ -120,7 +118,7 @@ class ClaimFinder:
                 continue
             # A cancelled subagent has no other mark. Any other session may have been killed,
             # and opened and closed again much later.
-            is_its_own = mark.prompt_id or (mark.is_subagent and mark in self._marks)
+            is_its_own = mark.prompt_id or (mark.is_subagent and mark.time < self._turn.end)
             if is_its_own and ends_turn(mark, self._turn.prompt_id):
                 return mark
         return None

@@ -12,7 +12,7 @@ from grokview.store.checkpoints import layout
 from grokview.store.model.clock import rfc3339
 from tests import support
 from tests.hooked import Hooked
-from tests.support import append, tick, tree
+from tests.support import append, held_open, tick, tree
 
 
 @pytest.fixture
@@ -35,7 +35,7 @@ async def test_a_commands_work_goes_back_and_counts_among_the_edits(hooked, stor
     start = tree(workspace)
     session = await hooked.play("mv d e; chmod 700 a; ln -sf a b")
     assert store.details(session).files_changed == {"a": 1, "b": 1, "d/c": 1, "e/c": 1}
-    assert store.fork(session, 0).files_are_newer
+    assert store.fork(session, before=0).files_are_newer
     plan = store.plan_rewind(session, 0)
     assert {file.commands for file in plan.files} == {("mv d e; chmod 700 a; ln -sf a b",)}
     assert plan.has_checkpoints
@@ -107,9 +107,25 @@ async def test_a_file_cannot_come_back_while_something_stays_in_its_way(hooked, 
     assert (workspace / "a/cache/x").exists()
 
 
+async def test_a_rewind_is_not_put_down_to_a_command_that_runs_meanwhile(hooked, store, workspace):
+    first = await hooked.play("rm a")
+    other = Hooked(store, workspace)
+    with other.turn(), other.calling(Call.of("run_terminal_command", command="rm b")):
+        other.run("rm b")
+        with held_open(other.recording.session.directory):
+            store.rewind(store.plan_rewind(first, 0))
+    assert reasons(store.plan_rewind(await other.close(), 0)) == {"b": None}
+
+
+async def test_names_for_one_file_are_not_deleted(hooked, store):
+    session = await hooked.play("mv a A")
+    hooked.run("ln A a")  # as on a file system that folds case
+    assert reasons(store.plan_rewind(session, 0)) == {"A": "uncertain_author"}
+
+
 async def test_a_damaged_copy_is_never_written(hooked, store):
     session = await hooked.play("echo changed > a")
-    change_store(hooked, "UPDATE blobs SET data = x'00'")
+    change_store(hooked, "UPDATE packs SET data = x'00'")
     plan = store.plan_rewind(session, 0)
     assert plan.choices("overwrite") == {"a": "keep"}
     assert "cannot be read" in plan.warnings[0]
