@@ -16,6 +16,7 @@ from grokview.store.files.disk_times import DiskTimes, is_missing
 from grokview.store.files.git import Repository
 from grokview.store.files.hints import Hints
 from grokview.store.files.lossy import has_lost_bytes
+from grokview.store.files.modes import with_modes
 from grokview.store.files.reverts import after_reverts, standing_changes, with_reverts
 from grokview.store.files.take_back import take_back
 from grokview.store.files.trail import Change, trace
@@ -205,6 +206,8 @@ class Period:
         changes = trace(clues, now or ABSENT, past)
         if not changes:
             return None
+        if is_checkpointed and now:
+            changes = with_modes(changes, now)
         is_lossy = has_lost_bytes(changes, partial(self._earlier_states, path))
         name = self.joined.name_of(path)
         return Trail(path, name, changes, now, is_lossy, is_checkpointed, reverts=reverts)

@@ -60,7 +60,9 @@ class FilePlan:
     def _edit_ids(self, restored: set[str]) -> set[str]:
         if self.joined is None:
             return set()
-        ids = {step.id for step in self.joined.directories}
+        # Where a file and a directory have changed places, the file's choice decides.
+        steps = self.joined.directories
+        ids = {step.id for step in steps if not self.joined.is_checkpointed(step.path)}
         return ids.union(*map(self.joined.edit_ids, restored))
 
     def restored(self, choices: Mapping[str, Choice]) -> set[str]:

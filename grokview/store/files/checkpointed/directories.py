@@ -23,7 +23,7 @@ def directory_trails(joined: Joined) -> dict[str, DirectoryTrail]:
         steps += _around_new_files(joined)
     trails: dict[str, DirectoryTrail] = {}
     for step in sorted(steps, key=lambda step: step.interval.start):
-        path = step.interval.path_of(step.name)
+        path = step.path
         before, after = (state.mode if state.is_directory else None for state in step.transition)
         if step.transition.before.kind in ("unstored", "unknown"):
             before = after  # it may only have become visible

@@ -19,6 +19,10 @@ class Step:
     logged: list[Edit] = field(default_factory=list)
 
     @property
+    def path(self) -> str:
+        return self.interval.path_of(self.name)
+
+    @property
     def id(self) -> str:
         return self.interval.id_of(self.name)
 

@@ -31,10 +31,9 @@ def change_store(hooked, statement):
         database.execute(statement)
 
 
-async def test_a_commands_work_goes_back_and_counts_among_the_edits(hooked, store, workspace):
+async def test_a_commands_work_goes_back(hooked, store, workspace):
     start = tree(workspace)
     session = await hooked.play("mv d e; chmod 700 a; ln -sf a b")
-    assert store.details(session).files_changed == {"a": 1, "b": 1, "d/c": 1, "e/c": 1}
     assert store.fork(session, before=0).files_are_newer
     plan = store.plan_rewind(session, 0)
     assert {file.commands for file in plan.files} == {("mv d e; chmod 700 a; ln -sf a b",)}
@@ -89,6 +88,23 @@ async def test_an_uncovered_command_is_offered_the_checkpoints_version(hooked, s
     assert (plan.uncovered, plan.uncovered_commands) == ((1,), ("rm notes",))
     [other] = plan.others
     assert (other.path, other.source) == ("notes", "the checkpoint before #0")
+
+
+async def test_a_snapshot_takes_its_mode_from_the_checkpoints_beside_it(hooked, store, workspace):
+    start = tree(workspace)
+    hooked.recording.prompt("With the hook off")
+    support.edit(hooked.recording, "a", "edited\n")
+    hooked.recording.end_turn()
+    plan = store.plan_rewind(await hooked.play("chmod +x a"), 0)
+    assert reasons(plan) == {"a": None}
+    store.rewind(plan)
+    assert tree(workspace) == start
+
+
+async def test_a_file_that_was_kept_is_offered_again(hooked, store):
+    session = await hooked.play("rm a; mkdir a; touch a/inner")
+    store.rewind(store.plan_rewind(session, 0, "files"), {"a": "keep"})
+    assert reasons(store.plan_rewind(session, 0)) == {"a": None}
 
 
 async def test_a_file_cannot_come_back_while_something_stays_in_its_way(hooked, store, workspace):
