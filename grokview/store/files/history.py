@@ -12,7 +12,6 @@ from grokview.store.files.checkpointed.checkpoint import Checkpoint
 from grokview.store.files.checkpointed.joined import Joined
 from grokview.store.files.checkpointed.record import Record
 from grokview.store.files.claims import Past
-from grokview.store.files.disk_times import DiskTimes, is_missing
 from grokview.store.files.git import Repository
 from grokview.store.files.hints import Hints
 from grokview.store.files.lossy import has_lost_bytes
@@ -22,7 +21,6 @@ from grokview.store.files.take_back import take_back
 from grokview.store.files.trail import Change, trace
 from grokview.store.files.unrecorded import Survey, Surveyor
 from grokview.store.files.versions import EarlierVersions, state_of
-from grokview.store.model.changes import Version
 from grokview.store.model.evidence import START, Evidence, Moment, Witness
 from grokview.store.model.progress import Progress, unreported
 from grokview.store.model.reverts import Revert
@@ -119,12 +117,6 @@ class FileHistory:
             if changes:
                 found[trail.name] = changes
         return found
-
-    def _counts_by_commands(self) -> dict[str, int]:
-        if not self.has_checkpoints:
-            return {}
-        joined = self.joined(self._witness.work())
-        return {path: len(joined.steps(path)) for path in joined.paths}
 
 
 def falls_before(change: Change, last_prompt: int, end: float) -> bool:
@@ -233,7 +225,7 @@ class Period:
 
     def may_have_changed_before_first_edit(self, trail: Trail) -> bool:
         """Whether a command ran first, and nothing shows that it left the file alone."""
-        if trail.earliest is None or not self._ran_command_before(trail):
+        if trail.earliest is None or not self.ran_command_before(trail):
             return False
         known = self.last_known_state(trail.path) or ABSENT
         return trail.earliest.data not in (known.data, self._as_reverted(trail.path, known).data)
@@ -255,7 +247,7 @@ class Period:
         last = self._reverts(path)[-1]
         return last.time >= self.start.time and last.after.matches(now)
 
-    def _ran_command_before(self, trail: Trail) -> bool:
+    def ran_command_before(self, trail: Trail) -> bool:
         commands = self.joined.uncovered_commands
         return any(command.time < trail.changes[0].start for command in commands)
 
@@ -269,68 +261,3 @@ class Period:
         explained.update(filter(self._was_only_reverted, self._witness.reverts()))
         surveyor = Surveyor(self._workspace, self._history.git, self.earlier, self.start.time)
         return surveyor.survey(explained, progress)
-
-    @cached_property
-    def with_taken_back(self) -> EarlierVersions:
-        """Like `earlier`, but with edits taken back later, which were on disk at the start."""
-        evidence = self._witness.before(self.start, with_taken_back=True)
-        return EarlierVersions(evidence, self._history.git, self.start.time, self.checkpoint)
-
-    @cached_property
-    def times(self) -> DiskTimes:
-        git = self._history.git
-        return DiskTimes(git.top if git else self._workspace.root, self.start.time)
-
-    def held_at_start(self, path: str) -> Version:
-        """Return what a file held when the period began: exactly, or as nearly as is known."""
-        # File times lag by a tick, so an edit just after the start may seem to precede it.
-        if not self.joined.has_clues(path) and not self.times.may_have_changed(path):
-            return self._on_disk(path)
-        before = self.with_taken_back.last_known(path) or Version.of(ABSENT, "git", "no record")
-        trail = self.trail(path)
-        if trail is None or trail.earliest is None:
-            return before
-        state = self.with_taken_back.with_mode(path, trail.earliest)
-        found = Version.of(state, "snapshot", "what grok's next edit found")
-        if self._was_edited_at_once(trail):
-            # Two records that agree, one on each side of the moment, leave no room for doubt.
-            earlier_state = state_of(before)
-            agree = earlier_state is not None and earlier_state.data == state.data
-            return replace(found, is_exact=agree and self._has_kept_its_mode(trail))
-        return found if before.basis == "git" else before
-
-    def _on_disk(self, path: str) -> Version:
-        """Return a file whose own times say that it has not changed since the start."""
-        version = Version("disk", "the disk", not is_missing(path), partial(read_state, path))
-        if not self.times.may_have_come_in_a_directory(path) or is_missing(path):
-            return replace(version, is_exact=True)
-        return replace(
-            version, is_exact=path in self._confirmed_on_disk or self._is_as_recorded(path)
-        )
-
-    @cached_property
-    def _confirmed_on_disk(self) -> set[str]:
-        """The files that may have come in a moved directory, but are as the commit has them."""
-        git = self._history.git
-        listed = git.listing.files if git else set()
-        doubtful = [path for path in listed if self.times.may_have_come_in_a_directory(path)]
-        return self.with_taken_back.as_committed(doubtful)
-
-    def _is_as_recorded(self, path: str) -> bool:
-        version = self.with_taken_back.last_known(path)
-        if version is None or version.basis == "git":
-            return False
-        try:
-            return version.state.matches(read_state(path))
-        except OSError:
-            return False
-
-    def _was_edited_at_once(self, trail: Trail) -> bool:
-        is_in_first_turn = trail.changes[0].start < self._witness.next_prompt_time(self.start)
-        return is_in_first_turn and not self._ran_command_before(trail)
-
-    def _has_kept_its_mode(self, trail: Trail) -> bool:
-        blob = self.with_taken_back.blob(trail.path)
-        if blob is None or trail.now is None or trail.now.mode is None:
-            return True
-        return blob.is_executable == bool(trail.now.mode & 0o100)

@@ -155,6 +155,3 @@ class Witness(Protocol):
 
     def reverts(self) -> Mapping[str, list[Revert]]:
         """Return each file's reverts by its real path, the oldest first."""
-
-    def work(self) -> Evidence:
-        """Return evidence that has all turns and no clues, which is much cheaper to read."""

@@ -106,7 +106,7 @@ def plan_revert(
             found.names, numbered(first, last), ran_commands=bool(commands)
         )
 
-    directories = plan_directories(own)
+    directories = plan_directories(own, found.files)
     if scope.filter.given:  # then a folder comes or goes only with its files
         directories = Directories(directories.modes, kept=directories.kept)
 
@@ -124,7 +124,7 @@ def plan_revert(
         prompts=tuple(span.preview for span in prompts[first : last + 1]),
         subject=scope.subject(numbered(first, last)),
         files=tuple(sorted(found.files, key=lambda file: (not file.reason, file.path))),
-        folders=tuple(directory_phrases(directories, found.files, workspace.directory)),
+        folders=tuple(directory_phrases(directories, workspace.directory)),
         commands=tuple(commands),
         warnings=tuple(filter(None, warnings)),
         refusal=f"{why_unusable}." if why_unusable else refusal,

@@ -12,6 +12,7 @@ from grokview.store.disk import writing
 from grokview.store.disk.paths import is_reached_directly, is_within
 from grokview.store.disk.places import Places
 from grokview.store.disk.states import FileState
+from grokview.store.files.at_start import AtStart
 from grokview.store.files.checkpointed.checkpoint import Checkpoint
 from grokview.store.files.disk_times import is_missing
 from grokview.store.files.git import Commit, Repository
@@ -42,6 +43,7 @@ class WorktreeFiller:
         self._tree = tree
         self._root = witness.workspace.root  # below the checkout's top, if that is the user's home
         self._period = FileHistory(witness, git).since(moment)
+        self._at_start = AtStart(self._period, witness, git)
 
     @cached_property
     def _checkpoint(self) -> Checkpoint | None:
@@ -73,21 +75,21 @@ class WorktreeFiller:
 
     def _fill_from_records(self, commit: Commit) -> list[str]:
         paths = self._paths(commit)
-        versions = {path: self._period.held_at_start(path) for path in paths}
+        versions = {path: self._at_start.held(path) for path in paths}
         # What goes comes first, since a file may have taken the place of a directory.
         for path, version in sorted(versions.items(), key=lambda pair: pair[1].exists):
             if not self._lay(path, version):
                 versions[path] = Version.of(FileState(None), "disk", "")
         doubtful = {path for path, version in versions.items() if not version.is_exact}
         touched = {path for path, version in versions.items() if version.basis != "disk"}
-        doubtful |= moved_files(paths, touched, self._period.with_taken_back)
+        doubtful |= moved_files(paths, touched, self._at_start.earlier)
         doubtful |= self._gone_since() - paths
         doubtful |= self._ignored_since(doubtful)
         return self._warnings(commit, doubtful)
 
     def _paths(self, commit: Commit) -> set[str]:
         listing = self._git.listing
-        recorded = {*self._period.with_taken_back.paths(), *self._period.paths}
+        recorded = {*self._at_start.earlier.paths(), *self._period.paths}
         paths = listing.files | self._git.tree(commit).keys()
         paths |= recorded
         if listing.sparse and not self._has_changed(self._git.own_file("info/sparse-checkout")):
@@ -125,9 +127,9 @@ class WorktreeFiller:
         time = self._moment.time
         if time == NOW.time:
             return set()
-        known = self._git.added_since(time) | self._period.with_taken_back.stashed.keys()
+        known = self._git.added_since(time) | self._at_start.earlier.stashed.keys()
         known |= self._edited_by_neighbours()
-        may_have_changed = self._period.times.may_have_changed
+        may_have_changed = self._at_start.times.may_have_changed
         return {p for p in known if self._is_wanted(p) and is_missing(p) and may_have_changed(p)}
 
     def _ignored_since(self, doubtful: set[str]) -> set[str]:

@@ -4,6 +4,7 @@ import json
 import time
 
 from grokview.store import Call
+from grokview.store.files.at_start import AtStart
 from grokview.store.files.history import FileHistory
 from grokview.store.sources.grok.files.witness import GrokWitness
 from grokview.store.sources.grok.session_files import SessionFiles
@@ -17,7 +18,8 @@ def history_of(session):
 
 def held(session, prompt_index, path):
     history, witness = history_of(session)
-    version = history.since(witness.moment_before(prompt_index)).held_at_start(str(path))
+    period = history.since(witness.moment_before(prompt_index))
+    version = AtStart(period, witness, history.git).held(str(path))
     return version.state.data, version.basis, version.is_exact
 
 

@@ -117,14 +117,6 @@ class GrokWitness(OwnEvidence):
         records = reverts_around(self.stored.directory, self.workspace, self.is_alone)
         return reverts_by_path(records, self.workspace, self.taken_back.edits)
 
-    def work(self) -> Evidence:
-        turns = [turn.as_work(turn.prompt_index, 0.0) for turn in self.turns_since(START)]
-        evidence = Evidence(turns=turns, taken_back=self.taken_back.edits)
-        for child in SubagentSearch(self).since(START):
-            add_work_of(child, evidence, self, self.taken_back)
-        evidence.clues.clear()
-        return evidence
-
     def for_fork(self, lineage: list[Span] | None, moment: Moment) -> Inherited:
         """Return what a fork at a moment has to be told, if its log holds only `lineage`."""
         turns = [turn for turn in self.inherited.turns if turn.time < moment.time]
