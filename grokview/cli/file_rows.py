@@ -45,7 +45,9 @@ def _by(file: FileChange) -> str:
     if not file.commands:
         return ""
     more = f" and {len(file.commands) - 1} more" if len(file.commands) > 1 else ""
-    return f"  by `{safe_line(file.commands[-1], _LONGEST_HINT)}`{more}"
+    command = file.commands[-1]
+    cut = "…" if len(command) > _LONGEST_HINT else ""
+    return f"  by `{safe_line(command, _LONGEST_HINT)}{cut}`{more}"
 
 
 def other_json(other: OtherChange, is_taken: bool) -> Json:

@@ -2,7 +2,7 @@
 
 import json
 
-from tests.interop.world import LINES, OK, edit_line_2, shell
+from tests.interop.world import LINES, OK, delegate, edit_line_2, shell
 
 
 def remove_a_file(world):
@@ -56,5 +56,17 @@ def test_a_mode_goes_back_though_the_first_edit_was_made_with_checkpoints_off(wo
     with world.rig.agent() as agent:
         agent.load(session, world.workspace)
         agent.prompt(session, "Tidy", [shell("chmod +x a.py; rm secret.py")], OK)
+    world.rewind(session, 0)
+    assert world.files() == before
+
+
+def test_a_file_that_a_subagent_put_back_in_an_abandoned_turn_is_not_deleted(world):
+    before = world.commit_project()
+    world.cli("checkpoints", "on")
+    with world.new_session() as (agent, session):
+        agent.prompt(session, "Look", OK)
+        moves = [[shell("mv a.py b.py")], [delegate("Undo it")], [shell("mv b.py a.py")]]
+        agent.prompt(session, "Move it", *moves, OK, OK)
+        agent.rewind(session, 1, "conversation_only", force=True)
     world.rewind(session, 0)
     assert world.files() == before

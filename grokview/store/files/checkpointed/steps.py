@@ -73,19 +73,26 @@ def still_standing(steps: list[Step]) -> list[Step]:
     gone: set[str] = set()
     for abandoned_at in {step.abandoned_at for step in steps if step.abandoned_at}:
         abandoned = [step for step in steps if step.abandoned_at == abandoned_at]
-        gone.update(step.id for step in _undone(abandoned, abandoned_at))
+        start = _undone_from(abandoned, abandoned_at)
+        # A subagent's own turn is never abandoned, yet its steps have gone with its parent's.
+        commands = [step for step in steps if step.verdict]
+        gone.update(step.id for step in commands if start <= step.interval.start < abandoned_at)
     return [step for step in steps if step.id not in gone]
 
 
-def _undone(steps: list[Step], abandoned_at: float) -> list[Step]:
+def _undone_from(steps: list[Step], abandoned_at: float) -> float:
+    """Return the time that the file was put back to. Infinity if it was not put back."""
     name = steps[0].name
     row = steps[0].interval.row
     around = row.during(abandoned_at, abandoned_at)
-    if not around or (around[-1].later and name not in around[-1].changes):
-        return []
-    left = around[-1].read_after(name, around[-1].transition(name))
+    if not around:
+        return math.inf
+    transition = around[-1].transition(name)
+    left = around[-1].read_after(name, transition)
+    if left == around[-1].read_before(transition):
+        return math.inf
     assert steps[0].verdict
     for interval in row.during(steps[0].verdict.claims[0].turn.time, steps[-1].interval.start):
         if name in interval.changes and interval.read_before(interval.changes[name]) == left:
-            return [step for step in steps if step.interval.start >= interval.start]
-    return []
+            return interval.start
+    return math.inf
