@@ -9,6 +9,7 @@ import zstandard
 from blake3 import blake3
 
 PACK_BYTES = 2**20  # a larger file has a pack to itself
+BATCH_BYTES = 4 * 2**20  # of packs, which wait in memory until they are written
 
 _HASH_BYTES = 16
 _LARGEST_PACK = 2**30
@@ -20,40 +21,51 @@ def hash_of(data: bytes) -> bytes:
 
 
 class Packer:
-    """Adds contents to a database. `flush` must come before each commit."""
+    """Adds contents to a database. Only `flush` writes."""
 
     def __init__(self, database: sqlite3.Connection) -> None:
-        self.written_bytes = 0
+        self.packed_bytes = 0
         self._database = database
         self._compressor = zstandard.ZstdCompressor(level=_LEVEL, write_checksum=True)
-        self._waiting: dict[bytes, bytes] = {}
-        self._waiting_bytes = 0
+        self._added: set[bytes] = set()
+        self._loose: dict[bytes, bytes] = {}  # by hash, for the next pack
+        self._loose_bytes = 0
+        self._packs: list[tuple[bytes, dict[bytes, int]]] = []  # each with its blobs' sizes
 
     def add(self, data: bytes) -> bytes:
         """Return the hash."""
         digest = hash_of(data)
-        is_stored = self._database.execute("SELECT 1 FROM blobs WHERE hash = ?", (digest,))
-        if not is_stored.fetchone() and digest not in self._waiting:
-            if self._waiting_bytes + len(data) > PACK_BYTES:
-                self.flush()
-            self._waiting[digest] = data
-            self._waiting_bytes += len(data)
+        query = "SELECT 1 FROM blobs WHERE hash = ?"
+        if digest in self._added or self._database.execute(query, (digest,)).fetchall():
+            return digest
+        if self._loose_bytes + len(data) > PACK_BYTES:
+            self._pack()
+        self._added.add(digest)
+        self._loose[digest] = data
+        self._loose_bytes += len(data)
         return digest
 
-    def flush(self) -> None:
-        if not self._waiting:
+    def _pack(self) -> None:
+        if not self._loose:
             return
-        packed = self._compressor.compress(b"".join(self._waiting.values()))
-        pack = self._database.execute("INSERT INTO packs (data) VALUES (?)", (packed,)).lastrowid
-        places = []
-        start = 0
-        for digest, data in self._waiting.items():
-            places.append((digest, pack, start, len(data)))
-            start += len(data)
-        self._database.executemany("INSERT INTO blobs VALUES (?, ?, ?, ?)", places)
-        self.written_bytes += len(packed)
-        self._waiting = {}
-        self._waiting_bytes = 0
+        packed = self._compressor.compress(b"".join(self._loose.values()))
+        self._packs.append((packed, {digest: len(data) for digest, data in self._loose.items()}))
+        self.packed_bytes += len(packed)
+        self._loose = {}
+        self._loose_bytes = 0
+
+    def flush(self) -> None:
+        self._pack()
+        for packed, sizes in self._packs:
+            added = self._database.execute("INSERT INTO packs (data) VALUES (?)", (packed,))
+            places = []
+            start = 0
+            for digest, size in sizes.items():
+                places.append((digest, added.lastrowid, start, size))
+                start += size
+            self._database.executemany("INSERT INTO blobs VALUES (?, ?, ?, ?)", places)
+        self._packs = []
+        self.packed_bytes = 0
 
 
 def fetch_pack(database: sqlite3.Connection, pack: object) -> bytes:
@@ -108,6 +120,8 @@ def repack(database: sqlite3.Connection, packs: list[int]) -> None:
                 has_lost_some = True
             else:
                 packer.add(data)
+        if packer.packed_bytes > BATCH_BYTES:
+            packer.flush()
     packer.flush()
     if has_lost_some:  # the next scan reads every file, and so brings back those that are there
         database.execute("UPDATE folders SET stamps = NULL")

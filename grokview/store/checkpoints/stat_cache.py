@@ -52,8 +52,9 @@ def split(names: bytes) -> list[bytes]:
     return names.split(b"\0") if names else []
 
 
-def parent_of(folder_path: bytes) -> bytes:
-    return folder_path[: folder_path.rfind(b"/", 0, -1) + 1]
+def parent_of(path: bytes) -> bytes:
+    """Return the folder that holds a file, or another folder."""
+    return path[: path.rfind(b"/", 0, -1) + 1]
 
 
 def stamp_of(status: os.stat_result) -> bytes:

@@ -12,7 +12,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from grokview.store.checkpoints import layout, stat_cache, taking, upkeep
+from grokview.store.checkpoints import copying, layout, stat_cache, taking, upkeep
 from grokview.store.checkpoints.database import locked
 from grokview.store.checkpoints.events import MODULE, Event
 from grokview.store.checkpoints.payload import parse_payload
@@ -20,14 +20,14 @@ from grokview.store.checkpoints.payload import parse_payload
 KILLED_WHILE_WRITING = """
 import os, sys
 from grokview import hook
-from grokview.store.checkpoints import copying, marking
+from grokview.store.checkpoints import batch, marking
 
 def die(root, *_):
     root._database.execute("PRAGMA cache_size = 1")  # so that the file itself has changed
     root._database.execute("INSERT INTO packs (data) VALUES (zeroblob(99999))")
     os.kill(os.getpid(), 9)
 
-copying._BATCH_BYTES = -1
+batch._MOST_CHANGES = 0
 marking.Root.mark = die
 hook.main()
 """
@@ -187,15 +187,16 @@ def test_a_database_that_another_program_holds_is_not_set_aside(watched, impatie
 
 
 def test_a_scan_during_which_an_agent_was_let_go_is_no_state(watched, monkeypatch, impatient):
-    scan = stat_cache.find_stale
+    watched.run("echo 1 >a; echo 2 >b")
+    read = copying._read
 
-    def scan_while_another_gives_up(*arguments):
+    def read_while_another_gives_up(*arguments):
         assert not watched.attempt(sessionId="other")
-        return scan(*arguments)
+        return read(*arguments)
 
-    monkeypatch.setattr(stat_cache, "find_stale", scan_while_another_gives_up)
+    monkeypatch.setattr(copying, "_read", read_while_another_gives_up)
     assert not watched.attempt()
-    assert [mark.is_whole for mark in watched.reader.marks()] == [False, False]
+    assert [mark.is_whole for mark in watched.reader.marks()] == [False, False, False]
 
 
 def test_a_long_first_copy_lets_the_prompt_go_and_is_finished_aside(watched, monkeypatch):
