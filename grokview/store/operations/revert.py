@@ -149,15 +149,13 @@ def _is_mid_turn(stored: SessionFiles) -> bool:
 def _of_prompts(evidence: Evidence, first: int, last: int, end: float) -> Evidence:
     """Return the evidence with only these prompts' turns and commands."""
     turns = []
-    others_runs = set()  # an earlier prompt's subagent may still have been at work
+    is_own: dict[tuple[str, float], bool] = {}  # a subagent may work on past its own prompt
     for turn in evidence.turns:
-        if turn.prompt_index in range(first, last + 1):
+        is_chosen = turn.prompt_index in range(first, last + 1)
+        is_own |= {(run.text, run.started): is_chosen for run in turn.runs}
+        if is_chosen:
             turns.append(turn)
-        else:
-            others_runs.update({(run.text, run.started) for run in turn.runs})
-    commands = [
-        c for c in evidence.commands if c.time < end and (c.text, c.time) not in others_runs
-    ]
+    commands = [c for c in evidence.commands if is_own.get((c.text, c.time), c.time < end)]
     return replace(evidence, turns=turns, commands=commands)
 
 
