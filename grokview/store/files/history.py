@@ -10,6 +10,7 @@ from grokview.store.disk.posix import birth_time
 from grokview.store.disk.states import ABSENT, FileState, read_in_place, read_state
 from grokview.store.files.checkpointed.checkpoint import Checkpoint
 from grokview.store.files.checkpointed.joined import Joined
+from grokview.store.files.checkpointed.only_copies import OnlyCopies
 from grokview.store.files.checkpointed.record import Record
 from grokview.store.files.claims import Past
 from grokview.store.files.git import Repository
@@ -149,6 +150,10 @@ class Period:
 
     def edit_ids(self, path: str) -> set[str]:
         return self.joined.edit_ids(path)
+
+    @cached_property
+    def only_copies(self) -> OnlyCopies:
+        return OnlyCopies(self.joined)
 
     @cached_property
     def checkpoint(self) -> Checkpoint | None:

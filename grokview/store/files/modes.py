@@ -1,4 +1,4 @@
-"""Spreads the modes that checkpoints know over a chain's other states, which have none."""
+"""Carries the modes that checkpoints know on to a chain's later states, which have none."""
 
 import math
 from dataclasses import replace
@@ -12,7 +12,7 @@ def with_modes(changes: list[Change], now: FileState) -> list[Change]:
     if not any(_lacks_mode(state) for each in changes for state in (each.before, each.after)):
         return changes
     states = [state for change in changes for state in (change.before, change.after)]
-    states = _spread(_spread(states)[::-1])[::-1]
+    states = _spread(states)
     moded = [
         replace(change, before=before, after=after)
         for change, before, after in zip(changes, states[::2], states[1::2], strict=True)

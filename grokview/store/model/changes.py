@@ -38,10 +38,12 @@ Reason = Literal[
     "changed_later",
     "other_end_of_rename",
     "uncertain_author",
+    "only_copy",
 ]
 
 # A file that has several of these gets the first.
 REASONS: dict[Reason, str] = {
+    "only_copy": "it may be the only copy of something that cannot be put back",
     "uncertain_author": "grok's command may have changed it, but so may somebody else",
     "modified_externally": "it changed after grok's last edit",
     "deleted_externally": "it was deleted after grok's last edit",

@@ -23,6 +23,11 @@ def plan_change(trail: Trail, period: Period, workspace: Workspace) -> FileChang
     reasons = _reasons(trail)
     earliest = trail.earliest
     merged = trail.without_agent
+    doubt = next((change.doubt for change in trail.changes if change.doubt), "")
+    if source := _moved_from(trail, period):
+        reasons.add("only_copy")
+        doubt = f"a command may have moved it here from {source}"
+        merged = None
     may_hide_link = not trail.is_checkpointed
     is_made = earliest is not None and not earliest.exists
     if may_hide_link and is_made and os.path.islink(workspace.spelled_here(trail.name)):
@@ -63,7 +68,7 @@ def plan_change(trail: Trail, period: Period, workspace: Workspace) -> FileChang
         earlier_source=earlier_source,
         loses_mode=lacks_mode and not trail.now.exists and period.earlier.blob(trail.path) is None,
         commands=_commands(trail),
-        doubt=next((change.doubt for change in trail.changes if change.doubt), ""),
+        doubt=doubt,
     )
 
 
@@ -77,6 +82,15 @@ def _reasons(trail: Trail) -> set[Reason]:
         elif not change.is_proven:
             reasons.add("no_snapshot")
     return reasons
+
+
+def _moved_from(trail: Trail, period: Period) -> str:
+    """Return where the file came from, if going back would remove it and not put it back there."""
+    if not trail.is_checkpointed or trail.now is None or not trail.now.exists:
+        return ""
+    ids = {change.edit_id for change in trail.changes}
+    arrivals = period.only_copies.arrivals(trail.path)
+    return next((arrival.source for arrival in arrivals if arrival.edit_id in ids), "")
 
 
 def _commands(trail: Trail) -> tuple[str, ...]:

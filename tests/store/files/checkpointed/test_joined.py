@@ -107,6 +107,19 @@ async def test_a_file_that_was_kept_is_offered_again(hooked, store):
     assert reasons(store.plan_rewind(session, 0)) == {"a": None}
 
 
+async def test_the_only_copy_of_what_was_not_stored_is_kept(hooked, store):
+    hooked.run("mkdir cache d/cache; echo 1 > cache/x; echo 2 > d/cache/y; echo 3 > ../z")
+    tick()
+    session = await hooked.play(
+        "mv cache kept", "mv d/cache/y ../z .; cp -p a copy; mv b moved", "mv z later"
+    )
+    plan = store.plan_rewind(session, 0)
+    at_risk = dict.fromkeys(["kept/x", "y", "later"], "only_copy")
+    assert reasons(plan) == {**at_risk, "copy": None, "b": None, "moved": None}
+    assert {plan.choices()[name] for name in at_risk} == {"keep"}
+    assert "cache/" in plan.warnings[0]
+
+
 async def test_a_file_cannot_come_back_while_something_stays_in_its_way(hooked, store, workspace):
     session = await hooked.play("rm -r a d; mkdir -p a/cache; touch a/cache/x; echo file > d")
     plan = store.plan_rewind(session, 0)
