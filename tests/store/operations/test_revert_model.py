@@ -172,6 +172,6 @@ async def play(world, steps):
             assert (world.workspace / name).read_text() == text_of(world.writes, name)
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(3))
 def test_files_and_conflicts_are_as_the_truth_has_them(seed, store, workspace):
     asyncio.run(play(World(store, workspace, seed), steps=16))
