@@ -68,10 +68,12 @@ async def take(store, home):
 
 
 async def take_changes(store):
-    async with driving(store.find("Add shipping costs"), size=(120, 26), store=store) as ui:
+    async with driving(store.find("Add shipping costs"), size=(120, 20), store=store) as ui:
         await ui.sees("#3 you")
         await perform(ui, Action.CHANGES)
         await ui.sees("you, between prompts", "by: mv")
+        await perform(ui, Action.NEXT_PANE)
+        await perform(ui, Action.BOTTOM)
         await asyncio.sleep(1)
         save(ui, "changes")
 

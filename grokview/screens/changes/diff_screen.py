@@ -130,7 +130,7 @@ class DiffScreen(SessionScreen):
 
     def show_waiting(self) -> None:
         self.changes = Changes()
-        self.files.show([], 0)
+        self.files.show_nothing()
         self._say("Reading…")
         self.redraw()
 

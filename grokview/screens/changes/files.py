@@ -21,7 +21,6 @@ class ChangedFiles(RowList[FileRow]):
     def __init__(self) -> None:
         super().__init__(self._paint_row, "files")
         self.is_reverted: Callable[[FileDiff], bool] = lambda _file: False
-        self.when_empty = lambda palette, _width: [[Segment(" No files", palette.muted)]]
         self.is_heading = lambda row: row.file is None
 
     @property
@@ -38,10 +37,16 @@ class ChangedFiles(RowList[FileRow]):
         if changes.by_others:
             rows.append(FileRow(None, is_by_others=True))
             rows += [FileRow(file, is_by_others=True) for file in changes.by_others]
+        self.when_empty = lambda palette, _width: [[Segment(" No files", palette.muted)]]
         was_by_others = self.is_by_others
         namesakes = [at for at, row in enumerate(rows) if row.file and row.file.path == path]
         namesakes.sort(key=lambda at: rows[at].is_by_others != was_by_others)
         self.show(rows, namesakes[0] if namesakes else 0)
+
+    def show_nothing(self) -> None:
+        """Stay blank, for as long as the files are being read."""
+        self.when_empty = lambda _palette, _width: []
+        self.show([], 0)
 
     def _paint_row(self, row: FileRow, palette: Palette, width: int) -> list[Line]:
         if row.file is None:

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 
 from rich.segment import Segment
 
-from grokview.render.lines import Line, Piece, fit, indented, wrap_text
+from grokview.render.lines import Line, Piece, indented, wrap_text
 from grokview.render.palette import Palette
 from grokview.render.pieces import text_pieces
 from grokview.render.safe import safe, safe_line
 from grokview.store.model.diffs import FileDiff, Step
 
-_LONGEST_COMMAND = 300  # characters
+_LONGEST_AUTHORS = 1000  # characters
+_MOST_AUTHOR_LINES = 2
 _EDITS = "edits"
 
 
@@ -41,17 +42,18 @@ def footer_lines(
     for caveat in caveats[:most]:
         wrapped = wrap_text(safe(caveat), width - len("! "), palette.caution)
         lines += indented(wrapped, [Segment("! ", palette.caution)], [Segment("  ")])
-    by_lines = []
-    if by:
-        named = safe_line(" · ".join(by), _LONGEST_COMMAND)
-        by_lines.append(fit([Segment("by: ", palette.muted), Segment(named)], width))
+    named = safe_line(" · ".join(by), _LONGEST_AUTHORS)
+    wrapped = wrap_text(named, width - len("by: ")) if by else []
+    by_lines = indented(wrapped, [Segment("by: ", palette.muted)], [Segment("    ")])
     if not lines and not by_lines:
         return []
-    room = max(1, most - len(by_lines))
-    is_cut = len(lines) > room or len(caveats) > most
+    # The caveats come first, but leave one line to the authors.
+    shown = lines[: max(1, most - 1 if by else most)]
+    shown += by_lines[: max(1, min(_MOST_AUTHOR_LINES, most - len(shown)))]
+    is_cut = len(shown) < len(lines) + len(by_lines) or len(caveats) > most
     more = f" {key} shows the rest " if is_cut else ""
     rule = [Segment("─" * (width - len(more)), palette.faint), Segment(more, palette.caution)]
-    return [rule, *lines[:room], *by_lines]
+    return [rule, *shown]
 
 
 def in_full(caveats: Sequence[str], by: Sequence[str], palette: Palette) -> list[Piece]:
