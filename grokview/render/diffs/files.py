@@ -8,7 +8,7 @@ from rich.segment import Segment
 
 from grokview.render.diffs.calls import call_pieces
 from grokview.render.diffs.rows import Comparison
-from grokview.render.diffs.source import Source
+from grokview.render.diffs.source import Source, load_lexers
 from grokview.render.diffs.view import DiffView
 from grokview.render.lines import Line, spread, width_of
 from grokview.render.palette import Hue, Palette
@@ -83,11 +83,8 @@ def path_within(path: str, width: int) -> str:
 
 def prepare(file: FileDiff) -> None:
     """Do the slow part of showing the file, so that it can be done off the screen's thread."""
-    comparison = _comparison(file)
-    if comparison.hunks:
-        for source in (comparison.old, comparison.new):
-            if source.lines:
-                source.coloured(0)
+    if _comparison(file).hunks:
+        load_lexers([file.path, file.old_path or file.path])
 
 
 def file_view(file: FileDiff, palette: Palette, side_by_side: bool = False) -> DiffView:

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterable
 from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
@@ -124,6 +125,12 @@ class Source:
                 start, end = (offset - len(lead) for offset in match.span())
                 found.append(_Enclosed(start, end, opener, closer))
         return found
+
+
+def load_lexers(paths: Iterable[str]) -> None:
+    """Each takes several frames to load, so this is for a thread."""
+    for language in set(map(language_of, paths)):
+        coloured_tokens("", language)
 
 
 def _lexable(text: str) -> str:

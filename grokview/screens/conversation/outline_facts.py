@@ -7,6 +7,7 @@ from collections.abc import Callable
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, TypeVar
 
+from grokview.render.diffs.source import load_lexers
 from grokview.screens.base import AnyScreen
 from grokview.screens.jobs import JobCancelledError
 from grokview.store.model.conversation import Conversation, Turn
@@ -21,6 +22,7 @@ _T = TypeVar("_T")
 _QUIET_SECONDS = 0.15  # a thread slows the keys, so it runs only this long after the last one
 _REST_RATIO = 5  # a growing session is read again after so many times as long as that took
 _LONGEST_REST = 5  # seconds
+_NEAREST_TURNS = 3  # asking for more would push those on screen out of memory
 
 
 class OutlineFacts:
@@ -38,6 +40,7 @@ class OutlineFacts:
         self._has_read = False
         self._quiet_at = 0.0
         self._rested_at = 0.0
+        self._lexed_paths: set[str] = set()
 
     def moved(self) -> None:
         """Note that the user has moved, perhaps to other prompts."""
@@ -97,6 +100,16 @@ class OutlineFacts:
             # The user may have moved on.
             if turn.position in (shown.position for shown in self._outline.visible_prompts()):
                 self._outline.show_stat(turn, await self._in_thread(partial(self._stat, turn)))
+        await self._load_lexers()
+
+    async def _load_lexers(self) -> None:
+        """Unfolding an edit would otherwise wait for the lexer of its file."""
+        turns = self._outline.visible_prompts()[:_NEAREST_TURNS]
+        calls = [entry.tool for turn in turns for entry in turn.entries_so_far() if entry.tool]
+        paths = {diff.path for call in calls for diff in call.diffs} - self._lexed_paths
+        if paths:
+            self._lexed_paths |= paths
+            await self._in_thread(partial(load_lexers, paths))
 
     def _stat(self, turn: Turn) -> Diffstat:
         return self._changes.stat(turn.prompt_index or 0, self._pause)
