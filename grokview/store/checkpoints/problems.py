@@ -9,7 +9,7 @@ from grokview.store.checkpoints.database import is_busy
 from grokview.store.checkpoints.layout import remove
 from grokview.store.disk.errors import describe
 
-FIRST = "The first checkpoint is not finished. It goes on while a session is open here."
+FIRST = "The first checkpoint is not finished. It goes on while grok works here."
 SLOW = "A checkpoint took too long, and was left out. The next one carries on from it."
 LOCKED = "Another process held the store, so a checkpoint was left out. The next will try again."
 DISK_FULL = "The disk is nearly full. Free some space, and checkpoints go on."

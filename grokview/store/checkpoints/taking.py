@@ -93,13 +93,15 @@ class Attempt:
         elif isinstance(error, OutOfTimeError):
             message = problems.SLOW if self.has_more_to_copy else problems.LOCKED
             self._note(message, unless=problems.FIRST)
+            if self._event.kind == "stop":  # grok may exit now, and kill the hook that is copying
+                self.has_more_to_copy = True
         else:
             self._note(problems.explain(error))
 
     def _check_wait(self, held_for: float) -> None:
         waited = time.monotonic() - self._began
         is_stuck = held_for > self._allowed_wait() and waited > _SHORTEST_QUEUE
-        if is_stuck or waited > _LONGEST_QUEUE:
+        if (is_stuck and self._event.leaves_mark) or waited > _LONGEST_QUEUE:
             raise OutOfTimeError
 
     def _check_pause(self) -> None:

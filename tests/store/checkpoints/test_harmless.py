@@ -213,6 +213,19 @@ def test_a_long_first_copy_lets_the_prompt_go_and_is_finished_aside(watched, mon
     assert not watched.problem()
 
 
+def test_a_turn_that_ends_during_anothers_copying_has_it_finished_aside(
+    watched, monkeypatch, impatient
+):
+    watched.take()
+    started = []
+    monkeypatch.setattr(upkeep, "_start_in_background", lambda *given: started.append(given))
+    with locked(watched.database, lambda held_for: None):
+        upkeep.run_hook(str(watched.home), watched.payload("post_tool_use"), None)
+        assert not started
+        upkeep.run_hook(str(watched.home), watched.payload("stop", promptId="p"), None)
+        assert started
+
+
 @pytest.mark.parametrize("damage", ["garbage", "cut short", "a table gone", "a link"])
 def test_a_damaged_store_is_set_aside_and_begun_again(watched, home, damage):
     watched.run("seq 100 >a")
