@@ -286,6 +286,15 @@ def test_a_session_that_is_partly_covered_says_which_turns(world):
     assert everything(world.workspace) == trees[0]
 
 
+def test_checkpoints_that_have_been_pruned_are_missed(world):
+    session, _ = play(world, [[edit_line_2()], [shell("rm b.py")]])
+    world.cli("checkpoints", "prune", "--all", "--yes")
+    report = world.preview(session, 0)
+    assert reasons(report) == {"a.py": None}
+    assert [other["path"] for other in report["others"]] == ["b.py"]
+    assert "no checkpoints of #0" in report["warnings"][0]
+
+
 def test_a_session_in_a_subdirectory(world):
     turn = [[edit("one.py", "1", "one")], [shell("rm ../a.py deep/two.py")]]
     session, trees = play(world, turn, cwd=world.workspace / "pkg")
