@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from grokview.store.disk.paths import is_reached_directly
+from grokview.store.disk.paths import is_reached_directly, is_real_directory
 from grokview.store.disk.places import Places
 from grokview.store.disk.stamps import Stamp
 from grokview.store.disk.states import (
@@ -168,6 +168,8 @@ def _change(entry: JournalEntry, file: SavedFile) -> FileChange:
     except OSError:
         return unwritable
     if file.new and not is_reached_directly(file.path):
+        return unwritable
+    if is_real_directory(file.path) and file.path not in entry.manifest.made_directories:
         return unwritable
     states: dict[Choice, FileState] = {"keep": now}
     if file.is_new(now) or file.is_old(now):

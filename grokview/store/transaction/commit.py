@@ -148,23 +148,19 @@ def _replace(
     line = manifest.line
     if line and line.action == "append":
         line_change.append(line)
-    # What goes comes first, since a file may have the place of a directory, or the reverse.
-    for write in writes:
-        if write.deletes_from_workspace:
-            _require_unchanged(write)
-            publish(write.path, None)
-    for directory in manifest.removed_directories:
-        remove_directory(directory)
+    cleared = _clear_the_way(manifest, writes)
     _make_directories(manifest, directories)
-    for directory, (old_mode, new_mode) in manifest.directory_modes.items():
-        change_mode(directory, old_mode, new_mode)
     inodes = {}
     for write in writes:
-        if write.deletes_from_workspace:
+        if write.path in cleared:
             continue
         if write.in_workspace:
             _require_unchanged(write)
         inodes[write.path] = publish(write.path, staged[write.path])
+    for directory in manifest.removed_directories:
+        remove_directory(directory)
+    for directory, (old_mode, new_mode) in manifest.directory_modes.items():
+        change_mode(directory, old_mode, new_mode)
     # Every rename is visible now, so the guards are asked ahead of the slow syncing.
     guards.check(manifest, _replaced_since(inodes))
     changed = [*staged, *map(Path, [*manifest.made_directories, *manifest.removed_directories])]
@@ -173,6 +169,24 @@ def _replace(
     if line and line.action == "remove":  # then this is the step that completes it
         guards.check(manifest, _replaced_since(inodes))
         line_change.remove(line)
+
+
+def _clear_the_way(manifest: Manifest, writes: list[Write]) -> set[Path]:
+    """Remove the files that have a directory's place, and the reverse. Return the deleted files."""
+    made = set(map(Path, manifest.made_directories))
+    removed = list(map(Path, manifest.removed_directories))
+    replaced = {write.path for write in writes if write.new.exists}.intersection(removed)
+    cleared = set()
+    for write in writes:
+        is_in_the_way = write.path in made or not replaced.isdisjoint(write.path.parents)
+        if write.deletes_from_workspace and is_in_the_way:
+            _require_unchanged(write)
+            publish(write.path, None)
+            cleared.add(write.path)
+    for directory in removed:
+        if not replaced.isdisjoint([directory, *directory.parents]):
+            remove_directory(str(directory))
+    return cleared
 
 
 def _require_all_unchanged(manifest: Manifest, writes: list[Write]) -> None:

@@ -5,12 +5,10 @@ import heapq
 import math
 import os
 from collections import defaultdict
-from collections.abc import Iterator
 from functools import cached_property
 
 from grokview.store.checkpoints.marks import DamagedCheckpointsError, PathState
 from grokview.store.disk.spelling import are_one_file, folded
-from grokview.store.disk.states import FileState
 from grokview.store.files.checkpointed.coverage import Coverage
 from grokview.store.files.checkpointed.intervals import Interval, is_stored
 from grokview.store.files.checkpointed.logged import place_of
@@ -189,20 +187,3 @@ class Joined:
         runs = self.coverage.runs if self.coverage else ()
         covered = {(run.text, run.started) for run in runs}
         return [each for each in self.evidence.commands if (each.text, each.time) not in covered]
-
-    def by_others(self, start: float, end: float) -> Iterator[tuple[str, FileState, FileState]]:
-        """Yield the real path and the two states of each change that no edit has a part in."""
-        if self.coverage is None or not self.coverage.turns:
-            return
-        _, (row, _) = self.coverage.turns[-1]
-        for interval in row.during(start, end):
-            if interval.later is None or interval.end > end or interval.is_ours:
-                continue
-            for name, transition in interval.changes.items():
-                path = interval.path_of(name)
-                if interval in self._steps.get(path, {}):
-                    continue
-                before = interval.read_before(transition)
-                after = interval.read_after(name, transition)
-                if before and after and before != after:
-                    yield path, before, after
