@@ -147,6 +147,14 @@ class SessionScreen(BaseScreen[Session | None]):
         """Return the session that a key would act on."""
         raise NotImplementedError
 
+    def subjects(self) -> list[Session]:
+        """Return the sessions for a key that can act on several: those marked, else the subject."""
+        session = self.subject()
+        return [session] if session else []
+
+    def sessions_changed(self) -> None:
+        """Called when sessions have been renamed, pinned, deleted or restored."""
+
     def select(self, session: Session) -> None:
         """Show a session that has just been made."""
         raise NotImplementedError

@@ -31,8 +31,8 @@ async def test_a_fork_in_a_worktree_appears_at_once(project, made, home, monkeyp
         await ui.sees("1 prompt")
         await ui.press("F")
         await ui.sees("└ worktree Handmade")
-        await ui.app.screen.listing.refresh()
-        assert len(ui.app.screen.listing.rows()) == 2
+        await ui.app.screen.rows.listing.refresh()
+        assert len(ui.app.screen.rows.listing.rows()) == 2
         assert "Elsewhere" not in ui.text
 
 

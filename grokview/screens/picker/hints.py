@@ -1,0 +1,50 @@
+"""What the picker's key bar offers."""
+
+from grokview.screens.base import Context
+from grokview.screens.keymap import Action
+from grokview.widgets.bars import Hint
+
+
+def while_typing(context: Context) -> list[Hint]:
+    hint = context.keymap.hint
+    arrow = context.keymap.name_while_typing
+    return [
+        hint(_opening(context), Action.SUBMIT),
+        Hint(arrow(Action.UP) + arrow(Action.DOWN), "move"),
+        hint("to the list", Action.STOP_TYPING),
+        hint("add remote", Action.REMOTE),
+        hint("clear", Action.CLEAR),
+    ]
+
+
+def with_marks(context: Context, marked: int) -> list[Hint]:
+    hint = context.keymap.hint
+    return [
+        hint("mark or unmark", Action.MARK),
+        hint("compare" if marked > 1 else "changes", Action.CHANGES),
+        hint("search", Action.SEARCH),
+        hint("unmark all", Action.BACK),
+        hint("help", Action.HELP),
+    ]
+
+
+def usual(context: Context, everywhere: bool) -> list[Hint]:
+    hint = context.keymap.hint
+    return [
+        hint(_opening(context), Action.OPEN),
+        hint("changes", Action.CHANGES),
+        hint("continue", Action.CONTINUE),
+        hint("rewind", Action.REWIND),
+        hint("fork", Action.FORK),
+        hint("search", Action.SEARCH),
+        hint("this project" if everywhere else "all", Action.SCOPE),
+        hint("details", Action.DETAILS),
+        hint("undo", Action.UNDO),
+        hint("mark", Action.MARK),
+        hint("quit", Action.QUIT),
+        hint("help", Action.HELP),
+    ]
+
+
+def _opening(context: Context) -> str:
+    return "resume" if context.resuming else "open"
