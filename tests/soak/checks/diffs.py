@@ -46,6 +46,8 @@ def _check_first(world: World, edits: list[Change], diff: Changes, action: str) 
             _toggle(really, edit.path, token, "+", "-")
         for token in edit.removed:
             _toggle(really, edit.path, token, "-", "+")
+        if edit.after is None:  # a line that the user had taken out is in no deleted file
+            really = {each for each in really if (each[0], each[2]) != (edit.path, "+")}
     from_root = world.project.from_root
     shown: Tokens = set()
     doubtful = set()
