@@ -30,8 +30,8 @@ class Tree:
         self.grok_home = self.home / ".grok"
         self.env = {"HOME": str(self.home), "PATH": os.environ["PATH"]}
         make_tree(self.top, file_count, self.env)
-        files = sorted(self.top.rglob("*.c"))
-        self.edited = files[:: len(files) // _CHANGED_FILES][:_CHANGED_FILES]
+        self.files = sorted(self.top.rglob("*.c"))
+        self.edited = self.files[:: file_count // _CHANGED_FILES][:_CHANGED_FILES]
 
     def cpu(self, *argv, given=b""):
         """Return the CPU time of a whole process, with its children."""
@@ -54,6 +54,8 @@ class Tree:
 
     def first(self):
         shutil.rmtree(self.grok_home, ignore_errors=True)
+        for path in self.files:
+            path.read_bytes()  # into the system's cache, as for every other measurement
         return self.hook("session_start")
 
     def unchanged(self):

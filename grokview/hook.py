@@ -3,6 +3,7 @@
 Users' hook files name this module and these arguments, so neither may ever change.
 """
 
+import gc
 import os
 import sys
 
@@ -12,6 +13,7 @@ from grokview.store.checkpoints.upkeep import run_hook
 
 def main(argv: list[str] | None = None) -> None:
     """Take a checkpoint for the event on standard input. Then end, silently and with 0."""
+    gc.disable()  # it would only go over every file's status again and again
     try:
         home, *others = sys.argv[1:] if argv is None else argv
         config_file = others[0] if others else None

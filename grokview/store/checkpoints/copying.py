@@ -13,6 +13,7 @@ from grokview.store.checkpoints.listing import Listing, Reason
 from grokview.store.checkpoints.problems import DISK_FULL, OutOfTimeError, SkippedError
 from grokview.store.checkpoints.survey import Survey
 
+_CACHE_KB = 32_000  # room for the index of hashes, beside a batch
 _OUR_OWN_TROUBLE = (errno.EMFILE, errno.ENFILE, errno.ENOMEM)
 
 
@@ -35,6 +36,7 @@ class Copier:
     def copy(self, survey: Survey) -> None:
         """The last batch is left for the caller to commit."""
         self._check_disk()
+        self._database.execute(f"PRAGMA cache_size = -{_CACHE_KB}")
         try:
             for path in sorted(survey.unreached):
                 self._drop_folder(path, survey)
