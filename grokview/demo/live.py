@@ -40,5 +40,5 @@ async def stream_live_session(store: Store, shop: Path) -> None:
 async def _say_slowly(agent: Agent, text: str) -> None:
     for word in text.split(" "):
         await asyncio.sleep(_WORD_SECONDS)
-        agent.recording.stream(f"{word} ")
+        agent.stream(f"{word} ")
     agent.finish()

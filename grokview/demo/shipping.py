@@ -3,7 +3,8 @@
 import shutil
 from pathlib import Path
 
-from grokview.demo.agent import Agent, Clock
+from grokview.demo.agent import Agent
+from grokview.demo.clock import Clock
 from grokview.demo.workspace import replace_in
 from grokview.store import Session
 from grokview.store.api import Store
@@ -114,8 +115,7 @@ async def _mend_rounding(store: Store, agent: Agent, clock: Clock) -> None:
     child.read(_CODE)
     child.edit(_TESTS, _WEIGHT_TEST, _WEIGHT_TEST + _EDGE_TEST)
     child.finish(verdict)
-    await child.recording.close()
-    agent.recording.link_subagent(child.recording.session, title, verdict)
+    await agent.take_over_from(child, title, verdict)
     agent.run("pytest -q", _passed(4))
     agent.finish("A kilo counts once it is begun, and all **4 tests pass**.")
 

@@ -63,14 +63,19 @@ _FILES = {
 
 
 def make_workspace(root: Path) -> None:
+    make_repository(root, _FILES)
+
+
+def make_repository(root: Path, files: dict[str, str]) -> None:
     root.mkdir(0o700, parents=True, exist_ok=True)
-    for name, text in _FILES.items():
+    for name, text in files.items():
         path = root / name
         path.parent.mkdir(0o700, parents=True, exist_ok=True)
         path.write_text(text)
-    (root / "legacy/export_orders.sh").chmod(0o755)
+        if name.endswith(".sh"):
+            path.chmod(0o755)
     _git(root, "init", "-b", "main")  # so that a fork can have a worktree
-    commit(root, "Open the shop", minutes_ago=60 * 24 * 60)
+    commit(root, "Begin the project", minutes_ago=60 * 24 * 60)
 
 
 def replace_in(path: Path, old: str, new: str) -> None:

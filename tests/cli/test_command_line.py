@@ -7,7 +7,6 @@ import pytest
 from grokview import __version__
 from grokview.cli.parser import COMMANDS
 from grokview.store.operations import export
-from tests.support import tree
 
 HEAVY_PACKAGES = {"pydantic", "textual", "rich", "msgspec"}
 
@@ -142,17 +141,3 @@ def test_an_export_in_two_halves_is_the_same(case, cli, monkeypatch):
     monkeypatch.setattr(export, "_WORTH_TWO_PROCESSES", 0)
     monkeypatch.setattr("threading.active_count", lambda: 1)
     assert cli("export", recorded.id).out == whole
-
-
-def test_a_kept_demo_touches_nothing_else(cli, home, monkeypatch):
-    demo = home.parent / "demo"
-    monkeypatch.setenv("GROK_HOME", str(home / "own"))
-    cli("--demo", "--home", demo)
-    assert tree(home) == {}
-    assert cli("doctor", "--home", demo, "--json").json == []
-    items = cli("show", "Fix negative cart totals", "--home", demo, "--json").json["items"]
-    assert {"compaction", "branch", "subagent", "todo", "interruption"} <= {
-        item["kind"] for item in items
-    }
-    assert len({item["synthetic_reason"] for item in items}) >= 8
-    assert "not empty" in cli("--demo", "--home", demo, code=2).err

@@ -1,5 +1,7 @@
 """grok's own estimate of how much context an item takes."""
 
+import json
+
 from grokview.store.disk.values import as_dicts, as_str
 from grokview.store.sources.grok.chat.items import Item
 
@@ -21,6 +23,10 @@ def estimate(item: Item) -> int:
 
 def estimate_text(text: str) -> int:
     return len(text.encode(errors="replace")) // _BYTES_PER_TOKEN
+
+
+def estimate_tools(definitions: object) -> int:
+    return estimate_text(json.dumps(definitions, ensure_ascii=False, separators=(",", ":")))
 
 
 def estimate_all(items: list[Item]) -> int:

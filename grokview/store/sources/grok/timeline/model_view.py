@@ -24,10 +24,10 @@ from grokview.store.sources.grok.chat.tokens import (
     DEFAULT_CONTEXT_WINDOW,
     estimate,
     estimate_all,
-    estimate_text,
+    estimate_tools,
 )
 from grokview.store.sources.grok.history.logged import LoggedSpans
-from grokview.store.sources.grok.layout import CHAT, LOG
+from grokview.store.sources.grok.layout import CHAT, LOG, SIGNALS, TOOL_DEFINITIONS
 from grokview.store.sources.grok.log.outline import Outline
 from grokview.store.sources.grok.log.spans import last_compaction, last_epoch
 from grokview.store.sources.grok.timeline.from_chat import user_entries
@@ -40,7 +40,6 @@ _KINDS: dict[ItemType, EntryKind] = {
     "tool_result": "tool",
     "backend_tool_call": "tool",
 }
-_TOOL_DEFINITIONS = "tool_definitions.json"
 _HOOK_NOTE = "[A hook ran after this tool, so the model may have been given something else.]"
 
 
@@ -58,7 +57,7 @@ class ModelViewReader:
         if not stored:
             warnings.append(f"{CHAT} is missing or empty. Try `grokview doctor --repair`.")
         rules, problems = load_pruning(home)
-        signals = read_object(self._directory / "signals.json") or {}
+        signals = read_object(self._directory / SIGNALS) or {}
         window = as_index(signals.get("contextWindowTokens")) or DEFAULT_CONTEXT_WINDOW
         # The next prompt is pushed before the request is built, and ages every result.
         next_prompt = user_item("")
@@ -124,10 +123,10 @@ class ModelViewReader:
     def _tool_tokens(self) -> int:
         """Estimate the tools' definitions, which are sent along with the items."""
         try:
-            definitions = json.loads((self._directory / _TOOL_DEFINITIONS).read_bytes())
+            definitions = json.loads((self._directory / TOOL_DEFINITIONS).read_bytes())
         except (OSError, ValueError, RecursionError):
             return 0
-        return estimate_text(json.dumps(definitions, ensure_ascii=False, separators=(",", ":")))
+        return estimate_tools(definitions)
 
 
 def _state(sent: Item, unpruned: Item, stored: set[Item]) -> SentState:

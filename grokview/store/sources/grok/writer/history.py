@@ -25,6 +25,7 @@ class OwnedHistory:
         self.items = repair(items)
         # The rest of the state. Its own `conversation` stays empty.
         self.facts = Snapshot(conversation=[], sampling_config=config, prompt_index=prompt_index)
+        self.tool_tokens = 0  # of the tools' definitions, which every request carries too
         self._rules = rules
         self._persistence = persistence
         self._stored = list(items)  # what the file holds; the first repair is in memory only
@@ -85,7 +86,7 @@ class OwnedHistory:
         self._store()
 
     def _estimate_anew(self) -> None:
-        self.report_tokens(estimate_all(self.items))
+        self.report_tokens(estimate_all(self.items) + self.tool_tokens)
 
     def _store(self) -> None:
         """Append if that is enough, and otherwise rewrite."""

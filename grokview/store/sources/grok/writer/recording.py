@@ -1,6 +1,7 @@
 """Records an agent's turns into the log, the chat history and the rewind points at once."""
 
 import contextlib
+import json
 import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -18,7 +19,8 @@ from grokview.store.model.session import Session
 from grokview.store.model.usage import TICKS_PER_DOLLAR
 from grokview.store.sources.grok.chat.items import Item, result_item, user_item
 from grokview.store.sources.grok.chat.pruning import Pruning
-from grokview.store.sources.grok.layout import EVENTS, LOG, POINTS
+from grokview.store.sources.grok.chat.tokens import estimate_tools
+from grokview.store.sources.grok.layout import EVENTS, LOG, POINTS, SIGNALS, TOOL_DEFINITIONS
 from grokview.store.sources.grok.log.records import RecordKind, encode_record
 from grokview.store.sources.grok.snapshots import SnapshotPair, encode_point
 from grokview.store.sources.grok.usage import add_turn
@@ -168,6 +170,7 @@ class Recording:
         input_tokens: int | None = None,
         output_tokens: int = 0,
         cost: float | None = None,
+        cached_tokens: int = 0,
     ) -> None:
         """End the turn, and halt any call that has no result yet. `cost` is in US dollars."""
         turn = self._current()
@@ -185,7 +188,7 @@ class Recording:
             "elapsed_ms": self._now_ms(distinct=True) - turn.started_ms,
         }
         if input_tokens is not None:
-            usage = _usage(input_tokens, output_tokens, cost)
+            usage = _usage(input_tokens, output_tokens, cached_tokens, cost)
             update["usage"] = usage
             row = {"endedAt": rfc3339(self._now_ms() / 1000), **usage, "turnCount": 1}
             self._in_order(lambda: self._disk.run(lambda: add_turn(self.session, row)))
@@ -255,6 +258,19 @@ class Recording:
         self.log({"sessionUpdate": "subagent_spawned", **spawned})
         finished = {**names, "status": "completed", "output": output}
         self.log({"sessionUpdate": "subagent_finished", **finished})
+
+    def offer_tools(self, definitions: list[Json]) -> None:
+        """Provisional. Record the tools that each request carries, and the model's window."""
+
+        def offer(history: OwnedHistory) -> None:
+            tokens = estimate_tools(definitions)
+            history.report_tokens(history.facts.total_tokens - history.tool_tokens + tokens)
+            history.tool_tokens = tokens
+            window = history.facts.sampling_config.context_window
+            self._disk.replace(SIGNALS, encode_document({"contextWindowTokens": window}))
+            self._disk.replace(TOOL_DEFINITIONS, json.dumps(definitions).encode())
+
+        self.chat._tell(offer)
 
     def set_summary(self, **fields: object) -> None:
         """Provisional. Set fields of the session's `summary.json`."""
@@ -327,14 +343,14 @@ def _after_snapshot(content: bytes | None) -> str | None:
         return None
 
 
-def _usage(input_tokens: int, output_tokens: int, cost: float | None) -> Json:
+def _usage(input_tokens: int, output_tokens: int, cached_tokens: int, cost: float | None) -> Json:
     """Return the usage of a turn with one model call, in grok's fields."""
     usage = {
         "inputTokens": input_tokens,
         "outputTokens": output_tokens,
         "modelCalls": 1,
         "totalTokens": input_tokens + output_tokens,
-        "cachedReadTokens": 0,
+        "cachedReadTokens": cached_tokens,
     }
     if cost is not None:
         usage["costUsdTicks"] = round(cost * TICKS_PER_DOLLAR)
