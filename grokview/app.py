@@ -8,16 +8,19 @@ from typing import TYPE_CHECKING
 
 from textual import events
 from textual.actions import SkipAction
-from textual.app import App, SystemCommand
+from textual.app import SystemCommand
 from textual.binding import BindingsMap
 from textual.screen import Screen
-from textual.theme import Theme
+from textual.theme import Theme, ThemeProvider
 from textual.widget import AwaitMount
 
+from grokview.render.safe import safe
 from grokview.screens.base import WIDE, AnyScreen, BaseScreen, Context, Handlers, SessionScreen
 from grokview.screens.jobs import Jobs
 from grokview.screens.keymap import Action, Keymap, Where, actions_in
 from grokview.screens.places import Spot
+from grokview.screens.running import CarefulApp
+from grokview.screens.settings import configured_keymap
 from grokview.store.api import Store
 from grokview.store.model.session import Session
 from grokview.widgets.typed_into import TypedInto
@@ -45,6 +48,7 @@ THEMES = (
         dark=False,
     ),
 )
+_WARNING_SECONDS = 30
 _NOT_IN_PALETTE = (
     Action.DOWN,
     Action.UP,
@@ -53,11 +57,12 @@ _NOT_IN_PALETTE = (
     Action.HALF_PAGE_DOWN,
     Action.HALF_PAGE_UP,
     Action.BACK,
+    Action.CONFIRM,  # only its own key changes a workspace
     Action.CHECKPOINTS,  # they have commands of their own
 )
 
 
-class GrokView(App["Launch"]):
+class GrokView(CarefulApp["Launch"]):
     """Under `resume`, its result is the command that the user picked."""
 
     TITLE = "grokview"
@@ -77,10 +82,14 @@ class GrokView(App["Launch"]):
         keymap: Keymap | None = None,
     ) -> None:
         super().__init__()
+        self._unread_warning = ""
+        if keymap is None:
+            keymap, self._unread_warning = configured_keymap(store)
+        self._last_press: tuple[events.MouseDown, Screen[object]] | None = None
         self.context = Context(
             store=store,
             jobs=Jobs(self._show_progress),
-            keymap=keymap or Keymap(),
+            keymap=keymap,
             navigator=self,
             resuming=resuming,
         )
@@ -94,6 +103,7 @@ class GrokView(App["Launch"]):
 
     def on_mount(self) -> None:
         self.theme_changed_signal.subscribe(self, self._remember_theme)
+        self._show_unread_warning()
         if self._session is None:
             self._open_picker(None)
             return
@@ -146,16 +156,52 @@ class GrokView(App["Launch"]):
         if self.screen_stack and isinstance(self.screen, BaseScreen):
             self.screen.key_bar.redraw()
 
+    def _show_unread_warning(self) -> None:
+        if self._unread_warning:
+            text = safe(self._unread_warning)
+            self.notify(text, severity="warning", timeout=_WARNING_SECONDS, markup=False)
+
+    def clear_notifications(self) -> None:
+        """Keep the warning about `config.toml` until a key shows that somebody is there."""
+        super().clear_notifications()
+        self._show_unread_warning()
+
     async def on_event(self, event: events.Event) -> None:
-        """Let each key or paste take effect before the next is read, however fast they come."""
-        is_typed = isinstance(event, events.Key | events.Paste) and not event.is_forwarded
-        if is_typed and self.screen_stack:
+        """Let each key, click or paste take effect before the next, however fast they come."""
+        is_input = isinstance(event, events.InputEvent | events.Paste) and not event.is_forwarded
+        if is_input and self.screen_stack:
             screen = self.screen
             if not screen.is_mounted:  # the key before this one opened it
                 await AwaitMount(screen, [screen])
+            if isinstance(event, events.Key | events.MouseDown):
+                self._unread_warning = ""
+            if isinstance(event, events.MouseDown) and self._is_left_over(event):
+                self._mouse_down_widget = None  # so that its release makes no click
+                return
             if isinstance(screen.focused, TypedInto) and screen.focused.take_text(event):
                 return
         await super().on_event(event)
+
+    def _is_left_over(self, press: events.MouseDown) -> bool:
+        """Return whether this is the rest of a double click that has changed the screen."""
+        if self._last_press:
+            last, screen = self._last_press
+            is_soon = press.time - last.time <= self.CLICK_CHAIN_TIME_THRESHOLD
+            if is_soon and press.screen_offset == last.screen_offset and screen is not self.screen:
+                return True
+        self._last_press = (press, self.screen)
+        return False
+
+    def action_command_palette(self) -> None:
+        from grokview.screens.command_palette import Commands
+
+        if not isinstance(self.screen, Commands):
+            self.push_screen(Commands())
+
+    def search_themes(self) -> None:
+        from grokview.screens.command_palette import Commands
+
+        self.push_screen(Commands([ThemeProvider], placeholder="Search for themes…"))
 
     def handlers(self) -> Handlers:
         """Return the function of each action, on the screen that is on top."""
@@ -178,6 +224,10 @@ class GrokView(App["Launch"]):
         if isawaitable(result):
             await result
 
+    async def _perform_on(self, screen: AnyScreen, action: Action) -> None:
+        if screen.is_active:  # it may have closed while the palette was open
+            await self.run_action(action.command)
+
     def _show_help(self) -> None:
         from grokview.screens.actions.help import show_help
 
@@ -191,7 +241,7 @@ class GrokView(App["Launch"]):
             for action, title in screen.described_actions().items():
                 if action not in _NOT_IN_PALETTE and title != quit_title:
                     keys = ", ".join(keymap.keys(action))
-                    run = partial(self.run_action, action.command)
+                    run = partial(self._perform_on, screen, action)
                     yield SystemCommand(title, f"Key: {keys}", run)
             yield from _checkpoint_commands(screen)
         yield SystemCommand("Theme", "Choose a theme; it is remembered", self.search_themes)

@@ -36,10 +36,10 @@ def page(name):
 
 
 def key_table(where):
-    table = "| Key | Action |\n|---|---|\n"
+    table = "| Key | Action | Name |\n|---|---|---|\n"
     for action, description in actions_in(where).items():
         keys = " ".join(f"`{key}`" for key in Keymap().keys(action)).replace("|", "\\|")
-        table += f"| {keys} | {description} |\n"
+        table += f"| {keys} | {description} | `{action.setting}` |\n"
     return table
 
 

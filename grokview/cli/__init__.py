@@ -13,6 +13,8 @@ from grokview.store.model.errors import StoreError, describe
 def main(argv: list[str] | None = None) -> int:
     # Reading a session builds many objects and few cycles, so collecting often is wasted work.
     gc.set_threshold(50_000, 20, 100)
+    if not sys.flags.dev_mode:
+        sys.excepthook = _report_crash
     try:
         code = _run(sys.argv[1:] if argv is None else argv)
         sys.stdout.flush()
@@ -30,6 +32,12 @@ def main(argv: list[str] | None = None) -> int:
     finally:
         gc.freeze()  # this spares the last collection, at exit, from visiting every object
     return code
+
+
+def _report_crash(_kind: object, error: BaseException, _traceback: object) -> None:
+    from grokview.cli.crash import print_report
+
+    print_report(error)
 
 
 def _run(argv: list[str]) -> int:

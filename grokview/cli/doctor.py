@@ -10,7 +10,7 @@ from grokview.cli import exit_codes
 from grokview.cli.arguments import Parser
 from grokview.cli.output import Json, progress_line, say, say_json, tell, warn
 from grokview.render.phrases import count
-from grokview.store.api import Store
+from grokview.store.api import Store, config_path
 from grokview.store.model.errors import RefusedError
 
 if TYPE_CHECKING:
@@ -34,6 +34,7 @@ def run(options: Namespace, store: Store) -> int:
         tell(str(failure))
         code = exit_codes.REFUSED if isinstance(failure, RefusedError) else exit_codes.FAILED
     warn(checkup.warnings)
+    warn(_key_warnings(store))
     problems = _checkpoint_problems(store, session)
     if options.json:
         rows = [_as_json(finding) for finding in checkup.findings]
@@ -42,6 +43,16 @@ def run(options: Namespace, store: Store) -> int:
     else:
         _print(checkup.findings, problems, checkup.session_count, options.repair)
     return code
+
+
+def _key_warnings(store: Store) -> list[str]:
+    keys = store.config().keys
+    if not keys:
+        return []
+    from grokview.screens.rebinding import rebind
+
+    _, warning = rebind(keys, config_path())
+    return [warning] if warning else []
 
 
 def _checkpoint_problems(store: Store, session: Session | None) -> list[str]:

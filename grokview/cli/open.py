@@ -18,8 +18,10 @@ def add_arguments(parser: Parser) -> None:
 def run(options: Namespace, store: Store) -> int:
     session = None if options.session is None else store.find(options.session)
     prepare_terminal()
+    import asyncio
+
     from grokview.app import GrokView
 
     app = GrokView(store, session)
-    app.run()
+    asyncio.run(app.run_in_terminal())
     return app.return_code or exit_codes.DONE

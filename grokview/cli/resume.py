@@ -66,9 +66,11 @@ def run(options: Namespace, store: Store) -> None:
 
 def _pick(store: Store) -> Launch | None:
     prepare_terminal()
+    import asyncio
+
     from grokview.app import GrokView
 
-    return GrokView(store, resuming=True).run()
+    return asyncio.run(GrokView(store, resuming=True).run_in_terminal())
 
 
 def _plan(request: ResumeRequest, store: Store, dry_run: bool) -> Launch:

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import threading
 
 from grokview.store.model.errors import UsageError
 
@@ -15,3 +16,9 @@ def prepare_terminal() -> None:
     # markdown-it would load this optional package, which is slow and of no use here.
     sys.modules.setdefault("linkify_it", None)  # type: ignore[arg-type]
     sys.setswitchinterval(0.001)  # so that a job in a thread cannot hold up a key
+    threading.excepthook = _report_crash_of_thread
+
+
+def _report_crash_of_thread(crash: threading.ExceptHookArgs) -> None:
+    if crash.exc_value:
+        sys.excepthook(crash.exc_type, crash.exc_value, crash.exc_traceback)

@@ -31,7 +31,7 @@ def run_demo(home: Path) -> int:
     async def run() -> None:
         live = asyncio.create_task(stream_live_session(app.context.store, home / "shop"))
         try:
-            await app.run_async()
+            await app.run_in_terminal()
         finally:
             live.cancel()
             await asyncio.wait([live])

@@ -9,9 +9,9 @@ from typing import Any, ClassVar, TypeVar
 
 from textual.binding import BindingsMap
 from textual.notifications import SeverityLevel
-from textual.screen import Screen
 
 from grokview.render.safe import safe
+from grokview.screens.closing import ClosingScreen
 from grokview.screens.jobs import JobCancelledError, Jobs, Work, start_worker
 from grokview.screens.keymap import Action, Keymap, Where, actions_in
 from grokview.screens.places import Navigator
@@ -48,7 +48,7 @@ class Context:
     dropped_prompt: str | None = None  # on offer for copying, after a rewind
 
 
-class BaseScreen(Screen[_Result]):
+class BaseScreen(ClosingScreen[_Result]):
     AUTO_FOCUS = ""
     WHERE: ClassVar[Where]  # which actions of the table it has
 
@@ -57,7 +57,7 @@ class BaseScreen(Screen[_Result]):
         self.context = context
         self.store = context.store
         self.jobs = context.jobs
-        self.keymap = context.keymap
+        self.keymap = context.keymap.within(self.WHERE)
         # Not BINDINGS: Textual's remapping of those unbinds every action that shares a key.
         # The field's keys come first. While nothing is being typed, they have no handlers.
         self._bindings = BindingsMap(

@@ -11,6 +11,7 @@ from typing import TypeVar
 from textual.dom import DOMNode
 from textual.worker import Worker
 
+from grokview.screens.closing import ClosingScreen
 from grokview.store.model.progress import Progress, Slices
 
 _T = TypeVar("_T")
@@ -85,7 +86,9 @@ class Jobs:
 
 
 def start_worker(owner: DOMNode, work: Work, group: str, exclusive: bool = False) -> None:
-    """Start work that is cancelled when its owner goes."""
+    """Start work that is cancelled when its owner goes. A closed screen starts none."""
+    if isinstance(owner, ClosingScreen) and owner.is_closed:
+        return
     _: Worker[None] = owner.run_worker(work, group=group, exclusive=exclusive)
 
 

@@ -9,6 +9,7 @@ from enum import Enum, Flag, auto
 from typing import NamedTuple
 
 from textual.binding import Binding
+from textual.keys import _character_to_key
 
 from grokview.widgets.bars import Hint
 
@@ -30,6 +31,7 @@ class Where(Flag):
     BLAME = auto()
     PROMPT = auto()  # while a prompt is being edited
 
+    TYPING = FIELD | PROMPT  # here a key that types a character does only that
     SESSIONS = PICKER | TIMELINE
     CHOOSING = REWIND | REVERT
     PREVIEWS = REWIND | REVERT | UNDO
@@ -268,8 +270,12 @@ class Action(Enum):
 
     @property
     def id(self) -> str:
-        """The action's name outside the code, such as `fork`."""
         return self.name.lower()
+
+    @property
+    def setting(self) -> str:
+        """The action's name in `config.toml`, such as `fork`."""
+        return _SETTINGS.get(self, self.id)
 
     @classmethod
     def with_id(cls, action_id: str) -> "Action":
@@ -279,6 +285,14 @@ class Action(Enum):
     def command(self) -> str:
         """The action as Textual runs it, from a binding or a click."""
         return f"app.perform({self.id!r})"
+
+
+_SETTINGS = {
+    Action.MERGE: "merge_file",
+    Action.MERGE_ALL: "merge",
+    Action.OVERWRITE: "overwrite_file",
+    Action.OVERWRITE_ALL: "overwrite",
+}
 
 
 def actions_in(where: Where) -> dict[Action, str]:
@@ -291,8 +305,21 @@ def actions_in(where: Where) -> dict[Action, str]:
     return found
 
 
-_TEXTUAL_NAMES = {"esc": "escape"}
 _ARROWS = {"up": "↑", "down": "↓"}
+_ALSO_SENT_AS = {"ctrl+space": ["ctrl+@"], "ctrl+/": ["ctrl+underscore"]}
+
+
+def is_typed(key: str) -> bool:
+    """Return whether a text field takes the key as a character."""
+    return len(key) == 1 or key == "space"
+
+
+def textual_names(key: str) -> list[str]:
+    """Return the names under which a key can arrive, which differ from terminal to terminal."""
+    base_begins = key.rfind("+", 0, -1) + 1  # a plus sign at the end is the key itself
+    base = key[base_begins:]
+    base = _character_to_key(base) if len(base) == 1 else base.replace("esc", "escape")
+    return [key[:base_begins] + base, *_ALSO_SENT_AS.get(key, ())]
 
 
 class Keymap:
@@ -302,6 +329,19 @@ class Keymap:
         self._keys = {action: action.value.keys.split() for action in Action}
         for action, keys in (rebound or {}).items():
             self._keys[action] = keys.split()
+
+    def within(self, where: Where) -> "Keymap":
+        """Return the keymap of one place.
+
+        Where text is typed, an action whose keys would all be typed has its default ones.
+        """
+        if where not in Where.TYPING:
+            return self
+        rebound = {action: " ".join(keys) for action, keys in self._keys.items()}
+        for action in actions_in(where):
+            usable = [key for key in self._keys[action] if not is_typed(key)]
+            rebound[action] = " ".join(usable) or action.value.keys
+        return Keymap(rebound)
 
     def keys(self, action: Action) -> list[str]:
         return self._keys[action]
@@ -313,7 +353,7 @@ class Keymap:
     def name_while_typing(self, action: Action) -> str:
         """Return the action's first key that a text field lets through, or "" if it has none."""
         for key in self._keys[action]:
-            if len(key) > 1 and key != "space":
+            if not is_typed(key):
                 return _ARROWS.get(key, key)
         return ""
 
@@ -324,13 +364,18 @@ class Keymap:
             name += f"/{self.name(opposite)}"
         return Hint(name, text, action.command)
 
+    def hint_while_typing(self, text: str, action: Action) -> Hint:
+        """Like `hint`, for a screen's action while its field is typed in. It may have no key."""
+        return Hint(self.name_while_typing(action), text, action.command)
+
     def bindings(self, where: Where) -> list[Binding]:
         """Return a place's bindings.
 
         They have priority, so that a key has acted before the next is read, however fast they come.
         """
         return [
-            Binding(_TEXTUAL_NAMES.get(key, key), action.command, description, priority=True)
+            Binding(name, action.command, description, priority=True)
             for action, description in actions_in(where).items()
             for key in self._keys[action]
+            for name in textual_names(key)
         ]

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn, TypeVar
 
 from grokview.store.disk import posix
+from grokview.store.disk.config import Config, config_path, read_config
 from grokview.store.disk.places import Places, StrPath
 from grokview.store.model.errors import StoreError, UsageError, describe
 from grokview.store.model.launch import Launch, Program, Readiness, ResumeRequest
@@ -56,7 +57,9 @@ __all__ = [
     "Searcher",
     "SessionChanges",
     "Store",
+    "config_path",
     "interrupt_on_hangup",
+    "on_ending_signals",
 ]
 
 FOREIGN_DAYS = 30
@@ -65,6 +68,7 @@ FOREIGN_LIMIT = 50  # for each tool
 _Function = TypeVar("_Function", bound=Callable[..., object])
 
 interrupt_on_hangup = posix.interrupt_on_hangup
+on_ending_signals = posix.on_ending_signals
 
 
 def provisional(function: _Function) -> _Function:
@@ -574,6 +578,10 @@ class Store:
         return target
 
     # Settings
+
+    @provisional
+    def config(self) -> Config:
+        return read_config()
 
     @provisional
     def remembered_theme(self) -> str:

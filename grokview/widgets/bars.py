@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from rich.cells import cell_len
 from rich.segment import Segment
 from rich.style import Style
 from textual import events
@@ -37,7 +38,7 @@ class Hint(NamedTuple):
 
     @property
     def width(self) -> int:
-        return len(f" {self.key} {self.text} ")
+        return cell_len(f" {self.key} {self.text} ")
 
 
 class KeyBar(Canvas):
@@ -76,7 +77,7 @@ class KeyBar(Canvas):
 
 def _fitting(hints: Sequence[Hint], width: int) -> list[Hint]:
     """Return the first hints that fit, and the last, which is the way to all the others."""
-    kept = list(hints)
+    kept = [hint for hint in hints if hint.key]
     while len(kept) > _FEWEST_HINTS and sum(hint.width for hint in kept) > width:
         del kept[-2]
     return kept

@@ -16,6 +16,7 @@ _CACHED_STRIPS = 600
 _PAGE_OVERLAP = 2  # rows that stay on screen when a page is turned
 _TEXT_MARGINS = 3  # cells beside scrolling text, the scrollbar's included
 _NARROWEST_TEXT = 8
+_NARROWEST = 8  # a narrower widget draws this width, and shows what fits of it
 
 
 def palette_of(app: App[object], highlights: bool = True) -> Palette:
@@ -61,6 +62,12 @@ class Canvas(Widget):
     def draw(self, width: int, height: int) -> list[Line]:
         raise NotImplementedError
 
+    async def on_event(self, event: events.Event) -> None:
+        """Drop a click that was still queued when its screen closed, or another opened over it."""
+        if isinstance(event, events.Click) and not (self.is_attached and self.screen.is_active):
+            return
+        await super().on_event(event)
+
     def redraw(self) -> None:
         """Draw again, and repaint only the lines that came out differently."""
         if not self.is_attached or not self.size.area:
@@ -81,7 +88,7 @@ class Canvas(Widget):
         if drawn_for != self._drawn_for or len(self._strips) > _CACHED_STRIPS:
             self._strips.clear()
         self._drawn_for = drawn_for
-        lines = self.draw(size.width, size.height)[: size.height]
+        lines = self.draw(max(size.width, _NARROWEST), max(size.height, 1))[: size.height]
         self._frame = lines + [[]] * (size.height - len(lines))
 
     def render_lines(self, crop: Region) -> list[Strip]:

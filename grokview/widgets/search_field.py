@@ -17,7 +17,7 @@ from grokview.widgets.typed_into import TypedInto, editing_bindings
 
 _LONGEST = 500  # characters
 _EDITING = editing_bindings(Input.BINDINGS)
-_EDITING_KEYS = {binding.key for binding in _EDITING}
+EDITING_KEYS = {binding.key for binding in _EDITING}
 
 
 class LineInput(TypedInto, Input, inherit_bindings=False):
@@ -47,7 +47,7 @@ class LineInput(TypedInto, Input, inherit_bindings=False):
         self.cursor_blink = False
 
     def check_consume_key(self, key: str, character: str | None) -> bool:
-        return key in _EDITING_KEYS or super().check_consume_key(key, character)
+        return key in EDITING_KEYS or super().check_consume_key(key, character)
 
     def type_text(self, text: str, is_pasted: bool) -> None:
         self.replace(text.strip() if is_pasted else text, *self.selection)

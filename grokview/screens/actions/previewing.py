@@ -27,6 +27,8 @@ def plan_and_preview(
 
     async def run() -> None:
         plan = await screen.jobs.in_thread("Planning", make_plan)
+        if not screen.is_active:  # a key meant for the screen that is on top could apply the plan
+            return
         screen.app.clear_notifications()
         outcome = await screen.app.push_screen_wait(make_preview(screen.context, plan))
         if isinstance(outcome, Applied):

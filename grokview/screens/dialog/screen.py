@@ -8,6 +8,7 @@ from rich.segment import Segment
 from textual import events
 from textual.app import ComposeResult
 from textual.containers import Vertical
+from textual.geometry import Size
 from textual.screen import ModalScreen
 
 from grokview.render.lines import Line
@@ -23,6 +24,7 @@ from grokview.widgets.pager import Content, Pager
 Answers = dict[Action, str]  # each with its words in the key bar
 
 _WIDEST = 92
+_ROOMY = Size(30, 10)  # on a smaller screen the box takes all, and has no border
 _MARGIN_COLUMNS = 4
 _MARGIN_ROWS = 2
 _FRAME_COLUMNS = 5  # the border, the padding and the scrollbar
@@ -43,9 +45,10 @@ class Dialog(BaseScreen[Action | None], ModalScreen[Action | None]):
         self._content = content
         self._answers = answers or {}
         self._pager = Pager(content, "text")
+        self._box = Vertical(id="box")
 
     def compose(self) -> ComposeResult:
-        with Vertical(id="box"):
+        with self._box:
             yield Header(self._paint_heading, "header")
             yield self._pager
             yield self.key_bar
@@ -78,12 +81,17 @@ class Dialog(BaseScreen[Action | None], ModalScreen[Action | None]):
     def on_resize(self) -> None:
         """Make the box as tall as its text, up to the screen's height."""
         screen_width, screen_height = self.app.size
+        is_cramped = screen_width < _ROOMY.width or screen_height < _ROOMY.height
+        self.set_class(is_cramped, "-cramped")
+        if is_cramped:
+            self._box.styles.width = screen_width
+            self._box.styles.height = screen_height
+            return
         width = min(_WIDEST, screen_width - _MARGIN_COLUMNS)
         pieces = self._content(self._pager.palette)[:screen_height]
         rows = sum(len(piece.draw(width - _FRAME_COLUMNS)) for piece in pieces)
-        box = self.query_one("#box")
-        box.styles.width = width
-        box.styles.height = min(screen_height - _MARGIN_ROWS, rows + _FRAME_ROWS)
+        self._box.styles.width = width
+        self._box.styles.height = min(screen_height - _MARGIN_ROWS, rows + _FRAME_ROWS)
 
     def on_click(self, event: events.Click) -> None:
         if event.widget is self:  # outside the box

@@ -12,7 +12,7 @@ def while_typing(context: Context) -> list[Hint]:
         hint(_opening(context), Action.SUBMIT),
         Hint(arrow(Action.UP) + arrow(Action.DOWN), "move"),
         hint("to the list", Action.STOP_TYPING),
-        hint("add remote", Action.REMOTE),
+        context.keymap.hint_while_typing("add remote", Action.REMOTE),
         hint("clear", Action.CLEAR),
     ]
 

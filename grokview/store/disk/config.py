@@ -23,6 +23,7 @@ class Config(NamedTuple):
     """Each field but `warning` is a setting or a table. Its default says what it may hold."""
 
     checkpoints: CheckpointSettings = CheckpointSettings()
+    keys: dict[str, object] = {}  # noqa: RUF012  (never changed; screens/rebinding.py checks it)
     warning: str = ""
 
 
@@ -86,7 +87,7 @@ def _checked(defaults: _Table, fields: dict[str, Any], prefix: str, mistakes: li
 
 def _unmet(default: object, value: Any) -> str:
     """Return what a value has to be, if it is not of its default's kind."""
-    if isinstance(default, tuple):
+    if isinstance(default, tuple | dict):
         return "" if isinstance(value, dict) else "a table"
     if isinstance(default, bool):
         return "" if isinstance(value, bool) else "true or false"

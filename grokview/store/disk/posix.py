@@ -10,7 +10,7 @@ from grokview.store.disk.errors import StoreError
 
 TYPE_CHECKING = False  # the hook imports this module, and these would slow it
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterator
     from pathlib import Path
     from typing import NoReturn
 
@@ -110,6 +110,26 @@ def interrupt_on_hangup() -> None:
 
     for number in (signal.SIGHUP, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)
+
+
+@contextlib.contextmanager
+def on_ending_signals(handle: Callable[[int], None]) -> Iterator[None]:
+    """Give a hangup, an interrupt or a `kill` to `handle`. A second `kill` acts as before."""
+    import signal
+
+    def handle_signal(number: int, _frame: object) -> None:
+        signal.signal(signal.SIGTERM, before[signal.SIGTERM])
+        handle(number)
+
+    numbers = (signal.SIGHUP, signal.SIGINT, signal.SIGTERM)
+    before = {number: signal.getsignal(number) for number in numbers}
+    for number in numbers:
+        signal.signal(number, handle_signal)
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
 
 
 def become(program: str, argv: list[str], cwd: str, environment: dict[str, str]) -> NoReturn:

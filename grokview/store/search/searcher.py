@@ -1,9 +1,7 @@
 """A search as you type: an index that a process of its own fills, and answers as it does."""
 
 import asyncio
-import contextlib
 import re
-import subprocess
 import threading
 from collections.abc import Callable
 
@@ -12,6 +10,7 @@ from grokview.store.model.errors import StoreError
 from grokview.store.model.search import Hit
 from grokview.store.model.session import Session
 from grokview.store.search.index import SearchIndex
+from grokview.store.search.process import output_of
 from grokview.store.search.query import parse_query, why_nothing
 from grokview.store.search.remote import after_local, remote_hits
 from grokview.store.search.snippets import pattern_of, snippet_of
@@ -45,27 +44,17 @@ class Searcher:
 
     async def update(self, on_progress: Callable[[], None]) -> None:
         """Bring the index up to date in another process, keeping `share` current."""
-        process = await asyncio.create_subprocess_exec(
-            *worker_command(self._index.path.parent, self._sources),
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-        )
-        assert process.stdout
         complaint = ""
         try:
-            async for line in process.stdout:
-                try:
-                    self.share = float(line)
-                except ValueError:
-                    complaint = line.decode(errors="replace").strip()
-                on_progress()
+            async with output_of(worker_command(self._index.path.parent, self._sources)) as lines:
+                async for line in lines:
+                    try:
+                        self.share = float(line)
+                    except ValueError:
+                        complaint = line.decode(errors="replace").strip()
+                    on_progress()
         finally:
             self.share = None
-            if not process.stdout.at_eof():
-                with contextlib.suppress(ProcessLookupError):
-                    process.kill()  # it loses only its last, uncommitted batch
-            await process.wait()
         if complaint:
             raise StoreError(f"Indexing stopped: {complaint}")
 

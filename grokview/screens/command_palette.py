@@ -1,0 +1,32 @@
+"""Textual's command palette, made to stand up to keys that come faster than its list."""
+
+import contextlib
+from typing import ClassVar
+
+from textual.binding import Binding, BindingType
+from textual.command import CommandList, CommandPalette
+from textual.worker import WorkerCancelled
+
+from grokview.screens.closing import ClosingScreen
+
+_ROWS_OF_A_COMMAND = 2
+
+
+class Commands(CommandPalette, ClosingScreen[None]):
+    # The stock ones count in lines, which a list that has just been filled does not have yet.
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("pagedown", "turn_page(1)", show=False),
+        Binding("pageup", "turn_page(-1)", show=False),
+    ]
+
+    def action_turn_page(self, direction: int) -> None:
+        commands = self.query_one(CommandList)
+        page = max(1, commands.size.height // _ROWS_OF_A_COMMAND)
+        if commands.highlighted is not None:
+            commands.highlighted += direction * page  # the list keeps it within bounds
+
+    async def on_input_submitted(self) -> None:
+        """Wait for the list of what was typed, or the command of an older list would be run."""
+        for worker in [worker for worker in self.workers if worker.node is self]:
+            with contextlib.suppress(WorkerCancelled):
+                await worker.wait()
