@@ -39,7 +39,7 @@ class Session:
     name: str
     turns: list[Turn] = field(default_factory=list)
     was_rewound_by_grok: bool = False
-    murky_paths: set[str] = field(default_factory=set)  # grok's rewind spoiled their records
+    murky_paths: set[str] = field(default_factory=set)  # a rewind spoiled their records
     expected: ExpectedHistory | None = None
 
     def edits_from(self, prompt: int) -> list[Change]:

@@ -34,7 +34,8 @@ def rewind(world: World, session: Session) -> None:
     if done is None:
         return
     world.truth.observe(Author.GROKVIEW, done.action)
-    session.forget_edits(before, done.restored_paths | done.removed_folders)
+    session.forget_edits(before, done.restored_paths)
+    session.murky_paths |= done.removed_folders
     if mode != "files":
         was_warned = done.answer.warns_of(_FROM_THE_LOG, _NOT_VERBATIM)
         session.expected = ExpectedHistory(session.turns[before], was_warned, done.action)

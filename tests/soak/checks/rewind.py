@@ -39,7 +39,7 @@ class Rewind:
 
     @property
     def removed_folders(self) -> set[str]:
-        """A file that a command had replaced by one of these has gone back along with it."""
+        """A file that a command had replaced by one of these has gone back only in part."""
         return _folders_of(self.old_tree) - _folders_of(self.new_tree)
 
 
@@ -239,7 +239,7 @@ class _FileCheck:
             action=self._rewind.action,
             path=self._path,
             plan=plan,
-            caveat="grok's own rewind spoiled this file's records" if self._is_murky else None,
+            caveat="an earlier rewind spoiled this file's records" if self._is_murky else None,
             **details,
             story=[self._story_line(change) for change in self._story],
         )
