@@ -431,6 +431,30 @@ class Store:
         request = ForkRequest(before, branch, session_id, directory, worktree)
         return fork_session(self._places, session, request, progress)
 
+    # Housekeeping
+
+    def pinned_ids(self) -> frozenset[str]:
+        from grokview.store.catalog.pins import Pins
+
+        return Pins(self._places.state).ids()
+
+    @_explained()
+    def pin(self, session: Session, *, on: bool = True) -> None:
+        from grokview.store.catalog.pins import Pins
+
+        pins = Pins(self._places.state)
+        if on:
+            pins.add(session)
+        else:
+            pins.remove(session.id)
+
+    @provisional
+    def size_on_disk(self, session: Session) -> int:
+        """Return the bytes of a session's own files, without those of its subagents."""
+        from grokview.store.disk.sizes import size_of
+
+        return size_of(session.path)
+
     # Checking
 
     @_explained()
