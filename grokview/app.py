@@ -28,6 +28,7 @@ from grokview.widgets.typed_into import TypedInto
 if TYPE_CHECKING:
     from grokview.store.model.comparison import Comparison
     from grokview.store.model.launch import Launch  # noqa: F401  (named in a base class)
+    from grokview.widgets.selecting import SelectingCanvas
 
 THEMES = (
     Theme(
@@ -227,6 +228,12 @@ class GrokView(CarefulApp["Launch"]):
     async def _perform_on(self, screen: AnyScreen, action: Action) -> None:
         if screen.is_active:  # it may have closed while the palette was open
             await self.run_action(action.command)
+
+    def on_selecting_canvas_selected(self, message: "SelectingCanvas.Selected") -> None:
+        from grokview.screens.actions.copy import copy
+
+        if isinstance(self.screen, BaseScreen):
+            copy(self.screen, message.text, "the selection")
 
     def _show_help(self) -> None:
         from grokview.screens.actions.help import show_help

@@ -1,34 +1,22 @@
 """A timeline's entry as pieces: a heading line and, when it is unfolded, its body."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from rich.segment import Segment
 
 from grokview.render import phrases
-from grokview.render.diffs.calls import call_pieces, call_stat
-from grokview.render.diffs.files import diffstat
-from grokview.render.labels import (
-    is_finished_edit,
-    label_of,
-    tag_of,
-    tool_mark,
-    tool_outcome,
-    tool_title,
-)
-from grokview.render.lines import Line, Piece, spread
+from grokview.render.calls import tool_pieces
+from grokview.render.diffs.calls import call_stat
+from grokview.render.groups import Group, opening_line, reason_of, run_line
+from grokview.render.labels import label_of, tag_of
+from grokview.render.lines import Line, Piece, fit, plain, spread, width_of
 from grokview.render.palette import Palette
-from grokview.render.pieces import (
-    BLANK,
-    file_pieces,
-    fold_mark,
-    glimpse,
-    heading,
-    inset,
-    output_pieces,
-    text_pieces,
-)
+from grokview.render.pieces import BLANK, INDENT, fold_mark, glimpse, heading, inset, text_pieces
 from grokview.render.safe import safe_line
-from grokview.store.model.entries import Diff, Entry, ToolCall, byte_size
+from grokview.render.todos import todo_pieces, todo_progress
+from grokview.render.turns import TurnFigures, band, figures_piece, prompt_pieces
+from grokview.store.model.entries import Diff, Entry, byte_size
 from grokview.store.model.reasons import is_injected
 
 _SMALL_EDIT_LINES = 12
@@ -36,8 +24,15 @@ _SMALL_EDIT_PLACES = 4
 _CHARACTERS_PER_LINE = 200  # so that one very long line does not count as small
 _LARGEST_FILE_DIFFED_EARLY = 20_000  # in characters
 _WIDTH_FOR_HINT = 70
-_INDENT = [Segment("  ")]
-_TODO_SIGNS = {"[x]": "✓", "[>]": "▶", "[ ]": "○", "[-]": "✗"}
+_SHORTEST_GLIMPSE = 40  # cells, of a message that tells of trouble
+
+
+class Setting(NamedTuple):
+    """What an entry's neighbours add to its look."""
+
+    is_member: bool = False  # of a group
+    follows_band: bool = False
+    figures: TurnFigures | None = None  # of the turn that it ends
 
 
 def is_open_at_first(entry: Entry) -> bool:
@@ -76,19 +71,30 @@ class EntryPainter:
     fork_key: str = ""
     side_by_side: bool = False
 
-    def __call__(self, entry: Entry, is_open: bool) -> list[Piece]:
+    def __call__(self, entry: Entry, is_open: bool, setting: Setting | None = None) -> list[Piece]:
+        setting = setting or Setting()
+        palette = self.palette
         pieces = self._pieces(entry, is_open)
+        if setting.is_member:
+            pieces = inset(pieces, INDENT)
+        if setting.figures:
+            pieces += inset([figures_piece(setting.figures, palette)], INDENT)
         if entry.abandoned and entry.kind != "branch":
-            return inset(pieces, [Segment("┆ ", self.palette.muted)])
-        if entry.starts_turn or entry.kind in ("compaction", "branch", "assistant"):
-            return [BLANK, *pieces]
-        return pieces
+            return inset(pieces, [Segment("┆ ", palette.muted)])
+        is_set_apart = entry.kind in ("compaction", "branch", "assistant")
+        return [BLANK, *pieces] if is_set_apart and not setting.follows_band else pieces
 
     def _pieces(self, entry: Entry, is_open: bool) -> list[Piece]:
+        palette = self.palette
+        if isinstance(entry, Group):
+            if entry.is_opening:
+                return [opening_line(entry, is_open, palette)]
+            return inset([run_line(entry, is_open, palette)], INDENT)
         if entry.tool:
-            return inset(self._tool(entry.tool, is_open), _INDENT)
+            return inset(tool_pieces(entry.tool, is_open, palette, self.side_by_side), INDENT)
         if entry.kind == "user":
-            return self._user(entry, is_open)
+            pieces = self._user(entry, is_open)
+            return band(pieces, palette) if entry.starts_turn else pieces
         if entry.kind == "assistant" and is_open:
             return self._markdown(entry)
         if entry.kind == "compaction":
@@ -99,12 +105,12 @@ class EntryPainter:
             return self._remark(entry)
         if entry.kind == "system":
             return self._labelled(entry, is_open)
-        return inset(self._labelled(entry, is_open), _INDENT)
+        return inset(self._labelled(entry, is_open), INDENT)
 
     def _markdown(self, entry: Entry) -> list[Piece]:
         from grokview.render.markdown import markdown_pieces
 
-        return inset(markdown_pieces(entry.text, self.palette), _INDENT)
+        return inset(markdown_pieces(entry.text, self.palette), INDENT)
 
     def _user(self, entry: Entry, is_open: bool) -> list[Piece]:
         palette = self.palette
@@ -115,72 +121,36 @@ class EntryPainter:
         if reason:
             left.append(Segment(f" {safe_line(tag_of(entry))} ", palette.tag(reason)))
         else:
-            left.append(Segment(self.author, strong))
-        left.append(glimpse(entry.text, is_open, palette))
-        pieces = [heading(left, [Segment(phrases.clock(entry.time_ms), palette.muted)])]
-        if is_open:
-            pieces += self._user_body(entry)
-        return pieces
-
-    def _user_body(self, entry: Entry) -> list[Piece]:
-        palette = self.palette
-        reason = entry.synthetic_reason
+            left.append(Segment(self.author, palette.accent))
+        clock = phrases.clock(entry.time_ms)
+        right = [Segment(clock, palette.muted)]
+        if not is_open:
+            return [heading([*left, glimpse(entry.text, is_open, palette)], right)]
         images = "\n".join(f"[{image}]" for image in entry.images)
+        image_pieces = text_pieces(images, palette.colour("teal"))
+        if not reason:
+            return prompt_pieces(left, entry.text, clock, palette) + image_pieces
         body = text_pieces(entry.text, palette.muted if is_injected(reason) else palette.bold)
-        body += text_pieces(images, palette.colour("teal"))
-        margin = [Segment("▏ ", palette.reason(reason))] if reason else []
-        return inset(body, margin)
-
-    def _tool(self, call: ToolCall, is_open: bool) -> list[Piece]:
-        palette = self.palette
-        mark = tool_mark(call)
-        tone = {"✓": palette.good, "✗": palette.bad}.get(mark, palette.caution)
-        verb, _, subject = safe_line(tool_title(call)).partition(" ")
-        left = [
-            fold_mark(is_open, palette),
-            Segment(f"{mark} ", tone),
-            Segment(verb, palette.bold),
-            Segment(f" {subject}"),
-        ]
-        if is_finished_edit(call):
-            stat = call_stat(call.diffs)
-            right = diffstat(stat.added, stat.removed, palette)
-        else:
-            right = [Segment(tool_outcome(call), palette.muted if mark == "✓" else tone)]
-        pieces = [heading(left, right)]
-        if is_open:
-            pieces += inset(call_pieces(call.diffs, palette, self.side_by_side), _INDENT)
-            pieces += inset(self._tool_input_and_output(call), [Segment("    ")])
-        return pieces
-
-    def _tool_input_and_output(self, call: ToolCall) -> list[Piece]:
-        palette = self.palette
-        pieces = []
-        if call.command:
-            pieces += text_pieces(f"$ {call.command}", palette.muted)
-        pieces += text_pieces(call.arguments_text(), palette.muted)
-        if not is_finished_edit(call):
-            file = call.output_file()
-            output = file_pieces(file, palette) if file else output_pieces(call.output, palette)
-            pieces += output or text_pieces("(no output)", palette.muted)
-        return pieces
+        margin = [Segment("▏ ", palette.reason(reason))]
+        return [heading(left, right), *inset(body + image_pieces, margin)]
 
     def _labelled(self, entry: Entry, is_open: bool) -> list[Piece]:
         """Paint any other kind of entry: its label, and its text when it is unfolded."""
         pieces = [self._label_line(entry, is_open)]
         if is_open and entry.is_markdown:
             pieces += self._markdown(entry)
+        elif is_open and entry.kind == "todo":
+            pieces += inset(todo_pieces(entry.text, self.palette), INDENT)
         elif is_open:
-            text = _with_todo_signs(entry.text) if entry.kind == "todo" else entry.text
-            style = None if entry.kind in ("todo", "subagent") else self.palette.muted
-            pieces += inset(text_pieces(text, style), _INDENT)
+            style = None if entry.kind == "subagent" else self.palette.muted
+            pieces += inset(text_pieces(entry.text, style), INDENT)
         return pieces
 
     def _label_line(self, entry: Entry, is_open: bool) -> Piece:
         palette = self.palette
         label = safe_line(label_of(entry))
         if entry.kind == "system":
-            tag_style = palette.tag(entry.synthetic_reason or "session_prefix")
+            tag_style = palette.tag(reason_of(entry))
             left = [fold_mark(is_open, palette), Segment(f" {label} ", tag_style)]
             note = byte_size(len(entry.text.encode(errors="replace")))
         elif entry.subagent:
@@ -192,7 +162,9 @@ class EntryPainter:
             mark = fold_mark(is_open, palette) if entry.text else Segment("· ", palette.muted)
             tone = palette.caution if entry.is_trouble else palette.muted
             left = [mark, Segment(label, tone + palette.italic)]
-            note = ""
+            note = todo_progress(entry.text) if entry.kind == "todo" else ""
+            if entry.is_trouble and entry.text and not is_open:
+                return _trouble_line(left, glimpse(entry.text, is_open, palette))
         left.append(glimpse(entry.text, is_open, palette))
         return heading(left, [Segment(note, palette.muted)])
 
@@ -233,15 +205,18 @@ class EntryPainter:
     def _remark(self, entry: Entry) -> list[Piece]:
         palette = self.palette
         if entry.kind == "interruption":
-            return inset(text_pieces(f"✕ {entry.text}", palette.bad), _INDENT)
+            return inset(text_pieces(f"✕ {entry.text}", palette.bad), INDENT)
         if entry.kind == "warning":
             return text_pieces(f"! {entry.text}", palette.caution)
         return text_pieces(entry.text, palette.muted)
 
 
-def _with_todo_signs(text: str) -> str:
-    """Return a todo list with a sign in place of the box that starts each line."""
-    text = f"\n{text}"
-    for box, sign in _TODO_SIGNS.items():
-        text = text.replace(f"\n{box} ", f"\n{sign} ")
-    return text.removeprefix("\n")
+def _trouble_line(left: Line, message: Segment) -> Piece:
+    """Return a sentence with its message after it or, if too little of that would fit, under it."""
+
+    def draw(width: int) -> list[Line]:
+        if width - width_of(left) >= min(_SHORTEST_GLIMPSE, width_of([message])):
+            return [fit([*left, message], width)]
+        return [fit(left, width), fit([message], width)]
+
+    return Piece(plain([*left, message]), draw)

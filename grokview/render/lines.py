@@ -25,6 +25,18 @@ class Piece(NamedTuple):
         return self.read() if self.read else self.text
 
 
+class Trim(Piece):
+    """A piece around an entry, such as a blank line. The cursor's bar does not reach it."""
+
+
+class Gutter(str):
+    """Text that is drawn but never copied: a margin, a line number, a mark or padding."""
+
+
+CONTINUES = Gutter("")  # begins each row that wrapping has made
+SIDES_DIVIDER = Gutter("│")  # parts the two columns of a diff
+
+
 def plain(line: Line) -> str:
     return "".join(segment.text for segment in line)
 
@@ -44,7 +56,7 @@ def fit(line: Line, width: int) -> Line:
     if spare == 0:
         return line
     if spare > 0:
-        return [*line, Segment(" " * spare)]
+        return [*line, Segment(Gutter(" " * spare))]
     if width <= 0:
         return []
     cut = Segment.adjust_line_length(line, width - 1)
@@ -88,7 +100,9 @@ def wrap(segments: Iterable[Segment], width: int, at_words: bool = True) -> list
     for line in _split_lines(segments):
         breaks = list(_breaks(plain(line), max(2, width), at_words))
         if breaks:
-            wrapped += _divided(line, breaks)
+            first, *others = _divided(line, breaks)
+            wrapped.append(first)
+            wrapped += [[Segment(CONTINUES), *row] for row in others]
         else:
             wrapped.append(line)
     return wrapped

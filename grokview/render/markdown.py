@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cache, partial
+from itertools import pairwise
 from typing import NamedTuple
 
 from markdown_it import MarkdownIt
@@ -11,7 +12,7 @@ from rich.segment import Segment
 from rich.style import Style
 
 from grokview.render.code import highlight
-from grokview.render.lines import Line, Piece, chunks, fit, indented, plain, styled, wrap
+from grokview.render.lines import Gutter, Line, Piece, chunks, fit, indented, plain, styled, wrap
 from grokview.render.palette import Palette
 from grokview.render.safe import safe
 from grokview.render.table import table_lines
@@ -19,6 +20,7 @@ from grokview.render.table import table_lines
 _PIECE_SIZE = 4000  # in characters
 _NARROWEST_BLOCK = 4
 _FENCE = re.compile(r"\n {0,3}(`{3,}|~{3,})([^\n`]*)")
+_TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[ |:-]+")
 _EMPHASIS = {"strong": Style(bold=True), "em": Style(italic=True), "s": Style(strike=True)}
 
 
@@ -35,12 +37,14 @@ def _parser() -> MarkdownIt:
 
 
 def markdown_pieces(text: str, palette: Palette) -> list[Piece]:
-    """Return the text in pieces. A code block that is cut is opened again in the next piece."""
+    """Return the text in pieces. A code block or table that is cut opens again in the next."""
     pieces = []
     fence = None
+    table_head = ""
     for chunk in chunks(text, _PIECE_SIZE, "\n\n", "\n", " "):
-        source = f"{fence.mark}{fence.language}\n{chunk}" if fence else chunk
+        source = f"{fence.mark}{fence.language}\n{chunk}" if fence else table_head + chunk
         fence = _open_fence_after(chunk, fence)
+        table_head = "" if fence else _open_table_head(source)
         ends_in_blank = not fence and chunk.endswith("\n\n") and len(text) > _PIECE_SIZE
         pieces.append(Piece(chunk, partial(_draw, source, ends_in_blank, palette)))
     return pieces
@@ -56,6 +60,16 @@ def _open_fence_after(chunk: str, fence: _Fence | None) -> _Fence | None:
         elif mark.startswith(fence.mark) and not language.strip():
             fence = None
     return fence
+
+
+def _open_table_head(source: str) -> str:
+    """Return the first two lines of the table in which the text ends, or "" if it ends in none."""
+    _, _, block = source.rpartition("\n\n")
+    if "|" in block and block.endswith("\n"):
+        for header, rule in pairwise(block.split("\n")):
+            if _TABLE_RULE.fullmatch(rule):
+                return f"{header}\n{rule}\n"
+    return ""
 
 
 def _draw(source: str, ends_in_blank: bool, palette: Palette, width: int) -> list[Line]:
@@ -91,7 +105,7 @@ class _Drawing:
         if node.type in ("fence", "code_block"):
             return self._code(node, width)
         if node.type == "blockquote":
-            return indented(self.blocks(node, width - 2), [Segment("▎ ", palette.faint)])
+            return indented(self.blocks(node, width - 2), [Segment(Gutter("▎ "), palette.faint)])
         if node.type in ("bullet_list", "ordered_list"):
             return self._list(node, width)
         if node.type == "table":
@@ -105,7 +119,9 @@ class _Drawing:
         language = info_words[0] if info_words else ""
         code = highlight(node.content.removesuffix("\n"), language, self.palette)
         rows = wrap(code, width - 2, at_words=False)  # a cell of padding on each side
-        return [styled(fit([Segment(" "), *row], width), self.palette.panel) for row in rows]
+        return [
+            styled(fit([Segment(Gutter(" ")), *row], width), self.palette.panel) for row in rows
+        ]
 
     def _list(self, node: Node, width: int) -> list[Line]:
         lines = []

@@ -61,6 +61,18 @@ def _kind_prefix(session: Session) -> str:
     return "fork " if session.parent_id else ""
 
 
+def timeline_title(part: Turn | Branch | None, palette: Palette) -> Line:
+    """Return the timeline's title. It names the cursor's turn, whose prompt may be out of view."""
+    title = [Segment("Timeline")]
+    if isinstance(part, Branch):
+        title.append(Segment(f" · {part.entry.text}", palette.muted))
+    elif part and part.is_prompt:
+        state = "" if part.branch is None else "abandoned "
+        words = prompt_label(part.preview, part.reason, palette).text
+        title.append(Segment(f" · {state}#{part.prompt_index} {words}", palette.muted))
+    return title
+
+
 def outline_line(subject: OutlineSubject, palette: Palette, width: int) -> Line:
     if isinstance(subject, Branch):
         return [Segment(f"┆ abandoned ({len(subject.turns)})", palette.colour("orange"))]

@@ -62,6 +62,7 @@ class Palette:
         self, dark: bool, foreground: str, background: str, highlights: bool, depth: Depth
     ) -> None:
         self.highlights = highlights  # whether source code is coloured
+        self.depth = depth
         hues = {name: shades.on(dark) for name, shades in HUES.items()}
         self._colours = {name: Style(color=colour) for name, colour in hues.items()}
         self._tints = {
@@ -76,6 +77,11 @@ class Palette:
         self.panel = Style(bgcolor=_blend(foreground, background, opacity=0.06))
         self.selected = Style(bgcolor=_blend(hues["blue"], background, opacity=0.2))
         self.match = Style(color="#1b1b1b", bgcolor="#f0cd66", bold=True, underline=True)
+        self.current_match = self.match + Style(bgcolor="#ff9632", italic=True)
+        self.selection = Style(color=background, bgcolor=hues["blue"])
+        band = _blend(foreground, background, opacity=0.12)
+        self.band = Style() if depth == "few" else Style(bgcolor=band)
+        self.band_edge = self.muted if depth == "few" else Style(color=band)
         self.accent = self._colours["blue"]
         self.good = self._colours["green"]
         self.caution = self._colours["yellow"]

@@ -7,14 +7,26 @@ from rich.segment import Segment
 from rich.style import Style
 
 from grokview.render.ansi import terminal_output
-from grokview.render.lines import Line, Piece, chunks, indented, plain, spread, width_of, wrap
+from grokview.render.lines import (
+    Gutter,
+    Line,
+    Piece,
+    Trim,
+    chunks,
+    indented,
+    plain,
+    spread,
+    width_of,
+    wrap,
+)
 from grokview.render.palette import Palette
 from grokview.render.safe import safe, safe_line, safe_output
 from grokview.store.model.entries import byte_size
 from grokview.store.model.output_file import OutputFile
 from grokview.store.model.reasons import without_outer_tags
 
-BLANK = Piece("", lambda _width: [[]])
+BLANK = Trim("", lambda _width: [[]])
+INDENT = [Segment("  ")]
 
 _PIECE_SIZE = 3000  # in characters, as is the next
 _GLIMPSE_SIZE = 400
@@ -70,11 +82,12 @@ def file_pieces(file: OutputFile, palette: Palette) -> list[Piece]:
 def inset(pieces: list[Piece], margin: Line) -> list[Piece]:
     """Return the pieces with `margin` before every line."""
     margin_width = width_of(margin)
+    gutter = [Segment(Gutter(text), style) for text, style, _ in margin]
 
     def draw(draw_inner: Callable[[int], list[Line]], width: int) -> list[Line]:
-        return indented(draw_inner(width - margin_width), margin)
+        return indented(draw_inner(width - margin_width), gutter)
 
-    return [Piece(piece.text, partial(draw, piece.draw), piece.read) for piece in pieces]
+    return [piece._replace(draw=partial(draw, piece.draw)) for piece in pieces]
 
 
 def heading(left: Line, right: Line | None = None) -> Piece:
@@ -83,7 +96,7 @@ def heading(left: Line, right: Line | None = None) -> Piece:
 
 
 def fold_mark(is_open: bool, palette: Palette) -> Segment:
-    return Segment("▾ " if is_open else "▸ ", palette.muted)
+    return Segment(Gutter("▾ " if is_open else "▸ "), palette.muted)
 
 
 def glimpse(text: str, is_open: bool, palette: Palette) -> Segment:

@@ -1,4 +1,4 @@
-"""A table whose cells wrap to fit a width."""
+"""A table whose cells wrap to fit a width. One that still does not fit becomes a list."""
 
 from itertools import zip_longest
 
@@ -9,7 +9,8 @@ from grokview.render.palette import Palette
 
 _DIVIDER = " │ "
 _NARROWEST_COLUMN = 2
-_NARROWEST_SHRUNK_COLUMN = 3
+_NARROWEST_SHRUNK_COLUMN = 8  # narrower text cannot be read
+_NAMES_SHARE = 3  # in a list, the columns' names take at most a third of the width
 
 
 def table_lines(
@@ -18,10 +19,29 @@ def table_lines(
     """Return the table, with a rule under its first row. `right_aligned` is by column."""
     widths = _column_widths(rows, width)
     header, *body = rows
+    if sum(widths) + len(_DIVIDER) * (len(widths) - 1) > width:
+        return _listed(header, body, palette, width)
     lines = _row_lines(header, widths, right_aligned, palette)
     lines.append([Segment("─┼─".join("─" * size for size in widths), palette.faint)])
     for row in body:
         lines += _row_lines(row, widths, right_aligned, palette)
+    return lines
+
+
+def _listed(header: list[Line], body: list[list[Line]], palette: Palette, width: int) -> list[Line]:
+    """Return each row as a block, in which every cell has a line after its column's name."""
+    name_width = max(_NARROWEST_COLUMN, min(width // _NAMES_SHARE, max(map(width_of, header))))
+    widths = [name_width, width - name_width - len(_DIVIDER)]
+    empty_row: list[Line] = [[] for _ in header]
+    lines: list[Line] = []
+    for row in body or [empty_row]:
+        if lines:
+            lines.append([Segment("─" * width, palette.faint)])
+        for name, cell in zip(header, row, strict=False):
+            if widths[1] < _NARROWEST_SHRUNK_COLUMN:
+                lines += wrap([*name, Segment(": "), *cell], width)
+            else:
+                lines += _row_lines([name, cell], widths, [False, False], palette)
     return lines
 
 
@@ -50,5 +70,6 @@ def _row_lines(
                 line.append(Segment(_DIVIDER, palette.faint))
             padding = size - width_of(part) if is_right_aligned else 0
             line += fit([Segment(" " * padding), *part], size)
-        lines.append(line)
+        # As plain text, a row is copied as it looks, with its padding.
+        lines.append([Segment(str(text), style) for text, style, _ in line])
     return lines

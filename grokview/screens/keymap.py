@@ -167,6 +167,8 @@ class Action(Enum):
             Where.MODEL_VIEW: "Unfold: a pruned result in full, a summary with its segment",
         },
     )
+    UNFOLD = Row("z", {Where.TIMELINE: "Unfold or fold the whole turn"})
+    OUTLINE = Row("o", {Where.TIMELINE: "Show or hide the outline"})
     REMOTE = Row("ctrl+r", {Where.PICKER: "Add remote results to a search"})
     FIND = Row("/", {Where.TIMELINE: "Find"})
     NEXT_MATCH = Row("n", {Where.TIMELINE: "Next match"})
@@ -191,15 +193,23 @@ class Action(Enum):
     PAGE_DOWN = Row("pagedown", {Where.LISTS: "Page down", Where.PREVIEWS: "Scroll the diff down"})
     PAGE_UP = Row("pageup", {Where.LISTS: "Page up", Where.PREVIEWS: "Scroll the diff up"})
     HALF_PAGE_DOWN = Row(
-        "ctrl+d", {Where.DIFFS: "Scroll the diff down half a page", Where.BLAME: "Half a page down"}
+        "ctrl+d",
+        {
+            Where.DIFFS: "Scroll the diff down half a page",
+            Where.BLAME | Where.TIMELINE: "Half a page down",
+        },
     )
     HALF_PAGE_UP = Row(
-        "ctrl+u", {Where.DIFFS: "Scroll the diff up half a page", Where.BLAME: "Half a page up"}
+        "ctrl+u",
+        {
+            Where.DIFFS: "Scroll the diff up half a page",
+            Where.BLAME | Where.TIMELINE: "Half a page up",
+        },
     )
     TOP = Row("g home", {Where.LISTS: "Go to the top", Where.PREVIEWS: "First file"})
     BOTTOM = Row("G end", {Where.LISTS: "Go to the bottom", Where.PREVIEWS: "Last file"})
-    NEXT_PANE = Row("tab l right", {Where.PANES: "Next pane"})
-    PREVIOUS_PANE = Row("shift+tab h left", {Where.PANES: "Previous pane"})
+    NEXT_PANE = Row("tab l right", {Where.PANES | Where.TIMELINE: "Next pane"})
+    PREVIOUS_PANE = Row("shift+tab h left", {Where.PANES | Where.TIMELINE: "Previous pane"})
     QUIT = Row(
         "q",
         {

@@ -43,7 +43,6 @@ class DiffPager(Pager):
         self._cursor = _START
         self._spot: Spot | None = None  # the cursor's, by which it is found in a new layout
         self._repeats = 0  # how many rows just above the cursor have the same spot
-        self._on_screen: list[Place] = []
         self._height = 1  # less the footer
 
     @property
@@ -164,8 +163,7 @@ class DiffPager(Pager):
         if len(flow.rows_from(top, self._height)) < self._height:
             top = flow.moved(flow.end_of(top), 1 - self._height)
         self._top = top
-        rows = flow.rows_from(top, self._height)
-        self._on_screen = [place for place, _ in rows]
+        rows = self.visible_rows(top, self._height)
         lines = [self._with_margin(place, line, palette, width) for place, line in rows]
         lines += [[] for _ in range(self._height - len(lines))]
         lines += [[Segment(" "), *line] for line in footer]

@@ -6,6 +6,7 @@ A `direction` is 1 for down and -1 for up.
 
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from itertools import takewhile
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from grokview.render.diffs.drawing import WIDE_ENOUGH
@@ -146,6 +147,15 @@ class Flow(Generic[ItemT]):
         """Return the last row of the entry at `place`."""
         return self._end_of_piece(place._replace(piece=len(self.pieces(place)) - 1))
 
+    def end_within(self, first: Place, last: Place, rows: int) -> Place:
+        """Return the last row of the entry at `last`, or the row `rows` below `first` if sooner."""
+        furthest = self.moved(first, rows)
+        return furthest if furthest.start <= last else self.end_of(self._last_through(first, last))
+
+    def _last_through(self, first: Place, last: Place) -> Place:
+        entries = takewhile(lambda place: place <= last, self.entries_from(first, 1))
+        return max(entries, default=first)
+
     def _end_of_piece(self, place: Place) -> Place:
         return place._replace(row=len(self.lines(place)) - 1)
 
@@ -196,6 +206,15 @@ class Flow(Generic[ItemT]):
                 return place._replace(row=max(0, place.row - rows))
             rows -= place.row + 1
             place = above
+
+    def rows_between(self, first: Place, last: Place) -> Iterator[tuple[Place, Line]]:
+        """Yield the rows from `first` through `last`, or those of them that still exist."""
+        place = self.nearest(first) if first.section < len(self.sections) else None
+        while place and place <= last:
+            for row, line in enumerate(self.lines(place)[place.row :], place.row):
+                if place._replace(row=row) <= last:
+                    yield place._replace(row=row), line
+            place = self._piece_below(place)
 
     def rows_from(self, top: Place, count: int) -> list[tuple[Place, Line]]:
         """Return up to `count` rows from `top` down, each with its place."""

@@ -1,7 +1,7 @@
 """The prompts beside a timeline, with its compactions, abandoned branches and forks."""
 
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from textual.message import Message
@@ -28,13 +28,19 @@ class PromptOutline(RowList[Mark]):
     class Resized(Message):
         """Other prompts may have come into view."""
 
-    def __init__(self, inherited_prompts: Callable[[], int | None]) -> None:
+    def __init__(
+        self, inherited_prompts: Callable[[], int | None], stats: Mapping[int, Diffstat | None]
+    ) -> None:
+        """`stats` are by the turn's position, and may come later."""
         super().__init__(self._paint_mark, "outline")
         self._inherited_prompts = inherited_prompts
         self._parts: Parts = []
         self._section = 0
         self._forks: list[ForkPoint] = []
-        self._stats: dict[int, Diffstat | None] = {}  # by the turn's position
+        self._stats = stats
+
+    def lists(self, parts: Parts) -> bool:
+        return parts is self._parts
 
     def follow(self, parts: Parts, section: int) -> None:
         """Select the prompt that a section of the timeline belongs to."""
@@ -52,11 +58,6 @@ class PromptOutline(RowList[Mark]):
         """Return the prompts on screen, those nearest the cursor first."""
         marks = sorted(self.visible_rows(), key=lambda mark: abs(mark.section - self._section))
         return [mark.subject for mark in marks if isinstance(mark.subject, Turn)]
-
-    def show_stat(self, turn: Turn, stat: Diffstat | None) -> None:
-        if stat != self._stats.get(turn.position):
-            self._stats[turn.position] = stat
-            self.redraw()
 
     def show_forks(self, forks: list[ForkPoint]) -> None:
         if forks != self._forks:

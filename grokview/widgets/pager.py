@@ -6,8 +6,9 @@ from rich.segment import Segment
 
 from grokview.render.lines import Line, Piece
 from grokview.render.palette import Palette
-from grokview.widgets.canvas import ScrollingCanvas, text_width
+from grokview.widgets.canvas import text_width
 from grokview.widgets.flow import Anchor, Flow, Place
+from grokview.widgets.selecting import SelectingCanvas
 
 Content = Callable[[Palette], list[Piece]]
 
@@ -31,9 +32,8 @@ class _Text:
         return 0, 0
 
 
-class Pager(ScrollingCanvas):
+class Pager(SelectingCanvas):
     def __init__(self, content: Content, id: str) -> None:
-        super().__init__(id)
         self._text = _Text(content)
         self._top = _START
         self._flow: Flow[_Text] = Flow(
@@ -41,6 +41,10 @@ class Pager(ScrollingCanvas):
             paint=lambda text: text.content(self.palette),
             look=lambda _text: self.palette,
         )
+        super().__init__(self._flow, id)
+
+    def layout_version(self) -> object:
+        return self._flow.width, self._text.revision
 
     def is_wide(self) -> bool:
         return self._flow.is_wide
@@ -60,7 +64,7 @@ class Pager(ScrollingCanvas):
         if len(flow.rows_from(top, height)) < height:
             top = flow.moved(flow.end_of(top), 1 - height)
         self._top = top
-        rows = flow.rows_from(top, height)
+        rows = self.visible_rows(top, height)
         bottom, _ = rows[-1]
         start = flow.share_of_entry(top)
         end = flow.share_of_entry(bottom._replace(row=bottom.row + 1))
@@ -80,4 +84,4 @@ class Pager(ScrollingCanvas):
         self.redraw()
 
     def clicked(self, x: int, y: int, times: int) -> None:
-        """There is nothing here to select."""
+        """There is no cursor here to move."""

@@ -8,12 +8,13 @@ from typing import NamedTuple
 from rich.segment import Segment
 from textual.message import Message
 
-from grokview.render.lines import Line, Piece, fit, highlighted, plain, styled
+from grokview.render.lines import Line, Piece, Trim, fit, highlighted, plain, styled
 from grokview.render.palette import Palette
-from grokview.render.pieces import BLANK
 from grokview.store.model.entries import Entry
-from grokview.widgets.canvas import ScrollingCanvas, palette_of, text_width
+from grokview.widgets.canvas import palette_of, text_width
 from grokview.widgets.flow import Anchor, Flow, Place, Sections
+from grokview.widgets.matching import DrawnMatch, with_current_match
+from grokview.widgets.selecting import SelectingCanvas
 
 Painter = Callable[[Entry, bool, Palette], list[Piece]]
 
@@ -32,7 +33,9 @@ class _Pin(NamedTuple):
 _BEFORE_EVERYTHING = _Pin(anchor=(-(2**62), 0), key="", place=Place(0, 0))
 
 
-class Timeline(ScrollingCanvas):
+class Timeline(SelectingCanvas):
+    TEXT_BEGINS = 2
+
     class Moved(Message):
         """The user moved the cursor."""
 
@@ -42,19 +45,25 @@ class Timeline(ScrollingCanvas):
     def __init__(
         self, sections: Sections[Entry], paint: Painter, is_open: Callable[[Entry], bool], id: str
     ) -> None:
-        super().__init__(id)
-        self.following = True  # whether the cursor stays on the last entry as more arrive
-        self.pattern: re.Pattern[str] | None = None  # what is being found
         self.flow = Flow(
             sections,
             paint=lambda entry: paint(entry, is_open(entry), self._frame_palette),
-            look=lambda entry: (entry.abandoned, is_open(entry), self._frame_palette),
+            look=lambda entry: (
+                entry.abandoned,
+                is_open(entry),
+                self._frame_palette,
+                self.setting_of(entry),
+            ),
         )
+        super().__init__(self.flow, id)
+        self.following = True  # whether the cursor stays on the last entry as more arrive
+        self.pattern: re.Pattern[str] | None = None  # what is being found
+        self.current_match: DrawnMatch | None = None
+        self.setting_of: Callable[[Entry], object] = lambda _entry: None  # what else `paint` uses
         self._highlights = False
         self._frame_palette: Palette  # looked up once a frame, not once an entry
         self._top = _BEFORE_EVERYTHING
         self._cursor = _BEFORE_EVERYTHING
-        self._on_screen: list[Place] = []
 
     def on_mount(self) -> None:
         self._frame_palette = self.palette
@@ -107,7 +116,9 @@ class Timeline(ScrollingCanvas):
     def draw(self, width: int, height: int) -> list[Line]:
         palette = self.palette
         self._frame_palette = palette
-        self.flow.width = text_width(width)
+        if self.flow.width != text_width(width):
+            self.flow.width = text_width(width)
+            self.current_match = None
         top = self._top_row(height)
         cursor = self.cursor
         if top is None or cursor is None:
@@ -115,18 +126,20 @@ class Timeline(ScrollingCanvas):
             return []
         self._top = self._pin(top)
         self._cursor = self._pin(cursor)
-        rows = self.flow.rows_from(top, height)
-        self._on_screen = [place for place, _ in rows]
+        rows = self.visible_rows(top, height)
         heading = self._heading_row(cursor)
-        next_entry = Place(cursor.section, cursor.entry + 1)
+        past_bar = self._after_last_row(cursor)
         bar = Segment("▌ ", palette.accent)
         no_bar = Segment("  ")
+        match = self.current_match
         lines = []
         for place, line in rows:
             line = highlighted(line, self.pattern, palette.match)
+            if self.pattern and match and match.place == place and match.offset is not None:
+                line = with_current_match(line, match.offset, self.pattern, palette)
             if place == heading:
                 lines.append(styled(fit([bar, *line], width - 1), palette.selected))
-            elif heading < place < next_entry:
+            elif heading < place < past_bar:
                 lines.append([bar, *line])
             else:
                 lines.append([no_bar, *line])
@@ -134,11 +147,22 @@ class Timeline(ScrollingCanvas):
         return self.with_scrollbar(lines, start, share)
 
     def _heading_row(self, place: Place) -> Place:
-        """Return the entry's first row, not counting the blank line that sets a turn apart."""
+        """Return the entry's first row, not counting the trim that sets it apart."""
         pieces = self.flow.pieces(place)
-        if len(pieces) > 1 and pieces[0] is BLANK:
+        if len(pieces) > 1 and isinstance(pieces[0], Trim):
             return Place(place.section, place.entry, piece=1)
         return place.start
+
+    def _after_last_row(self, place: Place) -> Place:
+        """Return the place just past the entry, not counting the trim under it."""
+        pieces = self.flow.pieces(place)
+        end = len(pieces)
+        while end and isinstance(pieces[end - 1], Trim):
+            end -= 1
+        return Place(place.section, place.entry, end)
+
+    def visible_sections(self) -> list[int]:
+        return sorted({place.section for place in self._on_screen})
 
     def _extent(self, top: Place, bottom: Place) -> tuple[float, float]:
         """Return roughly how much of the whole is above the screen, and how much is on it."""
@@ -159,11 +183,16 @@ class Timeline(ScrollingCanvas):
         share_of_section = (place.entry + flow.share_of_entry(place)) / len(entries)
         return (place.section + share_of_section) / len(flow.sections)
 
-    def go_to(self, place: Place, at_top: bool = False) -> None:
-        """Put the cursor on an entry, and scroll as little as shows it."""
-        self._set_position(self._top_that_shows(place, at_top), place.start)
+    def go_to(self, place: Place, at_top: bool = False, through: Place | None = None) -> None:
+        """Put the cursor on an entry. Scroll as little as shows it, and those up to `through`."""
+        self._set_position(self._top_that_shows(place, at_top, through or place), place.start)
 
-    def _top_that_shows(self, place: Place, at_top: bool) -> Place:
+    def go_to_match(self, match: DrawnMatch) -> None:
+        self.go_to(match.place)
+        self.current_match = match
+        self.redraw()
+
+    def _top_that_shows(self, place: Place, at_top: bool, last: Place) -> Place:
         flow = self.flow
         rows_below_top = max(0, self.size.height - 1)
         top = self._top_row(self.size.height or 1)
@@ -173,21 +202,25 @@ class Timeline(ScrollingCanvas):
             return flow.moved(place, -(rows_below_top // 3))
         if at_top or top is None or place < top:
             return place
-        fills_screen = flow.moved(place, rows_below_top).start == place
-        if fills_screen:
-            return place
-        return max(top, flow.moved(flow.end_of(place), -rows_below_top))
+        end = flow.end_within(place, last, rows_below_top)
+        return max(top, flow.moved(end, -rows_below_top))
 
     def _set_position(self, top: Place, cursor: Place, following: bool = False) -> None:
         self._top = self._pin(top)
         self._cursor = self._pin(cursor)
         self.following = following
+        if self.current_match and self.current_match.place.start != cursor:
+            self.current_match = None
+        self.drop_selection()
         self.redraw()
         self.post_message(self.Moved())
 
     def hold(self) -> None:
         """Stop following, so that what is on screen stays there."""
         self.following = False
+
+    def selection_began(self) -> None:
+        self.hold()
 
     def move(self, direction: int) -> None:
         """Go to the next (or previous) entry. Going past the last one starts following."""
@@ -246,27 +279,3 @@ class Timeline(ScrollingCanvas):
         self._set_position(self._on_screen[0], place.start)
         if on_heading and (was_selected or on_fold_mark):
             self.post_message(self.Activated())
-
-    def match_in(self, entry: Place, beyond: Place | None, direction: int) -> Place | None:
-        """Return the entry's next (or previous) row that shows the pattern, past `beyond`."""
-        pattern = self.pattern
-        if pattern is None:
-            return None
-        pieces = self.flow.pieces(entry)
-        for number in range(len(pieces))[::direction]:
-            is_behind = beyond is not None and (number - beyond.piece) * direction < 0
-            if is_behind or not pattern.search(pieces[number].findable_text()):
-                continue
-            for place in self._matching_rows(entry._replace(piece=number), pattern)[::direction]:
-                if beyond is None:
-                    return place
-                is_past = place > beyond if direction > 0 else place < beyond
-                if is_past:
-                    return place
-        return None
-
-    def _matching_rows(self, piece: Place, pattern: re.Pattern[str]) -> list[Place]:
-        """Return a piece's rows that match, or its first if the match is wrapped or not drawn."""
-        lines = self.flow.lines(piece)
-        rows = [row for row, line in enumerate(lines) if pattern.search(plain(line))]
-        return [piece._replace(row=row) for row in rows or [0]]

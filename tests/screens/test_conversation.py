@@ -39,7 +39,7 @@ async def test_moving_folding_filtering_and_copying(case):
         await ui.press("s", "t")
         assert "system_reminder" not in ui.text
         assert "thought" not in ui.text
-        await ui.press("right_square_bracket", "j", "j", "j", "j")
+        await ui.press("right_square_bracket", "j", "j", "j")
         assert "1 passed\n" not in ui.text
         await ui.press("space", "ctrl+y")
         await ui.sees("$ python3 check.py &&")
@@ -84,10 +84,10 @@ async def test_it_follows_until_the_user_scrolls_up(made, store):
         append(made.log, line[30:])
         await ui.sees("Streamed")
         await ui.press("pageup")
-        shown = [strip.text[22:-1] for strip in ui.strips()[1:]]
+        shown = [strip.text[26:-2] for strip in ui.strips()[1:]]
         made.turn("Third")
         await ui.sees("#2 Third")
-        assert [strip.text[22:-1] for strip in ui.strips()[1:]] == shown
+        assert [strip.text[26:-2] for strip in ui.strips()[1:]] == shown
         await ui.press("G")
         store.rewind(store.plan_rewind(made.session, 1))
         await ui.sees("abandoned branch 0 · 2 prompts")

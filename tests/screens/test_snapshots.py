@@ -53,8 +53,8 @@ async def test_screen(name, size, theme, case, store, snapshot, monkeypatch):
         await ui.sees(*awaited)
         await ui.until(lambda: "indexing" not in ui.text)
         if name == "timeline":
-            outline = ui.app.screen.outline
-            await ui.until(lambda: len(outline._stats) == len(outline.visible_prompts()))
+            view = ui.app.screen.view
+            await ui.until(lambda: all(t.position in view.stats for t in view.visible_prompts()))
         if name == "changes":
             screen = ui.app.screen
             await ui.until(lambda: screen.diff.is_coloured and not screen._scopes._next_to_count())

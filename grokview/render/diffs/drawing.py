@@ -11,14 +11,13 @@ from grokview.render.code import hue_style
 from grokview.render.diffs.rows import SIGNS, Row
 from grokview.render.diffs.source import Source
 from grokview.render.diffs.tokens import Token, tokens_of
-from grokview.render.lines import Line, fit, plain, width_of, wrap
+from grokview.render.lines import SIDES_DIVIDER, Gutter, Line, fit, plain, width_of, wrap
 from grokview.render.palette import Palette, RowStyles
 
 NARROWEST_SIDE_BY_SIDE = 44  # in cells, as are the next
 WIDE_ENOUGH = 130  # for side by side to be the better choice
 _NARROWEST_WITH_BOTH_NUMBERS = 56
 _CONTINUED = "↪"
-_DIVIDER = "│"
 
 
 class Look(NamedTuple):
@@ -44,10 +43,10 @@ def _segments(tokens: list[Token], palette: Palette, styles: RowStyles) -> Line:
 def heading_line(row: Row, look: Look, width: int) -> Line:
     """Return the rule that stands for lines left out, with the function that follows."""
     palette = look.palette
-    line = [Segment("┄" * (look.digits + 1), palette.faint)]
+    line = [Segment(Gutter("┄" * (look.digits + 1)), palette.faint)]
     if row.tokens:
         line += [Segment(" "), *_segments(row.tokens, palette, palette.unchanged), Segment(" ")]
-    line.append(Segment("┄" * (width - width_of(line)), palette.faint))
+    line.append(Segment(Gutter("┄" * (width - width_of(line))), palette.faint))
     return fit(line, width)
 
 
@@ -59,11 +58,11 @@ def row_lines(row: Row, look: Look, width: int) -> list[Line]:
 
 
 def paired_lines(old: Row | None, new: Row | None, look: Look, width: int) -> list[Line]:
-    left_width = (width - len(_DIVIDER)) // 2
-    right_width = width - len(_DIVIDER) - left_width
+    left_width = (width - len(SIDES_DIVIDER)) // 2
+    right_width = width - len(SIDES_DIVIDER) - left_width
     left = _cell(old, [old.old_number], look, left_width) if old else []
     right = _cell(new, [new.new_number], look, right_width) if new else []
-    divider = Segment(_DIVIDER, look.palette.faint)
+    divider = Segment(SIDES_DIVIDER, look.palette.faint)
     empty: Line = []
     return [
         [*fit(left_line, left_width), divider, *right_line]
@@ -77,14 +76,14 @@ def _cell(row: Row, numbers: list[int | None], look: Look, width: int) -> list[L
     styles = {"removed": palette.removed, "added": palette.added}.get(row.kind, palette.unchanged)
     sign = SIGNS[row.kind]
     shown = " ".join(f"{number or '':>{look.digits}}" for number in numbers) if look.digits else " "
-    continued = Segment(f"{_CONTINUED:>{len(shown)}} {sign} ", styles.margin)
-    margin = Segment(f"{shown} {sign} ", styles.margin) if any(numbers) else continued
+    continued = Segment(Gutter(f"{_CONTINUED:>{len(shown)}} {sign} "), styles.margin)
+    margin = Segment(Gutter(f"{shown} {sign} "), styles.margin) if any(numbers) else continued
     room = width - len(margin.text)
     first, *others = _wrapped(_segments(row.tokens, palette, styles), room, styles.line)
     lines = [[margin, *first], *([continued, *line] for line in others)]
     if row.kind == "context":
         return lines
-    return [[*line, Segment(" " * (width - width_of(line)), styles.line)] for line in lines]
+    return [[*line, Segment(Gutter(" " * (width - width_of(line))), styles.line)] for line in lines]
 
 
 def _wrapped(line: Line, width: int, style: Style) -> list[Line]:

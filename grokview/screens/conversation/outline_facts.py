@@ -1,4 +1,4 @@
-"""What the outline learns in the background: diffstats, and where forks left."""
+"""What the timeline and its outline learn in the background: diffstats, and where forks left."""
 
 import asyncio
 import contextlib
@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, TypeVar
 
 from grokview.render.diffs.source import load_lexers
 from grokview.screens.base import AnyScreen
+from grokview.screens.conversation.view import ConversationView
 from grokview.screens.jobs import JobCancelledError
 from grokview.store.model.conversation import Conversation, Turn
 from grokview.store.model.diffs import Diffstat
 from grokview.store.model.errors import StoreError
-from grokview.widgets.outline import PromptOutline
 
 if TYPE_CHECKING:
     from grokview.store.api import SessionChanges
@@ -29,11 +29,11 @@ class OutlineFacts:
     """Only the prompts on screen are worked out, so a big session costs no more than a small."""
 
     def __init__(
-        self, screen: AnyScreen, conversation: Conversation, outline: PromptOutline
+        self, screen: AnyScreen, conversation: Conversation, view: ConversationView
     ) -> None:
         self._screen = screen
         self._conversation = conversation
-        self._outline = outline
+        self._view = view
         self._wanted = asyncio.Event()
         self._is_stale = False
         self._is_closed = False
@@ -67,7 +67,7 @@ class OutlineFacts:
         self._has_read = True
         await self._in_thread(self._screen.context.navigator.load_changes_screen)
         find_forks = partial(self._screen.store.forks_of, self._conversation, progress=self._pause)
-        self._outline.show_forks(await self._in_thread(find_forks) or [])
+        self._view.outline.show_forks(await self._in_thread(find_forks) or [])
         while True:
             await self._wanted.wait()
             self._wanted.clear()
@@ -96,15 +96,15 @@ class OutlineFacts:
 
     async def _read_stats(self) -> None:
         await asyncio.sleep(max(0.0, self._quiet_at - time.monotonic()))
-        for turn in self._outline.visible_prompts():
+        for turn in self._view.visible_prompts():
             # The user may have moved on.
-            if turn.position in (shown.position for shown in self._outline.visible_prompts()):
-                self._outline.show_stat(turn, await self._in_thread(partial(self._stat, turn)))
+            if turn.position in (shown.position for shown in self._view.visible_prompts()):
+                self._view.show_stat(turn, await self._in_thread(partial(self._stat, turn)))
         await self._load_lexers()
 
     async def _load_lexers(self) -> None:
         """Unfolding an edit would otherwise wait for the lexer of its file."""
-        turns = self._outline.visible_prompts()[:_NEAREST_TURNS]
+        turns = self._view.visible_prompts()[:_NEAREST_TURNS]
         calls = [entry.tool for turn in turns for entry in turn.entries_so_far() if entry.tool]
         paths = {diff.path for call in calls for diff in call.diffs} - self._lexed_paths
         if paths:

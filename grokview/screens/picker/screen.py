@@ -187,7 +187,7 @@ class PickerScreen(SessionScreen):
             self._open_timeline(row)
 
     def _open_timeline(self, row: SessionRow) -> None:
-        from grokview.screens.conversation.finding import Found
+        from grokview.screens.conversation.opening import Found
         from grokview.screens.conversation.screen import ConversationScreen
 
         found = None

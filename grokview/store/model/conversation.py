@@ -23,6 +23,11 @@ class Transcript(NamedTuple):
     warnings: list[str]
 
 
+class TurnEnd(NamedTuple):
+    position: int  # entries that lie past it came after the turn, such as a compaction
+    elapsed_ms: int | None
+
+
 class Turn(ABC):
     """A prompt with all that followed it, or a stretch that has no prompt. It may be growing."""
 
@@ -78,6 +83,11 @@ class Turn(ABC):
     @abstractmethod
     def usage(self) -> list[TurnUsage]:
         """What it is recorded to have spent."""
+
+    @property
+    @abstractmethod
+    def end(self) -> TurnEnd | None:
+        """Its end, if that is among what has been read of it."""
 
     @property
     @abstractmethod

@@ -39,4 +39,5 @@ class GrokEntry(Entry):
     is_from_host: bool = False  # of a slash command, which never reaches the model
     is_declared: bool = False  # the log has the call's first line, and not only updates of it
     is_timed: bool = False  # the turn's end gives its duration, as newer groks do
+    is_retry: bool = False  # of an event: a request failed, and grok sent it again
     is_aside: bool = False  # grok added it to the chat item of the prompt before it

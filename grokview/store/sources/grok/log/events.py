@@ -79,6 +79,7 @@ class EventReader:
             sentence.message,
             label=sentence.words,
             is_trouble=sentence.is_trouble,
+            is_retry=kind == "retry_state" and update.get("type") == "retrying",
             objections=_objections(update) if kind == "hook_execution" else (),
         )
 

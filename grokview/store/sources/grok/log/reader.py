@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from grokview.store.disk.lines import is_blank, read_lines
 from grokview.store.disk.values import Json, as_dict, as_int, as_str
+from grokview.store.model.conversation import TurnEnd
 from grokview.store.model.entries import EntryKind, Image, SubagentRun
 from grokview.store.model.progress import Slices, finish
 from grokview.store.model.reasons import UNTAGGED, reason_of_wake_up
@@ -62,6 +63,7 @@ class SpanReader:
         self.calls: dict[str, list[GrokEntry]] = {}  # by call id, which may repeat
         self.prompt_id = ""
         self.finished_ms = 0  # when its turn ended
+        self.end: TurnEnd | None = None
         self.was_hooked = False  # by our own hook
         self._log = log
         self._span = span
@@ -143,6 +145,16 @@ class SpanReader:
             self._name_wake_up(as_str(record.update.get("prompt_id")))
             self.prompt_id = self.prompt_id or as_str(record.update.get("prompt_id"))
             self.finished_ms = self.finished_ms or record.time_ms
+            self.end = self.end or TurnEnd(offset, self._elapsed_ms(record))
+
+    def _elapsed_ms(self, end: Record) -> int | None:
+        """Older groks do not log it, and then it is the time since the prompt."""
+        logged = as_int(end.update.get("elapsed_ms"))
+        if logged is not None and logged >= 0:
+            return logged
+        began_ms = self._span.time_ms
+        was_killed = end.update.get("stop_reason") == "interrupted"  # logged at the next start
+        return end.time_ms - began_ms if 0 < began_ms < end.time_ms and not was_killed else None
 
     def _take_event(self, offset: int, record: Record) -> None:
         if record.kind == "hook_execution" and not self.was_hooked:

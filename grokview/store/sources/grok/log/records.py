@@ -36,6 +36,7 @@ if TYPE_CHECKING:
         "subagent_progress",
         "image_compressed",
         "image_dropped",
+        "retry_state",
     ]
 else:
     RecordKind = str

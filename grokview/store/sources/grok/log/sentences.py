@@ -22,12 +22,15 @@ class _Fixed(NamedTuple):
     is_trouble: bool = False
 
 
+BLOCKED_PROMPT = "A hook blocked a prompt"
+HOOK_REPORT = "A hook reported"
+
 _FIXED = {
     "auto_compact_cancelled": _Fixed("The compaction was cancelled"),
     "auto_compact_failed": _Fixed("The compaction failed", ("error",), True),
     "auto_recovery_started": _Fixed("The turn failed, so grok tried again", ("error",), True),
     "auto_recovery_exhausted": _Fixed("grok gave up trying the turn again", ("error",), True),
-    "hook_annotation": _Fixed("A hook reported", ("message",)),
+    "hook_annotation": _Fixed(HOOK_REPORT, ("message",)),
     "image_compressed": _Fixed("grok resized an image for the model", ("message",)),
     "image_dropped": _Fixed("An image was not sent to the model", ("notes",), True),
     "last_turn_summary": _Fixed("grok summed up the turn", ("summary",)),
@@ -65,7 +68,7 @@ _HOOK_MOMENTS = {
     "post_compact": "after a compaction",
 }
 _HOOK_BLOCKS = {
-    "user_prompt_submit": "A hook blocked a prompt",
+    "user_prompt_submit": BLOCKED_PROMPT,
     "pre_tool_use": "A hook blocked a tool call",
     "stop": "A hook kept the turn going",
     "subagent_stop": "A hook kept the subagent going",

@@ -6,6 +6,10 @@ from grokview.store.sources.grok.log.spans import Span
 from grokview.store.sources.grok.log.tools import FINISHED
 from grokview.store.sources.grok.timeline.chat_side import ChatSide
 from grokview.store.sources.grok.timeline.join import join
+from grokview.store.sources.grok.timeline.retold import (
+    with_blocks_told_once,
+    with_retried_replies_parted,
+)
 
 
 def span_entries(
@@ -19,6 +23,7 @@ def span_entries(
 
     `may_go_on` says that a running grok may still add to the span.
     """
+    logged = with_retried_replies_parted(with_blocks_told_once(logged), stretch)
     entries = _joined(span, logged, stretch, chat_side)
     if span.is_new_model and entries:
         entries.insert(1, GrokEntry("event", label=f"The model is now {span.model}"))

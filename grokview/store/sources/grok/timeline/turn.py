@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from grokview.store.model.conversation import Turn
+from grokview.store.model.conversation import Turn, TurnEnd
 from grokview.store.model.entries import Compaction
 from grokview.store.model.progress import Slices
 from grokview.store.model.reasons import UNTAGGED
@@ -86,6 +86,10 @@ class GrokTurn(Turn):
     @property
     def usage(self) -> list[TurnUsage]:
         return self._span.usage
+
+    @property
+    def end(self) -> TurnEnd | None:
+        return self._contents.reader(self._span).end
 
     @property
     def unread_bytes(self) -> int:
