@@ -8,6 +8,7 @@ from grokview.render import phrases
 from grokview.store.api import Store
 from grokview.store.model.clock import rfc3339
 from grokview.store.model.session import Session
+from grokview.store.model.status import Status
 
 EXAMPLE = "--all --json"
 
@@ -30,7 +31,8 @@ def run(options: Namespace, store: Store) -> None:
     sessions = [session for session in visible if options.empty or not session.is_empty]
     warn(catalog.warnings)
     if options.json:
-        say_json([_as_json(session) for session in sessions])
+        statuses = store.statuses()
+        say_json([_as_json(session, statuses.get(session.id)) for session in sessions])
     elif sessions:
         for session in sessions:
             say(_row(session, with_directory=options.all))
@@ -42,7 +44,7 @@ def run(options: Namespace, store: Store) -> None:
         tell(f"No sessions for {store.project.root}. --all lists every project.")
 
 
-def _as_json(session: Session) -> Json:
+def _as_json(session: Session, status: Status | None) -> Json:
     return {
         "id": session.id,
         "title": session.title,
@@ -52,6 +54,17 @@ def _as_json(session: Session) -> Json:
         "parent_id": session.parent_id,
         "headless": session.is_headless,
         "empty": session.is_empty,
+        "status": status.kind if status else None,
+        "activity": _activity(status) if status else None,
+    }
+
+
+def _activity(status: Status) -> Json:
+    return {
+        "what": status.what or None,
+        "since": rfc3339(status.since) if status.since else None,
+        "need": status.need,
+        "subagent_id": status.subagent_id,
     }
 
 

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from grokview.store.model.errors import RefusedError, StalePlanError, StoreError, UsageError
     from grokview.store.model.search import Hit
     from grokview.store.model.session import Session
+    from grokview.store.model.status import Status
     from grokview.store.operations.doctor import Finding
     from grokview.store.operations.fork import Fork
     from grokview.store.operations.revert import RevertPlan
@@ -55,6 +56,7 @@ __all__ = [
     "Session",
     "Snapshot",
     "StalePlanError",
+    "Status",
     "Store",
     "StoreError",
     "SystemItem",
@@ -76,6 +78,7 @@ _NAMES_BY_MODULE = {
     "model.errors": ("RefusedError", "StalePlanError", "StoreError", "UsageError"),
     "model.search": ("Hit",),
     "model.session": ("Session",),
+    "model.status": ("Status",),
     "operations.doctor": ("Finding",),
     "operations.fork": ("Fork",),
     "operations.revert": ("RevertPlan",),

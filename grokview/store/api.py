@@ -23,6 +23,7 @@ from grokview.store.sources.registry import Sources
 if TYPE_CHECKING:
     from grokview.store.catalog.catalog import Catalog
     from grokview.store.catalog.counts import CountCache
+    from grokview.store.catalog.statuses import StatusWatcher
     from grokview.store.model.blame import Blame, BlamedLine
     from grokview.store.model.changes import Choice, Mode
     from grokview.store.model.checkpoints import CheckpointStatus
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
     from grokview.store.model.families import ForkPoint
     from grokview.store.model.reverts import Extent
     from grokview.store.model.search import Answer, Hit
+    from grokview.store.model.status import Status
     from grokview.store.operations.checkup import Checkup
     from grokview.store.operations.doctor import Finding
     from grokview.store.operations.export import RenderParts
@@ -56,6 +58,7 @@ __all__ = [
     "Retry",
     "Searcher",
     "SessionChanges",
+    "StatusWatcher",
     "Store",
     "config_path",
     "interrupt_on_hangup",
@@ -159,6 +162,17 @@ class Store:
     @provisional
     def running_ids(self) -> frozenset[str]:
         return self._sources.running_ids()
+
+    def statuses(self) -> dict[str, Status]:
+        """Return what each running session is doing, by its id."""
+        return self.status_watcher().settled()
+
+    @provisional
+    def status_watcher(self) -> StatusWatcher:
+        """Return a watcher that is cheap to poll again and again."""
+        from grokview.store.catalog.statuses import StatusWatcher
+
+        return StatusWatcher(self._sources)
 
     # Reading one
 

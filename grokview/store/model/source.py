@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from grokview.store.model.project import Project
     from grokview.store.model.prompt_evidence import PromptWitness, SavedCopies
     from grokview.store.model.search import Searchable
+    from grokview.store.model.status import Activity
     from grokview.store.model.usage import Usage
 
 # read: it is a `ReadableSource`. follow: its conversations grow as their files do.
@@ -43,6 +44,11 @@ class Counts(NamedTuple):
     inherited_prompts: int | None = None  # of a fork, which left its parent after so many
 
 
+class Watcher(Protocol):
+    def poll(self) -> "dict[str, Activity]":
+        """Return what each running session is doing, by its id. It is asked very often."""
+
+
 class Source(Protocol):
     @property
     def traits(self) -> Traits: ...
@@ -68,6 +74,9 @@ class ReadableSource(Source, Protocol):
 
     def running_ids(self) -> frozenset[str]:
         """Return the ids of the sessions that a running agent holds."""
+
+    def watcher(self) -> Watcher:
+        """Return a new watcher of the running sessions."""
 
     def relative(self, session: Session, session_id: str) -> Session | None:
         """Return a session's parent or subagent, if it is still there."""

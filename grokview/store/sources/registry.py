@@ -40,12 +40,15 @@ class Sources:
         self.require(session, "read")
         return cast(ReadableSource, self.of(session))
 
+    def all_readable(self) -> list[ReadableSource]:
+        sources = self._by_name.values()
+        return [cast(ReadableSource, source) for source in sources if source.traits.can("read")]
+
     def running_ids(self) -> frozenset[str]:
         """Return the ids of the sessions that a running agent holds, of every readable source."""
         ids: frozenset[str] = frozenset()
-        for source in self._by_name.values():
-            if source.traits.can("read"):
-                ids |= cast(ReadableSource, source).running_ids()
+        for source in self.all_readable():
+            ids |= source.running_ids()
         return ids
 
     def searchables(self) -> list[Searchable]:
@@ -54,8 +57,7 @@ class Sources:
 
     def readable_sessions(self, project: Project) -> Listed:
         """Return a project's sessions of every readable source, in no order."""
-        readable = [source for source in self._by_name.values() if source.traits.can("read")]
-        found = [source.sessions(project) for source in readable]
+        found = [source.sessions(project) for source in self.all_readable()]
         sessions = [session for listed in found for session in listed.sessions]
         return Listed(sessions, [warning for listed in found for warning in listed.warnings])
 

@@ -1,72 +1,60 @@
-"""Which sessions a running grok holds in its memory."""
+"""Which sessions a running grok holds in its memory.
+
+grok's TUI lists itself in a file. Its other forms only hold `events.jsonl` open.
+"""
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
+from grokview.store.disk.processes import is_alive, open_files, process_ids
 from grokview.store.disk.values import as_dicts, as_index, as_str, decode_text
+from grokview.store.model.clock import parse_time
 from grokview.store.sources.grok.layout import EVENTS
 
 
-def running_ids(home: Path) -> frozenset[str]:
-    """Return the ids of the sessions in use.
+class ListedTui(NamedTuple):
+    session_id: str
+    pid: int
+    cwd: str
+    opened_at: float | None
 
-    grok's TUI lists itself in a file. Its other forms only hold `events.jsonl` open.
-    """
-    root = os.path.realpath(home / "sessions") + "/"
+
+def running_ids(home: Path) -> frozenset[str]:
+    """Return the ids of the sessions in use. Writes rely on it, so it looks at every process."""
+    is_events_file = events_file_test(home)
     held = (
         os.path.basename(os.path.dirname(path))
-        for path in _open_files()
-        if path.endswith(f"/{EVENTS}") and path.startswith(root)
+        for pid in process_ids()
+        for path in open_files(pid)
+        if is_events_file(path)
     )
-    return frozenset((*_listed(home), *held))
+    listed = (tui.session_id for tui in listed_tuis(home) if is_alive(tui.pid))
+    return frozenset((*listed, *held))
 
 
-def _listed(home: Path) -> Iterator[str]:
+def events_file_test(home: Path) -> Callable[[str], bool]:
+    """Return a test of whether a real path is the `events.jsonl` of a session of this home."""
+    root = os.path.realpath(home / "sessions") + "/"
+    ending = f"/{EVENTS}"
+    return lambda path: path.endswith(ending) and path.startswith(root)
+
+
+def listed_tuis(home: Path) -> list[ListedTui]:
+    """Return the rows of `active_sessions.json`. A crash leaves its row there."""
     try:
-        listed = json.loads(decode_text((home / "active_sessions.json").read_bytes()))
+        rows = json.loads(decode_text((home / "active_sessions.json").read_bytes()))
     except (OSError, ValueError, RecursionError):
-        return
-    for row in as_dicts(listed):
-        pid = as_index(row.get("pid"))
-        if pid and _is_alive(pid):
-            yield as_str(row.get("session_id"))
-
-
-def _is_alive(pid: int) -> bool:
-    import psutil
-
-    try:
-        return bool(psutil.Process(pid).status() != psutil.STATUS_ZOMBIE)
-    except psutil.AccessDenied:
-        return True
-    except (psutil.Error, OverflowError):
-        return False
-
-
-def _open_files() -> Iterator[str]:
-    """Yield the path of every file that any process we may look at has open."""
-    if not os.path.isdir("/proc/self/fd"):
-        yield from _open_files_without_proc()
-        return
-    for process in filter(str.isdigit, os.listdir("/proc")):
-        try:
-            descriptors = os.listdir(f"/proc/{process}/fd")
-        except OSError:  # another user's, or gone
-            continue
-        for descriptor in descriptors:
-            try:
-                yield os.readlink(f"/proc/{process}/fd/{descriptor}")
-            except OSError:
-                continue
-
-
-def _open_files_without_proc() -> Iterator[str]:
-    import psutil
-
-    for process in psutil.process_iter():
-        try:
-            yield from (file.path for file in process.open_files())
-        except (psutil.Error, OSError):
-            continue
+        return []
+    return [
+        ListedTui(
+            session_id=as_str(row.get("session_id")),
+            pid=pid,
+            cwd=as_str(row.get("cwd")),
+            opened_at=parse_time(row.get("opened_at")),
+        )
+        for row in as_dicts(rows)
+        if (pid := as_index(row.get("pid")))
+    ]

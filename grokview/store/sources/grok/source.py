@@ -10,7 +10,7 @@ from grokview.store.disk.stamps import stamp
 from grokview.store.model.launch import Launch
 from grokview.store.model.project import Project
 from grokview.store.model.session import Session, count_inherited
-from grokview.store.model.source import Counts, Listed, Traits
+from grokview.store.model.source import Counts, Listed, Traits, Watcher
 from grokview.store.sources.grok.layout import CHAT, LOG, POINTS, USAGE
 from grokview.store.sources.grok.listing import GrokListing, relative_of
 
@@ -72,6 +72,11 @@ class GrokSource:
         from grokview.store.sources.grok.running import running_ids
 
         return running_ids(self._home)
+
+    def watcher(self) -> Watcher:
+        from grokview.store.sources.grok.live.watcher import GrokWatcher
+
+        return GrokWatcher(self._home)
 
     def relative(self, session: Session, session_id: str) -> Session | None:
         return relative_of(session, session_id)

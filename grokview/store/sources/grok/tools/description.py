@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from grokview.store.disk.values import Json, as_dict, as_str, leaves
 from grokview.store.model.entries import ToolKind
 from grokview.store.model.evidence import Creation
+from grokview.store.model.status import Need
 
 
 class Ending(NamedTuple):
@@ -44,20 +45,21 @@ class Tool(NamedTuple):
     results: tuple[Result, ...] = ()  # besides plain text and errors, which any tool may give
     editing: Editing = Editing()
     subject_pattern: str = ""  # finds the subjects within that argument
+    need: Need | None = None  # what the call waits for the user to give
 
     def title(self, arguments: object) -> str:
         """Return the verb and its subject, or "" if the arguments lack the subject."""
         if not self.subject:
             return self.verb
-        subject = self._subject_in(arguments)
+        subject = self.subject_in(arguments)
         return f"{self.verb} `{subject}`" if subject else ""
 
     def path_in(self, arguments: object) -> str:
         """Return the one file that a call reads or edits, or "" if it is not such a call."""
         is_of_one_file = self.kind in ("read", "edit") and not self.subject_pattern
-        return self._subject_in(arguments) if is_of_one_file else ""
+        return self.subject_in(arguments) if is_of_one_file else ""
 
-    def _subject_in(self, arguments: object) -> str:
+    def subject_in(self, arguments: object) -> str:
         for name in self.subject:
             value = as_dict(arguments).get(name)
             if value and self.subject_pattern:

@@ -1,0 +1,125 @@
+"""The processes that we may look at, and their open files. Without /proc, psutil is asked."""
+
+import os
+import time
+from collections import deque
+from collections.abc import Callable
+
+_HAS_PROC = os.path.isdir("/proc/self/fd")
+_YOUNG_SECONDS = 3  # a new process may yet become another program
+_SWEEP_SECONDS = 0.0005
+
+
+def process_ids() -> list[int]:
+    if _HAS_PROC:
+        return [int(name) for name in os.listdir("/proc") if name.isdigit()]
+    import psutil
+
+    return list(psutil.pids())
+
+
+def open_files(pid: int) -> list[str]:
+    """Return the paths that a process has open; none if it is another user's, or gone."""
+    if not _HAS_PROC:
+        return _open_files_without_proc(pid)
+    try:
+        descriptors = os.listdir(f"/proc/{pid}/fd")
+    except OSError:
+        return []
+    return [_link(f"/proc/{pid}/fd/{descriptor}") for descriptor in descriptors]
+
+
+def _open_files_without_proc(pid: int) -> list[str]:
+    import psutil
+
+    try:
+        return [file.path for file in psutil.Process(pid).open_files()]
+    except (psutil.Error, OSError):
+        return []
+
+
+def _program(pid: int) -> str:
+    if _HAS_PROC:
+        return _link(f"/proc/{pid}/exe")
+    import psutil
+
+    try:
+        return str(psutil.Process(pid).exe())
+    except (psutil.Error, OSError):
+        return ""
+
+
+def _link(path: str) -> str:
+    try:
+        return os.readlink(path)
+    except OSError:
+        return ""
+
+
+def is_alive(pid: int) -> bool:
+    import psutil
+
+    try:
+        return bool(psutil.Process(pid).status() != psutil.STATUS_ZOMBIE)
+    except psutil.AccessDenied:
+        return True
+    except (psutil.Error, OverflowError):
+        return False
+
+
+def start_time(pid: int) -> float:
+    """Return when a process began, up to a second too early; 0 if that cannot be told."""
+    import psutil
+
+    try:
+        return float(psutil.Process(pid).create_time())
+    except (psutil.Error, OSError, OverflowError):
+        return 0.0
+
+
+class OpenFileWatcher:
+    """Finds who has certain files open, cheaply enough to be asked several times a second.
+
+    The first look is at every process. Later ones are at the likely processes, and at a few of
+    the others in turn, so that an unlikely one is found too, only later.
+    """
+
+    def __init__(self, is_wanted: Callable[[str], bool], program_word: str) -> None:
+        """A process is likely if the path of its program has `program_word`."""
+        self._is_wanted = is_wanted
+        self._program_word = program_word
+        self._first_seen: dict[int, float] = {}  # by process id
+        self._likely: set[int] = set()
+        self._unswept: deque[int] = deque()
+
+    def look(self) -> dict[int, list[str]]:
+        """Return the wanted paths that each process has open, by its id."""
+        now = time.monotonic()
+        is_first = not self._first_seen
+        alive = process_ids()
+        seen = now - _YOUNG_SECONDS if is_first else now
+        self._first_seen = {pid: self._first_seen.get(pid, seen) for pid in alive}
+        self._likely.intersection_update(alive)
+        young = [pid for pid in alive if now - self._first_seen[pid] < _YOUNG_SECONDS]
+        held = {pid: self._wanted(pid) for pid in self._likely}
+        for pid in alive if is_first else young:
+            self._examine(pid, held)
+        self._sweep(held)
+        return {pid: paths for pid, paths in held.items() if paths}
+
+    def _sweep(self, held: dict[int, list[str]]) -> None:
+        if not self._unswept:
+            self._unswept.extend(self._first_seen)
+        deadline = time.perf_counter() + _SWEEP_SECONDS
+        while self._unswept and time.perf_counter() < deadline:
+            self._examine(self._unswept.popleft(), held)
+
+    def _examine(self, pid: int, held: dict[int, list[str]]) -> None:
+        if pid in held:
+            return
+        held[pid] = self._wanted(pid)
+        if held[pid] or self._program_word in _program(pid):
+            self._likely.add(pid)
+
+    def _wanted(self, pid: int) -> list[str]:
+        return [path for path in open_files(pid) if self._is_wanted(path)]

@@ -1,0 +1,1 @@
+"""What the running groks are doing."""
