@@ -3,7 +3,8 @@
 from grokview.cli.output import Json
 from grokview.render.phrases import count
 from grokview.render.safe import safe_line
-from grokview.store.model.changes import Choice, FileChange, OtherChange
+from grokview.render.wording import CHANGED_AGAIN, what_happened
+from grokview.store.model.changes import REASONS, Choice, FileChange, OtherChange
 from grokview.store.model.errors import RefusedError
 
 _LONGEST_HINT = 60
@@ -29,16 +30,19 @@ def file_json(file: FileChange, choice: Choice) -> Json:
     }
 
 
-def file_line(file: FileChange, choice: Choice) -> str:
+def file_line(file: FileChange, choice: Choice, undoing: bool = False) -> str:
+    action = "restore" if choice == "earlier" else file.action(choice)
     if file.earlier_source:
         what = "a command may have changed it first"
         remarks = _remarks(what, "", file.earlier_source, is_taken=choice == "earlier")
-        return f"  ✓ {file.action(choice):<9} {safe_line(file.path)}  ({remarks})"
+        return f"  ✓ {action:<9} {safe_line(file.path)}  ({remarks})"
     if not file.reason:
-        return f"  ✓ {file.action(choice):<9} {safe_line(file.path)}{_by(file)}"
-    what = f"{file.reason}: {safe_line(file.doubt)}" if file.doubt else file.reason
+        return f"  ✓ {action:<9} {safe_line(file.path)}{_by(file)}"
+    what = CHANGED_AGAIN if undoing else REASONS[file.reason]
+    if file.doubt:
+        what += f": {safe_line(file.doubt)}"
     remarks = _remarks(what, file.hint, file.offer, is_taken=choice != "keep")
-    return f"  ! {file.action(choice):<9} {safe_line(file.path)}  ({remarks}){_by(file)}"
+    return f"  ! {action:<9} {safe_line(file.path)}  ({remarks}){_by(file)}"
 
 
 def _by(file: FileChange) -> str:
@@ -62,14 +66,8 @@ def other_json(other: OtherChange, is_taken: bool) -> Json:
 
 
 def other_line(other: OtherChange, is_taken: bool) -> str:
-    if other.has_vanished:
-        what = "vanished"
-    elif other.restorable:
-        what = "changed"
-    else:
-        what = "new or changed"
     action = "restore" if is_taken else "keep"
-    remarks = _remarks(what, other.hint, other.source, is_taken)
+    remarks = _remarks(what_happened(other), other.hint, other.source, is_taken)
     return f"  ? {action:<9} {safe_line(other.path)}  ({remarks})"
 
 

@@ -14,7 +14,7 @@ from grokview.cli.output import progress_line, say, say_json, tell, warn
 from grokview.render.phrases import count
 from grokview.render.safe import safe_line
 from grokview.store.api import Store
-from grokview.store.model.changes import Choice, FileChange, OtherChange
+from grokview.store.model.changes import Choice, FileChange, OtherChange, warnings_given
 from grokview.store.model.errors import RefusedError, UsageError
 
 if TYPE_CHECKING:
@@ -88,7 +88,7 @@ def _choose(plan: RewindPlan, on_conflict: Choice | None, typed_paths: list[str]
             choices[file.path] = "earlier" if file.earlier_source else "overwrite"
     conflicts = [file.path for file in plan.files if file.reason and file not in named]
     kept = [path for path in conflicts if choices[path] == "keep"]
-    warnings = list(plan.warnings)
+    warnings = list(warnings_given(plan.warnings, plan.files, choices))
     if on_conflict and kept:
         warnings.append(f"Left as they are: {', '.join(kept)}.")
     undecided = [] if on_conflict else conflicts

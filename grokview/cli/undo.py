@@ -54,7 +54,7 @@ def run(options: Namespace, store: Store) -> None:
         mode = f" (mode: {plan.mode})" if plan.kind == "rewind" else ""
         say(f"{verb} {plan.subject}{mode}")
         for file in plan.files:
-            say(file_line(file, file.choice_for("keep")))
+            say(file_line(file, file.choice_for("keep"), undoing=True))
         warn(warnings)
     if options.yes and refusal:
         raise RefusedError(refusal)

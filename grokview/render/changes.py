@@ -1,14 +1,15 @@
-"""A rewind's files: each as a row, and what its choice would write."""
+"""What the choice for a file of a plan would write, and why."""
 
+from functools import partial
 from typing import NamedTuple
 
 from rich.segment import Segment
 
-from grokview.render.diffs.files import file_stat, file_view, path_within
-from grokview.render.lines import Line, Piece, fit, spread, width_of
+from grokview.render.lines import Piece, plain, wrap
 from grokview.render.palette import Palette
-from grokview.render.pieces import BLANK, text_pieces
-from grokview.render.safe import safe_line
+from grokview.render.pieces import text_pieces
+from grokview.render.safe import safe, safe_line
+from grokview.render.wording import CHANGED_AGAIN, as_sentence
 from grokview.store.model.changes import REASONS, Choice, FileChange, OtherChange
 from grokview.store.model.diffs import FileDiff
 from grokview.store.model.errors import StoreError
@@ -20,16 +21,8 @@ _EFFECTS = {
     "restore": "It will be restored.",
     "delete": "It will be deleted, since it did not exist then.",
 }
-_ROW_WORDS: dict[Choice, str] = {"keep": "leave as is", "earlier": "put back"}
-_CHANGED_AGAIN = "it has changed again since"
 _LARGEST_SHOWN = 20 << 20  # bytes
-_ACTION_WIDTH = 11
-_DETAIL_WIDTH = 23
-_NARROWEST_WITH_DETAIL = 50
-_SHORTEST_PATH = 8
-_MARK_AND_GAP = 3  # cells
 _LONGEST_HINT = 80
-_SHORTEST_COMMAND = 8  # cells; with fewer, only the diff names it
 _LONGEST_COMMAND = 300
 _MOST_COMMANDS = 5
 _WRITING_CHOICES: tuple[Choice, ...] = ("merge", "overwrite")  # the gentler first
@@ -41,6 +34,18 @@ class ChoiceKeys(NamedTuple):
     merge: str
     overwrite: str
     undo: str
+
+
+class Explanation(NamedTuple):
+    sentences: list[Segment]
+    commands: tuple[str, ...] = ()  # that changed the file
+
+    def pieces(self, is_packed: bool) -> list[Piece]:
+        """Return each sentence on a line of its own or, packed, all in one paragraph."""
+        said = [Segment(f"{safe(text)} ", style) for text, style, _ in self.sentences if text]
+        lines = [said] if is_packed else [[sentence] for sentence in said]
+        pieces = [Piece(plain(line), partial(wrap, line)) for line in lines]
+        return pieces + _command_pieces(self.commands)
 
 
 def change_diff(file: FileChange, choice: Choice) -> FileDiff:
@@ -57,70 +62,21 @@ def _compared(file: FileChange, choice: Choice) -> Choice:
     return choice
 
 
-def file_line(
-    file: FileChange, choice: Choice, diff: FileDiff | None, palette: Palette, width: int
-) -> Line:
-    action = _ROW_WORDS.get(choice, file.action(choice))
-    tone = {"leave as is": palette.muted, "overwrite": palette.bad}.get(action, palette.good)
-    detail = file_stat(diff, palette) if diff and choice != "keep" else []
-    mark = Segment("✓ ", palette.caution if file.changed_earlier else palette.good)
-    if file.reason:
-        detail = [Segment(file.reason, palette.caution)]
-        mark = Segment("! ", palette.caution)
-    label = Segment(action.ljust(_ACTION_WIDTH), tone)
-    line = [mark, Segment(safe_line(file.path)), Segment("  ")]
-    room = width - width_of(line) - width_of(detail) - _ACTION_WIDTH - _MARK_AND_GAP
-    if not file.commands or room < _SHORTEST_COMMAND:
-        return _row(mark, file.path, detail, label, width)
-    command = Segment(f"$ {safe_line(file.commands[-1], _LONGEST_COMMAND)}", palette.muted)
-    return spread([*line, *fit([command], room)], [*detail, Segment("  "), label], width)
-
-
-def other_line(other: OtherChange, choice: Choice, palette: Palette, width: int) -> Line:
-    action = Segment("leave as is", palette.muted)
-    if choice != "keep":
-        action = Segment("put back".ljust(_ACTION_WIDTH), palette.good)
-    detail = [Segment(_what_happened(other), palette.caution)]
-    return _row(Segment("? ", palette.caution), other.path, detail, action, width)
-
-
-def _what_happened(other: OtherChange) -> str:
-    if other.has_vanished:
-        return "vanished"
-    return "changed" if other.restorable else "new or changed"
-
-
-def _row(mark: Segment, path: str, detail: Line, action: Segment, width: int) -> Line:
-    right = [action]
-    if width >= _NARROWEST_WITH_DETAIL:
-        right = [*fit(detail, _DETAIL_WIDTH), action]
-    room = max(_SHORTEST_PATH, width - width_of(right) - _MARK_AND_GAP)
-    name = path_within(safe_line(path), room)
-    return spread([mark, Segment(name)], right, width)
-
-
-def change_pieces(
-    file: FileChange,
-    choice: Choice,
-    diff: FileDiff,
-    undoing: bool,
-    keys: ChoiceKeys,
-    palette: Palette,
-    side_by_side: bool = False,
-) -> list[Piece]:
-    """Return why a file is clean or a conflict, what the choice does to it, and the diff."""
-    why = _why(file, undoing)
-    tone = palette.caution if file.reason or file.changed_earlier else None
-    pieces = text_pieces(f"{safe_line(file.path)}: {why}{_probably(file.hint)}.", tone)
-    pieces += text_pieces(_effect(file, choice, keys), palette.muted)
-    pieces += _command_pieces(file.commands)
+def explain_change(
+    file: FileChange, choice: Choice, undoing: bool, keys: ChoiceKeys, palette: Palette
+) -> Explanation:
+    """Return why a file is clean or a conflict, what the choice does, and what its diff is of."""
+    why = as_sentence(f"{_why(file, undoing)}{_probably(file.hint)}")
+    tone = palette.caution if file.reason or file.changed_earlier else palette.muted
+    proposal = ""
     compared = _compared(file, choice)
-    if compared != choice:
+    if compared != choice and file.offer:
+        proposal = f"This is how {file.offer} has it, which may not be how it was then:"
+    elif compared != choice:
         proposal = f"To {file.action(compared)} it would do this:"
-        if file.offer:
-            proposal = f"This is how {file.offer} has it, which may not be how it was then:"
-        pieces += [BLANK, *text_pieces(proposal, palette.caution)]
-    return [*pieces, BLANK, *file_view(diff, palette, side_by_side).pieces]
+    effect = _effect(file, choice, keys)
+    sentences = [Segment(why, tone), Segment(effect), Segment(proposal, palette.caution)]
+    return Explanation(sentences, file.commands)
 
 
 def _command_pieces(commands: tuple[str, ...]) -> list[Piece]:
@@ -132,7 +88,7 @@ def _command_pieces(commands: tuple[str, ...]) -> list[Piece]:
 
 def _why(file: FileChange, undoing: bool) -> str:
     if undoing:
-        return _CHANGED_AGAIN if file.reason else "it has not changed since"
+        return CHANGED_AGAIN if file.reason else "it has not changed since"
     if file.reason and file.doubt:
         return f"{REASONS[file.reason]}: {safe_line(file.doubt)}"
     if file.reason:
@@ -188,39 +144,35 @@ def _probably(hint: str) -> str:
     return f" (probably `{safe_line(hint, _LONGEST_HINT)}`)" if hint else ""
 
 
-def other_pieces(
-    other: OtherChange,
-    choice: Choice,
-    keys: ChoiceKeys,
-    palette: Palette,
-    side_by_side: bool = False,
-) -> list[Piece]:
+def explain_other(
+    other: OtherChange, choice: Choice, keys: ChoiceKeys, palette: Palette
+) -> Explanation:
     """Return what is known of a file that changed with no record, and what the choice does."""
     if other.has_vanished:
-        what = "it vanished"
+        what = "It vanished"
     elif other.restorable:
-        what = "it changed"
+        what = "It changed"
     else:
-        what = "it was made or changed"
-    why = f"{what} after that prompt, and nothing recorded who did it{_probably(other.hint)}"
-    pieces = text_pieces(f"{safe_line(other.path)}: {why}.", palette.caution)
-    if other.earlier is None:
-        effect = "It will be left as it is: there is no earlier version to put back."
-        return pieces + text_pieces(effect, palette.muted)
+        what = "It was made or changed"
+    why = f"{what} after that prompt, and nothing recorded who did it{_probably(other.hint)}."
     effect = f"It will be left as it is. ({keys.overwrite} puts it back)"
-    if choice != "keep":
-        effect = f"It will be put back, whoever changed it. {keys.undo} undoes that."
     source = f"This is how {other.source} has it, which may not be how it was then:"
-    pieces += [*text_pieces(effect, palette.muted), BLANK, *text_pieces(source, palette.caution)]
-    try:
-        return [*pieces, BLANK, *_other_difference(other, palette, side_by_side)]
-    except (OSError, StoreError) as error:
-        return [*pieces, BLANK, *text_pieces(f"It cannot be read: {error}", palette.bad)]
+    if other.earlier is None:
+        effect = "It will be left as it is."
+        source = ""
+    elif choice != "keep":
+        effect = f"It will be put back, whoever changed it. {keys.undo} undoes that."
+    caution = palette.caution
+    return Explanation([Segment(why, caution), Segment(effect), Segment(source, caution)])
 
 
-def _other_difference(other: OtherChange, palette: Palette, side_by_side: bool) -> list[Piece]:
-    assert other.earlier
+def other_diff(other: OtherChange) -> FileDiff | str:
+    """Return what putting the file back would do, or why that cannot be shown."""
+    if other.earlier is None:
+        return "There is no earlier version to put back."
     if other.size > _LARGEST_SHOWN:
-        return text_pieces("It is too large to compare here.", palette.muted)
-    diff = FileDiff(other.path, other.read_now(), other.earlier.state)
-    return file_view(diff, palette, side_by_side).pieces
+        return "It is too large to compare here."
+    try:
+        return FileDiff(other.path, other.read_now(), other.earlier.state)
+    except (OSError, StoreError) as error:
+        return f"It cannot be read: {error}"

@@ -43,6 +43,20 @@ def text_pieces(text: str, style: Style | None = None) -> list[Piece]:
     return [Piece(chunk, partial(draw, chunk)) for chunk in parts if chunk]
 
 
+def marked_pieces(mark: Segment, text: str, style: Style | None = None) -> list[Piece]:
+    """Return untrusted text after a mark, with its further lines indented to match."""
+    blank = [Segment(" " * len(mark.text))]
+    pieces = text_pieces(text, style)
+    if not pieces:
+        return []
+    first = pieces[0]
+
+    def draw(width: int) -> list[Line]:
+        return indented(first.draw(width - len(mark.text)), [mark], blank)
+
+    return [Piece(first.text, draw), *inset(pieces[1:], blank)]
+
+
 def output_pieces(text: str, palette: Palette) -> list[Piece]:
     """Return a command's output in its own colours, wrapped as a terminal would."""
     parts = chunks(text.strip("\n"), _PIECE_SIZE, "\n")

@@ -188,28 +188,30 @@ class Action(Enum):
             Where.DIALOG: "Copy the sentence for grok",
         },
     )
-    DOWN = Row("down j", {Where.LISTS: "Move down", Where.PREVIEWS: "Next file"})
-    UP = Row("up k", {Where.LISTS: "Move up", Where.PREVIEWS: "Previous file"})
+    DOWN = Row("down j", {Where.LISTS | Where.PREVIEWS: "Move down"})
+    UP = Row("up k", {Where.LISTS | Where.PREVIEWS: "Move up"})
     PAGE_DOWN = Row("pagedown", {Where.LISTS: "Page down", Where.PREVIEWS: "Scroll the diff down"})
     PAGE_UP = Row("pageup", {Where.LISTS: "Page up", Where.PREVIEWS: "Scroll the diff up"})
     HALF_PAGE_DOWN = Row(
         "ctrl+d",
         {
             Where.DIFFS: "Scroll the diff down half a page",
-            Where.BLAME | Where.TIMELINE: "Half a page down",
+            Where.BLAME | Where.TIMELINE | Where.PREVIEWS: "Half a page down",
         },
     )
     HALF_PAGE_UP = Row(
         "ctrl+u",
         {
             Where.DIFFS: "Scroll the diff up half a page",
-            Where.BLAME | Where.TIMELINE: "Half a page up",
+            Where.BLAME | Where.TIMELINE | Where.PREVIEWS: "Half a page up",
         },
     )
-    TOP = Row("g home", {Where.LISTS: "Go to the top", Where.PREVIEWS: "First file"})
-    BOTTOM = Row("G end", {Where.LISTS: "Go to the bottom", Where.PREVIEWS: "Last file"})
-    NEXT_PANE = Row("tab l right", {Where.PANES | Where.TIMELINE: "Next pane"})
-    PREVIOUS_PANE = Row("shift+tab h left", {Where.PANES | Where.TIMELINE: "Previous pane"})
+    TOP = Row("g home", {Where.LISTS | Where.PREVIEWS: "Go to the top"})
+    BOTTOM = Row("G end", {Where.LISTS | Where.PREVIEWS: "Go to the bottom"})
+    NEXT_PANE = Row("tab l right", {Where.PANES | Where.TIMELINE | Where.PREVIEWS: "Next pane"})
+    PREVIOUS_PANE = Row(
+        "shift+tab h left", {Where.PANES | Where.TIMELINE | Where.PREVIEWS: "Previous pane"}
+    )
     QUIT = Row(
         "q",
         {

@@ -7,7 +7,8 @@ from functools import partial
 from typing import TYPE_CHECKING, Protocol
 
 from grokview.screens.base import Handlers
-from grokview.screens.keymap import Action
+from grokview.screens.keymap import Action, Keymap
+from grokview.widgets.bars import Hint
 
 if TYPE_CHECKING:
     from grokview.widgets.canvas import ScrollingCanvas
@@ -30,6 +31,11 @@ def movement(widget: _Scrollable, move: Callable[[int], None]) -> Handlers:
         Action.TOP: partial(widget.jump_to_share, 0),
         Action.BOTTOM: partial(widget.jump_to_share, 1),
     }
+
+
+def pane_hint(keymap: Keymap) -> Hint:
+    """Return the key bar's item. It names the first key, as the best known."""
+    return Hint(keymap.keys(Action.NEXT_PANE)[0], "pane", Action.NEXT_PANE.command)
 
 
 def pane_movement(panes: Panes, scrolled: ScrollingCanvas) -> Handlers:

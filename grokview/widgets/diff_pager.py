@@ -112,7 +112,7 @@ class DiffPager(Pager):
             self._top = self._flow.moved(self._cursor, -row_on_screen)
         else:
             self._cursor = self._start_of(0)
-            self._top = _START
+            self._top = self._flow.moved(self._cursor, -((self.size.height - 1) // 2))
         self._note_spot()
 
     def _note_spot(self) -> None:

@@ -41,7 +41,9 @@ async def test_an_edit_outlives_a_cancel_a_missing_grok_and_a_failed_one(
         await ui.told("Your edit is kept")
 
         ui.burst("R", "enter")
-        await ui.sees("Sends: Second try -qy", "grok is not on your PATH", "No file goes back")
+        await ui.sees(
+            "Sends: Second try", "       -qy", "grok is not on your PATH", "No file goes back"
+        )
         await ui.press("y", "escape")
         assert store.read(made.session).prompt_count == 2
 

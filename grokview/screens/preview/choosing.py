@@ -25,7 +25,7 @@ def hints_for_choices(screen: PreviewScreen, files: Sequence[FileChange]) -> lis
     hint = screen.keymap.hint
     conflicts = [file for file in files if file.reason]
     hints = [hint("leave", Action.LEAVE)]
-    if conflicts:
+    if any("merge" in file.states for file in conflicts):
         hints.append(hint("merge", Action.MERGE))
     hints.append(hint("overwrite", Action.OVERWRITE))
     if len(conflicts) > 1:

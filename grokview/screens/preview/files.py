@@ -8,33 +8,39 @@ from rich.segment import Segment
 
 from grokview.render.changes import (
     ChoiceKeys,
+    Explanation,
     change_diff,
-    change_pieces,
-    file_line,
-    other_line,
-    other_pieces,
+    explain_change,
+    explain_other,
+    other_diff,
 )
 from grokview.render.diffs.files import prepare
-from grokview.render.lines import Line, fit, wrap_text
+from grokview.render.lines import Line, fit, width_of, wrap_text
 from grokview.render.palette import Palette
+from grokview.render.plan_rows import FileRow, file_row, other_row
 from grokview.store.model.changes import Choice, FileChange, OtherChange
 from grokview.store.model.diffs import FileDiff
-from grokview.widgets.pager import Content
 from grokview.widgets.rows import RowList
 
 _LARGEST_TALLIED = 200_000  # bytes; a larger file is compared only when it is selected
 _LARGEST_PREPARED = 2_000_000
 _MOST_PREPARED = 40  # files
+_MOST_MEASURED = 12
+_ROWS_AROUND_A_HUNK = 7
+_ROWS_OF_EXPLANATION = 4
+_MARGINS = 2  # the cursor's bar and the scrollbar
+_STAT_CELLS = 12
+_TITLE_CELLS = 12
 
 
 class Heading(NamedTuple):
     text: str
 
 
-FileRow = FileChange | OtherChange | Heading
+Row = FileChange | OtherChange | Heading
 
 
-class FileList(RowList[FileRow]):
+class FileList(RowList[Row]):
     def __init__(self, why_empty: Callable[[], str]) -> None:
         super().__init__(self._paint_file, "files")
         self.is_heading = lambda row: isinstance(row, Heading)
@@ -54,7 +60,7 @@ class FileList(RowList[FileRow]):
         selected = self.selected_file
         self.choices = choices
         self._diffs = {}
-        rows: list[FileRow] = list(files)
+        rows: list[Row] = list(files)
         if others:
             rows += [Heading("Also changed since, by a command or by hand"), *others]
         cursor = 0
@@ -64,16 +70,51 @@ class FileList(RowList[FileRow]):
                 break
         self.show(rows, cursor)
 
-    def explanation(self, undoing: bool, keys: ChoiceKeys, is_wide: Callable[[], bool]) -> Content:
-        """Return what the diff pane shows for the selected file."""
+    def explanation(self, undoing: bool, keys: ChoiceKeys, palette: Palette) -> Explanation:
+        """Return what the selected file's choice does, and why."""
         file = self.selected_file
         if file is None:
-            return lambda _palette: []
+            return Explanation([])
         choice = self.choices[file.path]
         if isinstance(file, OtherChange):
-            return lambda palette: other_pieces(file, choice, keys, palette, is_wide())
+            return explain_other(file, choice, keys, palette)
+        return explain_change(file, choice, undoing, keys, palette)
+
+    def diff_to_show(self, file: FileChange | OtherChange) -> FileDiff | str:
+        return other_diff(file) if isinstance(file, OtherChange) else self._diff_of(file)
+
+    def columns_needed(self) -> int:
+        """Return the width at which no row and no count in the title is cut."""
+        palette = self.palette
+        widths = [width_of(self.tally(palette)) + _TITLE_CELLS]
+        for row in self.rows:
+            if isinstance(row, Heading):
+                widths.append(len(row.text) + _MARGINS)
+                continue
+            parts = self._parts(row, None, palette)
+            widths.append(parts.width + _MARGINS + (0 if parts.detail else _STAT_CELLS))
+        return max(widths)
+
+    def longest_command(self) -> int:
+        files = [row for row in self.rows if isinstance(row, FileChange) and row.commands]
+        return max((len(f"  $ {file.commands[-1]}") for file in files), default=0)
+
+    def diff_rows_needed(self, height: int) -> int:
+        """Return about how tall the first diff is. Later ones may ask for a third of the height."""
+        files = [row for row in self.rows[:_MOST_MEASURED] if not isinstance(row, Heading)]
+        if not files:
+            return 0
+        needs = [self._diff_rows(file, height) for file in files]
+        return max(needs[0], min(max(needs), height // 3))
+
+    def _diff_rows(self, file: FileChange | OtherChange, height: int) -> int:
+        if isinstance(file, OtherChange) or not _is_under(file, _LARGEST_TALLIED):
+            return max(1, height // 2)  # it would take too long to find out
         diff = self._diff_of(file)
-        return lambda palette: change_pieces(file, choice, diff, undoing, keys, palette, is_wide())
+        lines = max(len((side.data or b"").splitlines()) for side in (diff.before, diff.after))
+        changed = diff.added + diff.removed
+        shown = min(lines + changed, changed + _ROWS_AROUND_A_HUNK * len(diff.hunks))
+        return _ROWS_OF_EXPLANATION + max(1, shown)
 
     async def prepare_diffs(self) -> None:
         """Compare the first files and load their lexers, so that moving to one holds no key."""
@@ -81,21 +122,30 @@ class FileList(RowList[FileRow]):
             if isinstance(row, FileChange) and _is_under(row, _LARGEST_PREPARED):
                 await asyncio.to_thread(prepare, self._diff_of(row))
 
-    def paint_tally(self, palette: Palette, width: int, _height: int) -> list[Line]:
-        """Return the rule above the list, which counts each kind of file."""
+    def tally(self, palette: Palette) -> Line:
+        """Return the count of each kind of file."""
         files = [row for row in self.rows if isinstance(row, FileChange)]
         conflicts = [file for file in files if file.reason]
         others = [row for row in self.rows if isinstance(row, OtherChange)]
         warning = palette.caution + palette.bold
-        line = [Segment("─ ", palette.faint)] if self.rows else []
-        if conflicts:
-            line.append(Segment(f"Conflicts ({len(conflicts)}) ", warning))
-        if files:
-            line.append(Segment(f"Clean ({len(files) - len(conflicts)}) ", palette.good))
-        if others:
-            line.append(Segment(f"Also changed since ({len(others):,}) ", warning))
-        line.append(Segment("─" * width, palette.faint))
-        return [Segment.adjust_line_length(line, width)]
+        counts = [
+            ("Conflicts", len(conflicts), warning),
+            ("Clean", len(files) - len(conflicts), palette.good),
+            ("Also changed since", len(others), warning),
+        ]
+        line = []
+        for name, count, style in counts:
+            if count:
+                line += [Segment(" "), Segment(f"{name} ({count:,})", style)]
+        return line[1:]
+
+    def position(self, palette: Palette) -> Line:
+        """Return which file the cursor is on, if they are not all in view."""
+        if len(self.rows) <= self.page:
+            return []
+        is_file = [not isinstance(row, Heading) for row in self.rows]
+        number = sum(is_file[: self.cursor + 1])
+        return [Segment(f"{number:,} of {sum(is_file):,}", palette.muted)]
 
     def _diff_of(self, file: FileChange) -> FileDiff:
         choice = self.choices[file.path]
@@ -103,15 +153,21 @@ class FileList(RowList[FileRow]):
             self._diffs[file.path, choice] = change_diff(file, choice)
         return self._diffs[file.path, choice]
 
-    def _paint_file(self, row: FileRow, palette: Palette, width: int) -> list[Line]:
+    def _paint_file(self, row: Row, palette: Palette, width: int) -> list[Line]:
         if isinstance(row, Heading):
             return [fit([Segment(row.text, palette.caution + palette.bold)], width)]
-        choice = self.choices[row.path]
-        if isinstance(row, OtherChange):
-            return [other_line(row, choice, palette, width)]
-        is_small = _is_under(row, _LARGEST_TALLIED)
-        diff = self._diff_of(row) if is_small and not row.reason else None
-        return [file_line(row, choice, diff, palette, width)]
+        diff = None
+        if isinstance(row, FileChange) and not row.reason and _is_under(row, _LARGEST_TALLIED):
+            diff = self._diff_of(row)
+        return [self._parts(row, diff, palette).line(palette, width)]
+
+    def _parts(
+        self, file: FileChange | OtherChange, diff: FileDiff | None, palette: Palette
+    ) -> FileRow:
+        choice = self.choices[file.path]
+        if isinstance(file, OtherChange):
+            return other_row(file, choice, palette)
+        return file_row(file, choice, diff, palette)
 
 
 def _is_under(file: FileChange, size: int) -> bool:

@@ -2,103 +2,140 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
 
 from rich.segment import Segment
 
 from grokview.render import phrases
-from grokview.render.lines import Piece
+from grokview.render.lines import Line, Piece, width_of, wrap
 from grokview.render.palette import Palette
-from grokview.render.pieces import heading, text_pieces
+from grokview.render.pieces import heading, marked_pieces, text_pieces
 from grokview.render.safe import safe_line
+from grokview.store.model.changes import Choice, warnings_given
 
 if TYPE_CHECKING:
     from grokview.store import RevertPlan, RewindPlan
 
-_MOST_WARNINGS = 20
-_ROWS_PER_WARNING = 10  # of the screen; with fewer, the prompts get one row
-_FEWEST_PROMPTS = 3
-_ROWS_PER_PROMPT = 6  # so that the prompts take a sixth of the screen
+_COMMANDS_A_PIECE = 50
+_LONGEST_PACKED_COMMAND = 2000  # characters
+_LONGEST_PACKED_SENDING = 150  # a longer prompt to send is given in full at the end
 
 
-def rewind_remarks(plan: RewindPlan, palette: Palette, height: int | None) -> list[Piece]:
-    """Return the remarks, shortened for a screen of that height; for None, in full."""
-    pieces = text_pieces(plan.refusal or "", palette.bad + palette.bold)
-    pieces += _prompt_pieces(plan, palette, height)
-    if plan.state:
-        pieces += text_pieces(f"Also goes back: {', '.join(plan.state)}")
-    warnings = plan.warnings if height is None else plan.warnings[:_MOST_WARNINGS]
-    return pieces + warning_pieces(warnings, palette)
+@dataclass(frozen=True, kw_only=True)
+class Remarks:
+    summary: str  # the title of their pane
+    refusals: tuple[str, ...] = ()
+    sends: str = ""  # the prompt of a retry
+    first: int = 0  # the number of the first of `prompts`
+    prompts: Sequence[str] = ()
+    notes: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+    offer: str = ""
+    commands: Sequence[str] = ()  # whose effects all stay
+    covered_commands: Sequence[str] = ()  # whose effects on these files are taken back
 
 
-def checkpoints_offer(key: str, palette: Palette) -> list[Piece]:
-    text = f"{key} turns on checkpoints, so that later rewinds take back what commands do."
-    return text_pieces(text, palette.accent)
+class Sections(NamedTuple):
+    urgent: list[Piece]
+    commands: list[Piece]
+    rest: list[Piece]
+
+    def pieces(self) -> list[Piece]:
+        return self.urgent + self.commands + self.rest
 
 
-def rewind_commands(plan: RewindPlan, palette: Palette, height: int | None) -> list[Piece]:
-    uncovered = set(plan.uncovered_commands)
-    covered = [command for command in plan.commands if command not in uncovered]
-    pieces = _command_pieces(plan.uncovered_commands, palette, height)
-    return pieces + _command_pieces(covered, palette, height, are_covered=True)
-
-
-def revert_remarks(plan: RevertPlan, palette: Palette, height: int | None) -> list[Piece]:
-    pieces = text_pieces(plan.refusal or "", palette.bad + palette.bold)
-    prompts = phrases.count(len(plan.prompts), "prompt")
-    summary = f"Keeps the conversation and later work, and takes out changes of {prompts}"
-    pieces += _prompt_list(summary, plan.first, plan.prompts, palette, height)
-    if plan.folders:
-        pieces += text_pieces(f"Folders: {', '.join(plan.folders)}")
-    warnings = plan.warnings if height is None else plan.warnings[:_MOST_WARNINGS]
-    pieces += warning_pieces(warnings, palette)
-    return pieces + _command_pieces(plan.commands, palette, height)
-
-
-def warning_pieces(warnings: Sequence[str], palette: Palette) -> list[Piece]:
-    return text_pieces("\n".join(f"! {text}" for text in warnings), palette.caution)
-
-
-def _prompt_pieces(plan: RewindPlan, palette: Palette, height: int | None) -> list[Piece]:
-    prompts = phrases.count(len(plan.prompts), "prompt")
+def rewind_remarks(plan: RewindPlan, choices: Mapping[str, Choice], offer: str) -> Remarks:
+    prompts = _prompt_range(plan.before, len(plan.prompts))
+    summary = f"Drops {prompts}"
     if plan.mode == "files":
         summary = f"Keeps the conversation, and takes back the edits of {prompts}"
-    else:
-        summary = f"Drops {prompts}"
-    is_crowded = height is not None and height < _ROWS_PER_WARNING * len(plan.warnings)
-    if is_crowded:
-        summary += f", from #{plan.before}: {safe_line(plan.prompts[0])}"
-        return [heading([Segment(summary)])]
-    return _prompt_list(summary, plan.before, plan.prompts, palette, height)
+    uncovered = set(plan.uncovered_commands)
+    return Remarks(
+        summary=summary,
+        refusals=(plan.refusal,) if plan.refusal else (),
+        first=plan.before,
+        prompts=plan.prompts,
+        notes=(f"Also goes back: {', '.join(plan.state)}",) if plan.state else (),
+        warnings=warnings_given(plan.warnings, plan.files, choices),
+        offer=offer,
+        commands=plan.uncovered_commands,
+        covered_commands=[command for command in plan.commands if command not in uncovered],
+    )
 
 
-def _prompt_list(
-    summary: str, first: int, prompts: Sequence[str], palette: Palette, height: int | None
-) -> list[Piece]:
-    listed = prompts
-    if height is not None:
-        listed = listed[: max(_FEWEST_PROMPTS, height // _ROWS_PER_PROMPT)]
-    if len(listed) < len(prompts):
-        summary += f", from #{first} to #{first + len(prompts) - 1}"
-    pieces = text_pieces(f"{summary}:")
-    for number, text in enumerate(listed, first):
-        pieces.append(heading([Segment(f"  #{number} ", palette.accent), Segment(safe_line(text))]))
-    return pieces
+def revert_remarks(plan: RevertPlan, choices: Mapping[str, Choice]) -> Remarks:
+    prompts = _prompt_range(plan.first, len(plan.prompts))
+    return Remarks(
+        summary=f"Takes out changes of {prompts}",
+        refusals=(plan.refusal,) if plan.refusal else (),
+        first=plan.first,
+        prompts=plan.prompts,
+        notes=(f"Folders: {', '.join(plan.folders)}",) if plan.folders else (),
+        warnings=warnings_given(plan.warnings, plan.files, choices),
+        commands=plan.commands,
+    )
 
 
-def _command_pieces(
-    commands: Sequence[str], palette: Palette, height: int | None, are_covered: bool = False
+def _prompt_range(first: int, count: int) -> str:
+    prompts = phrases.count(count, "prompt")
+    return f"{prompts}, #{first} to #{first + count - 1}" if count > 1 else prompts
+
+
+def sections(remarks: Remarks, palette: Palette, is_packed: bool) -> Sections:
+    """Return the remarks to draw. Packed, they take fewer rows, and the warnings come early."""
+    prompts = []
+    for number, text in enumerate(remarks.prompts, remarks.first):
+        prompts.append(heading([Segment(f"#{number} ", palette.accent), Segment(safe_line(text))]))
+    leading = 1 if is_packed and len(prompts) > 2 else len(prompts)
+    sending = marked_pieces(Segment("Sends: ", palette.accent), remarks.sends, palette.bold)
+    rest = _commands(remarks.covered_commands, palette, is_packed, are_covered=True)
+    if prompts[leading:]:
+        rest += text_pieces("The later prompts:", palette.muted) + prompts[leading:]
+    if is_packed and (len(remarks.sends) > _LONGEST_PACKED_SENDING or "\n" in remarks.sends):
+        rest += sending
+        label = Segment("Sends: ", palette.accent)
+        sending = [heading([label, Segment(safe_line(remarks.sends), palette.bold)])]
+    urgent = text_pieces("\n".join(remarks.refusals), palette.bad + palette.bold)
+    urgent += sending + prompts[:leading] + text_pieces("\n".join(remarks.notes))
+    for warning in remarks.warnings:
+        urgent += marked_pieces(Segment("! ", palette.caution), warning, palette.caution)
+    commands = _commands(remarks.commands, palette, is_packed, are_covered=False)
+    return Sections(urgent, commands + text_pieces(remarks.offer, palette.accent), rest)
+
+
+def _commands(
+    commands: Sequence[str], palette: Palette, is_packed: bool, are_covered: bool
 ) -> list[Piece]:
     if not commands:
         return []
     ran = f"Ran {phrases.count(len(commands), 'command')}"
+    title = Segment(f"{ran}, whose effects stay:", palette.caution)
     if are_covered:
-        pieces = text_pieces(f"{ran}, whose effects outside these files stay:")
-    else:
-        pieces = text_pieces(f"{ran}, whose effects stay:", palette.caution)
-    if height is None:
-        return pieces + text_pieces("\n".join(f"  $ {command}" for command in commands))
-    for command in commands[:height]:
-        pieces.append(heading([Segment("  $ ", palette.muted), Segment(safe_line(command))]))
-    return pieces
+        title = Segment(f"{ran}, whose effects outside these files stay:", palette.muted)
+    if not is_packed:
+        pieces = text_pieces(title.text, title.style)
+        for command in commands:
+            pieces += marked_pieces(Segment("  $ ", palette.muted), command)
+        return pieces
+    items = [[title]]
+    for command in commands:
+        text = safe_line(command.strip().replace("\n", " ↵ "), _LONGEST_PACKED_COMMAND)
+        cut = "…" if len(command) > _LONGEST_PACKED_COMMAND else ""
+        items.append([Segment("$ ", palette.muted), Segment(text + cut)])
+    starts = range(0, len(items), _COMMANDS_A_PIECE)
+    return [Piece("", partial(_packed, items[at : at + _COMMANDS_A_PIECE])) for at in starts]
+
+
+def _packed(items: list[Line], width: int) -> list[Line]:
+    """Return the items, with as many whole ones on each line as fit."""
+    gap = Segment("  ")
+    lines: list[Line] = []
+    for item in items:
+        if lines and width_of([*lines[-1], gap, *item]) <= width:
+            lines[-1] += [gap, *item]
+        else:
+            lines += wrap(item, width)
+    return lines

@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 from rich.segment import Segment
 
-from grokview.render.lines import Line, Piece
+from grokview.render.lines import Line
 from grokview.render.palette import Palette
 from grokview.render.safe import safe_line
 from grokview.screens.base import Context, Handlers
 from grokview.screens.keymap import Action, Where
+from grokview.screens.movement import pane_hint
 from grokview.screens.preview.choosing import choice_handlers, hints_for_choices, toggle_leaving
-from grokview.screens.preview.remarks import revert_remarks
+from grokview.screens.preview.remarks import Remarks, revert_remarks
 from grokview.screens.preview.screen import Applied, PreviewScreen
 from grokview.store import RevertPlan
 from grokview.store.model.changes import Choice
@@ -55,7 +56,12 @@ class RevertScreen(PreviewScreen):
         elif self.plan.files or self.plan.folders:
             choices = hints_for_choices(self, self.plan.files)
             hints = [hint("confirm", Action.CONFIRM), *hints, *choices]
-        return [*hints, hint("in full", Action.DETAILS), hint("help", Action.HELP)]
+        return [
+            *hints,
+            pane_hint(self.keymap),
+            hint("in full", Action.DETAILS),
+            hint("help", Action.HELP),
+        ]
 
     def on_mount(self) -> None:
         self._show_plan({})
@@ -72,8 +78,11 @@ class RevertScreen(PreviewScreen):
             Segment(safe_line(self.plan.session.title), palette.muted),
         ]
 
-    def remarks(self, palette: Palette, in_full: bool) -> list[Piece]:
-        return revert_remarks(self.plan, palette, None if in_full else self.app.size.height)
+    def remarks(self) -> Remarks:
+        return revert_remarks(self.plan, self.files.choices)
+
+    def remarks_footnote(self) -> str:
+        return "The conversation and later work stay"
 
     def why_no_files(self) -> str:
         return "No file changes." if self.plan.folders else "There is nothing to revert."

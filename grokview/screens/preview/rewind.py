@@ -7,14 +7,15 @@ from typing import ClassVar, NamedTuple
 from rich.segment import Segment
 from textual import events
 
-from grokview.render.lines import Line, Piece, spread, width_of
+from grokview.render.lines import Line, spread, width_of
 from grokview.render.palette import Palette
 from grokview.render.safe import safe_line
 from grokview.screens.base import Context, Handlers
 from grokview.screens.checkpoints import turn_on
 from grokview.screens.keymap import Action, Where
+from grokview.screens.movement import pane_hint
 from grokview.screens.preview.choosing import choice_handlers, hints_for_choices, toggle_leaving
-from grokview.screens.preview.remarks import checkpoints_offer, rewind_commands, rewind_remarks
+from grokview.screens.preview.remarks import Remarks, rewind_remarks
 from grokview.screens.preview.screen import Applied, ForkInstead, PreviewScreen
 from grokview.store import RewindPlan
 from grokview.store.model.changes import Choice, Mode
@@ -59,14 +60,12 @@ class RewindScreen(PreviewScreen):
 
     def hints(self) -> Sequence[Hint]:
         hint = self.keymap.hint
-        hints = [
-            hint("cancel", Action.BACK),
-            hint("target", Action.PREVIOUS_PROMPT, Action.NEXT_PROMPT),
-        ]
+        hints = [hint("cancel", Action.BACK)]
         if not self.plan.refusal:
             hints = [hint("confirm", Action.CONFIRM), *hints, *self.choice_hints()]
         return [
             *hints,
+            pane_hint(self.keymap),
             hint("fork instead", Action.FORK),
             hint("in full", Action.DETAILS),
             hint("help", Action.HELP),
@@ -123,14 +122,16 @@ class RewindScreen(PreviewScreen):
                 labels.append(Segment(f" {key} ( ) {mode} ", palette.muted))
         return labels
 
-    def remarks(self, palette: Palette, in_full: bool) -> list[Piece]:
-        pieces = rewind_remarks(self.plan, palette, None if in_full else self.app.size.height)
+    def remarks(self) -> Remarks:
+        offer = ""
         if self.plan.uncovered_commands and not self.store.has_checkpoints_on():
-            pieces += checkpoints_offer(self.keymap.name(Action.CHECKPOINTS), palette)
-        return pieces
+            key = self.keymap.name(Action.CHECKPOINTS)
+            offer = f"{key} turns on checkpoints, so that later rewinds take back what commands do."
+        return rewind_remarks(self.plan, self.files.choices, offer)
 
-    def afterword(self, palette: Palette, in_full: bool) -> list[Piece]:
-        return rewind_commands(self.plan, palette, None if in_full else self.app.size.height)
+    def remarks_footnote(self) -> str:
+        name = self.keymap.name
+        return f"{name(Action.PREVIOUS_PROMPT)} further back  {name(Action.NEXT_PROMPT)} less far"
 
     def why_no_files(self) -> str:
         if self.plan.mode == "conversation":

@@ -5,29 +5,34 @@ from functools import partial
 from pathlib import Path
 from typing import ClassVar, NamedTuple
 
-from rich.segment import Segment
 from textual.app import ComposeResult
 from textual.containers import Container
+from textual.geometry import Size
 
 from grokview.render.changes import ChoiceKeys
-from grokview.render.lines import Line, Piece, indented
+from grokview.render.lines import Line, Piece
 from grokview.render.palette import Palette
-from grokview.screens.base import WIDE, BaseScreen, Context, Handlers
+from grokview.render.pieces import BLANK, text_pieces
+from grokview.render.safe import safe_path
+from grokview.screens.base import BaseScreen, Context, Handlers
 from grokview.screens.dialog.screen import Dialog
 from grokview.screens.jobs import start_worker
 from grokview.screens.keymap import Action
-from grokview.screens.movement import movement
+from grokview.screens.movement import movement, pane_movement
+from grokview.screens.preview.choice_pane import ChoicePane
 from grokview.screens.preview.files import FileList
+from grokview.screens.preview.layout import Needs, Part, arrange
+from grokview.screens.preview.remarks import Remarks, sections
+from grokview.screens.preview.remarks_pane import RemarksPane
 from grokview.store.model.changes import Choice, FileChange, OtherChange
 from grokview.store.model.errors import StalePlanError
 from grokview.store.model.progress import Progress
-from grokview.widgets.bars import Header, Panel
-from grokview.widgets.pager import Pager
+from grokview.widgets.bars import Header
+from grokview.widgets.canvas import ScrollingCanvas, text_width
+from grokview.widgets.pane import Pane, Panes
 
-_FEWEST_REMARK_ROWS = 4  # that a small screen still has room for
-_FEWEST_OTHER_ROWS = 9  # for the bars, some files and the start of a diff
-_AFTERWORD_ROWS = 2  # its first line, and the one that says where the rest is
-_BAR_ROWS = 3  # the header, the tally and the key bar
+_BAR_ROWS = 2  # the header and the key bar
+_FRAME = 2  # rows or columns
 
 
 class Applied:
@@ -51,47 +56,65 @@ class PreviewScreen(BaseScreen[Applied | ForkInstead | None]):
         self.is_busy = False  # writing, or making a new plan
         self.is_writing = False
         self.files = FileList(self.why_no_files)
-        self._diff = Pager(lambda _palette: [], "diff")
-        self._remarks = Panel(self._paint_remarks, "remarks")
+        name = self.keymap.name
+        way = f"{name(Action.PREVIOUS_PANE)} scrolls it, {name(Action.DETAILS)} shows it all"
+        self._remarks = RemarksPane(way, self.remarks_footnote())
+        self._files_pane = Pane(
+            self.files, "Files", "files-pane", self.files.tally, self.files_footnote
+        )
+        self._choice = ChoicePane(name(Action.DETAILS))
+        self._parts: dict[Part, Pane] = {
+            "files": self._files_pane,
+            "diff": self._choice,
+            "remarks": self._remarks,
+        }
+        self.panes = Panes(*self._parts.values(), on_change=self._lay_out)
+        self.files.report_move = self.show_choice
 
     def header_line(self, palette: Palette, width: int) -> Line:
         raise NotImplementedError
 
-    def remarks(self, palette: Palette, in_full: bool) -> list[Piece]:
+    def remarks(self) -> Remarks:
         """Return what the plan does and what to beware of, to stand above the files."""
         raise NotImplementedError
 
-    def afterword(self, palette: Palette, in_full: bool) -> list[Piece]:
-        """Return what follows the remarks, as far as there is room."""
-        return []
+    def remarks_footnote(self) -> str:
+        return ""
+
+    def files_footnote(self, palette: Palette) -> Line:
+        return self.files.position(palette)
 
     def why_no_files(self) -> str:
         raise NotImplementedError
 
     def compose(self) -> ComposeResult:
         yield Header(lambda palette, width, _height: [self.header_line(palette, width)], "header")
-        yield self._remarks
-        with Container(id="body"):
-            yield Panel(self.files.paint_tally, "tally")
-            yield self.files
-            yield self._diff
+        yield Container(*self._parts.values(), id="body")
         yield self.key_bar
 
     def handlers(self) -> Handlers:
+        diff = self._choice.diff
+        paged: ScrollingCanvas = diff
+        if self._remarks.is_in_focus:
+            paged = self._remarks.pager
+            moving = movement(paged, paged.scroll_rows)
+        elif self._choice.is_in_focus:
+            moving = movement(diff, diff.move)
+        else:
+            moving = movement(self.files, self.files.move)
+        has_pages_of_files = self._files_pane.is_in_focus and len(self.files.rows) > self.files.page
         return {
             **super().handlers(),
-            **movement(self.files, self.files.move),
-            Action.PAGE_DOWN: partial(self._diff.turn_page, 1),
-            Action.PAGE_UP: partial(self._diff.turn_page, -1),
-            Action.DETAILS: self._show_remarks_in_full,
+            **moving,
+            **pane_movement(self.panes, self.files if has_pages_of_files else paged),
+            Action.PAGE_DOWN: partial(paged.turn_page, 1),
+            Action.PAGE_UP: partial(paged.turn_page, -1),
+            Action.DETAILS: self._show_in_full,
             Action.QUIT: self.go_back,
         }
 
     def on_resize(self) -> None:
-        self._share_out_rows()
-
-    def on_row_list_moved(self) -> None:
-        self.show_choice()
+        self._lay_out()
 
     def show_files(
         self,
@@ -100,7 +123,10 @@ class PreviewScreen(BaseScreen[Applied | ForkInstead | None]):
         others: Sequence[OtherChange] = (),
     ) -> None:
         self.files.show_files(files, others, choices)
-        self._share_out_rows()
+        if not self.files.rows and self._choice.is_in_focus:
+            self.panes.focus(self._files_pane)
+        self._remarks.remarks = self.remarks()
+        self._lay_out()
         self.show_choice()
         start_worker(self, self.files.prepare_diffs, "diffs", exclusive=True)
 
@@ -110,40 +136,55 @@ class PreviewScreen(BaseScreen[Applied | ForkInstead | None]):
         keys = ChoiceKeys(
             merge=name(Action.MERGE), overwrite=name(Action.OVERWRITE), undo=name(Action.UNDO)
         )
-        self._diff.show(self.files.explanation(self.UNDOING, keys, self._diff.is_wide))
+        if file := self.files.selected_file:
+            explanation = partial(self.files.explanation, self.UNDOING, keys)
+            self._choice.show(file.path, explanation, self.files.diff_to_show(file))
         self.redraw()
 
-    def _share_out_rows(self) -> None:
-        """Give the remarks up to half the rows. When narrow, a third, and the files a quarter.
-
-        Warnings that need more take it from the files and the diff.
-        """
-        width, height = self.app.size
-        palette = self._remarks.palette
-        share = height // 2 if width >= WIDE else height // 3
-        needed = len(_drawn(self.remarks(palette, in_full=False), width)) + _AFTERWORD_ROWS
-        room = max(_FEWEST_REMARK_ROWS, share, min(needed, height - _FEWEST_OTHER_ROWS))
-        rows = min(room, len(_drawn(self._all_remarks(palette, in_full=False), width)))
-        self._remarks.styles.height = rows
-        if width >= WIDE:
-            self.files.styles.height = "1fr"
+    def redraw(self) -> None:
+        remarks = self.remarks()  # a choice can change them, and so can turning checkpoints on
+        if remarks != self._remarks.remarks:
+            self._remarks.remarks = remarks
+            self._lay_out()
         else:
-            most = min(height // 4, (height - rows - _BAR_ROWS) // 2)
-            self.files.styles.height = max(1, min(len(self.files.rows), most))
+            super().redraw()
 
-    def _all_remarks(self, palette: Palette, in_full: bool) -> list[Piece]:
-        return self.remarks(palette, in_full) + self.afterword(palette, in_full)
+    def _lay_out(self) -> None:
+        size = Size(self.app.size.width, max(0, self.app.size.height - _BAR_ROWS))
+        heights = self._remarks.measure(text_width(size.width - _FRAME), size.height)
+        needs = Needs(
+            urgent_rows=heights.urgent,
+            remark_rows=heights.roomy,
+            file_rows=len(self.files.rows),
+            file_columns=self.files.columns_needed(),
+            command_columns=self.files.longest_command(),
+            diff_rows=self.files.diff_rows_needed(size.height),
+        )
+        focus = next(part for part, pane in self._parts.items() if pane.is_in_focus)
+        regions = arrange(size, needs, focus)
+        if heights.packed <= regions["remarks"].height - _FRAME < heights.roomy:
+            # They have to be packed, so the other panes may have the rows that this frees.
+            regions = arrange(size, needs._replace(remark_rows=heights.packed), focus)
+        self._choice.display = "diff" in regions
+        for part, region in regions.items():
+            styles = self._parts[part].styles
+            styles.offset = region.offset
+            styles.width = region.width
+            styles.height = region.height
+        self._remarks.fill(heights, regions["remarks"].height - _FRAME)
+        if "diff" in regions:
+            self._choice.fit_into(regions["diff"].width - _FRAME, regions["diff"].height - _FRAME)
+        super().redraw()
 
-    def _paint_remarks(self, palette: Palette, width: int, height: int) -> list[Line]:
-        lines = _drawn(self._all_remarks(palette, in_full=False), width)
-        if len(lines) <= height:
-            return lines
-        more = f" … {self.keymap.name(Action.DETAILS)} shows the rest"
-        return [*lines[: height - 1], [Segment(more, palette.caution)]]
+    def _show_in_full(self) -> None:
+        self.app.push_screen(Dialog(self.context, self.remarks().summary, self._in_full))
 
-    def _show_remarks_in_full(self) -> None:
-        content = partial(self._all_remarks, in_full=True)
-        self.app.push_screen(Dialog(self.context, "In full", content))
+    def _in_full(self, palette: Palette) -> list[Piece]:
+        pieces = sections(self.remarks(), palette, is_packed=False).pieces()
+        if file := self.files.selected_file:
+            pieces += [BLANK, *text_pieces(safe_path(file.path), palette.bold)]
+            pieces += self._choice.explanation(palette).pieces(is_packed=False)
+        return pieces
 
     async def write(self, label: str, apply: Callable[[Progress], list[str]]) -> list[str] | None:
         """Apply the plan, and return its notes. Return None if it is stale, and needs remaking.
@@ -163,10 +204,3 @@ class PreviewScreen(BaseScreen[Applied | ForkInstead | None]):
     def go_back(self) -> None:
         if not self.is_writing:
             self.dismiss(None)
-
-
-def _drawn(pieces: list[Piece], width: int) -> list[Line]:
-    lines = []
-    for piece in pieces:
-        lines += piece.draw(width - 2)  # a column of margin on each side
-    return indented(lines, [Segment(" ")])

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from rich.segment import Segment
 
-from grokview.render.lines import Line, Piece
+from grokview.render.lines import Line
 from grokview.render.palette import Palette
-from grokview.render.pieces import text_pieces
 from grokview.render.safe import safe_line
 from grokview.screens.base import Context, Handlers
 from grokview.screens.keymap import Action, Where
-from grokview.screens.preview.remarks import warning_pieces
+from grokview.screens.movement import pane_hint
+from grokview.screens.preview.remarks import Remarks
 from grokview.screens.preview.screen import Applied, ForkInstead, PreviewScreen
 from grokview.store import UndoPlan
 from grokview.widgets.bars import Hint
@@ -46,7 +46,7 @@ class UndoScreen(PreviewScreen):
             hints.append(hint("fork the old branch", Action.FORK))
         if self.plan.obstacle:
             hints.append(hint("undo the rest", Action.LEAVE))
-        return [*hints, hint("help", Action.HELP)]
+        return [*hints, pane_hint(self.keymap), hint("help", Action.HELP)]
 
     def on_mount(self) -> None:
         self._show_plan()
@@ -61,18 +61,22 @@ class UndoScreen(PreviewScreen):
             Segment(safe_line(self.plan.session.title), palette.muted),
         ]
 
-    def remarks(self, palette: Palette, in_full: bool) -> list[Piece]:
+    def remarks(self) -> Remarks:
         plan = self.plan
-        if refusal := self._refusal():
-            pieces = text_pieces(refusal, palette.bad + palette.bold)
-        elif plan.obstacle:
+        refusal = self._refusal()
+        notes = []
+        if plan.obstacle and not refusal:
             key = self.keymap.name(Action.CONFIRM)
-            text = f"{plan.obstacle} That stays as it is, and {key} brings back the rest."
-            pieces = text_pieces(text)
-        else:
+            notes.append(f"{plan.obstacle} That stays as it is, and {key} brings back the rest.")
+        elif not refusal:
             restored = _RESTORES.get(plan.mode, "everything")
-            pieces = text_pieces(f"Brings back {restored} from before that {plan.kind}.")
-        return pieces + warning_pieces(plan.warnings, palette)
+            notes.append(f"Brings back {restored} from before that {plan.kind}.")
+        return Remarks(
+            summary="What comes back",
+            refusals=(refusal,) if refusal else (),
+            notes=tuple(notes),
+            warnings=tuple(plan.warnings),
+        )
 
     def why_no_files(self) -> str:
         return f"That {self.plan.kind} changed no file."

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from rich.segment import Segment
 
 from grokview.render import phrases
-from grokview.render.lines import Piece
+from grokview.render.lines import Line
 from grokview.render.palette import Palette
-from grokview.render.pieces import heading, text_pieces
 from grokview.render.safe import safe_line
 from grokview.screens.base import Context, Handlers
 from grokview.screens.keymap import Action
-from grokview.screens.preview.remarks import warning_pieces
+from grokview.screens.movement import pane_hint
+from grokview.screens.preview.remarks import Remarks
 from grokview.screens.preview.rewind import RewindScreen
 from grokview.store.model.errors import StoreError
 from grokview.store.model.launch import with_prompt
@@ -77,27 +78,41 @@ class RetryPreview(RewindScreen):
             hint("edit", Action.BACK),
         ]
         if not self.plan.refusal:
-            hints = [hint("rewind and send", Action.CONFIRM), *hints, *self.choice_hints()]
-        return [*hints, hint("in full", Action.DETAILS), hint("help", Action.HELP)]
+            hints = [hint("rewind and send", Action.CONFIRM), *hints]
+        return [
+            *hints,
+            pane_hint(self.keymap),
+            hint("in full", Action.DETAILS),
+            hint("help", Action.HELP),
+        ]
 
     def heading(self) -> str:
         return f"Retry #{self.plan.before}"
 
-    def remarks(self, palette: Palette, in_full: bool) -> list[Piece]:
-        pieces = text_pieces(self._obstacle, palette.bad + palette.bold)
-        if in_full:
-            pieces += text_pieces(f"Sends:\n{self._text}\n")
-        else:
-            label = Segment("Sends: ", palette.accent + palette.bold)
-            pieces.append(heading([label, Segment(safe_line(self._text), palette.bold)]))
-        pieces += warning_pieces(images_left_out(self._retry), palette)
+    def remarks(self) -> Remarks:
+        remarks = super().remarks()
+        refusals = remarks.refusals
+        notes = remarks.notes
+        if self._obstacle:
+            refusals += (self._obstacle,)
         if self.plan.refusal:
             name = self.keymap.name
-            pieces += text_pieces(
+            ways = (
                 f"{name(Action.FORK)} tries it in a fork, with the files as they are now. "
                 f"{name(Action.WORKTREE)} tries it in a worktree, with the files as they were."
             )
-        return pieces + super().remarks(palette, in_full)
+            notes = (ways, *notes)
+        warnings = (*images_left_out(self._retry), *remarks.warnings)
+        return replace(remarks, sends=self._text, refusals=refusals, notes=notes, warnings=warnings)
+
+    def remarks_footnote(self) -> str:
+        return ""
+
+    def files_footnote(self, palette: Palette) -> Line:
+        """Name the keys for the files here, since the key bar is full of the ways to send."""
+        keys = "  ".join(f"{hint.key} {hint.text}" for hint in self.choice_hints())
+        position = super().files_footnote(palette)
+        return [Segment(f"{keys}  " if position else keys, palette.muted), *position]
 
     def _explain_target(self) -> None:
         self.tell(f"A retry takes the conversation back to just before #{self.plan.before}.")

@@ -1,12 +1,13 @@
 """What going back would do to each file."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
 from grokview.store.disk.stamps import ChangeStamp
 from grokview.store.disk.states import Content, FileState, read_state
+from grokview.store.model.phrases import some_of
 
 __all__ = [
     "REASONS",
@@ -143,3 +144,35 @@ class OtherChange:
 
     def read_now(self) -> FileState:
         return read_state(self.real_path)
+
+
+def earlier_change_warnings(
+    files: Sequence[FileChange], choices: Mapping[str, Choice]
+) -> list[str]:
+    """Return what to beware of in the files that a command may have changed first."""
+    touched = [file.path for file in files if file.changed_earlier]
+    stopping = [path for path in touched if choices.get(path) not in ("earlier", "keep")]
+    passing = [path for path in touched if choices.get(path) == "earlier"]
+    warnings = []
+    if stopping:
+        warnings.append(
+            "A command ran before grok first edited these, and may have changed them too. "
+            f"They go back only as far as that edit: {some_of(stopping)}."
+        )
+    if passing:
+        warnings.append(
+            "These go back past grok's first edit, to an earlier version that may not be how "
+            f"they were then: {some_of(passing)}."
+        )
+    return warnings
+
+
+def warnings_given(
+    warnings: Sequence[str], files: Sequence[FileChange], choices: Mapping[str, Choice]
+) -> tuple[str, ...]:
+    """Return a plan's warnings as they stand once these choices are made."""
+    as_planned = earlier_change_warnings(files, {})
+    current = []
+    for warning in warnings:
+        current += earlier_change_warnings(files, choices) if warning in as_planned else [warning]
+    return tuple(current)

@@ -14,7 +14,7 @@ from grokview.store.files.checkpointed.caveats import (
 from grokview.store.files.checkpointed.joined import Joined
 from grokview.store.files.history import FileHistory, Period
 from grokview.store.files.unrecorded import UnrecordedChange
-from grokview.store.model.changes import Choice, FileChange, OtherChange
+from grokview.store.model.changes import Choice, FileChange, OtherChange, earlier_change_warnings
 from grokview.store.model.evidence import Command, Edit
 from grokview.store.model.phrases import some_of
 from grokview.store.model.progress import Progress, between, unreported
@@ -163,12 +163,7 @@ def _other(period: Period, witness: GrokWitness, change: UnrecordedChange) -> Ot
 
 
 def caveats(changes: list[FileChange]) -> list[str]:
-    caveats = []
-    if earlier := [change.path for change in changes if change.changed_earlier]:
-        caveats.append(
-            "A command ran before grok first edited these, and may have changed them too. "
-            f"They go back only as far as that edit: {', '.join(earlier)}."
-        )
+    caveats = earlier_change_warnings(changes, choices={})
     if modeless := [change.path for change in changes if change.loses_mode]:
         caveats.append(
             "Nothing recorded the permissions of these deleted files, so they would come back "
