@@ -18,7 +18,7 @@ EXAMPLE = "'\"negative total\" file:cart.py since:2w'"
 
 
 def add_arguments(parser: Parser) -> None:
-    text = 'words, "phrases", project: file: tool: source: since:'
+    text = 'words, "phrases", project: file: tool: source: since: until:'
     parser.value("query", "QUERY", text, nargs="+")
     parser.number("-n --limit", "N", "at most N sessions (default: 20)", default=20)
     parser.flag("--remote", "add the results of `grok sessions search`")

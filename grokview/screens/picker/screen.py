@@ -38,7 +38,7 @@ class PickerScreen(SessionScreen):
         self.field = SearchField(
             key=self.keymap.name(Action.SEARCH),
             invitation="search titles and everything said",
-            example='words, "a phrase", project: file: tool: source: since:',
+            example='words, "a phrase", project: file: tool: source: since: until:',
         )
         self.marks = Marks()
         self._search_keys = SearchKeys(self, self.field, self.rows, open_row=self._open)

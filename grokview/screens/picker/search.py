@@ -45,6 +45,10 @@ class PickerSearch:
     def pattern(self) -> re.Pattern[str] | None:
         return self._searcher.pattern(self.text)
 
+    @property
+    def searched_instead(self) -> str:
+        return self._searcher.searched_instead if self.rows() else ""
+
     def why_nothing(self) -> str:
         if self._is_indexing:
             return "Nothing yet. The index is still being built."
@@ -118,7 +122,9 @@ class PickerSearch:
     async def _find(self, from_top: bool = False) -> None:
         text = self.text
         try:
-            await self._searcher.find(text, self._view.listed_sessions())
+            # While the index grows, a word that it lacks may be spelled right.
+            listed = self._view.listed_sessions()
+            await self._searcher.find(text, listed, forgiving=not self._is_indexing)
         finally:
             if text == self.text:
                 self._answered.set()

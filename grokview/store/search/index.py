@@ -5,7 +5,7 @@ import os
 import sqlite3
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from grokview.store.disk.sqlite import connect, is_corruption, set_aside
 from grokview.store.disk.stamps import stamp
@@ -17,6 +17,9 @@ from grokview.store.search.database import FILE_NAME, SCHEMA
 from grokview.store.search.feed import Feed
 from grokview.store.search.query import parse_query, why_nothing
 from grokview.store.search.ranking import find
+
+if TYPE_CHECKING:
+    from grokview.store.search.typos import Correction
 
 _T = TypeVar("_T")
 
@@ -64,6 +67,15 @@ class SearchIndex:
         """Return the hits in what has been indexed so far."""
         query = parse_query(text)
         return self._with_rebuild(lambda: find(self._database, query, limit))
+
+    def find_forgiving(
+        self, text: str, limit: int, is_wanted: Callable[[], bool]
+    ) -> "Correction | None":
+        """Return the hits of the query with its typos put right, if that has any."""
+        from grokview.store.search.typos import corrected
+
+        query = parse_query(text)
+        return self._with_rebuild(lambda: corrected(self._database, query, limit, is_wanted))
 
     def find_current(self, text: str, limit: int, progress: Progress = unreported) -> list[Hit]:
         """Bring the index up to date, and return the hits."""

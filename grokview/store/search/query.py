@@ -1,7 +1,9 @@
 """Reads what the user typed. Any text is a query; none is an error."""
 
+import math
 import os
 import re
+import sys
 import time
 from datetime import date, datetime, timedelta
 from typing import NamedTuple, get_args
@@ -9,13 +11,14 @@ from typing import NamedTuple, get_args
 from grokview.store.model.session import SourceName
 from grokview.store.search.words import name_parts, spaced
 
-_FILTER_NAMES = ("project", "file", "tool", "source", "since")
+_FILTER_NAMES = ("project", "file", "tool", "source", "since", "until")
 # A word or a quoted phrase, perhaps after `name:`. The closing quote may not be typed yet.
 _PIECE = re.compile(
     r'(?:(?P<name>[A-Za-z]+):)?(?:"(?P<quoted>[^"]*)(?P<closing>"?)|(?P<bare>[^\s"]+))'
 )
 _WORD = re.compile(r"[^\W_]+")
 _DAY = 86400
+_INSTANT = 1e-6  # in seconds
 _SECONDS_BY_UNIT = {"m": 60, "h": 3600, "d": _DAY, "w": 7 * _DAY, "y": 365 * _DAY}
 _DAYS_AGO = {"today": 0, "yesterday": 1}
 _WORD_CATEGORIES = ("L", "N", "M")  # Unicode's letters, numbers and combining marks
@@ -41,30 +44,44 @@ class Term(NamedTuple):
 
 
 class Filter(NamedTuple):
-    name: str  # any of the filters' names but `since`
+    name: str  # any of the filters' names but `since` and `until`
     value: str  # in lower case
 
 
 class Query(NamedTuple):
     terms: list[Term]
     filters: list[Filter]
-    since: float  # 0 for any time
+    since: float  # with `until`, the bounds of a session's last activity; infinite if not given
+    until: float
     plain: str  # the query without its filters
+
+    @property
+    def is_filtered(self) -> bool:
+        return bool(self.filters) or math.isfinite(self.since) or math.isfinite(self.until)
+
+
+class _Period(NamedTuple):
+    start: float
+    end: float  # included
 
 
 def parse_query(text: str, now: float | None = None) -> Query:
     terms = []
     filters = []
     plain = []
-    since = 0.0
+    since = -math.inf
+    until = math.inf
     for piece in _PIECE.finditer(text.encode(errors="replace").decode()):
         typed = piece.group()
         name = (piece["name"] or "").lower()
         value = piece["bare"] or piece["quoted"]
-        if name == "since":
-            moment = _moment(value, now or time.time())
-            if moment is not None:  # otherwise it is searched for as words
-                since = moment
+        if name in ("since", "until"):
+            period = _period(value, now or time.time())
+            if period:  # otherwise it is searched for as words
+                if name == "since":
+                    since = period.start
+                else:
+                    until = period.end
                 continue
         elif name in _FILTER_NAMES:
             if value.startswith("~/"):
@@ -76,18 +93,23 @@ def parse_query(text: str, now: float | None = None) -> Query:
         if words := _words(typed):
             terms.append(Term(words, is_prefix=not piece["closing"]))
             plain.append(typed)
-    return Query(terms=terms[:_MOST_TERMS], filters=filters, since=since, plain=" ".join(plain))
+    return Query(terms[:_MOST_TERMS], filters, since=since, until=until, plain=" ".join(plain))
 
 
 def why_nothing(text: str) -> str:
     """Return what to tell a user whose query has no hit."""
     query = parse_query(text)
-    if "since:" in query.plain.lower():
-        return "Nothing matches. since: takes an age, such as 7d or 12h, or a date: 2026-01-31."
+    for name in ("since:", "until:"):
+        if name in query.plain.lower():
+            return (
+                f"Nothing matches. {name} takes an age, such as 7d or 12h, or a date: 2026-01-31."
+            )
+    if query.since > query.until:
+        return "Nothing matches, as until: is earlier than since:. Swap their values."
     if any(name == "source" for name, _ in query.filters):
         *names, last = (name for name in get_args(SourceName) if name != "remote")
         return f"Nothing matches. The sources are {', '.join(names)} and {last}."
-    fewer = "filters or words" if query.filters else "words"
+    fewer = "filters or words" if query.is_filtered else "words"
     return f"Nothing matches. Try fewer {fewer}, or the start of a word."
 
 
@@ -103,15 +125,30 @@ def _words(text: str) -> tuple[str, ...]:
     return tuple(word for word in kept.split() if _WORD.search(word))
 
 
-def _moment(text: str, now: float) -> float | None:
-    """Return the time that an age or a date stands for; None if the text is neither."""
+def _period(text: str, now: float) -> _Period | None:
+    """Return the local day or the moment that a date or an age stands for; else None."""
     word = text.lower()
     if age := re.fullmatch(r"([0-9]{1,6})([mhdwy])", word):
         number, unit = age.groups()
-        return now - int(number) * _SECONDS_BY_UNIT[unit]
+        moment = now - int(number) * _SECONDS_BY_UNIT[unit]
+        return _Period(moment, moment)
     try:
         if word in _DAYS_AGO:
             text = str(date.fromtimestamp(now) - timedelta(days=_DAYS_AGO[word]))
-        return datetime.fromisoformat(text).timestamp()
+        start = datetime.fromisoformat(text)
+        if _has_time_of_day(text):
+            return _Period(start.timestamp(), start.timestamp())
+        if start.date() == date.max:
+            return _Period(sys.float_info.max, sys.float_info.max)
+        next_midnight = start + timedelta(days=1)  # by the clock, so a day may have 25 hours
+        return _Period(start.timestamp(), next_midnight.timestamp() - _INSTANT)
     except (ValueError, OverflowError, OSError):
         return None
+
+
+def _has_time_of_day(text: str) -> bool:
+    try:
+        date.fromisoformat(text)
+    except ValueError:
+        return True
+    return False

@@ -16,7 +16,7 @@ _PART_OF_AN_ID = r"[0-9a-fA-F-]{8,36}"
 
 
 def find(database: sqlite3.Connection, query: Query, limit: int) -> list[Hit]:
-    if limit <= 0 or not (query.terms or query.filters or query.since):
+    if limit <= 0 or not (query.terms or query.is_filtered):
         return []
     with database:
         database.execute("BEGIN")  # one view of an index that may be growing
@@ -34,10 +34,10 @@ class _Search:
 
     def _filtered(self) -> set[int] | None:
         """Return the numbers of the sessions that pass the filters; None if there is no filter."""
-        if not self._query.filters and not self._query.since:
+        if not self._query.is_filtered:
             return None
-        recent = "SELECT number, cwd, source FROM sessions WHERE updated_at >= ?"
-        rows = self._run(recent, [self._query.since]).fetchall()
+        in_time = "SELECT number, cwd, source FROM sessions WHERE updated_at BETWEEN ? AND ?"
+        rows = self._run(in_time, [self._query.since, self._query.until]).fetchall()
         allowed = {number for number, _, _ in rows}
         for name, value in self._query.filters:
             if name == "project":

@@ -14,6 +14,7 @@ from grokview.store.search.process import output_of
 from grokview.store.search.query import parse_query, why_nothing
 from grokview.store.search.remote import after_local, remote_hits
 from grokview.store.search.snippets import pattern_of, snippet_of
+from grokview.store.search.typos import Correction
 from grokview.store.search.worker import worker_command
 from grokview.store.sources.registry import Sources
 
@@ -28,6 +29,7 @@ class Searcher:
         self._index = SearchIndex(places.cache, sources.searchables())
         self._local: list[Hit] = []
         self._remote: list[Hit] = []
+        self._correction: Correction | None = None
         self._in_use = threading.Lock()
         self._latest_query = ""
         self.share: float | None = None  # how far the index has got, while it is being updated
@@ -66,9 +68,14 @@ class Searcher:
     def may_have_more(self) -> bool:
         return len(self._local) >= _MOST_HITS
 
+    @property
+    def searched_instead(self) -> str:
+        """The words that the hits are for, if they are not those that were typed."""
+        return self._correction.text if self._correction else ""
+
     def pattern(self, text: str) -> re.Pattern[str] | None:
-        """Return what matches a query's words in any text."""
-        return pattern_of(parse_query(text).terms)
+        """Return what matches, in any text, the words that were searched for."""
+        return pattern_of(self._correction.terms if self._correction else parse_query(text).terms)
 
     def why_nothing(self, text: str) -> str:
         return why_nothing(text)
@@ -81,17 +88,26 @@ class Searcher:
     def forget_remote(self) -> None:
         self._remote = []
 
-    async def find(self, text: str, listed: list[Session]) -> None:
-        """Set `hits` from the index as it is, and from the titles of the listed sessions."""
+    async def find(self, text: str, listed: list[Session], forgiving: bool = False) -> None:
+        """Set `hits` from the index as it is, and from the titles of the listed sessions.
+
+        With `forgiving`, a text that nothing matches is taken to have typos.
+        """
         self._latest_query = text
         if not text:
             self._local = []
+            self._correction = None
             return
         hits = await asyncio.to_thread(self._find, text)
         known = {_identity(hit) for hit in hits}
         by_title = [hit for hit in _by_title(text, listed) if _identity(hit) not in known]
         title_count = len([hit for hit in hits if hit.field == "title"])
-        self._local = hits[:title_count] + by_title + hits[title_count:]
+        hits = hits[:title_count] + by_title + hits[title_count:]
+        correction = None
+        if forgiving and not hits:
+            correction = await asyncio.to_thread(self._correct, text)
+        self._local = correction.hits if correction else hits
+        self._correction = correction
 
     def _find(self, text: str) -> list[Hit]:
         with self._in_use:
@@ -99,9 +115,16 @@ class Searcher:
                 return []
             return self._index.find(text, _MOST_HITS)
 
-    def close(self) -> None:
+    def _correct(self, text: str) -> Correction | None:
+        def is_wanted() -> bool:
+            return text == self._latest_query
+
         with self._in_use:
-            self._latest_query = ""
+            return self._index.find_forgiving(text, _MOST_HITS, is_wanted) if is_wanted() else None
+
+    def close(self) -> None:
+        self._latest_query = ""  # which stops a correction
+        with self._in_use:
             self._index.close()
 
 
@@ -112,7 +135,7 @@ def _identity(hit: Hit) -> tuple[str, str]:
 def _by_title(text: str, sessions: list[Session]) -> list[Hit]:
     """Return a hit for each session whose title contains the text. This needs no index."""
     query = parse_query(text)
-    if query.filters or query.since:
+    if query.is_filtered:
         return []
     wanted = text.strip().lower()
     found = [
