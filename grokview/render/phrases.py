@@ -32,6 +32,31 @@ def clock(time_ms: int) -> str:
     return time.strftime("%H:%M" if is_today else "%b %d %H:%M", moment)
 
 
+def calendar_day(moment: float) -> tuple[int, int, int] | None:
+    """Return the local year, month and day; None if the time is unknown or impossible."""
+    try:
+        return time.localtime(moment)[:3] if moment else None
+    except (OverflowError, OSError, ValueError):
+        return None
+
+
+def day_name(moment: float) -> str:
+    """Return "Today", "Yesterday" or "Tuesday 22 Dec", with the year unless it is this one."""
+    day = calendar_day(moment)
+    if day is None:
+        return "Undated"
+    now = time.localtime(time.time())
+    if day == now[:3]:
+        return "Today"
+    # Not 24 hours ago, since a day may have 23 or 25.
+    last_noon = time.mktime((now.tm_year, now.tm_mon, now.tm_mday - 1, 12, 0, 0, 0, 0, -1))
+    if day == calendar_day(last_noon):
+        return "Yesterday"
+    then = time.localtime(moment)
+    name = time.strftime(f"%A {then.tm_mday} %b", then)
+    return name if then.tm_year == now.tm_year else f"{name} {then.tm_year}"
+
+
 def date_time(moment: float) -> str:
     return time.strftime("%Y-%m-%d %H:%M", time.localtime(moment))
 

@@ -104,15 +104,14 @@ class BaseScreen(ClosingScreen[_Result]):
 
     def attempt(self, work: Work, group: str = "") -> None:
         """Start work whose failure is a message. Newer work of a group replaces older."""
-        start_worker(
-            self, partial(self._tell_failure, work), group or "work", exclusive=bool(group)
-        )
+        start_worker(self, partial(self.tell_failure, work), group or "work", exclusive=bool(group))
 
     def attempt_to_the_end(self, work: Work) -> None:
         """Like `attempt`, but the work goes on when this screen is closed."""
-        start_worker(self.app, partial(self._tell_failure, work), "work")
+        start_worker(self.app, partial(self.tell_failure, work), "work")
 
-    async def _tell_failure(self, work: Work) -> None:
+    async def tell_failure(self, work: Work) -> None:
+        """Do the work, and make a message of its failure."""
         try:
             await work()
         except JobCancelledError:
@@ -129,7 +128,7 @@ class BaseScreen(ClosingScreen[_Result]):
             while True:
                 began = time.process_time()
                 if self.is_current:
-                    await self._tell_failure(work)
+                    await self.tell_failure(work)
                 busy = time.process_time() - began
                 rest = min(busy * _REST_PER_BUSY_SECOND, every * _MOST_INTERVALS_OF_REST)
                 await asyncio.sleep(max(every, rest))

@@ -158,6 +158,7 @@ class Action(Enum):
             Where.REWIND: "Fork before this prompt into a git worktree instead",
         },
     )
+    SORT = Row("s", {Where.PICKER: "Sort by activity, cost or size on disk"})
     SCOPE = Row("a", {Where.PICKER: "This project, or all"})
     FOLD = Row(
         "space",
@@ -196,21 +197,21 @@ class Action(Enum):
         "ctrl+d",
         {
             Where.DIFFS: "Scroll the diff down half a page",
-            Where.BLAME | Where.TIMELINE | Where.PREVIEWS: "Half a page down",
+            Where.BLAME | Where.SESSIONS | Where.PREVIEWS: "Half a page down",
         },
     )
     HALF_PAGE_UP = Row(
         "ctrl+u",
         {
             Where.DIFFS: "Scroll the diff up half a page",
-            Where.BLAME | Where.TIMELINE | Where.PREVIEWS: "Half a page up",
+            Where.BLAME | Where.SESSIONS | Where.PREVIEWS: "Half a page up",
         },
     )
     TOP = Row("g home", {Where.LISTS | Where.PREVIEWS: "Go to the top"})
     BOTTOM = Row("G end", {Where.LISTS | Where.PREVIEWS: "Go to the bottom"})
-    NEXT_PANE = Row("tab l right", {Where.PANES | Where.TIMELINE | Where.PREVIEWS: "Next pane"})
+    NEXT_PANE = Row("tab l right", {Where.PANES | Where.SESSIONS | Where.PREVIEWS: "Next pane"})
     PREVIOUS_PANE = Row(
-        "shift+tab h left", {Where.PANES | Where.TIMELINE | Where.PREVIEWS: "Previous pane"}
+        "shift+tab h left", {Where.PANES | Where.SESSIONS | Where.PREVIEWS: "Previous pane"}
     )
     QUIT = Row(
         "q",

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import os
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn, TypeVar
 
@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from grokview.store.model.search import Answer, Hit
     from grokview.store.model.status import Status
     from grokview.store.operations.checkup import Checkup
+    from grokview.store.operations.diffstats import Diffstats
     from grokview.store.operations.doctor import Finding
     from grokview.store.operations.export import RenderParts
     from grokview.store.operations.fork import Fork
@@ -49,12 +50,13 @@ if TYPE_CHECKING:
 
     _Plan = TypeVar("_Plan", RewindPlan, RevertPlan, UndoPlan)
 
-# Catalog, CountCache, Searcher and SessionChanges can be imported only for annotations.
+# Those of these classes that are not defined here can be imported only for annotations.
 __all__ = [
     "FOREIGN_DAYS",
     "FOREIGN_LIMIT",
     "Catalog",
     "CountCache",
+    "Diffstats",
     "Retry",
     "Searcher",
     "SessionChanges",
@@ -160,6 +162,11 @@ class Store:
         return self._sources.readable(session).relative(session, session_id)
 
     @provisional
+    def version(self, session: Session) -> str:
+        """Return a text that changes whenever the session's conversation does."""
+        return self._sources.readable(session).version(session)
+
+    @provisional
     def running_ids(self) -> frozenset[str]:
         return self._sources.running_ids()
 
@@ -230,7 +237,20 @@ class Store:
         source = self._sources.readable(parent.session)
         return fork_points(source, self.count_cache(), parent, progress)
 
+    @provisional
+    def first_own_prompt(self, fork: Session) -> Generator[float, None, str]:
+        from grokview.store.catalog.forks import first_own_prompt
+
+        return first_own_prompt(self._sources.readable(fork), fork)
+
     # What it changed
+
+    @provisional
+    def diffstats(self) -> Diffstats:
+        """Return what works out the diffstats of whole sessions, for a list of them."""
+        from grokview.store.operations.diffstats import Diffstats
+
+        return Diffstats(self._places, self._sources)
 
     @_explained()
     def diff(

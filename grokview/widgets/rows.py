@@ -79,16 +79,19 @@ class RowList(ScrollingCanvas, Generic[T]):
             if times == 2:
                 self.post_message(self.Activated())
 
+    def scroll_to_cursor(self) -> None:
+        """Scroll as little as keeps the cursor in view and the screen full."""
+        least_top = max(0, self.cursor - self.page + 1)
+        greatest_top = min(self.cursor, len(self.rows) - self.page)
+        self._top = max(least_top, min(self._top, greatest_top))
+
     def draw(self, width: int, height: int) -> list[Line]:
         palette = self.palette
         page = self.page
         count = len(self.rows)
         if not count:
             return self.when_empty(palette, width)
-        # Scroll as little as keeps the cursor in view and the screen full.
-        least_top = max(0, self.cursor - page + 1)
-        greatest_top = min(self.cursor, count - page)
-        self._top = max(least_top, min(self._top, greatest_top))
+        self.scroll_to_cursor()
         row_width = width - 2  # less the cursor's bar and the scrollbar
         lines = []
         for number, row in enumerate(self.visible_rows(), self._top):

@@ -31,7 +31,7 @@ async def test_this_project_first_and_all_on_request(case, monkeypatch):
         )
         assert "A family of forks" not in ui.text
         await ui.press("a")
-        await ui.sees("└ fork A family of forks", "  └ fork Renamed by hand")
+        await ui.sees("└ fork at #", "  └ fork at #")
         await ui.press("g", "space")
         await ui.until(lambda: "Renamed by hand" not in ui.text)
 

@@ -68,7 +68,7 @@ async def test_the_arrows_move_the_list_and_tab_returns_to_it(case):
     case("rewound")
     async with driving() as ui:
         await ui.sees("9 prompts")
-        await ui.click_on("search titles")
+        await ui.click_on("/ search")
         await ui.until(lambda: field(ui).is_editing)
         await ui.press(*"since:2000-01-01")
         await ui.sees(" 3 sessions", "↑↓ move")

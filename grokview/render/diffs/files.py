@@ -14,6 +14,7 @@ from grokview.render.lines import Line, spread, width_of
 from grokview.render.palette import Hue, Palette
 from grokview.render.pieces import BLANK, text_pieces
 from grokview.render.safe import safe_path
+from grokview.render.stats import diffstat as diffstat
 from grokview.store.model.changes import FileState
 from grokview.store.model.diffs import FileDiff, Status
 from grokview.store.model.entries import byte_size
@@ -27,11 +28,6 @@ _LETTERS: dict[Status, tuple[str, Hue]] = {
 _SHORTEST_PATH = 12  # cells
 _EXECUTABLE = 0o100
 _LONGEST_TARGET = 1000  # bytes
-
-
-def diffstat(added: int, removed: int, palette: Palette) -> Line:
-    """Return the counts of lines, such as "+3 -1"."""
-    return [Segment(f"+{added}", palette.good), Segment(f" -{removed}", palette.bad)]
 
 
 def file_row(file: FileDiff, palette: Palette, width: int) -> Line:

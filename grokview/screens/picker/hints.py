@@ -17,6 +17,18 @@ def while_typing(context: Context) -> list[Hint]:
     ]
 
 
+def in_preview(context: Context) -> list[Hint]:
+    hint = context.keymap.hint
+    return [
+        hint("scroll", Action.DOWN, Action.UP),
+        hint("to the list", Action.NEXT_PANE),
+        hint(_opening(context), Action.OPEN),
+        hint("changes", Action.CHANGES),
+        hint("continue", Action.CONTINUE),
+        hint("help", Action.HELP),
+    ]
+
+
 def with_marks(context: Context, marked: int) -> list[Hint]:
     hint = context.keymap.hint
     return [
@@ -38,6 +50,8 @@ def usual(context: Context, everywhere: bool) -> list[Hint]:
         hint("fork", Action.FORK),
         hint("search", Action.SEARCH),
         hint("this project" if everywhere else "all", Action.SCOPE),
+        hint("sort", Action.SORT),
+        hint("preview", Action.NEXT_PANE),
         hint("details", Action.DETAILS),
         hint("undo", Action.UNDO),
         hint("mark", Action.MARK),

@@ -1,45 +1,33 @@
-"""The picker's header, and what it says when it has no rows."""
-
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+"""The title of the picker's list, and what it says when it has no rows."""
 
 from rich.segment import Segment
 
 from grokview.render import phrases
-from grokview.render.lines import Line, indented, spread, wrap_text
+from grokview.render.lines import Line, indented, wrap_text
 from grokview.render.palette import Palette
 from grokview.render.safe import safe, safe_line
 from grokview.screens.base import Context
 from grokview.screens.keymap import Action
 from grokview.screens.picker.listing import Listing
-
-if TYPE_CHECKING:
-    from grokview.screens.picker.search import PickerSearch
+from grokview.screens.picker.rows import PickerRows
 
 _MARGIN = "  "
+_ORDERS = {"cost": "by cost", "size": "by size on disk"}
 
 
-def header_line(
-    context: Context,
-    listing: Listing,
-    search: PickerSearch | None,
-    marked: int,
-    palette: Palette,
-    width: int,
-) -> Line:
+def list_title(context: Context, rows: PickerRows, palette: Palette) -> Line:
+    search = rows.search
+    if search and search.searched_instead:
+        instead = f"searched for “{safe_line(search.searched_instead)}” instead"
+        return [Segment(instead, palette.caution + palette.bold), Segment(f" · {search.status()}")]
     if search and search.text:
-        scope = "searching all projects"
-        total = search.status()
-    elif listing.everywhere:
-        scope = "all projects"
-        total = _total(listing)
-    else:
-        scope = safe_line(phrases.short_path(context.store.project.root))
-        total = _total(listing)
-    left = [Segment(" grokview ", palette.accent + palette.bold), Segment(f" {scope}")]
-    right = [Segment(f"{marked} marked  ", palette.caution)] if marked else []
-    return spread(left, [*right, Segment(f"{total} ", palette.muted)], width)
+        return [Segment(f"searching all projects · {search.status()}")]
+    listing = rows.listing
+    name = phrases.project_name(context.store.project.main_root)
+    parts = ["all projects" if listing.everywhere else safe_line(name), _total(listing)]
+    if rows.arrangement.order != "activity":
+        parts.append(_ORDERS[rows.arrangement.order])
+    return [Segment(" · ".join(parts))]
 
 
 def _total(listing: Listing) -> str:
@@ -49,12 +37,10 @@ def _total(listing: Listing) -> str:
     return phrases.count(len(sessions), "session")
 
 
-def no_rows_lines(
-    context: Context, listing: Listing, search: PickerSearch | None, palette: Palette, width: int
-) -> list[Line]:
-    if search and search.text:
-        text = search.why_nothing()
-    elif listing.everywhere:
+def no_rows_lines(context: Context, rows: PickerRows, palette: Palette, width: int) -> list[Line]:
+    if rows.search and rows.search.text:
+        text = rows.search.why_nothing()
+    elif rows.listing.everywhere:
         text = (
             f"No sessions in {context.store.sessions_folder}.\n\nRun grok, and its session "
             "appears here. If its home is elsewhere, set GROK_HOME or give --home DIR.\n\n"

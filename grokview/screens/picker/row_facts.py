@@ -1,56 +1,69 @@
-"""What the picker learns of a session only once it is on screen: its counts and its preview."""
+"""What the picker learns of a session only once it is on screen: its counts, and how it forked."""
 
-from __future__ import annotations
+from collections.abc import Callable
 
-import asyncio
-from typing import TYPE_CHECKING
-
+from grokview.screens.base import AnyScreen
 from grokview.screens.jobs import in_slices
-from grokview.store.api import Store
+from grokview.screens.picker.chore import Chore
+from grokview.store.model.progress import Slices
 from grokview.store.model.session import Session
 from grokview.store.model.source import Counts
 
-if TYPE_CHECKING:
-    from grokview.store.model.details import Exchange
-
-_PREVIEW_DELAY = 0.06  # a held key passes over rows without reading them
+_QUIET_SECONDS = 0.06  # a held key passes over rows without reading them
 
 
 class RowFacts:
-    def __init__(self, store: Store) -> None:
-        self._store = store
-        self._counts = store.count_cache()
-        self._counting: dict[str, asyncio.Task[None]] = {}
-        self._previewed: Session | None = None
-        self._exchanges: list[Exchange] = []
+    def __init__(
+        self, screen: AnyScreen, on_screen: Callable[[], list[Session]], redraw: Callable[[], None]
+    ) -> None:
+        self._store = screen.store
+        self._on_screen = on_screen
+        self._redraw = redraw
+        self._counts = self._store.count_cache()
+        self._own_prompts: dict[str, str] = {}  # by path
+        self._read_at: dict[str, tuple[int, int]] = {}  # the fork's prompts then: shared, and all
+        self.chore = Chore(screen, self._load, quiet=_QUIET_SECONDS, every=1)
 
     def close(self) -> None:
-        for task in self._counting.values():
-            task.cancel()
         self._counts.close()
 
     def counts(self, session: Session) -> Counts | None:
         return self._counts.last_known(session)
 
-    def exchanges(self, session: Session) -> list[Exchange]:
-        if self._previewed and self._previewed.path == session.path:
-            return self._exchanges
-        return []
+    def bring_up_to_date(self, session: Session) -> Slices:
+        if self._counts.is_stale(session):
+            yield from self._counts.update(session)
 
-    async def load_preview(self, session: Session | None) -> None:
-        await asyncio.sleep(_PREVIEW_DELAY)
-        if session and session != self._previewed and self._store.traits(session).can("read"):
-            self._exchanges = await asyncio.to_thread(self._store.last_exchanges, session)
-            self._previewed = session
+    def own_prompt(self, session: Session) -> str | None:
+        """Return a fork's first prompt of its own: "" if it has none, None if that is not known."""
+        counts = self.counts(session)
+        if counts is None or counts.inherited_prompts is None:
+            return None
+        if counts.prompts <= counts.inherited_prompts:
+            return ""
+        return self._own_prompts.get(session.path)
 
-    async def load_counts(self, session: Session) -> bool:
-        """Bring the session's counts up to date, and return whether they were out of date."""
-        if not self._counts.is_stale(session):
-            return False
-        if session.path not in self._counting:
-            task = asyncio.create_task(in_slices(self._counts.update(session)))
-            task.add_done_callback(lambda _: self._counting.pop(session.path))
-            self._counting[session.path] = task
-        # Shielded, so that a move of the cursor does not start the count over.
-        await asyncio.shield(self._counting[session.path])
-        return True
+    def doubt_own_prompts(self) -> None:
+        """A retry replaces a prompt, and leaves their number as it was."""
+        self._read_at.clear()
+
+    async def _load(self) -> None:
+        for session in self._on_screen():
+            if self.chore.is_outdated:
+                return
+            before = self.counts(session)
+            await in_slices(self.bring_up_to_date(session))
+            counts = self.counts(session)
+            if counts != before:
+                self._redraw()
+            if counts and counts.inherited_prompts is not None:
+                await self._load_own_prompt(session, counts.inherited_prompts, counts.prompts)
+
+    async def _load_own_prompt(self, fork: Session, shared: int, prompts: int) -> None:
+        def read() -> Slices:
+            self._own_prompts[fork.path] = (yield from self._store.first_own_prompt(fork)) or "…"
+
+        if prompts > shared and self._read_at.get(fork.path) != (shared, prompts):
+            await in_slices(read())
+            self._redraw()
+        self._read_at[fork.path] = (shared, prompts)

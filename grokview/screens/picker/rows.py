@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from grokview.render.sessions import SessionRow
+from grokview.render.session_columns import Columns
+from grokview.render.session_rows import PickerRow, SessionRow
 from grokview.screens.base import MOST_WARNINGS_TOLD, AnyScreen
-from grokview.screens.picker.listing import Listing
+from grokview.screens.picker.listing import Arrangement, Listing
+from grokview.screens.picker.projects import are_several
+from grokview.screens.picker.session_list import SessionList
 from grokview.store.model.session import Session
-from grokview.widgets.rows import RowList
 
 if TYPE_CHECKING:
     from grokview.screens.picker.search import PickerSearch
@@ -17,7 +19,7 @@ if TYPE_CHECKING:
 
 class PickerRows:
     def __init__(
-        self, screen: AnyScreen, widget: RowList[SessionRow], on_shown: Callable[[], None]
+        self, screen: AnyScreen, widget: SessionList, on_shown: Callable[[], None]
     ) -> None:
         """`screen` owns the workers, and tells of their failures."""
         self._screen = screen
@@ -28,14 +30,22 @@ class PickerRows:
         self._scope_is_chosen = False
         self.cursor_keeps_its_row = False  # at first it stays at the top, while rows arrive
         self.search: PickerSearch | None = None  # made on first use
+        self.arrangement = Arrangement("activity", {}, self._store.pinned_ids())
+        self.has_several_projects = False
+        self._columns_are_for: object = None
         self.listing = Listing(self._store, everywhere=False)
-        if not self.listing.rows():
+        if not self.listing.rows(self.arrangement):
             self.listing = Listing(self._store, everywhere=True)
-        widget.rows = self.listing.rows()
+        self._show(self.listing.rows(self.arrangement), cursor=0)
+
+    @property
+    def is_searching(self) -> bool:
+        """Whether the rows are a search's results."""
+        return self.search is not None and self.search.rows() is not None
 
     @property
     def selected(self) -> SessionRow | None:
-        return self._list.selected
+        return self._list.selected_row
 
     # Keeping them up to date
 
@@ -49,12 +59,13 @@ class PickerRows:
             here = Listing(self._store, everywhere=False)
             await here.refresh()
             await here.refresh_foreign()
-            if here.rows():  # it has sessions after all: another tool's, or a removed worktree's
+            if here.sessions:  # it has sessions after all: another tool's, or a removed worktree's
                 self.listing = here
         await self.listing.refresh_foreign()
         self._show_refreshed()
 
     def _show_refreshed(self) -> None:
+        self.arrangement = self.arrangement._replace(pinned=self._store.pinned_ids())
         self.show_rows()
         if self.listing.is_complete and self.listing.has_foreign:
             self.cursor_keeps_its_row = True
@@ -62,7 +73,7 @@ class PickerRows:
     def show_rows(self, *, select: Session | None = None, from_top: bool = False) -> None:
         """Show the search's results if there are any, else the listing."""
         results = self.search.rows() if self.search else None
-        rows = self.listing.rows() if results is None else results
+        rows = self.listing.rows(self.arrangement) if results is None else results
         if select or rows is not self._list.rows:
             if select:
                 cursor = self._row_number(rows, SessionRow(select))
@@ -70,17 +81,30 @@ class PickerRows:
                 cursor = self._row_number(rows, self.selected)
             else:
                 cursor = 0
-            self._list.row_height = 1 if results is None else 2  # a result has a line for its hit
-            self._list.show(rows, cursor)
+            self._show(rows, cursor)
         self.warn_once(self.listing.warnings)
         self._on_shown()
 
-    def _row_number(self, rows: list[SessionRow], wanted: SessionRow | None) -> int:
+    def _show(self, rows: list[PickerRow], cursor: int) -> None:
+        if self.search and self.is_searching:
+            self.has_several_projects = are_several(self.search.sessions())
+        else:
+            listing = self.listing
+            self.has_several_projects = listing.everywhere and are_several(listing.sessions)
+        order = "activity" if self.is_searching else self.arrangement.order
+        columns_are_for = (self.has_several_projects, order, self.listing, self.is_searching)
+        if columns_are_for != self._columns_are_for:
+            self._columns_are_for = columns_are_for
+            self._list.use_columns(Columns(kept=None if order == "activity" else order))
+        self._list.row_height = 2 if self.is_searching else 1  # a result has a line for its hit
+        self._list.show(rows, cursor)
+
+    def _row_number(self, rows: list[PickerRow], wanted: SessionRow | None) -> int:
         """Return the number of a row among `rows`; if it is not there, the cursor's own."""
         if wanted:
             key = wanted.key
             for number, row in enumerate(rows):
-                if row.key == key:
+                if isinstance(row, SessionRow) and row.key == key:
                     return number
         return self._list.cursor
 
@@ -94,7 +118,8 @@ class PickerRows:
         return self.listing.sessions
 
     def is_at_top(self) -> bool:
-        return self._list.cursor == 0
+        above = self._list.rows[: min(self._list.cursor, 2)]
+        return all(self._list.is_heading(row) for row in above)
 
     # What the user asks of them
 

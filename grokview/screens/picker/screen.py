@@ -1,30 +1,39 @@
 """The picker's screen: it lays out the parts, and hands each key to one of them."""
 
-import asyncio
 from collections.abc import Sequence
+from functools import partial
 
 from rich.segment import Segment
 from textual.app import ComposeResult
 from textual.containers import Container
 
-from grokview.render.lines import Line, indented
+from grokview.render.lines import Line
 from grokview.render.palette import Palette
-from grokview.render.sessions import SessionRow, preview_lines, session_lines
+from grokview.render.session_rows import SessionRow
+from grokview.render.sessions import Known
 from grokview.screens.actions.continue_ import continue_session
-from grokview.screens.base import Context, Handlers, SessionScreen
+from grokview.screens.base import WIDE, Context, Handlers, SessionScreen
 from grokview.screens.keymap import Action, Where
-from grokview.screens.movement import movement
+from grokview.screens.movement import movement, pane_movement
 from grokview.screens.picker import hints
+from grokview.screens.picker.knowledge import known_of
 from grokview.screens.picker.marks import Marks
-from grokview.screens.picker.painting import header_line, no_rows_lines
+from grokview.screens.picker.painting import list_title, no_rows_lines
+from grokview.screens.picker.preview import Preview
+from grokview.screens.picker.row_diffstats import RowDiffstats
 from grokview.screens.picker.row_facts import RowFacts
 from grokview.screens.picker.rows import PickerRows
 from grokview.screens.picker.search_keys import SearchKeys
 from grokview.screens.picker.session_keys import session_handlers
+from grokview.screens.picker.session_list import SessionList
+from grokview.screens.picker.sorting import Sorting
 from grokview.store.model.session import Session
-from grokview.widgets.bars import Header, Hint, Panel
-from grokview.widgets.rows import RowList
+from grokview.widgets.bars import Hint
+from grokview.widgets.pane import Pane, Panes
 from grokview.widgets.search_field import SearchField
+
+_LIST_SHARE = 0.62  # of the height, at most, while the preview is below it
+_FRAME_LINES = 2
 
 
 class PickerScreen(SessionScreen):
@@ -32,37 +41,69 @@ class PickerScreen(SessionScreen):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self.list: RowList[SessionRow] = RowList(self._paint_row, "sessions")
-        self.list.when_empty = self._paint_no_rows
+        self.marks = Marks()
+        self.list = SessionList(self._known, self.marks)
         self.rows = PickerRows(self, self.list, on_shown=self._rows_shown)
         self.field = SearchField(
             key=self.keymap.name(Action.SEARCH),
             invitation="search titles and everything said",
             example='words, "a phrase", project: file: tool: source: since: until:',
         )
-        self.marks = Marks()
         self._search_keys = SearchKeys(self, self.field, self.rows, open_row=self._open)
-        self._preview = Panel(self._paint_preview, "preview")
-        self._facts = RowFacts(self.store)
-        self._running_ids: frozenset[str] = frozenset()
+        self._facts = RowFacts(self, lambda: self.list.on_screen, self._redraw_panes)
+        self._diffstats = RowDiffstats(self, lambda: self.list.on_screen, self._redraw_panes)
+        self._sorting = Sorting(self, self.rows, self._facts)
+        self._preview = Preview(self, lambda: self.rows.selected, self._known)
+        self._previewed: str | None = None  # a session's path
+        self._list_pane = Pane(
+            self.list, self._list_title, "sessions-pane", footnote=self._list_footnote
+        )
+        self._preview_pane = Pane(
+            self._preview, self._preview.title, "preview-pane", footnote=self._preview.footnote
+        )
+        self._panes = Panes(self._list_pane, self._preview_pane, on_change=self._focus_moved)
+        self.list.when_empty = partial(no_rows_lines, context, self.rows)
+        self.list.on_other_sessions = self._read_rows
+        self.list.report_move = self._cursor_moved
+        self._share_height()
 
     def compose(self) -> ComposeResult:
-        yield Header(self._paint_header, "header")
         yield self.field
         with Container(id="body"):
-            yield self.list
-            yield self._preview
+            yield self._list_pane
+            yield self._preview_pane
         yield self.key_bar
+
+    def on_resize(self) -> None:
+        self._share_height()
+
+    def _share_height(self) -> None:
+        """Above the preview, the list takes only the lines that it needs."""
+        width, height = self.app.size
+        most = round(height * _LIST_SHARE)
+        if width >= WIDE:
+            self._list_pane.styles.height = "1fr"
+        elif self.rows.is_searching or not self.list.rows:
+            self._list_pane.styles.height = most
+        else:
+            self._list_pane.styles.height = min(most, len(self.list.rows) + _FRAME_LINES)
 
     # Keys
 
     def handlers(self) -> Handlers:
+        if self._panes.focused is self._list_pane:
+            moves = movement(self.list, self.list.move) | pane_movement(self._panes, self.list)
+        else:
+            moves = movement(self._preview, self._preview.scroll_rows)
+            moves |= pane_movement(self._panes, self._preview)
         return {
             **super().handlers(),
-            **movement(self.list, self.list.move),
+            **moves,
             **session_handlers(self, self.marks),
             **self._search_keys.handlers(),
+            Action.SEARCH: self._start_typing,
             Action.OPEN: self._open,
+            Action.SORT: self._sorting.take_next_order,
             Action.SCOPE: self.rows.switch_scope,
             Action.FOLD: self.rows.fold,
             Action.MARK: self._toggle_mark,
@@ -72,11 +113,17 @@ class PickerScreen(SessionScreen):
     def hints(self) -> Sequence[Hint]:
         if self.field.is_editing:
             return hints.while_typing(self.context)
+        if self._panes.focused is self._preview_pane:
+            return hints.in_preview(self.context)
         if self.marks:
             return hints.with_marks(self.context, len(self.marks))
         return hints.usual(self.context, self.rows.listing.everywhere)
 
     async def on_search_field_clicked(self) -> None:
+        await self._start_typing()
+
+    async def _start_typing(self) -> None:
+        self._panes.focus(self._list_pane)
         await self._search_keys.start_typing()
 
     def on_input_changed(self) -> None:
@@ -95,57 +142,62 @@ class PickerScreen(SessionScreen):
     def on_screen_resume(self) -> None:
         if self.rows.listing.is_complete:
             self.attempt(self.rows.refresh, "refresh")
+            self._facts.doubt_own_prompts()
+            self._facts.chore.request()
+            self._diffstats.hurry()
+            self._preview.chore.request()
 
     def _start_watching(self) -> None:
         self.keep_doing(self.rows.refresh, every=1)
-        self.keep_doing(self._refresh_running, every=2)
         self.keep_doing(self.rows.refresh_foreign, every=15)
+        for part in (self._preview, self._facts, self._diffstats, self._sorting):
+            part.chore.start()
 
-    async def _refresh_running(self) -> None:
-        self._running_ids = await asyncio.to_thread(self.store.running_ids)
-        self.list.redraw()
+    def _read_rows(self) -> None:
+        self._facts.chore.request()
+        self._diffstats.chore.request()
 
     def _rows_shown(self) -> None:
+        self._share_height()
+        self._follow_cursor()
+        self._sorting.notice_new_sessions()
         self.redraw()
-        self.attempt(self._load_facts, "facts")
 
-    async def _load_facts(self) -> None:
-        await self._facts.load_preview(self.subject())
-        self._preview.redraw()
-        for row in self.list.visible_rows():
-            if await self._facts.load_counts(row.session):
-                self.list.redraw()
+    def _follow_cursor(self) -> None:
+        session = self.subject()
+        path = session.path if session else None
+        if path != self._previewed:
+            self._previewed = path
+            self._preview.show_digest()
+            self._preview.chore.request()
 
     # Painting
 
-    def _paint_header(self, palette: Palette, width: int, _height: int) -> list[Line]:
-        rows = self.rows
-        return [
-            header_line(self.context, rows.listing, rows.search, len(self.marks), palette, width)
-        ]
+    def _known(self, row: SessionRow) -> Known:
+        return known_of(row, self.rows, self._facts, self._diffstats)
 
-    def _paint_no_rows(self, palette: Palette, width: int) -> list[Line]:
-        return no_rows_lines(self.context, self.rows.listing, self.rows.search, palette, width)
+    def _list_title(self, palette: Palette) -> Line:
+        return list_title(self.context, self.rows, palette)
 
-    def _paint_row(self, row: SessionRow, palette: Palette, width: int) -> list[Line]:
-        counts = self._facts.counts(row.session)
-        is_running = row.session.id in self._running_ids
-        if not self.marks:
-            return session_lines(row, counts, is_running, palette, width)
-        mark = "✓" if row.session in self.marks and not row.is_group else " "
-        lines = session_lines(row, counts, is_running, palette, width - len(mark))
-        return indented(lines, [Segment(mark, palette.caution + palette.bold)], [Segment(" ")])
+    def _list_footnote(self, palette: Palette) -> Line:
+        notes = []
+        if self._sorting.share is not None:
+            notes.append(f"sorting… {self._sorting.share:.0%}")
+        if self.marks:
+            notes.append(f"{len(self.marks)} marked")
+        return [Segment(" · ".join(notes), palette.caution)]
 
-    def _paint_preview(self, palette: Palette, width: int, height: int) -> list[Line]:
-        session = self.subject()
-        if session is None:
-            return []
-        traits = self.store.traits(session)
-        exchanges = self._facts.exchanges(session)
-        inner_width = width - 2  # a column of margin on each side
-        key = self.keymap.name(Action.CONTINUE)
-        lines = preview_lines(session, traits, exchanges, key, palette, inner_width, height)
-        return indented(lines, [Segment(" ")])
+    def _redraw_panes(self) -> None:
+        for canvas in (self.list, self._list_pane, self._preview, self._preview_pane):
+            canvas.redraw()
+
+    def _focus_moved(self) -> None:
+        if self._panes.focused is self._preview_pane:
+            self._search_keys.stop_typing()
+            self._preview.show_whole()
+        else:
+            self._preview.show_digest()
+        self.key_bar.redraw()
 
     # The selected row
 
@@ -166,11 +218,12 @@ class PickerScreen(SessionScreen):
             self._search_keys.clear()
             self.rows.go_to(session)
 
-    def on_row_list_moved(self) -> None:
+    def _cursor_moved(self) -> None:
         self.rows.cursor_keeps_its_row = True
         self.context.dropped_prompt = None
-        self._preview.redraw()
-        self.attempt(self._load_facts, "facts")
+        self._follow_cursor()
+        self._preview_pane.redraw()
+        self._diffstats.chore.request()  # which also makes it wait for the keys
 
     def on_row_list_activated(self) -> None:
         self._open()
@@ -204,7 +257,9 @@ class PickerScreen(SessionScreen):
             self.redraw()
 
     def go_back(self) -> None:
-        if self.field.text or self.field.is_editing:
+        if self._panes.focused is self._preview_pane:
+            self._panes.focus(self._list_pane)
+        elif self.field.text or self.field.is_editing:
             self._search_keys.clear()
         elif self.marks:
             self.marks.clear()

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Protocol
 
 from grokview.render import phrases
-from grokview.render.sessions import SessionRow
+from grokview.render.session_rows import PickerRow, SessionRow
 from grokview.screens.base import AnyScreen
 from grokview.store.model.errors import StoreError
 from grokview.store.model.session import Session
@@ -32,15 +32,23 @@ class PickerSearch:
         self._screen = screen
         self._view = view
         self._searcher = screen.store.searcher()
-        self._rows: list[SessionRow] | None = None
+        self._rows: list[PickerRow] | None = None
         self._answered = asyncio.Event()  # set while the rows are those of the text
         self._answered.set()
-        self._is_indexing = False
+        self._indexed = asyncio.Event()  # set unless the index is being updated
+        self._indexed.set()
         self._is_asking_grok = False
 
-    def rows(self) -> list[SessionRow] | None:
+    @property
+    def _is_indexing(self) -> bool:
+        return not self._indexed.is_set()
+
+    def rows(self) -> list[PickerRow] | None:
         """Return the latest results; None without a text, or before the first answer."""
         return self._rows if self.text else None
+
+    def sessions(self) -> list[Session]:
+        return [hit.session for hit in self._searcher.hits]
 
     def pattern(self) -> re.Pattern[str] | None:
         return self._searcher.pattern(self.text)
@@ -73,7 +81,7 @@ class PickerSearch:
         self.text = ""
         self._rows = None
         self._answered.set()
-        for group in ("index", "find", "remote"):
+        for group in ("index", "find", "remote", "submit"):
             self._screen.workers.cancel_group(self._screen, group)
 
     def close(self) -> None:
@@ -85,11 +93,15 @@ class PickerSearch:
         self.text = text.strip()
         self._searcher.forget_remote()
         self._answered.clear()
-        self._screen.workers.cancel_group(self._screen, "remote")
+        for group in ("remote", "submit"):
+            self._screen.workers.cancel_group(self._screen, group)
         self._screen.attempt(partial(self._find, from_top=True), "find")
 
     async def when_answered(self, then: Callable[[], None]) -> None:
         await self._answered.wait()
+        while not self._rows and self._is_indexing:  # there may yet be a hit, or a typo to forgive
+            await self._indexed.wait()
+            await self._find()
         then()
 
     async def add_remote(self) -> None:
@@ -106,11 +118,11 @@ class PickerSearch:
         self._view.show_rows(from_top=False)
 
     async def _index(self) -> None:
-        self._is_indexing = True
+        self._indexed.clear()
         try:
             await self._searcher.update(self._find_again)
         finally:
-            self._is_indexing = False
+            self._indexed.set()
         await self._answered.wait()
         self._find_again()
 

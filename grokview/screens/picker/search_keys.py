@@ -19,10 +19,10 @@ class SearchKeys:
         self._open_row = open_row
 
     def handlers(self) -> Handlers:
-        handlers: Handlers = {Action.SEARCH: self.start_typing, Action.REMOTE: self._add_remote}
+        handlers: Handlers = {Action.REMOTE: self._add_remote}
         if self._field.is_editing:
             handlers[Action.SUBMIT] = self._submit
-            handlers[Action.STOP_TYPING] = self._stop_typing
+            handlers[Action.STOP_TYPING] = self.stop_typing
             handlers[Action.CLEAR] = self.clear
         return handlers
 
@@ -31,6 +31,7 @@ class SearchKeys:
 
         rows = self._rows
         rows.cursor_keeps_its_row = True
+        self._field.display = True
         await self._field.begin()
         if rows.search is None:
             rows.search = PickerSearch(screen=self._screen, view=rows)
@@ -41,12 +42,13 @@ class SearchKeys:
         if self._rows.search:
             self._rows.search.change(self._field.text)
 
-    def _stop_typing(self) -> None:
+    def stop_typing(self) -> None:
         self._field.end()
+        self._field.display = bool(self._field.text)
         self._screen.key_bar.redraw()
 
     def _submit(self) -> None:
-        self._stop_typing()
+        self.stop_typing()
         self.take_text()  # the news of the last edit may still be queued
         if search := self._rows.search:
             self._screen.attempt(partial(search.when_answered, self._open_row), "submit")
@@ -67,6 +69,7 @@ class SearchKeys:
         """Go back to the listing, with the cursor on the session that it was on."""
         row = self._rows.selected
         self._field.clear()
+        self._field.display = False
         if self._rows.search:
             self._rows.search.clear()
         self._rows.show_rows(select=row.session if row else None)

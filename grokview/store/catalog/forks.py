@@ -1,6 +1,7 @@
 """Where a session's forks left it."""
 
 import contextlib
+from collections.abc import Generator
 
 from grokview.store.catalog.counts import CountCache
 from grokview.store.model.conversation import Branch, Conversation, Turn
@@ -33,6 +34,15 @@ def fork_points(
             elif last := _last_shared(source, parent, fork, shared - 1, progress):
                 points.append(ForkPoint(fork, shared, last.position))
     return points
+
+
+def first_own_prompt(source: ReadableSource, fork: Session) -> Generator[float, None, str]:
+    """Return, in slices, how the first prompt typed in a fork begins; "" if there is none."""
+    conversation = source.open(fork)
+    yield from conversation.refresh()
+    own = conversation.prompts()[conversation.inherited_prompts() :]
+    typed = [turn for turn in own if not turn.reason] or own
+    return typed[0].preview if typed else ""
 
 
 def _last_shared(

@@ -1,7 +1,8 @@
-"""Finding the programs that sessions are handed to."""
+"""Finding the programs that sessions are handed to, and starting helpers of our own."""
 
 import os
 import shutil
+import sys
 from pathlib import Path
 
 from grokview.store.disk.errors import StoreError
@@ -21,3 +22,11 @@ def locate(program: str, home: Path) -> str:
 def environment(home: Path) -> dict[str, str]:
     """Return an environment in which grok uses the home that is being browsed."""
     return {**os.environ, "GROK_HOME": str(home)}
+
+
+def own_command(module: str, argument: str) -> list[str]:
+    """Return the command that runs `main()` of one of our modules."""
+    package_parent = str(Path(__file__).parents[3])  # the folder that holds grokview/
+    start = f"import sys; sys.path.append({package_parent!r}); from {module} import main; main()"
+    # -P keeps modules in the user's working directory from being imported.
+    return [sys.executable, "-P", "-c", start, argument]

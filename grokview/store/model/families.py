@@ -1,6 +1,6 @@
 """Nests forks and subagents under their parents."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from grokview.store.model.session import Session, newest_first
@@ -25,6 +25,11 @@ class Family:
         self.subagents: list[Family] = []
         self.newest = newest_first(session)  # the sort key of its newest member
 
+    @property
+    def updated_at(self) -> float:
+        """When any of its members was last active."""
+        return -self.newest[0]
+
     def members(self) -> Iterator[Session]:
         waiting = [self]
         while waiting:
@@ -33,10 +38,13 @@ class Family:
             waiting += family.forks + family.subagents
 
 
-def families(sessions: list[Session]) -> list[Family]:
+def families(
+    sessions: list[Session], stands_apart: Callable[[Session], bool] = lambda _session: False
+) -> list[Family]:
     """Return the families, and within them the forks and subagents, by their newest members.
 
-    A session whose parent has gone, or whose ancestors form a circle, heads its own family.
+    A session heads its own family if its parent has gone, if its ancestors form a circle, or if
+    it `stands_apart`.
     """
     nodes = [Family(session) for session in sorted(sessions, key=newest_first)]
     by_id = {node.session.id: node for node in reversed(nodes)}  # of two with one id, the newer
@@ -51,7 +59,7 @@ def families(sessions: list[Session]) -> list[Family]:
             climbed.add(node)
             node.newest = newest
             parent = by_id.get(node.session.parent_id or "")
-            if parent is None or parent in climbed:
+            if parent is None or parent in climbed or stands_apart(node.session):
                 roots.append(node)
                 break
             if node.session.is_subagent:

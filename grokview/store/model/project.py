@@ -22,6 +22,14 @@ class Project:
     def root(self) -> str:
         return self._checkout or self.directory
 
+    @property
+    def main_root(self) -> str:
+        """The root of the main checkout, which is the same from each of its worktrees."""
+        if self._checkout is None:
+            return self._real
+        shared = _shared_git_directory(Path(self._checkout))
+        return str(shared.parent) if shared.name == ".git" else self._checkout
+
     @cached_property
     def checkouts(self) -> frozenset[str]:
         """The real paths of the repository's main checkout and of its worktrees."""

@@ -81,6 +81,9 @@ class ReadableSource(Source, Protocol):
     def relative(self, session: Session, session_id: str) -> Session | None:
         """Return a session's parent or subagent, if it is still there."""
 
+    def subagents(self, session: Session) -> list[Session]:
+        """Return those that the session itself started, as far as they are still there."""
+
     def version(self, session: Session) -> str:
         """Return a text that changes whenever the session's counts may have."""
 

@@ -145,7 +145,7 @@ def _one_letter_off(word: str) -> Iterator[str]:
 
 def _letters_for(word: str) -> list[str]:
     """Return the small letters of the alphabets that the word is written in."""
-    letters = set()
+    letters: set[str] = set()
     for char in word:
         if char.isascii():
             letters.update(string.ascii_lowercase)

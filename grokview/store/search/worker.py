@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 from grokview.store.disk.posix import lower_priority
+from grokview.store.disk.programs import own_command
 from grokview.store.model.errors import StoreError
 from grokview.store.search.index import SearchIndex
 from grokview.store.sources.registry import Sources
@@ -13,10 +14,7 @@ from grokview.store.sources.registry import Sources
 
 def worker_command(cache: Path, sources: Sources) -> list[str]:
     """Return a command that prints the share done, line by line, or a line of text if it fails."""
-    package_parent = str(Path(__file__).parents[3])  # the folder that holds grokview/
-    start = f"import sys; sys.path.append({package_parent!r}); from {__name__} import main; main()"
-    # -P keeps modules in the user's working directory from being imported.
-    return [sys.executable, "-P", "-c", start, json.dumps([str(cache), *sources.settings])]
+    return own_command(__name__, json.dumps([str(cache), *sources.settings]))
 
 
 def main() -> None:

@@ -12,7 +12,7 @@ from grokview.store.model.project import Project
 from grokview.store.model.session import Session, count_inherited
 from grokview.store.model.source import Counts, Listed, Traits, Watcher
 from grokview.store.sources.grok.layout import CHAT, LOG, POINTS, USAGE
-from grokview.store.sources.grok.listing import GrokListing, relative_of
+from grokview.store.sources.grok.listing import GrokListing, relative_of, subagent_ids
 
 if TYPE_CHECKING:
     from grokview.store.model.conversation import Conversation
@@ -80,6 +80,10 @@ class GrokSource:
 
     def relative(self, session: Session, session_id: str) -> Session | None:
         return relative_of(session, session_id)
+
+    def subagents(self, session: Session) -> list[Session]:
+        found = (relative_of(session, one) for one in sorted(subagent_ids(session.directory)))
+        return [child._replace(parent_id=session.id) for child in found if child]
 
     def version(self, session: Session) -> str:
         conversation = stamp(f"{session.path}/{LOG}") or stamp(f"{session.path}/{CHAT}")
