@@ -16,11 +16,12 @@ from textual.widget import AwaitMount
 
 from grokview.render.safe import safe
 from grokview.screens.base import WIDE, AnyScreen, BaseScreen, Context, Handlers, SessionScreen
-from grokview.screens.jobs import Jobs
+from grokview.screens.jobs import Jobs, start_worker
 from grokview.screens.keymap import Action, Keymap, Where, actions_in
 from grokview.screens.places import Spot
 from grokview.screens.running import CarefulApp
 from grokview.screens.settings import configured_keymap
+from grokview.screens.statuses import Statuses, ring_for_needs
 from grokview.store.api import Store
 from grokview.store.model.session import Session
 from grokview.widgets.typed_into import TypedInto
@@ -92,6 +93,7 @@ class GrokView(CarefulApp["Launch"]):
             jobs=Jobs(self._show_progress),
             keymap=keymap,
             navigator=self,
+            statuses=Statuses(store),
             resuming=resuming,
         )
         self._bindings = BindingsMap(self.context.keymap.bindings(Where.APP))
@@ -104,6 +106,7 @@ class GrokView(CarefulApp["Launch"]):
 
     def on_mount(self) -> None:
         self.theme_changed_signal.subscribe(self, self._remember_theme)
+        self.call_after_refresh(self._start_bell)
         self._show_unread_warning()
         if self._session is None:
             self._open_picker(None)
@@ -111,6 +114,10 @@ class GrokView(CarefulApp["Launch"]):
         from grokview.screens.conversation.screen import ConversationScreen
 
         self.push_screen(ConversationScreen(self.context, self._session), self._open_picker)
+
+    def _start_bell(self) -> None:
+        if self.context.store.config().bell:
+            start_worker(self, partial(ring_for_needs, self.context.statuses, self.bell), "bell")
 
     def _open_picker(self, selected: Session | None) -> None:
         from grokview.screens.picker.screen import PickerScreen

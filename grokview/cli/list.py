@@ -1,10 +1,12 @@
 """`grokview list`: list this project's sessions, or all."""
 
+import time
 from argparse import Namespace
 
 from grokview.cli.arguments import Parser
 from grokview.cli.output import Json, say, say_json, tell, warn
 from grokview.render import phrases
+from grokview.render.status import status_clock, status_subject, status_word
 from grokview.store.api import Store
 from grokview.store.model.clock import rfc3339
 from grokview.store.model.session import Session
@@ -30,12 +32,13 @@ def run(options: Namespace, store: Store) -> None:
     ]
     sessions = [session for session in visible if options.empty or not session.is_empty]
     warn(catalog.warnings)
+    statuses = store.statuses()
+    pinned = store.pinned_ids()
     if options.json:
-        statuses = store.statuses()
-        say_json([_as_json(session, statuses.get(session.id)) for session in sessions])
+        say_json([_as_json(one, statuses.get(one.id), one.id in pinned) for one in sessions])
     elif sessions:
         for session in sessions:
-            say(_row(session, with_directory=options.all))
+            say(_row(session, statuses.get(session.id), session.id in pinned, options.all))
     elif visible:
         tell("There are only sessions in which nothing was said. --empty lists them.")
     elif options.all or not store.sessions_folder.is_dir():
@@ -44,7 +47,7 @@ def run(options: Namespace, store: Store) -> None:
         tell(f"No sessions for {store.project.root}. --all lists every project.")
 
 
-def _as_json(session: Session, status: Status | None) -> Json:
+def _as_json(session: Session, status: Status | None, is_pinned: bool) -> Json:
     return {
         "id": session.id,
         "title": session.title,
@@ -54,6 +57,7 @@ def _as_json(session: Session, status: Status | None) -> Json:
         "parent_id": session.parent_id,
         "headless": session.is_headless,
         "empty": session.is_empty,
+        "pinned": is_pinned,
         "status": status.kind if status else None,
         "activity": _activity(status) if status else None,
     }
@@ -68,13 +72,23 @@ def _activity(status: Status) -> Json:
     }
 
 
-def _row(session: Session, with_directory: bool) -> str:
+def _row(session: Session, status: Status | None, is_pinned: bool, with_directory: bool) -> str:
     age = phrases.age(session.updated_at)
-    row = f"{session.id}  {age:>4}  {_origin(session):<8}  {session.title}"
+    title = f"★ {session.title}" if is_pinned else session.title
+    row = f"{session.id}  {age:>4}  {_origin(session):<8}  {title}"
+    if status:
+        row += f"  [{_in_words(status)}]"
     if with_directory and session.cwd:
         directory = " ".join(phrases.short_path(session.cwd).split())  # on one line
         row += f"  ({directory})"
     return row
+
+
+def _in_words(status: Status) -> str:
+    if status.kind == "idle":
+        return status_word(status)
+    subject = f"{status_subject(status)} {status_clock(status, time.time())}".strip()
+    return f"{status_word(status)}: {subject}" if subject else status_word(status)
 
 
 def _origin(session: Session) -> str:

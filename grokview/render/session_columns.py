@@ -1,5 +1,6 @@
 """The columns at the right of the picker's rows: which of them fit, and how wide each is."""
 
+from collections.abc import Container
 from typing import Literal
 
 from rich.segment import Segment
@@ -22,18 +23,17 @@ _LONG_NAME = 18
 class Layout:
     """The columns of rows of one width."""
 
-    def __init__(self, widths: dict[Column, int]) -> None:
+    def __init__(self, widths: dict[Column, int], kept: Column | None) -> None:
         self.widths = widths
+        self.kept = kept
 
-    def width(self, *columns: Column) -> int:
-        """Return the cells that these columns take, or all of them, with the gap before each."""
-        shown = [column for column in columns or self.widths if column in self.widths]
-        return sum(_GAP + self.widths[column] for column in shown)
+    def width(self) -> int:
+        return sum(_GAP + width for width in self.widths.values())
 
-    def line(self, cells: Cells, *columns: Column) -> Line:
+    def line(self, cells: Cells, columns: Container[Column | None] = _ORDER) -> Line:
         line: Line = []
         for column, width in self.widths.items():
-            if columns and column not in columns:
+            if column not in columns:
                 continue
             cell = cells.get(column, [])
             if column in _NAMES:
@@ -67,9 +67,9 @@ class Columns:
 
     def _fitting(self, width: int) -> Layout:
         widths = {column: self._widest[column] for column in _ORDER if column in self._widest}
-        layout = Layout(_with_names_cut(widths, _LONG_NAME))
+        layout = Layout(_with_names_cut(widths, _LONG_NAME), self._kept)
         if width - layout.width() < _EASY_TITLE:
-            layout = Layout(_with_names_cut(widths, _SHORT_NAME))
+            layout = Layout(_with_names_cut(widths, _SHORT_NAME), self._kept)
         for column in _FIRST_TO_GO:
             if width - layout.width() < _LEAST_TITLE and column != self._kept:
                 layout.widths.pop(column, None)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import TYPE_CHECKING
 
+from rich.cells import cell_len
 from rich.segment import Segment
 
 from grokview.render import phrases
@@ -106,6 +107,8 @@ def _reply_lines(exchange: Exchange, palette: Palette, width: int) -> Iterator[L
 
         for piece in markdown_pieces(exchange.reply, palette):
             yield from piece.draw(width)
+    if exchange.last_call:
+        yield fit([Segment(f"▸ {safe_line(exchange.last_call)}", palette.muted)], width)
 
 
 def _cut(lines: list[Line], most: int, width: int) -> list[Line]:
@@ -113,4 +116,5 @@ def _cut(lines: list[Line], most: int, width: int) -> list[Line]:
     if len(lines) <= most:
         return lines
     *kept, last = lines[:most]
-    return [*kept, fit([*last, Segment(" …")], width)]
+    unpadded = Segment.adjust_line_length(last, cell_len(plain(last).rstrip()))
+    return [*kept, fit([*unpadded, Segment(" …")], width)]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, NamedTuple
 
 from rich.segment import Segment
+from rich.style import Style
 
 from grokview.render import phrases
 from grokview.render.lines import Line, fit, marked, width_of
@@ -13,12 +14,14 @@ from grokview.render.safe import safe, safe_line
 from grokview.render.session_columns import Cells, Layout
 from grokview.render.session_rows import Heading, SessionRow
 from grokview.render.stats import diffstat
+from grokview.render.status import status_clock, status_subject, status_word
 from grokview.store.model.session import Session, SourceName
 from grokview.store.model.source import Counts
 
 if TYPE_CHECKING:
     from grokview.store.model.diffs import Diffstat
     from grokview.store.model.search import Hit
+    from grokview.store.model.status import Status, StatusKind
 
 _BADGE_HUES: dict[SourceName, Hue] = {
     "claude": "orange",
@@ -26,6 +29,9 @@ _BADGE_HUES: dict[SourceName, Hue] = {
     "cursor": "purple",
     "remote": "pink",
 }
+_STATUS_SIGNS: dict[StatusKind, str] = {"working": "●", "waiting": "◆", "idle": "○"}
+_LEAST_BESIDE_A_STATUS = 20  # cells of the title
+_WIDE_STATUS = 32  # cells, for which a title is cut
 
 
 class Known(NamedTuple):
@@ -37,7 +43,9 @@ class Known(NamedTuple):
     diffstat: Diffstat | None = None
     size: float | None = None  # on disk, if the list is sorted by it
     own_prompt: str | None = None  # a fork's first
-    is_running: bool = False
+    status: Status | None = None  # if it is running
+    now: int = 0  # for the clock of that
+    folds_a_need: bool = False  # one that is folded away under it waits for the user
     is_pinned: bool = False
 
 
@@ -80,22 +88,69 @@ def session_lines(
     twig = Segment(row.twig, palette.faint)
     if row.is_group:
         text = f"{'▾' if row.is_open else '▸'} {phrases.count(row.children, 'subagent')}"
-        return [[Segment("  "), twig, Segment(text, palette.muted)]]
+        return [[Segment("  "), twig, Segment(text, palette.muted), *_folded_need(known, palette)]]
     left = [*_signs(known, palette), twig, *_badge(row, known.counts, palette)]
     left += _title(row, known, palette)
-    right = layout.line(cells)
+    notes: Line = []  # after the title, which is cut to make room for them
     if not row.is_open:
-        right.insert(0, Segment(f" ▸ {len(row.folded_ids)} more", palette.muted))
-    lines = [[*fit(left, width - width_of(right)), *right]]
+        notes.append(Segment(f" ▸ {len(row.folded_ids)} more", palette.muted))
+        notes += _folded_need(known, palette)
+    if known.status and known.status.kind != "idle":
+        right = _busy_columns(known, cells, layout, palette, width, width_of([*left, *notes]))
+    else:
+        right = layout.line(cells)
+        if known.status:
+            notes.append(Segment(f"  {status_word(known.status)}", palette.muted))
+    room = width - width_of(right)
+    title = fit(left, min(width_of(left), room - width_of(notes)))
+    lines = [[*fit([*title, *notes], room), *right]]
     if row.hit:
         lines.append(_hit_line(row.hit, palette))
     return lines
 
 
+def _busy_columns(
+    known: Known, cells: Cells, layout: Layout, palette: Palette, width: int, title_width: int
+) -> Line:
+    """Return the columns, with the status in place of the least urgent."""
+    before = layout.line(cells, ["project"])
+    after = layout.line(cells, [layout.kept, "diffstat", "age"])
+    free = width - width_of(before) - width_of(after)
+    usual = layout.width() - width_of(before) - width_of(after)
+    whole = [Segment("  "), *status_line(known, palette, free)]
+    spare = max(free - title_width, min(_WIDE_STATUS, free - _LEAST_BESIDE_A_STATUS))
+    span = max(usual, min(width_of(whole), spare))
+    return [*before, *fit([Segment("  "), *status_line(known, palette, span - 2)], span), *after]
+
+
+def status_line(known: Known, palette: Palette, width: int) -> Line:
+    """Return such as "working  pytest -q 0:42". Only its middle is cut to fit."""
+    status = known.status
+    if status is None:
+        return []
+    word = Segment(status_word(status), _status_style(status, palette))
+    if status.kind == "idle":
+        return [word]
+    subject = [Segment(f"  {safe_line(status_subject(status))}".rstrip())]
+    clock = Segment(f" {status_clock(status, known.now)}".rstrip(), palette.muted)
+    room = width - width_of([word, clock])
+    return [word, *fit(subject, min(room, width_of(subject))), clock]
+
+
+def _status_style(status: Status, palette: Palette) -> Style:
+    if status.kind == "waiting":
+        return palette.caution + palette.bold
+    return palette.good if status.kind == "working" else palette.muted
+
+
+def _folded_need(known: Known, palette: Palette) -> Line:
+    return [Segment(" ◆ needs you", palette.caution + palette.bold)] if known.folds_a_need else []
+
+
 def _signs(known: Known, palette: Palette) -> Line:
     signs = []
-    if known.is_running:
-        signs.append(Segment("● ", palette.good))
+    if status := known.status:
+        signs.append(Segment(f"{_STATUS_SIGNS[status.kind]} ", _status_style(status, palette)))
     if known.is_pinned:
         signs.append(Segment("★ ", palette.caution))
     return signs or [Segment("  ")]

@@ -1,6 +1,11 @@
 """The words for what a running session is doing."""
 
-from grokview.store.model.status import Status
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from grokview.store.model.status import Status
 
 _WORDS = {"working": "working", "waiting": "needs you", "idle": "idle"}
 

@@ -15,6 +15,7 @@ from grokview.screens.closing import ClosingScreen
 from grokview.screens.jobs import JobCancelledError, Jobs, Work, start_worker
 from grokview.screens.keymap import Action, Keymap, Where, actions_in
 from grokview.screens.places import Navigator
+from grokview.screens.statuses import Statuses
 from grokview.store.api import Store
 from grokview.store.model.errors import StoreError, describe
 from grokview.store.model.session import Session
@@ -44,6 +45,7 @@ class Context:
     jobs: Jobs
     keymap: Keymap
     navigator: Navigator
+    statuses: Statuses
     resuming: bool = False  # under `grokview resume`, where opening a session resumes it
     dropped_prompt: str | None = None  # on offer for copying, after a rewind
 

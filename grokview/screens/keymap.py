@@ -158,6 +158,7 @@ class Action(Enum):
             Where.REWIND: "Fork before this prompt into a git worktree instead",
         },
     )
+    WAITING = Row("w", {Where.PICKER: "Go to the next session that needs you, in any project"})
     SORT = Row("s", {Where.PICKER: "Sort by activity, cost or size on disk"})
     SCOPE = Row("a", {Where.PICKER: "This project, or all"})
     FOLD = Row(

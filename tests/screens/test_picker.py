@@ -46,7 +46,7 @@ async def test_rows_come_and_go_while_the_cursor_stays(case, workspace):
         patch_json(older.directory / "summary.json", generated_title="Renamed")
         shutil.rmtree(newer.directory)
         with held_open(older.directory):
-            await ui.sees("Brand new", "● Renamed")
+            await ui.sees("Brand new", "○ Renamed  idle")
         assert "Killed" not in ui.text
         assert selected(ui).id == older.id
 

@@ -30,9 +30,9 @@ async def test_a_fork_in_a_worktree_appears_at_once(project, made, home, monkeyp
     async with driving() as ui:
         await ui.sees("1 prompt")
         await ui.press("F")
-        await ui.sees("└ worktree Handmade")
+        await ui.sees("└ worktree at #1: no prompt of its own yet")
         await ui.app.screen.rows.listing.refresh()
-        assert len(ui.app.screen.rows.listing.rows()) == 2
+        assert len(ui.app.screen.rows.listing.sessions) == 2
         assert "Elsewhere" not in ui.text
 
 
@@ -48,5 +48,5 @@ async def test_a_fork_in_a_standalone_worktree_keeps_the_projects_list(
     async with driving() as ui:
         await ui.sees("Apart", "1 session")
         await ui.press("f")
-        await ui.sees("└ fork Apart")
+        await ui.sees("└ fork at #1: no prompt of its own yet")
         assert "Elsewhere" not in ui.text

@@ -78,5 +78,5 @@ async def test_the_arrows_move_the_list_and_tab_returns_to_it(case):
         await ui.press("tab", "k")
         assert ui.app.screen.list.cursor == 0
         await ui.sees("/ since:2000-01-01", "r rewind")
-        await ui.press("tab", "j")
+        await ui.press("tab", "tab", "j")  # to the preview, and back
         assert ui.app.screen.list.cursor == 1

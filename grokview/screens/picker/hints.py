@@ -40,9 +40,11 @@ def with_marks(context: Context, marked: int) -> list[Hint]:
     ]
 
 
-def usual(context: Context, everywhere: bool) -> list[Hint]:
+def usual(context: Context, everywhere: bool, is_needed: bool) -> list[Hint]:
     hint = context.keymap.hint
+    urgent = [hint("who needs you", Action.WAITING)] if is_needed else []
     return [
+        *urgent,
         hint(_opening(context), Action.OPEN),
         hint("changes", Action.CHANGES),
         hint("continue", Action.CONTINUE),

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 
 from rich.segment import Segment
 
-from grokview.render.lines import Line, indented, wrap_text
+from grokview.render.lines import Line, indented, wrap, wrap_text
 from grokview.render.palette import Palette
 from grokview.render.safe import safe_line
 from grokview.render.session_preview import digest, fact_lines, facts_of, whole_exchange
 from grokview.render.session_rows import SessionRow
-from grokview.render.sessions import Known
+from grokview.render.sessions import Known, status_line
 from grokview.screens.base import AnyScreen
 from grokview.screens.keymap import Action
 from grokview.screens.picker.chore import Chore
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from grokview.store.model.details import Exchange
 
 _QUIET_SECONDS = 0.06  # a held key passes over rows without reading them
+_STATUS_LINES = 2  # about, since it is cut before it is wrapped
 _TALL = 14  # lines, from which the facts stand above the exchanges rather than in the frame
 
 
@@ -97,6 +98,9 @@ class Preview(ScrollingCanvas):
         session = row.session
         is_tall = height >= _TALL
         lines = self._facts(palette, width) if is_tall else []
+        known = self._known(row)
+        if known.status and known.status.kind != "idle":
+            lines += wrap(status_line(known, palette, _STATUS_LINES * width), width)
         if session.problem:
             lines += wrap_text(f"! {safe_line(session.problem)}", width, palette.caution)
         traits = self._store.traits(session)

@@ -17,6 +17,7 @@ from grokview.screens.keymap import Action, Where
 from grokview.screens.movement import movement, pane_movement
 from grokview.screens.picker import hints
 from grokview.screens.picker.knowledge import known_of
+from grokview.screens.picker.live import Live
 from grokview.screens.picker.marks import Marks
 from grokview.screens.picker.painting import list_title, no_rows_lines
 from grokview.screens.picker.preview import Preview
@@ -54,9 +55,14 @@ class PickerScreen(SessionScreen):
         self._diffstats = RowDiffstats(self, lambda: self.list.on_screen, self._redraw_panes)
         self._sorting = Sorting(self, self.rows, self._facts)
         self._preview = Preview(self, lambda: self.rows.selected, self._known)
+        self._live = Live(self, self.rows, self._redraw_panes, on_turn=self._turn_changed)
         self._previewed: str | None = None  # a session's path
         self._list_pane = Pane(
-            self.list, self._list_title, "sessions-pane", footnote=self._list_footnote
+            self.list,
+            self._list_title,
+            "sessions-pane",
+            remark=self._live.remark,
+            footnote=self._list_footnote,
         )
         self._preview_pane = Pane(
             self._preview, self._preview.title, "preview-pane", footnote=self._preview.footnote
@@ -103,6 +109,7 @@ class PickerScreen(SessionScreen):
             **self._search_keys.handlers(),
             Action.SEARCH: self._start_typing,
             Action.OPEN: self._open,
+            Action.WAITING: self._live.go_to_next_need,
             Action.SORT: self._sorting.take_next_order,
             Action.SCOPE: self.rows.switch_scope,
             Action.FOLD: self.rows.fold,
@@ -117,7 +124,7 @@ class PickerScreen(SessionScreen):
             return hints.in_preview(self.context)
         if self.marks:
             return hints.with_marks(self.context, len(self.marks))
-        return hints.usual(self.context, self.rows.listing.everywhere)
+        return hints.usual(self.context, self.rows.listing.everywhere, bool(self._live.needs))
 
     async def on_search_field_clicked(self) -> None:
         await self._start_typing()
@@ -152,6 +159,11 @@ class PickerScreen(SessionScreen):
         self.keep_doing(self.rows.refresh_foreign, every=15)
         for part in (self._preview, self._facts, self._diffstats, self._sorting):
             part.chore.start()
+        self.attempt(self._live.watch)
+
+    def _turn_changed(self) -> None:
+        self.key_bar.redraw()
+        self._preview.chore.request()
 
     def _read_rows(self) -> None:
         self._facts.chore.request()
@@ -174,7 +186,7 @@ class PickerScreen(SessionScreen):
     # Painting
 
     def _known(self, row: SessionRow) -> Known:
-        return known_of(row, self.rows, self._facts, self._diffstats)
+        return known_of(row, self.rows, self._facts, self._diffstats, self._live)
 
     def _list_title(self, palette: Palette) -> Line:
         return list_title(self.context, self.rows, palette)

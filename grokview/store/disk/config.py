@@ -22,6 +22,7 @@ class CheckpointSettings(NamedTuple):
 class Config(NamedTuple):
     """Each field but `warning` is a setting or a table. Its default says what it may hold."""
 
+    bell: bool = False  # whether the terminal rings when a session needs the user
     checkpoints: CheckpointSettings = CheckpointSettings()
     keys: dict[str, object] = {}  # noqa: RUF012  (never changed; screens/rebinding.py checks it)
     warning: str = ""

@@ -42,3 +42,4 @@ class Exchange:
     reason: str | None
     prompt: str
     reply: str
+    last_call: str = ""  # if the turn went on after that reply
