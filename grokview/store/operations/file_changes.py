@@ -26,7 +26,7 @@ def plan_change(trail: Trail, period: Period, workspace: Workspace) -> FileChang
     doubt = next((change.doubt for change in trail.changes if change.doubt), "")
     if source := _moved_from(trail, period):
         reasons.add("only_copy")
-        doubt = f"a command may have moved it here from {source}"
+        doubt = f"a command may have moved or made it from {source}"
         merged = None
     may_hide_link = not trail.is_checkpointed
     is_made = earliest is not None and not earliest.exists

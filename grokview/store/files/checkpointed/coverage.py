@@ -69,7 +69,7 @@ class Coverage:
         if not claims:
             return None
         claims.sort(key=lambda claim: claim.run.started, reverse=True)
-        doubts = [claim.doubt for claim in claims]
+        doubts = [claim.doubt for claim in claims if latest > claim.sure_until]
         if all(claim.cut_off < changed_at < math.inf for claim in claims):
             doubts.append(_AFTER_CANCEL)
         began = min(claim.began for claim in claims)

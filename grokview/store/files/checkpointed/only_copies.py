@@ -1,4 +1,4 @@
-"""Finds files that a command moved in from where checkpoints do not look, and cannot put back."""
+"""Finds files that a command moved or made from something that checkpoints cannot put back."""
 
 import os
 from collections import defaultdict
@@ -7,9 +7,11 @@ from typing import NamedTuple
 from grokview.store.disk.posix import birth_time
 from grokview.store.files.checkpointed.intervals import Interval
 from grokview.store.files.checkpointed.joined import Joined
+from grokview.store.files.checkpointed.lost_inputs import LostInputs
 from grokview.store.files.checkpointed.steps import Step
 
 _CLOCK_TICK = 0.02  # seconds by which a file's times may lag
+_PACKED = (".gz", ".bz2", ".xz", ".zst", ".lz4", ".br", ".gpg")
 
 
 class Arrival(NamedTuple):
@@ -23,12 +25,14 @@ class _Departures(NamedTuple):
     stored: dict[bytes | None, list[str]]  # names, by the hash of what they held
     unstored_files: dict[int | None, str]  # names, by size
     unstored_directory: str
+    gone_stems: dict[str, str]  # the names of unstored files that went, by `_stem`
 
 
 class OnlyCopies:
     def __init__(self, joined: Joined) -> None:
         self._joined = joined
         self._departures: dict[Interval, _Departures] = {}
+        self._lost_inputs = LostInputs(joined)
 
     def arrivals(self, path: str) -> list[Arrival]:
         found = []
@@ -58,9 +62,15 @@ class OnlyCopies:
         left = self._left_in(origin.interval)
         if name := left.unstored_files.get(origin.transition.after.size):
             return f"{name}, which was not stored"
+        is_new = origin.transition.before.kind == "absent"
+        if is_new and (name := left.gone_stems.get(_stem(origin.name))):
+            return f"{name}, which was not stored"
         around = origin.interval.changes.get(os.path.dirname(origin.name))
         if left.unstored_directory and around and not around.before.is_directory:
             return f"{left.unstored_directory}/, which was not stored"
+        if lost := self._lost_inputs.input_of(origin):
+            name = os.path.relpath(lost, self._joined.workspace.directory)
+            return f"{name}, which was not stored"
         if _is_older_than(path, min(claim.run.started for claim in origin.verdict.claims)):
             return "an ignored folder, or outside the workspace"
         return ""
@@ -70,15 +80,24 @@ class OnlyCopies:
             stored = defaultdict(list)
             files = {}
             directory = ""
+            stems = {}
             for name, (before, after) in interval.changes.items():
                 if before.kind == "file":
                     stored[before.hash].append(name)
                 elif before.kind == "unstored" and not before.is_directory:
                     files[before.size] = name
+                    if after.kind == "absent":
+                        stems[_stem(name)] = name
                 elif before.kind == "unstored" and not after.is_directory:
                     directory = name
-            self._departures[interval] = _Departures(dict(stored), files, directory)
+            self._departures[interval] = _Departures(dict(stored), files, directory, stems)
         return self._departures[interval]
+
+
+def _stem(name: str) -> str:
+    """Return what stays of a name when its file is packed or unpacked, as by `gzip *.log`."""
+    stem, suffix = os.path.splitext(name)
+    return stem if suffix in _PACKED else name
 
 
 def _is_older_than(path: str, time: float) -> bool:

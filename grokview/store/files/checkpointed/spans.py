@@ -28,6 +28,7 @@ class Claim:
     began: float  # no later than it really did
     cut_off: float = math.inf  # when it was cancelled
     doubt: str = ""
+    sure_until: float = -math.inf  # the doubt is only about what was written after this
 
 
 class ClaimFinder:
@@ -94,7 +95,11 @@ class ClaimFinder:
 
     def _between(self, claim: Claim, opening: Mark, closing: Mark) -> Claim:
         doubt = "" if opening.is_whole and closing.is_whole else NO_MARKS
-        return replace(claim, intervals=self._row.between(opening, closing), doubt=doubt)
+        claim = replace(claim, intervals=self._row.between(opening, closing), doubt=doubt)
+        if opening.is_whole and closing.event == "after_tool":
+            # The hook may give up on a great many changes. Their times still place them.
+            return replace(claim, sure_until=closing.time)
+        return claim
 
     def _was_cut_off(self, run: Run) -> bool:
         finished = self._turn.finished

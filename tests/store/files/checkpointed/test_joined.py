@@ -77,6 +77,15 @@ async def test_a_command_without_marks_of_its_own_leaves_a_conflict(hooked, stor
     assert plan.choices()["a"] == "keep"
 
 
+async def test_a_checkpoint_that_came_late_leaves_doubt_only_about_later_changes(hooked, store):
+    with hooked.turn():
+        hooked.shell("echo changed > a; rm d/c")
+        change_store(hooked, "UPDATE marks SET position = NULL WHERE event = 'after_tool'")
+        hooked.run("echo whose > b")
+    plan = store.plan_rewind(await hooked.close(), 0)
+    assert reasons(plan) == {"a": None, "d/c": None, "b": "uncertain_author"}
+
+
 async def test_an_uncovered_command_is_offered_the_checkpoints_version(hooked, store):
     hooked.run("echo never committed > notes")
     with hooked.turn():
@@ -118,6 +127,20 @@ async def test_the_only_copy_of_what_was_not_stored_is_kept(hooked, store):
     assert reasons(plan) == {**at_risk, "copy": None, "b": None, "moved": None}
     assert {plan.choices()[name] for name in at_risk} == {"keep"}
     assert "cache/" in plan.warnings[0]
+
+
+async def test_what_was_made_from_something_that_has_gone_is_kept(hooked, store):
+    hooked.run("mkdir cache; for n in 1 2 3 4; do echo $n > cache/$n; done; echo 5 > ../outside")
+    hooked.run("echo '*.log' >> .gitignore; seq 99999 > big.log")
+    session = await hooked.play(
+        "cp cache/1 copied; mv cache/2 edited && echo more >> edited; sort cache/3 | cat > sorted",
+        "cd d\ncp ../../outside . && rm ../../outside",
+        "gzip *.log; cp cache/4 spare; sort b > ../scratch; echo b >> ../scratch; mv ../scratch b",
+        "rm cache/1 cache/3; echo new > unrelated",
+    )
+    at_risk = dict.fromkeys(["copied", "edited", "sorted", "d/outside", "big.log.gz"], "only_copy")
+    clean = dict.fromkeys(["spare", "b", "unrelated"])
+    assert reasons(store.plan_rewind(session, 0)) == at_risk | clean
 
 
 async def test_a_file_cannot_come_back_while_something_stays_in_its_way(hooked, store, workspace):
