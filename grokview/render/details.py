@@ -75,6 +75,9 @@ def details_pieces(details: Details, traits: Traits, palette: Palette) -> list[P
     pieces += _ancestry(details, palette)
     pieces.append(fact("prompts", f"{details.prompts:,}", palette))
     pieces.append(fact("usage", _totals(usage), palette))
+    if details.inherited_usage.turns:
+        inherited = f"{_totals(details.inherited_usage)}, paid for by its parent"
+        pieces.append(fact("inherited", inherited, palette))
     if details.family_size > 1:
         members = phrases.count(details.family_size, "session")
         total = f"{_totals(details.family_usage)}, in {members}, each turn counted once"
@@ -117,7 +120,9 @@ def _ancestry(details: Details, palette: Palette) -> list[Piece]:
 
 
 def _totals(usage: Usage) -> str:
-    if not usage.turns:
+    if usage.cost == 0 and not usage.turns:
+        return "nothing of its own yet"
+    if not any(turn.is_recorded for turn in usage.turns):
         return "tokens and cost unknown"
     cost = phrases.cost(usage.cost, usage.cost_is_partial, "cost unknown")
     tokens = (

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from grokview.store.model.errors import RefusedError, StalePlanError, StoreError, UsageError
     from grokview.store.model.search import Hit
     from grokview.store.model.session import Session
+    from grokview.store.model.spending import UsageReport, UsageRow
     from grokview.store.model.status import Status
     from grokview.store.operations.doctor import Finding
     from grokview.store.operations.fork import Fork
@@ -64,6 +65,8 @@ __all__ = [
     "Transcript",
     "UndoPlan",
     "UsageError",
+    "UsageReport",
+    "UsageRow",
     "UserItem",
 ]
 
@@ -78,6 +81,7 @@ _NAMES_BY_MODULE = {
     "model.errors": ("RefusedError", "StalePlanError", "StoreError", "UsageError"),
     "model.search": ("Hit",),
     "model.session": ("Session",),
+    "model.spending": ("UsageReport", "UsageRow"),
     "model.status": ("Status",),
     "operations.doctor": ("Finding",),
     "operations.fork": ("Fork",),

@@ -23,6 +23,7 @@ from grokview.store.sources.registry import Sources
 if TYPE_CHECKING:
     from grokview.store.catalog.catalog import Catalog
     from grokview.store.catalog.counts import CountCache
+    from grokview.store.catalog.spending import Spending
     from grokview.store.catalog.statuses import StatusWatcher
     from grokview.store.model.blame import Blame, BlamedLine
     from grokview.store.model.changes import Choice, Mode
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
     from grokview.store.model.families import ForkPoint
     from grokview.store.model.reverts import Extent
     from grokview.store.model.search import Answer, Hit
+    from grokview.store.model.spending import Grouping, UsageReport
     from grokview.store.model.status import Status
     from grokview.store.operations.checkup import Checkup
     from grokview.store.operations.diffstats import Diffstats
@@ -60,6 +62,7 @@ __all__ = [
     "Retry",
     "Searcher",
     "SessionChanges",
+    "Spending",
     "StatusWatcher",
     "Store",
     "config_path",
@@ -242,6 +245,21 @@ class Store:
         from grokview.store.catalog.forks import first_own_prompt
 
         return first_own_prompt(self._sources.readable(fork), fork)
+
+    # What it cost
+
+    def usage(
+        self, by: Grouping = "day", since: float | None = None, *, progress: Progress = unreported
+    ) -> UsageReport:
+        """Return what every project's turns have spent, or those that ended since a Unix time."""
+        return self.spending(progress=progress).report(by, since)
+
+    @provisional
+    @_explained()
+    def spending(self, *, progress: Progress = unreported) -> Spending:
+        from grokview.store.catalog.usage_reading import read_spending
+
+        return read_spending(self._sources, self.count_cache(), progress)
 
     # What it changed
 

@@ -12,7 +12,7 @@ import pytest
 from grokview.store import ChatState, UserItem
 from grokview.store.sources.grok.chat.items import Item
 from grokview.store.sources.grok.log.index import LogIndex
-from grokview.store.sources.grok.usage import session_usage
+from grokview.store.sources.grok.session_usage import session_usage
 from grokview.store.sources.grok.writer.models import to_item, to_model
 from tests.cases import outline
 from tests.interop.steps import resumed, wait_until

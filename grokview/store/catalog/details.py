@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from grokview.store.catalog.charges import charges
 from grokview.store.model.conversation import Conversation
 from grokview.store.model.details import Details, PromptUsage
 from grokview.store.model.diffs import Changes
@@ -9,7 +10,7 @@ from grokview.store.model.families import families
 from grokview.store.model.progress import Progress, between, finish
 from grokview.store.model.session import Session
 from grokview.store.model.source import ReadableSource
-from grokview.store.model.usage import TurnUsage, Usage
+from grokview.store.model.usage import Usage
 
 
 def read_details(
@@ -25,15 +26,16 @@ def read_details(
     changes = changes_of(conversation, between(progress, 0.4, 0.7))
     total = conversation.usage() or Usage([])
     by_prompt = _by_prompt(conversation)
-    abandoned = _abandoned_usage(conversation)
-    in_prompts = [spent for prompt in by_prompt for spent in prompt.usage.turns]
+    abandoned = _abandoned_usage(conversation).own(session)
+    in_prompts = Usage([spent for prompt in by_prompt for spent in prompt.usage.turns]).own(session)
     return Details(
         session=session,
         prompts=conversation.prompt_count,
         usage=total,
         by_prompt=by_prompt,
         abandoned_usage=abandoned,
-        other_usage=total.beyond(Usage(in_prompts + abandoned.turns)),
+        other_usage=total.beyond(Usage(in_prompts.turns + abandoned.turns)),
+        inherited_usage=source.usage(session).inherited(session) if session.is_copy else Usage([]),
         ancestors=_ancestors(source, family[session.path]),
         family_size=len(family),
         family_usage=family_usage,
@@ -86,26 +88,8 @@ def _family_usage(source: ReadableSource, members: list[Session], progress: Prog
     usages = {}
     for done, member in enumerate(members):
         progress(done / len(members))
-        usages[member.id] = source.usage(member)
-    turns: dict[str, TurnUsage] = {}
-    for member in members:
-        parent = usages.get(member.parent_id or "")
-        own = usages[member.id].turns
-        if member.is_subagent and parent:
-            # A parent's turn includes its subagents' work, unless it says that it is incomplete.
-            if parent.includes_background or not _is_left_out(member, parent):
-                continue
-        elif parent:  # a fork inherits the turns from before it was made
-            own = [turn for turn in own if turn.time_ms > member.created_at * 1000]
-        turns.update((turn.key, turn) for turn in own)
-    return Usage(list(turns.values()))
-
-
-def _is_left_out(subagent: Session, parent: Usage) -> bool:
-    """Whether the parent's turn that began the subagent has no usage, or only part of it."""
-    began_ms = subagent.created_at * 1000 - 1  # a millisecond early, for rounding
-    spawning = next((turn for turn in parent.turns if turn.time_ms >= began_ms), None)
-    return spawning is None or spawning.is_partial
+        usages[member] = source.usage(member)
+    return Usage([charge.turn for charge in charges(usages)])
 
 
 def _ancestors(source: ReadableSource, session: Session) -> list[Session]:

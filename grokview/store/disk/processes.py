@@ -102,7 +102,8 @@ class OpenFileWatcher:
         self._likely.intersection_update(alive)
         young = [pid for pid in alive if now - self._first_seen[pid] < _YOUNG_SECONDS]
         held = {pid: self._wanted(pid) for pid in self._likely}
-        for pid in alive if is_first else young:
+        unexamined = alive if is_first else young
+        for pid in unexamined:
             self._examine(pid, held)
         self._sweep(held)
         return {pid: paths for pid, paths in held.items() if paths}

@@ -21,7 +21,8 @@ class PromptUsage:
 class Details:
     session: Session
     prompts: int
-    usage: Usage
+    usage: Usage  # its own
+    inherited_usage: Usage  # of a fork: what its parent paid for the turns that they share
     by_prompt: list[PromptUsage]
     abandoned_usage: Usage
     other_usage: Usage  # what the total has beyond those two, such as background work

@@ -30,6 +30,7 @@ class Session(NamedTuple):
     title_is_manual: bool = False
     problem: str = ""  # what is wrong with its summary
     is_empty: bool = False  # it was opened, and nothing was ever said in it
+    source_dir: str = ""  # if it ran in a worktree, the directory that this was made from
 
     @property
     def directory(self) -> Path:
@@ -38,6 +39,11 @@ class Session(NamedTuple):
     @property
     def is_subagent(self) -> bool:
         return self.kind.startswith("subagent")
+
+    @property
+    def is_copy(self) -> bool:
+        """Whether it began with another's turns: a fork, or a subagent that was given some."""
+        return self.kind != "subagent" if self.is_subagent else self.parent_id is not None
 
     @property
     def is_headless(self) -> bool:

@@ -39,9 +39,14 @@ class Listed(NamedTuple):
 
 class Counts(NamedTuple):
     prompts: int
-    cost: float | None
+    cost: float | None  # its own, without the turns that a fork inherited
     cost_is_partial: bool
     inherited_prompts: int | None = None  # of a fork, which left its parent after so many
+
+
+class Counted(NamedTuple):
+    counts: Counts
+    usage: "Usage"  # of every turn, inherited ones too
 
 
 class Watcher(Protocol):
@@ -87,7 +92,7 @@ class ReadableSource(Source, Protocol):
     def version(self, session: Session) -> str:
         """Return a text that changes whenever the session's counts may have."""
 
-    def count(self, session: Session, may_grow: bool) -> Generator[float, None, Counts]:
+    def count(self, session: Session, may_grow: bool) -> Generator[float, None, Counted]:
         """Count in slices. With `may_grow`, prepare to be asked again."""
 
     def usage(self, session: Session) -> "Usage":

@@ -55,8 +55,8 @@ class Sources:
         offered = (source.searchable() for source in self._by_name.values())
         return [searchable for searchable in offered if searchable]
 
-    def readable_sessions(self, project: Project) -> Listed:
-        """Return a project's sessions of every readable source, in no order."""
+    def readable_sessions(self, project: Project | None) -> Listed:
+        """Return a project's sessions, or all, of every readable source, in no order."""
         found = [source.sessions(project) for source in self.all_readable()]
         sessions = [session for listed in found for session in listed.sessions]
         return Listed(sessions, [warning for listed in found for warning in listed.warnings])

@@ -10,7 +10,7 @@ from grokview.store.disk.stamps import stamp
 from grokview.store.model.launch import Launch
 from grokview.store.model.project import Project
 from grokview.store.model.session import Session, count_inherited
-from grokview.store.model.source import Counts, Listed, Traits, Watcher
+from grokview.store.model.source import Counted, Counts, Listed, Traits, Watcher
 from grokview.store.sources.grok.layout import CHAT, LOG, POINTS, USAGE
 from grokview.store.sources.grok.listing import GrokListing, relative_of, subagent_ids
 
@@ -91,11 +91,11 @@ class GrokSource:
         # Plain tuples, since this text is stored and must not depend on a class's names.
         return repr(tuple(tuple(found) if found else None for found in (conversation, usage)))
 
-    def count(self, session: Session, may_grow: bool) -> Generator[float, None, Counts]:
+    def count(self, session: Session, may_grow: bool) -> Generator[float, None, Counted]:
         from grokview.store.sources.grok.chat.alignment import outline_to_use
         from grokview.store.sources.grok.chat.reading import ChatFile
         from grokview.store.sources.grok.log.index import LogIndex
-        from grokview.store.sources.grok.usage import session_usage
+        from grokview.store.sources.grok.session_usage import session_usage
 
         index = self._growing.pop(session.path, None)
         if index is None or index.is_rewritten():
@@ -109,14 +109,16 @@ class GrokSource:
             if len(self._growing) > _GROWING_LOGS:
                 oldest = next(iter(self._growing))
                 del self._growing[oldest]
-        usage = session_usage(session.directory, index.outline)
         outline = outline_to_use(index.outline, chat)
+        usage = session_usage(session.directory, outline)
+        own = usage.own(session)
         inherited = count_inherited(session, (span.time_ms / 1000 for span in outline.prompts()))
-        return Counts(outline.prompt_count(), usage.cost, usage.cost_is_partial, inherited)
+        counts = Counts(outline.prompt_count(), own.cost, own.cost_is_partial, inherited)
+        return Counted(counts, usage)
 
     def usage(self, session: Session) -> Usage:
         from grokview.store.sources.grok.log.index import LogIndex
-        from grokview.store.sources.grok.usage import session_usage
+        from grokview.store.sources.grok.session_usage import session_usage
 
         return session_usage(session.directory, LogIndex.of(session.directory).outline)
 

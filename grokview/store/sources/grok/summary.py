@@ -47,6 +47,7 @@ def read_session(directory: str) -> Session:
         title_is_manual=summary.get("title_is_manual") is True,
         problem=problem,
         is_empty=not title and _is_unused(directory, summary),
+        source_dir=as_str(summary.get("source_workspace_dir")),
     )
 
 

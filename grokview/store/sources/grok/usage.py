@@ -7,36 +7,26 @@ from grokview.store.disk import writing
 from grokview.store.disk.values import Json, as_dict, as_dicts, as_int, encode_document, read_object
 from grokview.store.model.clock import rfc3339
 from grokview.store.model.session import Session
-from grokview.store.model.usage import TurnUsage, Usage
+from grokview.store.model.usage import TurnUsage
 from grokview.store.sources.grok.layout import USAGE
-from grokview.store.sources.grok.log.outline import Outline
 from grokview.store.sources.grok.times import stored_time_ms
+from grokview.store.sources.grok.usage_fields import turn_usage
+
+STORED = "stored:"  # begins the key of a turn of this file
 
 
-def session_usage(directory: Path, outline: Outline) -> Usage:
-    """Return the usage in `usage.json`, as `grok usage` does, unless the log has more turns."""
-    logged = [turn for span in outline.spans for turn in span.usage]
-    stored = [_stored_turn(turn) for turn in _read_turns(directory / USAGE)]
-    if stored and Usage(stored).input_tokens >= Usage(logged).input_tokens:
-        return Usage(stored, includes_background=True)
-    return Usage(logged)
+def stored_turns(directory: Path) -> list[TurnUsage]:
+    """Return the file's turns, but for those that failed before they spent anything."""
+    turns = [
+        turn_usage(turn, f"{STORED}{turn.get('endedAt')}/{turn.get('inputTokens')}", ended_ms(turn), "")
+        for turn in _read_turns(directory / USAGE)
+    ]
+    return [turn for turn in turns if turn.input_tokens or turn.output_tokens or turn.cost_ticks]
 
 
 def _read_turns(path: Path) -> list[Json]:
     document = read_object(path) or {}
     return as_dicts(document.get("turns"))
-
-
-def _stored_turn(turn: Json) -> TurnUsage:
-    return TurnUsage(
-        key=f"{turn.get('endedAt')}/{turn.get('inputTokens')}",
-        time_ms=ended_ms(turn),
-        input_tokens=as_int(turn.get("inputTokens")) or 0,
-        output_tokens=as_int(turn.get("outputTokens")) or 0,
-        cached_tokens=as_int(turn.get("cachedReadTokens")) or 0,
-        cost_ticks=as_int(turn.get("costUsdTicks")),
-        is_partial=turn.get("costIsPartial") is True,
-    )
 
 
 def ended_ms(stored_turn: Json) -> int:

@@ -4,7 +4,7 @@ import pytest
 
 from grokview.store import Store
 from grokview.store.sources.grok.log.index import LogIndex
-from grokview.store.sources.grok.usage import session_usage
+from grokview.store.sources.grok.session_usage import session_usage
 from tests.cases import NAMES
 from tests.support import patch_json
 

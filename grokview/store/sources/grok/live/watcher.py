@@ -1,15 +1,20 @@
 """The status of every session that a grok holds."""
 
+from __future__ import annotations
+
 import os
 import time
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from grokview.store.disk.processes import OpenFileWatcher, is_alive, start_time
 from grokview.store.model.status import Activity, Status
 from grokview.store.sources.grok.layout import group_name
 from grokview.store.sources.grok.listing import subagent_ids
-from grokview.store.sources.grok.live.activity import SessionActivity
 from grokview.store.sources.grok.running import ListedTui, events_file_test, listed_tuis
+
+if TYPE_CHECKING:
+    from grokview.store.sources.grok.live.activity import SessionActivity
 
 _CLOCK_SLACK = 5  # seconds by which a process's start and a time that it wrote may disagree
 
@@ -26,7 +31,7 @@ class GrokWatcher:
         pids = set(holders.values())
         self._starts = {pid: self._starts.get(pid) or start_time(pid) for pid in pids}
         self._sessions = {
-            directory: self._sessions.get(directory) or SessionActivity(directory)
+            directory: self._sessions.get(directory) or _activity_of(directory)
             for directory in holders
         }
         now = time.time()
@@ -49,6 +54,12 @@ class GrokWatcher:
             if tui.session_id not in held_ids and _is_running(tui):
                 holders[f"{self._home}/sessions/{group_name(tui.cwd)}/{tui.session_id}"] = tui.pid
         return holders
+
+
+def _activity_of(directory: str) -> SessionActivity:
+    from grokview.store.sources.grok.live.activity import SessionActivity  # only if a grok runs
+
+    return SessionActivity(directory)
 
 
 def _is_running(tui: ListedTui) -> bool:

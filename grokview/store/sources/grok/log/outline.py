@@ -3,7 +3,6 @@
 from msgspec import Struct
 
 from grokview.store.disk.values import as_dict, as_index, as_int, as_str
-from grokview.store.model.usage import TurnUsage
 from grokview.store.sources.grok.log.records import (
     Record,
     RecordKind,
@@ -18,6 +17,7 @@ from grokview.store.sources.grok.log.spans import (
     Span,
     SpanKind,
 )
+from grokview.store.sources.grok.usage_fields import turn_usage
 from grokview.store.sources.grok.wrappers import is_all_injected, preview_of
 
 _LONGEST_RUN_MS = 1000  # grok stamps all the chunks of a message at once
@@ -233,18 +233,9 @@ class Outline(Struct):
         elif record.meta.get("cancellationCategory") == "HookDenied":
             return  # the end of a blocked prompt, which repeats the usage of the turn before it
         usage = as_dict(record.update.get("usage"))
-        if usage:
-            span.usage.append(
-                TurnUsage(
-                    key=as_str(record.update.get("prompt_id")) or span.key,
-                    time_ms=record.time_ms,
-                    input_tokens=as_int(usage.get("inputTokens")) or 0,
-                    output_tokens=as_int(usage.get("outputTokens")) or 0,
-                    cached_tokens=as_int(usage.get("cachedReadTokens")) or 0,
-                    cost_ticks=as_int(usage.get("costUsdTicks")),
-                    is_partial=True in (usage.get("costIsPartial"), usage.get("usageIsIncomplete")),
-                )
-            )
+        if usage and span.kind != "command":  # a cancelled `!` command repeats it too
+            key = f"{as_str(record.update.get('prompt_id')) or span.key}@{record.time_ms}"
+            span.usage.append(turn_usage(usage, key, record.time_ms, span.model))
 
     def take_compaction(self, offset: int, record: Record) -> None:
         compaction = LoggedCompaction(

@@ -30,7 +30,7 @@ from grokview.store.sources.grok.timeline.span_entries import (
     span_entries,
 )
 from grokview.store.sources.grok.timeline.turn import GrokTurn
-from grokview.store.sources.grok.usage import session_usage
+from grokview.store.sources.grok.session_usage import session_usage
 
 _TAIL_BYTES = 1 << 19
 _BRIEF_TAIL_BYTES = 1 << 18
@@ -181,10 +181,10 @@ class GrokConversation(Conversation):
             return None
         spans = self.outline.spans
         last_usage = spans[-1].usage if spans else []
-        version = (stamp(self.session.directory / USAGE), len(spans), len(last_usage))
+        version = (stamp(self.session.directory / USAGE), len(spans), len(last_usage), len(self.outline.unfinished))
         if version != self._usage_version:
             self._usage_version = version
-            self._usage = session_usage(self.session.directory, self.outline)
+            self._usage = session_usage(self.session.directory, self.outline).own(self.session)
         return self._usage
 
     def model_view(self, progress: Progress = unreported) -> ModelView:
