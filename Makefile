@@ -5,7 +5,7 @@ LOWEST := .venv-lowest
 ISOLATED = $(BIN)/python -m tests.rig.isolated
 WITH_GROK = GROK_BIN="$$($(BIN)/python -m tests.rig.install .grok-release)" && export GROK_BIN &&
 
-.PHONY: run demo test lint lowest interop soak compare bench screenshots
+.PHONY: run demo test lint lowest interop soak monkey compare bench screenshots
 
 run: $(VENV)/.installed
 	$(BIN)/grokview $(ARGS)
@@ -31,8 +31,12 @@ interop: $(VENV)/.installed-dev
 	$(WITH_GROK) $(ISOLATED) $(BIN)/pytest -n 4 -m interop tests/interop $(ARGS)
 
 # Random sessions against the truth. One seed, told step by step: make soak ARGS='1003 -v'
-soak: $(VENV)/.installed-dev
+soak: $(VENV)/.installed-dev $(if $(ARGS),,monkey)
 	$(WITH_GROK) $(ISOLATED) $(BIN)/python -m tests.soak $(ARGS)
+
+# Random keys, clicks and sizes on every screen. Other seeds: make monkey SEEDS=100-120
+monkey: $(VENV)/.installed-dev
+	$(BIN)/pytest -n auto -m long tests/screens/test_monkey.py $(ARGS)
 
 # grokview's rewind and fork against grok's own. One recording: make compare ARGS=pruned
 compare: $(VENV)/.installed-dev

@@ -1,0 +1,1 @@
+"""Random keys, clicks and sizes, on every screen."""
