@@ -68,6 +68,7 @@ class GrokView(CarefulApp["Launch"]):
     """Under `resume`, its result is the command that the user picked."""
 
     TITLE = "grokview"
+    ALLOW_SELECT = False  # Textual's own selecting fails on a widget that is going, such as a toast
     # A screen that brings its own stylesheet has all of them parsed again, so the first two do not.
     CSS_PATH = [  # noqa: RUF012
         "app.tcss",

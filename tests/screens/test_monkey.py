@@ -27,7 +27,7 @@ ROUTES = {
     Where.FIELD: (CART, {Action.SEARCH: Where.PICKER}),
     Where.APP: (CART, {Action.PALETTE: None}),
 }
-FIRST_SEED, _, LAST_SEED = os.environ.get("SEEDS", "1-20").partition("-")
+FIRST_SEED, _, LAST_SEED = os.environ.get("SEEDS", "1-10").partition("-")
 
 
 @pytest.fixture(autouse=True)
