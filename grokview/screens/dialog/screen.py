@@ -78,7 +78,13 @@ class Dialog(BaseScreen[Action | None], ModalScreen[Action | None]):
     def _paint_heading(self, palette: Palette, _width: int, _height: int) -> list[Line]:
         return [[Segment(f" {self._heading}", palette.bold)]]
 
+    def on_mount(self) -> None:
+        self._size_box()  # or the first frame would have a box as large as the screen
+
     def on_resize(self) -> None:
+        self._size_box()
+
+    def _size_box(self) -> None:
         """Make the box as tall as its text, up to the screen's height."""
         screen_width, screen_height = self.app.size
         is_cramped = screen_width < _ROOMY.width or screen_height < _ROOMY.height
