@@ -7,6 +7,7 @@ import pytest
 
 from grokview.cli import main
 from grokview.store import Store
+from grokview.store.api import provisional
 from tests.cases import unpack
 from tests.support import Handmade, commit_everything, tick
 
@@ -27,6 +28,12 @@ def home(tmp_path, monkeypatch):
     time.tzset()
     monkeypatch.chdir(folder)
     return folder
+
+
+@pytest.fixture(autouse=True)
+def _rules_compiled_once(tmp_path_factory, monkeypatch):
+    folder = tmp_path_factory.getbasetemp() / "secret-rules"
+    monkeypatch.setattr(Store, "rules_folder", property(provisional(lambda _store: folder)))
 
 
 @pytest.fixture

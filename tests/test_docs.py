@@ -27,6 +27,7 @@ KEY_TABLES = {
     Where.CHANGES: "Changes",
     Where.COMPARE: "Compare",
     Where.BLAME: "Blame",
+    Where.EXPORT: "Export",
     Where.DIALOG: "Dialogs",
 }
 

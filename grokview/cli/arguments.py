@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from grokview.store.api import FOREIGN_DAYS, FOREIGN_LIMIT
+from grokview.store.model.errors import UsageError
 
 _HELP_WIDTH = 80
 _MOST_DIGITS = 9
@@ -19,18 +20,13 @@ def whole_number(text: str) -> int:
     return int(text)
 
 
-def prompt_range(text: str) -> tuple[int, int]:
-    """Return the first and the last prompt of `N` or `N..M`."""
-    start, dots, end = text.partition("..")
+def _prompt_range(text: str) -> tuple[int, int]:
+    from grokview.store.model.ranges import prompt_range
+
     try:
-        first = whole_number(start)
-        last = whole_number(end) if dots else first
-    except argparse.ArgumentTypeError:
-        message = f"{text!r} is neither a prompt's number, like 3, nor a range, like 3..5"
-        raise argparse.ArgumentTypeError(message) from None
-    if last < first:
-        raise argparse.ArgumentTypeError(f"{text!r} runs backwards. Write {last}..{first}")
-    return first, last
+        return prompt_range(text)
+    except UsageError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
 
 
 class Parser(argparse.ArgumentParser):
@@ -60,7 +56,7 @@ class Parser(argparse.ArgumentParser):
         self.value("session", "SESSION", text, nargs="?" if optional else None)
 
     def prompts(self, text: str, **settings: Any) -> None:
-        self.value("--prompts", "RANGE", f"{text}: N, or N..M", type=prompt_range, **settings)
+        self.value("--prompts", "RANGE", f"{text}: N, or N..M", type=_prompt_range, **settings)
 
     def paths(self) -> None:
         text = "only this file or directory; may be repeated"

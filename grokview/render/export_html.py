@@ -14,7 +14,6 @@ from grokview.render.entries import is_open_at_first
 from grokview.render.labels import author_of, is_finished_edit, label_of, tool_mark, tool_outcome
 from grokview.render.palette import FAMILY_HUES, HUES
 from grokview.render.safe import safe, safe_line, safe_output
-from grokview.store.model.conversation import Conversation
 from grokview.store.model.entries import Entry, ToolCall
 from grokview.store.model.reasons import family_of, without_outer_tags
 from grokview.store.model.session import Session
@@ -25,11 +24,11 @@ _GLIMPSE_SIZE = 200
 _MARK_CLASSES = {"✓": "green", "✗": "red"}
 
 
-def document(conversation: Conversation, entries: Iterable[Entry]) -> Iterator[str]:
-    yield _page_top(conversation.session)
-    for warning in conversation.warnings():
+def document(session: Session, warnings: list[str], entries: Iterable[Entry]) -> Iterator[str]:
+    yield _page_top(session)
+    for warning in warnings:
         yield f'<p class="yellow">! {_line(warning)}</p>\n'
-    author = author_of(conversation.session.is_subagent)
+    author = author_of(session.is_subagent)
     in_branch = False
     for entry in entries:
         if in_branch and (entry.kind == "branch" or not entry.abandoned):

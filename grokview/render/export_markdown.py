@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, NamedTuple
 from grokview.render import phrases
 from grokview.render.labels import author_of, is_finished_edit, label_of, tool_mark, tool_outcome
 from grokview.render.safe import safe, safe_line, safe_output
-from grokview.store.model.conversation import Conversation
 from grokview.store.model.entries import Entry, ToolCall
 from grokview.store.model.session import Session
 
@@ -28,12 +27,11 @@ class _Inspection(NamedTuple):
     is_harmless: bool  # it also leaves no block open
 
 
-def title_page(conversation: Conversation) -> str:
-    session = conversation.session
+def title_page(session: Session, warnings: list[str]) -> str:
     facts = [session.id, session.cwd, session.model, phrases.date_time(session.updated_at)]
     paragraphs = [f"# {_inline(session.title)}"]
     paragraphs.append(" · ".join(_inline(fact) for fact in facts if fact))
-    paragraphs += [f"**warning** {_inline(text)}" for text in conversation.warnings()]
+    paragraphs += [f"**warning** {_inline(text)}" for text in warnings]
     return "".join(f"{paragraph}\n\n" for paragraph in paragraphs)
 
 

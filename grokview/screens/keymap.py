@@ -29,6 +29,7 @@ class Where(Flag):
     CHANGES = auto()
     COMPARE = auto()
     BLAME = auto()
+    EXPORT = auto()
     PROMPT = auto()  # while a prompt is being edited
 
     TYPING = FIELD | PROMPT  # here a key that types a character does only that
@@ -37,7 +38,7 @@ class Where(Flag):
     PREVIEWS = REWIND | REVERT | UNDO
     DIFFS = CHANGES | COMPARE
     PANES = DIFFS | BLAME
-    LISTS = PICKER | TIMELINE | MODEL_VIEW | DIALOG | PANES
+    LISTS = PICKER | TIMELINE | MODEL_VIEW | DIALOG | EXPORT | PANES
 
 
 class Row(NamedTuple):
@@ -113,6 +114,7 @@ class Action(Enum):
         {
             Where.CHOOSING: "Leave the file as it is, or take it back in",
             Where.UNDO: "Leave what has changed since, and bring back the rest",
+            Where.EXPORT: "Leave this one visible, or mask it",
         },
     )
     MERGE = Row("m", {Where.CHOOSING: "Merge: take out grok's edits and keep the other changes"})
@@ -219,7 +221,7 @@ class Action(Enum):
         {
             Where.PICKER: "Clear the search or the marks, or quit",
             Where.TIMELINE | Where.MODEL_VIEW | Where.PANES: "Quit",
-            Where.PREVIEWS: "Cancel",
+            Where.PREVIEWS | Where.EXPORT: "Cancel",
             Where.DIALOG: "Close",
         },
     )
@@ -247,12 +249,15 @@ class Action(Enum):
         {Where.REWIND | Where.DIALOG: "Turn on checkpoints, which record what commands change"},
     )
     EXPORT = Row("e", {Where.SESSIONS: "Export as Markdown or HTML"})
-    EXPORT_MARKDOWN = Row("m", {Where.DIALOG: "Export as Markdown"})
-    EXPORT_HTML = Row("h", {Where.DIALOG: "Export as HTML"})
+    EXPORT_MARKDOWN = Row("m", {Where.EXPORT: "Save as Markdown"})
+    EXPORT_HTML = Row("h", {Where.EXPORT: "Save as HTML"})
+    REDACT = Row("r", {Where.EXPORT: "Mask the secrets, or none"})
+    BRIEF = Row("b", {Where.EXPORT: "Prompts and replies only, or everything"})
+    EXPORT_RANGE = Row("p", {Where.EXPORT: "Choose the prompts"})
     HELP = Row(
         "?",
         {
-            Where.SESSIONS | Where.MODEL_VIEW | Where.PREVIEWS | Where.PANES: "Help",
+            Where.SESSIONS | Where.MODEL_VIEW | Where.PREVIEWS | Where.PANES | Where.EXPORT: "Help",
             Where.DIALOG: "Close the help",
         },
     )

@@ -642,16 +642,23 @@ class Store:
 
         return rendered(conversation, render, progress)
 
+    @property
     @provisional
-    def write_export(
-        self, session: Session, blocks: Iterable[bytes], ending: str, path: StrPath | None = None
-    ) -> Path:
-        """Without a path, it gets a new name in `exports_folder`. Return where it went."""
-        from grokview.store.operations.export import new_export_path, write_export
+    def rules_folder(self) -> Path:
+        """Where the compiled rules for finding secrets are cached."""
+        return self._places.cache / "secret-rules"
 
-        target = Path(path) if path else new_export_path(self.exports_folder, session, ending)
-        write_export(target, blocks)
-        return target
+    @provisional
+    def new_export_path(self, session: Session, ending: str) -> Path:
+        from grokview.store.operations.export import new_export_path
+
+        return new_export_path(self.exports_folder, session, ending)
+
+    @provisional
+    def write_export(self, path: Path, blocks: Iterable[bytes]) -> None:
+        from grokview.store.operations.export import write_export
+
+        write_export(path, blocks, self.exports_folder)
 
     # Settings
 

@@ -1,8 +1,6 @@
 import contextlib
 import shutil
 
-import pytest
-
 from tests.driving import driving
 from tests.support import Handmade, fake_program, held_open, patch_json
 
@@ -121,16 +119,6 @@ async def test_under_resume_enter_resumes(made, home):
         await ui.press("enter")
         await ui.until(lambda: ui.app.return_value)
     assert ui.app.return_value.argv == ["grok", "--resume", made.id]
-
-
-@pytest.mark.parametrize(("key", "ending"), [("m", "md"), ("h", "html")])
-async def test_export(key, ending, case):
-    case("everyday")
-    async with driving() as ui:
-        await ui.press("e", key)
-        await ui.until(lambda: ui.app.clipboard.endswith(ending))
-        with open(ui.app.clipboard) as file:
-            assert "Summarise what changed" in file.read()
 
 
 async def test_the_mouse(case):

@@ -55,17 +55,20 @@ def _in_halves(
 
 
 def new_export_path(folder: Path, session: Session, ending: str) -> Path:
-    writing.make_private_directory(folder)
     return folder / f"{session.id}-{time.strftime('%Y%m%d-%H%M%S')}.{ending}"
 
 
-def write_export(path: Path, blocks: Iterable[bytes]) -> None:
+def write_export(path: Path, blocks: Iterable[bytes], own_folder: Path) -> None:
     """A file appears whole or not at all. A pipe or a device is written as it is."""
-    if path.exists() and not path.is_file():
+    if os.path.isdir(path):
+        raise StoreError(f"{path} is a folder. Name a file in it.")
+    if os.path.exists(path) and not os.path.isfile(path):
         with open(path, "wb") as file:
             file.writelines(blocks)
         return
     try:
+        if path.parent == own_folder:
+            writing.make_private_directory(own_folder)
         writing.replace(Path(os.path.realpath(path)), blocks)
     except OSError as error:
         raise StoreError(f"Cannot write {path}: {error.strerror}. Try another place.") from None

@@ -1,0 +1,122 @@
+"""A conversation, or a part of one, as a document that is written as it is read."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from grokview.render import export_markdown
+from grokview.store.api import Store
+from grokview.store.model.conversation import Conversation
+from grokview.store.model.entries import Entry
+from grokview.store.model.errors import UsageError
+from grokview.store.model.progress import Progress
+
+if TYPE_CHECKING:
+    from grokview.export.secrets.redactor import Redactor
+
+ExportFormat = Literal["md", "html"]
+
+_BLOCK_SIZE = 256 * 1024  # in characters
+
+
+class Extent(NamedTuple):
+    """How much of a conversation goes into its document. Either limit drops abandoned turns."""
+
+    prompts: tuple[int, int] | None = None  # the first and the last
+    brief: bool = False  # typed prompts and replies only
+
+
+def format_of(file_name: str, otherwise: ExportFormat = "md") -> ExportFormat:
+    if file_name.lower().endswith((".html", ".htm")):
+        return "html"
+    return "md" if file_name.lower().endswith(".md") else otherwise
+
+
+def check_extent(conversation: Conversation, extent: Extent) -> None:
+    if extent.prompts is None:
+        return
+    first, last = extent.prompts
+    count = conversation.prompt_count
+    if not 0 <= first <= last < count:
+        has = f"Its prompts are 0 to {count - 1}." if count else "It has none."
+        raise UsageError(f"The session has no prompts {first}..{last}. {has}")
+
+
+def redactor_for(store: Store, conversations: list[Conversation], progress: Progress) -> Redactor:
+    """Return a redactor that has learnt the secrets of the conversations."""
+    from grokview.export.redaction import learn_secrets
+    from grokview.export.secrets.redactor import Redactor
+
+    redactor = Redactor(store.rules_folder)
+    for conversation in conversations:
+        learn_secrets(redactor, conversation, progress)
+    return redactor
+
+
+def exported(
+    store: Store,
+    conversation: Conversation,
+    file_format: ExportFormat,
+    progress: Progress,
+    extent: Extent,
+    redactor: Redactor | None,
+) -> Iterator[bytes]:
+    """Yield the document in blocks of UTF-8."""
+    session = conversation.session
+    warnings = conversation.warnings()
+    entries = _entries(conversation, extent, progress)
+    if redactor:
+        from grokview.export.redaction import masked_entry
+
+        mask = redactor.masked
+        session = session._replace(title=mask(session.title), cwd=mask(session.cwd))
+        warnings = [mask(warning) for warning in warnings]
+        entries = (masked_entry(entry, redactor) for entry in entries)
+
+    if file_format == "html":
+        from grokview.render.export_html import document
+
+        yield from _in_blocks(document(session, warnings, entries))
+        return
+    yield export_markdown.title_page(session, warnings).encode()
+    if redactor or extent != Extent():
+        yield from _in_blocks(export_markdown.body(entries, session))
+    else:
+        yield from store.rendered(conversation, partial(_markdown, conversation), progress)
+
+
+def _entries(conversation: Conversation, extent: Extent, progress: Progress) -> Iterator[Entry]:
+    if extent == Extent():
+        yield from conversation.everything(progress)
+        return
+    turns = conversation.turns()
+    if extent.prompts:
+        first, last = extent.prompts
+        turns = [turn for turn in turns if turn.prompt_index in range(first, last + 1)]
+    for done, turn in enumerate(turns):
+        progress(done / len(turns))
+        yield from filter(_is_spoken, turn.entries()) if extent.brief else turn.entries()
+
+
+def _is_spoken(entry: Entry) -> bool:
+    return entry.kind == "assistant" or (entry.kind == "user" and not entry.synthetic_reason)
+
+
+def _markdown(conversation: Conversation, part: slice, progress: Progress) -> Iterator[bytes]:
+    entries = conversation.everything(progress, part)
+    return _in_blocks(export_markdown.body(entries, conversation.session))
+
+
+def _in_blocks(parts: Iterable[str]) -> Iterator[bytes]:
+    block = []
+    size = 0
+    for part in parts:
+        block.append(part)
+        size += len(part)
+        if size > _BLOCK_SIZE:
+            yield "".join(block).encode()
+            block = []
+            size = 0
+    yield "".join(block).encode()

@@ -1,0 +1,1 @@
+"""Exporting: what goes in, the secrets to look over, and where the file goes."""
