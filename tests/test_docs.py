@@ -1,5 +1,6 @@
 """The manual, against the code."""
 
+import argparse
 import re
 import subprocess
 import sys
@@ -56,7 +57,8 @@ def test_every_command_is_documented_with_just_its_flags():
         re.findall(r"(?m)^\| `(\w+)([^`]*)`", page("command-line").partition("## Keys")[0])
     )
     for name, parser in build_parser()._subparsers._group_actions[0].choices.items():
-        flags = {action.option_strings[0] for action in parser._actions if action.option_strings}
+        shown = [action for action in parser._actions if action.help != argparse.SUPPRESS]
+        flags = {action.option_strings[0] for action in shown if action.option_strings}
         common = {"-h", "--home", "--json", "--foreign-days", "--foreign-limit"}
         assert set(re.findall(r"(?<![\w-])--?[a-z-]+", documented[name])) == flags - common
 

@@ -36,6 +36,12 @@ def connect(path):
     db.row_factory = sqlite3.Row
     return db
 """
+# Made-up secrets, for an export to mask.
+_SETTINGS = f"""DATABASE=orders.db
+REPLICA_URL=postgres://orders:demo-only-42@replica.invalid/orders
+SMTP_PASSWORD=not-a-real-1
+XAI_API_KEY=xai-{"Demo" * 20}
+"""
 _INDEXES = "".join(
     f"CREATE INDEX {resource}_by_status ON {resource} (status, created_on);\n"
     for resource in _RESOURCES
@@ -93,6 +99,7 @@ async def _locked_database(store: Store, root: Path) -> None:
     agent = Agent.begin(store, root, 'Stop "database is locked"', clock, model="grok-4")
     agent.ask('Under load we get "database is locked". Fix it')
     agent.search("sqlite3.connect")
+    agent.run("cat .env", _SETTINGS)
     agent.read("api/db.py")
     journal = '    db.execute("PRAGMA journal_mode = WAL")\n    return db'
     agent.edit("api/db.py", "    return db", journal, thought="Readers block the writer.")

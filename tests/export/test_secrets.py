@@ -84,6 +84,7 @@ api_key = "OPENAI_API_KEY"
 "token": "<your-token>", "next_page_token": "CgkI123456"
 PWD=/srv/shop CACHE_KEY=a1b2c3d4e5f6a7b8c9 bypass=123 task-0123456789abcdefghijklmnop
 postgres://{user}:{password}@host https://x.test:8080/a@b git@x.test:a/b.git
+def connect(user='', passwd='', host=''): return {Token: "#d8dee9"}
 PASS: test_login.py::test_2
 if line == "-----BEGIN PRIVATE KEY-----": return
 /home/marguerites /srv/home/index

@@ -9,7 +9,7 @@ from grokview.export.secrets.found import Found
 _ASSIGNMENT = re.compile(
     r"""(?P<ending>pass(?:word|wd|phrase)?|pwd|secret|token|key(?:_base)?|auth)
     (?P<sign>\\?["'`]?\]?(?:[ \t]*:[ \t]*\w{3,9}(?=[ \t]*=))?[ \t]*(?::=|=>|=(?!=)|:(?!:))[ \t]*)
-    (?:(?P<quote>b?\\?["'`])(?P<quoted>[^\n]{1,4000}?)(?=\\?["'`](?!\w))
+    (?:(?P<quote>b?\\?["'`])(?P<quoted>[^\n]{0,4000}?)(?=\\?["'`](?!\w))
     |(?P<bare>[^\s"'`]{1,4000}))""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -27,7 +27,7 @@ _HARMLESS_TOKEN = re.compile(r"(page|next|continuation|cancel\w*|[beo]os|pad|unk
 
 _PLACEHOLDER = re.compile(
     r"""\$[{(]|\$[A-Za-z_]+$|\$[A-Z][A-Z_\d]*$|\$\d$|\{.*\}|\{\{|%[s(]|<.*>|<\w+$|~?\.{0,2}/\w+/
-    |[*x.…•_-]+$|\[?redacted|(your|my)[_-]\D*$|https?://
+    |\#[0-9a-f]{6}$|(\d+\.){3}|\[a-z|[*x.…•_:-]+$|\[?redacted|(your|my)[_-]\D*$|https?://
     |(none|null|nil|undefined|true|false|yes|no|required|optional|str|string|bytes|int|bool
     |boolean|number|text|any|await|new|self|this)$""",
     re.VERBOSE | re.IGNORECASE,
@@ -76,7 +76,7 @@ def assigned_secrets(text: str) -> Iterator[Found]:
         position = match.end("sign")  # a harmless value may hold another assignment
         ahead = text[max(0, match.start() - _LONGEST_NAME) : match.end("ending")]
         name = _NAME_AT_END.findall(ahead)[0]
-        value = match["quoted"] or _bare_value(match, name)
+        value = _bare_value(match, name) if match["bare"] else match["quoted"]
         if value and _is_secret(name, value):
             lead = f"{name}{match['sign']}{match['quote'] or ''}"
             yield Found(f"value of {name.lstrip('-')}", (value,), lead)
