@@ -29,6 +29,7 @@ KEY_TABLES = {
     Where.COMPARE: "Compare",
     Where.BLAME: "Blame",
     Where.EXPORT: "Export",
+    Where.USAGE: "Usage",
     Where.DIALOG: "Dialogs",
 }
 

@@ -23,6 +23,7 @@ COMMANDS = {
     "search": "search every session",
     "resume": "go on with a session in grok",
     "export": "write a conversation as a document",
+    "usage": "print cost and tokens, by day, project, model or session",
     "checkpoints": "let a rewind take back what commands did",
     "doctor": "check one session, or all, for damage",
     "completion": "print a shell's completion script",

@@ -169,6 +169,12 @@ class Agent:
         self._checkpoint("post_tool_use", toolName=_SHELL, toolUseId=call.id)
         self._result(call, output, exit_code)
 
+    @contextlib.contextmanager
+    def asking_to_run(self, command: str, thought: str = "") -> Iterator[None]:
+        """Record a command that waits for the user's permission during the block."""
+        with self.recording.asking_permission(self._call(_SHELL, thought, command=command)):
+            yield
+
     def plan(self, **todos: list[str]) -> None:
         """Record a todo list. Each keyword is a status."""
         entries = [

@@ -1,4 +1,4 @@
-"""The demo's running session."""
+"""The demo's running sessions: one that works, and one that needs you."""
 
 import asyncio
 import itertools
@@ -19,7 +19,22 @@ _ROUND_SECONDS = 6
 
 
 async def stream_live_session(store: Store, shop: Path) -> None:
-    """Write a session a little at a time, until cancelled."""
+    """Write both sessions a little at a time, until cancelled."""
+    async with asyncio.TaskGroup() as tasks:
+        tasks.create_task(_wait_for_permission(store, shop))
+        tasks.create_task(_keep_working(store, shop))
+
+
+async def _wait_for_permission(store: Store, shop: Path) -> None:
+    agent = Agent.begin(store, shop, "Upgrade the ORM", time.time)
+    async with agent.recording:
+        agent.ask("Upgrade the ORM to 2.0, and check that a clean build still works")
+        agent.read("shop/stock.py", "First, how the queries are written today.")
+        with agent.asking_to_run("rm -rf build", "The old build has the 1.4 stubs in it."):
+            await asyncio.Event().wait()
+
+
+async def _keep_working(store: Store, shop: Path) -> None:
     agent = Agent.begin(store, shop, "Find the race in stock reservations", time.time)
     async with agent.recording:
         agent.ask("We sometimes sell more than we have in stock. Find the race")
@@ -27,11 +42,12 @@ async def stream_live_session(store: Store, shop: Path) -> None:
         agent.read("shop/stock.py", "A read, then a write, with no lock between them?")
         await _say_slowly(agent, _OPENING)
         for round_number in itertools.count(1):
-            await asyncio.sleep(_ROUND_SECONDS)
             agent.ask("Run the stress test again", "scheduler_fired")
             await asyncio.sleep(1)
             orders = 500 * round_number
-            agent.run(f"python stress.py --orders {orders}", f"{orders} orders, 0 oversold\n")
+            command = f"python stress.py --orders {orders}"
+            with agent.running(command, f"{orders} orders, 0 oversold\n"):
+                await asyncio.sleep(_ROUND_SECONDS)
             await _say_slowly(
                 agent, f"Round {round_number}: **{orders:,} orders** at once, and none oversold."
             )

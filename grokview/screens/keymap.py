@@ -30,6 +30,7 @@ class Where(Flag):
     COMPARE = auto()
     BLAME = auto()
     EXPORT = auto()
+    USAGE = auto()
     PROMPT = auto()  # while a prompt is being edited
 
     TYPING = FIELD | PROMPT  # here a key that types a character does only that
@@ -37,7 +38,7 @@ class Where(Flag):
     CHOOSING = REWIND | REVERT
     PREVIEWS = REWIND | REVERT | UNDO
     DIFFS = CHANGES | COMPARE
-    PANES = DIFFS | BLAME
+    PANES = USAGE | DIFFS | BLAME
     LISTS = PICKER | TIMELINE | MODEL_VIEW | DIALOG | EXPORT | PANES
 
 
@@ -58,6 +59,7 @@ class Action(Enum):
             Where.CHANGES: "Go to the call that made this change, in the timeline",
             Where.COMPARE: "Open the attempt in focus where they parted; by default the second",
             Where.BLAME: "Open the turn that wrote this line",
+            Where.USAGE: "Go to the row's sessions, or open the session",
         },
     )
     SEARCH = Row("/", {Where.PICKER: "Search everything that was said"})
@@ -162,6 +164,9 @@ class Action(Enum):
     )
     WAITING = Row("w", {Where.PICKER: "Go to the next session that needs you, in any project"})
     SORT = Row("s", {Where.PICKER: "Sort by activity, cost or size on disk"})
+    USAGE = Row("$", {Where.PICKER: "Usage: cost and tokens, of every project"})
+    GROUPING = Row("b", {Where.USAGE: "By day, project, model or session"})
+    PERIOD = Row("p", {Where.USAGE: "All time, the last 30 days, this week or today"})
     SCOPE = Row("a", {Where.PICKER: "This project, or all"})
     FOLD = Row(
         "space",
@@ -200,14 +205,14 @@ class Action(Enum):
         "ctrl+d",
         {
             Where.DIFFS: "Scroll the diff down half a page",
-            Where.BLAME | Where.SESSIONS | Where.PREVIEWS: "Half a page down",
+            Where.USAGE | Where.BLAME | Where.SESSIONS | Where.PREVIEWS: "Half a page down",
         },
     )
     HALF_PAGE_UP = Row(
         "ctrl+u",
         {
             Where.DIFFS: "Scroll the diff up half a page",
-            Where.BLAME | Where.SESSIONS | Where.PREVIEWS: "Half a page up",
+            Where.USAGE | Where.BLAME | Where.SESSIONS | Where.PREVIEWS: "Half a page up",
         },
     )
     TOP = Row("g home", {Where.LISTS | Where.PREVIEWS: "Go to the top"})

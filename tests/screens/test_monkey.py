@@ -22,6 +22,7 @@ ROUTES = {
     Where.DIALOG: (CART, {Action.HELP: Where.DIALOG}),
     Where.CHANGES: (CART, {Action.CHANGES: Where.CHANGES}),
     Where.REVERT: (CART, {Action.CHANGES: Where.CHANGES, Action.REVERT: Where.REVERT}),
+    Where.USAGE: (CART, {Action.USAGE: Where.USAGE}),
     Where.BLAME: (CART, {Action.CHANGES: Where.CHANGES, Action.BLAME: Where.BLAME}),
     Where.COMPARE: (FORK, {Action.COMPARE: Where.COMPARE}),
     Where.FIELD: (CART, {Action.SEARCH: Where.PICKER}),

@@ -53,6 +53,7 @@ def usual(context: Context, everywhere: bool, is_needed: bool) -> list[Hint]:
         hint("search", Action.SEARCH),
         hint("this project" if everywhere else "all", Action.SCOPE),
         hint("sort", Action.SORT),
+        hint("usage", Action.USAGE),
         hint("preview", Action.NEXT_PANE),
         hint("details", Action.DETAILS),
         hint("undo", Action.UNDO),

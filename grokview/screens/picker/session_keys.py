@@ -11,6 +11,7 @@ from grokview.screens.actions.fork import fork
 from grokview.screens.actions.retry import retry
 from grokview.screens.actions.rewind import rewind
 from grokview.screens.actions.undo import undo
+from grokview.screens.actions.usage import show_usage
 from grokview.screens.base import Handlers, SessionScreen
 from grokview.screens.keymap import Action
 from grokview.screens.picker.marks import Marks
@@ -29,6 +30,7 @@ def session_handlers(screen: SessionScreen, marks: Marks) -> Handlers:
         Action.UNDO: partial(undo, screen),
         Action.DETAILS: partial(show_details, screen),
         Action.EXPORT: partial(export, screen),
+        Action.USAGE: partial(show_usage, screen),
         Action.COPY: partial(_copy, screen),
     }
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from grokview.store.disk.sqlite import connect
 from grokview.store.model.errors import StoreError
+from grokview.store.model.periods import week_start
 from grokview.store.model.progress import Slices
 from grokview.store.model.session import Session
 from grokview.store.model.source import Counts
@@ -85,8 +86,6 @@ class CountCache:
 
     def of_this_week(self, sessions: list[Session]) -> list[Session]:
         """Return those that may have spent something since Monday."""
-        from grokview.store.model.spending import week_start
-
         earliest = week_start() - _LONGEST_TURN_SECONDS
         return [each for each in sessions if each.updated_at >= earliest and self._can_count(each)]
 
@@ -94,7 +93,6 @@ class CountCache:
         """Return what these have spent since Monday, as far as they have been counted."""
         from grokview.store.catalog.charges import charges
         from grokview.store.catalog.spending import Spending
-        from grokview.store.model.spending import week_start
 
         cached = {session: self.last_usage(session) for session in self.of_this_week(sessions)}
         usages = {session: usage for session, usage in cached.items() if usage}
@@ -102,7 +100,9 @@ class CountCache:
         recent = [each for each in charges(usages) if not 0 < each.turn.time_ms < start * 1000]
         # A parent that is not among them may be in another project, and not deleted.
         parents = {each.session for each in recent if each.is_deleted}
-        elsewhere = {each for each in parents if self._sources.readable(each).relative(each, each.id)}
+        elsewhere = {
+            each for each in parents if self._sources.readable(each).relative(each, each.id)
+        }
         return Spending([each for each in recent if each.session not in elsewhere], []).total(start)
 
     def forget(self, session_path: str) -> None:

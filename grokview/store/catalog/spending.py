@@ -2,7 +2,6 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple, get_args
 
@@ -29,6 +28,7 @@ class Spending:
         self._shares = [_Share(each, usage) for each in charges for usage in each.turn.by_model()]
         self._warnings = warnings
         self._project_of = cache(_project_of)
+        self._grouped = cache(self._group)
 
     def report(
         self, by: Grouping, since: float | None = None, within: tuple[Grouping, str] | None = None
@@ -36,22 +36,28 @@ class Spending:
         """`within` keeps only one row of another grouping, by its key."""
         if by not in get_args(Grouping):
             raise UsageError(f"Usage is by {', '.join(get_args(Grouping))}; not by {by!r}.")
-        shares = list(self._since(since))
         if within:
             grouping, key = within
-            shares = [share for share in shares if self._key(share, grouping) == key]
+            groups = self._by_key(self._grouped(grouping).get(key, []), by)
+        else:
+            groups = self._grouped(by)
+        recent = {key: _since(shares, since) for key, shares in groups.items()}
+        rows = [_row(key, shares, by == "session") for key, shares in recent.items() if shares]
+        total = _row("total", [share for shares in recent.values() for share in shares])
+        rows.sort(key=_in_order if by == "day" else _dearest_first)
+        return UsageReport(by=by, total=total, rows=rows, warnings=self._warnings)
+
+    def total(self, since: float) -> UsageRow:
+        return _row("total", _since(self._shares, since))
+
+    def _group(self, by: Grouping) -> dict[str, list[_Share]]:
+        return self._by_key(self._shares, by)
+
+    def _by_key(self, shares: list[_Share], by: Grouping) -> dict[str, list[_Share]]:
         groups = defaultdict(list)
         for share in shares:
             groups[self._key(share, by)].append(share)
-        rows = [_row(key, group, by == "session") for key, group in groups.items()]
-        rows.sort(key=_by_key if by == "day" else _dearest_first)
-        return UsageReport(by=by, total=_row("total", shares), rows=rows, warnings=self._warnings)
-
-    def total(self, since: float) -> UsageRow:
-        return _row("total", list(self._since(since)))
-
-    def _since(self, since: float | None) -> Iterator[_Share]:
-        return (share for share in self._shares if since is None or _time(share.charge) >= since)
+        return groups
 
     def _key(self, share: _Share, by: Grouping) -> str:
         session = share.charge.session
@@ -65,6 +71,10 @@ class Spending:
                 return share.usage.model or (session.model if is_only_model else "") or _UNKNOWN
             case "session":
                 return session.id
+
+
+def _since(shares: list[_Share], since: float | None) -> list[_Share]:
+    return shares if since is None else [each for each in shares if _time(each.charge) >= since]
 
 
 def _time(charge: Charge) -> float:
@@ -95,7 +105,7 @@ def _row(key: str, shares: list[_Share], is_session: bool = False) -> UsageRow:
     )
 
 
-def _by_key(row: UsageRow) -> tuple[int, int, str]:
+def _in_order(row: UsageRow) -> tuple[int, int, str]:
     return 0, 0, row.key
 
 

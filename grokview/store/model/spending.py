@@ -1,8 +1,6 @@
 """What many sessions spent, in rows that add up to the total."""
 
-import time
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta
 from typing import Literal, NamedTuple
 
 from grokview.store.model.session import Session
@@ -44,14 +42,3 @@ class UsageReport:
     total: UsageRow
     rows: list[UsageRow]  # days in order; the others with the dearest first
     warnings: list[str]
-
-
-def day_start(days_ago: int) -> float:
-    """Return the local midnight at which a day began."""
-    day = date.fromtimestamp(time.time()) - timedelta(days=days_ago)
-    return datetime(day.year, day.month, day.day).timestamp()
-
-
-def week_start() -> float:
-    """Return the local midnight at which this Monday began."""
-    return day_start(date.fromtimestamp(time.time()).weekday())

@@ -3,11 +3,10 @@
 import math
 import os
 import re
-import sys
 import time
-from datetime import date, datetime, timedelta
 from typing import NamedTuple, get_args
 
+from grokview.store.model.periods import parse_period
 from grokview.store.model.session import SourceName
 from grokview.store.search.words import name_parts, spaced
 
@@ -17,10 +16,6 @@ _PIECE = re.compile(
     r'(?:(?P<name>[A-Za-z]+):)?(?:"(?P<quoted>[^"]*)(?P<closing>"?)|(?P<bare>[^\s"]+))'
 )
 _WORD = re.compile(r"[^\W_]+")
-_DAY = 86400
-_INSTANT = 1e-6  # in seconds
-_SECONDS_BY_UNIT = {"m": 60, "h": 3600, "d": _DAY, "w": 7 * _DAY, "y": 365 * _DAY}
-_DAYS_AGO = {"today": 0, "yesterday": 1}
 _WORD_CATEGORIES = ("L", "N", "M")  # Unicode's letters, numbers and combining marks
 _MOST_TERMS = 24
 
@@ -60,11 +55,6 @@ class Query(NamedTuple):
         return bool(self.filters) or math.isfinite(self.since) or math.isfinite(self.until)
 
 
-class _Period(NamedTuple):
-    start: float
-    end: float  # included
-
-
 def parse_query(text: str, now: float | None = None) -> Query:
     terms = []
     filters = []
@@ -76,7 +66,7 @@ def parse_query(text: str, now: float | None = None) -> Query:
         name = (piece["name"] or "").lower()
         value = piece["bare"] or piece["quoted"]
         if name in ("since", "until"):
-            period = _period(value, now or time.time())
+            period = parse_period(value, now or time.time())
             if period:  # otherwise it is searched for as words
                 if name == "since":
                     since = period.start
@@ -123,32 +113,3 @@ def _words(text: str) -> tuple[str, ...]:
         char if category(char).startswith(_WORD_CATEGORIES) else " " for char in spaced(text)
     )
     return tuple(word for word in kept.split() if _WORD.search(word))
-
-
-def _period(text: str, now: float) -> _Period | None:
-    """Return the local day or the moment that a date or an age stands for; else None."""
-    word = text.lower()
-    if age := re.fullmatch(r"([0-9]{1,6})([mhdwy])", word):
-        number, unit = age.groups()
-        moment = now - int(number) * _SECONDS_BY_UNIT[unit]
-        return _Period(moment, moment)
-    try:
-        if word in _DAYS_AGO:
-            text = str(date.fromtimestamp(now) - timedelta(days=_DAYS_AGO[word]))
-        start = datetime.fromisoformat(text)
-        if _has_time_of_day(text):
-            return _Period(start.timestamp(), start.timestamp())
-        if start.date() == date.max:
-            return _Period(sys.float_info.max, sys.float_info.max)
-        next_midnight = start + timedelta(days=1)  # by the clock, so a day may have 25 hours
-        return _Period(start.timestamp(), next_midnight.timestamp() - _INSTANT)
-    except (ValueError, OverflowError, OSError):
-        return None
-
-
-def _has_time_of_day(text: str) -> bool:
-    try:
-        date.fromisoformat(text)
-    except ValueError:
-        return True
-    return False

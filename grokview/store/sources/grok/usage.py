@@ -18,7 +18,9 @@ STORED = "stored:"  # begins the key of a turn of this file
 def stored_turns(directory: Path) -> list[TurnUsage]:
     """Return the file's turns, but for those that failed before they spent anything."""
     turns = [
-        turn_usage(turn, f"{STORED}{turn.get('endedAt')}/{turn.get('inputTokens')}", ended_ms(turn), "")
+        turn_usage(
+            turn, f"{STORED}{turn.get('endedAt')}/{turn.get('inputTokens')}", ended_ms(turn), ""
+        )
         for turn in _read_turns(directory / USAGE)
     ]
     return [turn for turn in turns if turn.input_tokens or turn.output_tokens or turn.cost_ticks]

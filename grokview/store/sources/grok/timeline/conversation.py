@@ -21,6 +21,7 @@ from grokview.store.sources.grok.layout import CHAT, LOG, USAGE
 from grokview.store.sources.grok.log.index import LogIndex
 from grokview.store.sources.grok.log.reader import SpanReader
 from grokview.store.sources.grok.log.spans import AbandonedSpans, Span, last_epoch
+from grokview.store.sources.grok.session_usage import session_usage
 from grokview.store.sources.grok.summary import read_session, session_stamp
 from grokview.store.sources.grok.timeline.chat_side import ChatSide
 from grokview.store.sources.grok.timeline.permission import tool_asked_about
@@ -30,7 +31,6 @@ from grokview.store.sources.grok.timeline.span_entries import (
     span_entries,
 )
 from grokview.store.sources.grok.timeline.turn import GrokTurn
-from grokview.store.sources.grok.session_usage import session_usage
 
 _TAIL_BYTES = 1 << 19
 _BRIEF_TAIL_BYTES = 1 << 18
@@ -181,7 +181,12 @@ class GrokConversation(Conversation):
             return None
         spans = self.outline.spans
         last_usage = spans[-1].usage if spans else []
-        version = (stamp(self.session.directory / USAGE), len(spans), len(last_usage), len(self.outline.unfinished))
+        version = (
+            stamp(self.session.directory / USAGE),
+            len(spans),
+            len(last_usage),
+            len(self.outline.unfinished),
+        )
         if version != self._usage_version:
             self._usage_version = version
             self._usage = session_usage(self.session.directory, self.outline).own(self.session)

@@ -11,7 +11,6 @@ from grokview.store.disk import writing
 from grokview.store.disk.places import StrPath
 from grokview.store.disk.states import read_content
 from grokview.store.disk.values import Json, encode_document
-from grokview.store.disk.writing import PRIVATE_FILE
 from grokview.store.model.clock import rfc3339
 from grokview.store.model.errors import UsageError
 from grokview.store.model.reasons import is_injected
@@ -20,7 +19,7 @@ from grokview.store.model.usage import TICKS_PER_DOLLAR
 from grokview.store.sources.grok.chat.items import Item, result_item, user_item
 from grokview.store.sources.grok.chat.pruning import Pruning
 from grokview.store.sources.grok.chat.tokens import estimate_tools
-from grokview.store.sources.grok.layout import EVENTS, LOG, POINTS, SIGNALS, TOOL_DEFINITIONS
+from grokview.store.sources.grok.layout import LOG, POINTS, SIGNALS, TOOL_DEFINITIONS
 from grokview.store.sources.grok.log.records import RecordKind, encode_record
 from grokview.store.sources.grok.snapshots import SnapshotPair, encode_point
 from grokview.store.sources.grok.usage import add_turn
@@ -32,6 +31,7 @@ from grokview.store.sources.grok.writer.compaction import (
     compaction_update,
     write_compaction,
 )
+from grokview.store.sources.grok.writer.events import EventFile, EventType
 from grokview.store.sources.grok.writer.history import OwnedHistory
 from grokview.store.sources.grok.writer.models import Call, SamplingConfig
 from grokview.store.sources.grok.writer.persistence import Persistence, patch_summary
@@ -69,10 +69,7 @@ class Recording:
         config = SamplingConfig(model=self.session.model, context_window=context_window)
         history = OwnedHistory(opened.items, opened.prompts, rules, config, self._disk)
         self.chat = ChatState._stored(history, self._disk)
-        # Like grok, hold this file open, so that others see that the session is in use.
-        flags = os.O_WRONLY | os.O_CREAT | os.O_APPEND
-        descriptor = os.open(self.session.directory / EVENTS, flags, PRIVATE_FILE)
-        self._held = os.fdopen(descriptor, "ab")
+        self._events = EventFile(self.session)
 
     def prompt(self, text: str, *, reason: str | None = None) -> int:
         """Begin a turn, and return its number. With a `reason`, it is a wake-up."""
@@ -89,6 +86,7 @@ class Recording:
         self._turn = Turn(number, new_id(), started_ms=self._last_ms)
         sent = text if reason else wrap_query(text)
         self._push(user_item(sent, synthetic_reason=reason, prompt_index=number))
+        self._event("turn_started", session_id=self.session.id, turn_number=number)
         return number
 
     @property
@@ -107,6 +105,8 @@ class Recording:
         """Show part of a reply at once. The next `respond` completes it."""
         turn = self._current()
         self._begin_response(turn)
+        if text and not turn.streamed:
+            self._event("phase_changed", phase="streaming_text")
         turn.streamed += text
         self._chunk("agent_message_chunk", text)
 
@@ -124,6 +124,7 @@ class Recording:
             turn.open_calls[call.id] = call
             for update in call_updates(call):
                 self.log(update)
+            self._event("tool_started", tool_name=call.name)
         data: Json = {"type": "assistant", "content": turn.streamed}
         if calls:
             data["tool_calls"] = [call.model_dump() for call in calls]
@@ -162,6 +163,16 @@ class Recording:
         diffs = turn.diffs.pop(call.id, [])
         self.log(result_update(call.id, text, diffs, failed, exit_code))
         self._push(result_item(call.id, text))
+        self._event("tool_completed", tool_name=call.name, tool_call_id=call.id)
+        if not turn.open_calls:
+            self._event("loop_started")
+
+    @contextlib.contextmanager
+    def asking_permission(self, call: Call) -> Iterator[None]:
+        """Provisional. Show, during the block, that the last call waits to be allowed."""
+        self._event("permission_requested", tool_name=call.name)
+        yield
+        self._event("permission_resolved", tool_name=call.name, decision="allow")
 
     def end_turn(
         self,
@@ -194,6 +205,7 @@ class Recording:
             self._in_order(lambda: self._disk.run(lambda: add_turn(self.session, row)))
         self._turn = None
         self.log(update)
+        self._event("turn_ended", outcome="completed" if stop_reason == "end_turn" else stop_reason)
 
     def compact(self, summary: str) -> None:
         """Replace the model's history by a summary. The log keeps everything."""
@@ -286,7 +298,7 @@ class Recording:
 
     async def close(self) -> None:
         """A turn that is still open ends as cancelled."""
-        with self._held:
+        with contextlib.closing(self._events):
             if self._turn:
                 self.end_turn("cancelled")
             await self.chat.close()
@@ -320,6 +332,10 @@ class Recording:
     def _in_order(self, write: Callable[[], None]) -> None:
         """Pass a write through the actor, so that the files keep the order of the calls."""
         self.chat._tell(lambda _history: write())
+
+    def _event(self, kind: EventType, **fields: object) -> None:
+        time_ms = self._now_ms()
+        self._in_order(lambda: self._disk.run(lambda: self._events.add(kind, time_ms, fields)))
 
     def _push(self, item: Item) -> None:
         self.chat._tell(lambda history: history.push(item))

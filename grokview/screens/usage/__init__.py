@@ -1,0 +1,1 @@
+"""Cost and tokens, by day, project, model or session."""
