@@ -8,7 +8,7 @@ from pathlib import Path
 
 import psutil
 
-from bench import blame, changes, checkpoints, merge, response
+from bench import blame, changes, checkpoints, merge, picker, response
 from bench.big import Big
 from bench.harness import Subject, against_a_tenth, bounded, heading
 from bench.many import Many
@@ -57,6 +57,13 @@ def _response(data, terminal, _runs):
     response.following(big, terminal)
     response.large_items(big, terminal)
     response.search_keys(many, terminal)
+
+
+def _picker(data, terminal, _runs):
+    many = _many_store(data)
+    heading("Picker")
+    picker.keys(many, terminal)
+    picker.with_agents(many, terminal)
 
 
 def _changes(data, terminal, runs):
@@ -114,6 +121,7 @@ _PARTS = {
     "eventful": _eventful,
     "many": _many,
     "response": _response,
+    "picker": _picker,
     "changes": _changes,
     "merge": _merge,
     "blame": _blame,

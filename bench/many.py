@@ -38,8 +38,8 @@ class Many:
         """Start in a directory with no sessions of its own, so that all projects are listed."""
         began = self.subject.open(self.terminal, cwd=self.subject.home)
         elapsed = self.terminal.wait_for("project19") - began
-        # Once a screenful of rows has its counts, the cache is warm again.
-        self.terminal.wait(lambda screen: screen.count("8 prompts") > 30)
+        # Once a screenful of rows has its costs, the cache is warm again.
+        self.terminal.wait(lambda screen: screen.count("$") > 30)
         self.terminal.stop()
         return elapsed
 

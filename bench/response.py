@@ -134,7 +134,8 @@ def search_keys(subject, terminal):
         time.sleep(0.2)
         for letter in word[1:]:
             time.sleep(0.1)
-            times = while_indexing if "indexing" in _header(terminal) else after_indexing
+            _, title, *_ = terminal.screen().split("\n")
+            times = while_indexing if "indexing" in title else after_indexing
             times.append(terminal.time_key(letter, _BODY))
         if len(after_indexing) > 60:
             break

@@ -37,6 +37,15 @@ def _rules_compiled_once(tmp_path_factory, monkeypatch):
 
 
 @pytest.fixture
+def in_new_york(monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setenv("TZ", "EST5EDT,M3.2.0,M11.1.0")
+        time.tzset()
+        yield
+    time.tzset()
+
+
+@pytest.fixture
 def store():
     return Store()
 

@@ -29,9 +29,10 @@ async def test_this_project_first_and_all_on_request(case, monkeypatch):
         )
         assert "A family of forks" not in ui.text
         await ui.press("a")
-        await ui.sees("└ fork at #", "  └ fork at #")
+        await ui.sees("A family of forks", "  └ fork at #", ": Renamed by hand")
         await ui.press("g", "space")
-        await ui.until(lambda: "Renamed by hand" not in ui.text)
+        await ui.until(lambda: "└ fork at #" not in ui.text)
+        await ui.sees("A family of forks ▸ 2 more")
 
 
 async def test_rows_come_and_go_while_the_cursor_stays(case, workspace):

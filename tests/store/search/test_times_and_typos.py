@@ -1,22 +1,10 @@
 """`since:` and `until:`, and the typos that the picker's search forgives."""
 
 import contextlib
-import time
-
-import pytest
 
 from grokview.store.model.clock import parse_time
 from grokview.store.search.query import parse_query
 from tests.support import Handmade
-
-
-@pytest.fixture
-def in_new_york(monkeypatch):
-    with monkeypatch.context() as patch:
-        patch.setenv("TZ", "EST5EDT,M3.2.0,M11.1.0")
-        time.tzset()
-        yield
-    time.tzset()
 
 
 def test_until_a_date_includes_that_whole_local_day(in_new_york, workspace, store, cli):
