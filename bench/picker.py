@@ -97,7 +97,7 @@ def _cpu_seconds(terminal):
 
 def keys(subject, terminal):
     subject.open(terminal, cwd=subject.home)
-    terminal.wait_for("replymark")
+    terminal.wait_for("#7 promptmark")
     times = key_times(terminal, "j" * 90 + "k" * 30)
     bounded("Move in the picker, median", statistics.median(times), 0.016)
     terminal.stop()

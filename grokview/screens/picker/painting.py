@@ -15,7 +15,7 @@ _MARGIN = "  "
 _ORDERS = {"cost": "by cost", "size": "by size on disk"}
 
 
-def list_title(context: Context, rows: PickerRows, palette: Palette) -> Line:
+def list_title(context: Context, rows: PickerRows, week: str, palette: Palette) -> Line:
     search = rows.search
     if search and search.searched_instead:
         instead = f"searched for “{safe_line(search.searched_instead)}” instead"
@@ -27,6 +27,8 @@ def list_title(context: Context, rows: PickerRows, palette: Palette) -> Line:
     parts = ["all projects" if listing.everywhere else safe_line(name), _total(listing)]
     if rows.arrangement.order != "activity":
         parts.append(_ORDERS[rows.arrangement.order])
+    if week:
+        parts.append(week)
     return [Segment(" · ".join(parts))]
 
 

@@ -57,6 +57,8 @@ class RowDiffstats:
             self._take(session, changed.pop(session), stat)
         if cached:
             self._redraw()
+        if changed:
+            await asyncio.sleep(_QUIET_SECONDS)  # more of it, since this is the costly part
         for session, version in changed.items():
             if self.chore.is_outdated:
                 return

@@ -19,20 +19,20 @@ class RowFacts:
         self._store = screen.store
         self._on_screen = on_screen
         self._redraw = redraw
-        self._counts = self._store.count_cache()
+        self.cache = self._store.count_cache()
         self._own_prompts: dict[str, str] = {}  # by path
         self._read_at: dict[str, tuple[int, int]] = {}  # the fork's prompts then: shared, and all
         self.chore = Chore(screen, self._load, quiet=_QUIET_SECONDS, every=1)
 
     def close(self) -> None:
-        self._counts.close()
+        self.cache.close()
 
     def counts(self, session: Session) -> Counts | None:
-        return self._counts.last_known(session)
+        return self.cache.last_known(session)
 
     def bring_up_to_date(self, session: Session) -> Slices:
-        if self._counts.is_stale(session):
-            yield from self._counts.update(session)
+        if self.cache.is_stale(session):
+            yield from self.cache.update(session)
 
     def own_prompt(self, session: Session) -> str | None:
         """Return a fork's first prompt of its own: "" if it has none, None if that is not known."""

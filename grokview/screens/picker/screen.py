@@ -16,18 +16,14 @@ from grokview.screens.base import WIDE, Context, Handlers, SessionScreen
 from grokview.screens.keymap import Action, Where
 from grokview.screens.movement import movement, pane_movement
 from grokview.screens.picker import hints
-from grokview.screens.picker.knowledge import known_of
-from grokview.screens.picker.live import Live
+from grokview.screens.picker.knowledge import Knowledge
 from grokview.screens.picker.marks import Marks
 from grokview.screens.picker.painting import list_title, no_rows_lines
 from grokview.screens.picker.preview import Preview
-from grokview.screens.picker.row_diffstats import RowDiffstats
-from grokview.screens.picker.row_facts import RowFacts
 from grokview.screens.picker.rows import PickerRows
 from grokview.screens.picker.search_keys import SearchKeys
 from grokview.screens.picker.session_keys import session_handlers
 from grokview.screens.picker.session_list import SessionList
-from grokview.screens.picker.sorting import Sorting
 from grokview.store.model.session import Session
 from grokview.widgets.bars import Hint
 from grokview.widgets.pane import Pane, Panes
@@ -51,17 +47,16 @@ class PickerScreen(SessionScreen):
             example='words, "a phrase", project: file: tool: source: since: until:',
         )
         self._search_keys = SearchKeys(self, self.field, self.rows, open_row=self._open)
-        self._facts = RowFacts(self, lambda: self.list.on_screen, self._redraw_panes)
-        self._diffstats = RowDiffstats(self, lambda: self.list.on_screen, self._redraw_panes)
-        self._sorting = Sorting(self, self.rows, self._facts)
+        self._knowledge = Knowledge(
+            self, self.rows, lambda: self.list.on_screen, self._redraw_panes, self._turn_changed
+        )
         self._preview = Preview(self, lambda: self.rows.selected, self._known)
-        self._live = Live(self, self.rows, self._redraw_panes, on_turn=self._turn_changed)
         self._previewed: str | None = None  # a session's path
         self._list_pane = Pane(
             self.list,
             self._list_title,
             "sessions-pane",
-            remark=self._live.remark,
+            remark=self._knowledge.live.remark,
             footnote=self._list_footnote,
         )
         self._preview_pane = Pane(
@@ -69,7 +64,7 @@ class PickerScreen(SessionScreen):
         )
         self._panes = Panes(self._list_pane, self._preview_pane, on_change=self._focus_moved)
         self.list.when_empty = partial(no_rows_lines, context, self.rows)
-        self.list.on_other_sessions = self._read_rows
+        self.list.on_other_sessions = self._knowledge.read_rows_on_screen
         self.list.report_move = self._cursor_moved
         self._share_height()
 
@@ -109,8 +104,8 @@ class PickerScreen(SessionScreen):
             **self._search_keys.handlers(),
             Action.SEARCH: self._start_typing,
             Action.OPEN: self._open,
-            Action.WAITING: self._live.go_to_next_need,
-            Action.SORT: self._sorting.take_next_order,
+            Action.WAITING: self._knowledge.live.go_to_next_need,
+            Action.SORT: self._knowledge.sorting.take_next_order,
             Action.SCOPE: self.rows.switch_scope,
             Action.FOLD: self.rows.fold,
             Action.MARK: self._toggle_mark,
@@ -124,7 +119,9 @@ class PickerScreen(SessionScreen):
             return hints.in_preview(self.context)
         if self.marks:
             return hints.with_marks(self.context, len(self.marks))
-        return hints.usual(self.context, self.rows.listing.everywhere, bool(self._live.needs))
+        return hints.usual(
+            self.context, self.rows.listing.everywhere, bool(self._knowledge.live.needs)
+        )
 
     async def on_search_field_clicked(self) -> None:
         await self._start_typing()
@@ -135,6 +132,7 @@ class PickerScreen(SessionScreen):
 
     def on_input_changed(self) -> None:
         self._search_keys.take_text()
+        self._knowledge.wait_for_quiet()
 
     # Keeping up to date
 
@@ -142,37 +140,30 @@ class PickerScreen(SessionScreen):
         self.call_after_refresh(self._start_watching)
 
     def on_unmount(self) -> None:
-        self._facts.close()
+        self._knowledge.close()
         if self.rows.search:
             self.rows.search.close()
 
     def on_screen_resume(self) -> None:
         if self.rows.listing.is_complete:
             self.attempt(self.rows.refresh, "refresh")
-            self._facts.doubt_own_prompts()
-            self._facts.chore.request()
-            self._diffstats.hurry()
+            self._knowledge.look_again()
             self._preview.chore.request()
 
     def _start_watching(self) -> None:
         self.keep_doing(self.rows.refresh, every=1)
         self.keep_doing(self.rows.refresh_foreign, every=15)
-        for part in (self._preview, self._facts, self._diffstats, self._sorting):
-            part.chore.start()
-        self.attempt(self._live.watch)
+        self._preview.chore.start()
+        self._knowledge.start()
 
     def _turn_changed(self) -> None:
         self.key_bar.redraw()
         self._preview.chore.request()
 
-    def _read_rows(self) -> None:
-        self._facts.chore.request()
-        self._diffstats.chore.request()
-
     def _rows_shown(self) -> None:
         self._share_height()
         self._follow_cursor()
-        self._sorting.notice_new_sessions()
+        self._knowledge.notice_new_rows()
         self.redraw()
 
     def _follow_cursor(self) -> None:
@@ -186,15 +177,15 @@ class PickerScreen(SessionScreen):
     # Painting
 
     def _known(self, row: SessionRow) -> Known:
-        return known_of(row, self.rows, self._facts, self._diffstats, self._live)
+        return self._knowledge.of(row)
 
     def _list_title(self, palette: Palette) -> Line:
-        return list_title(self.context, self.rows, palette)
+        return list_title(self.context, self.rows, self._knowledge.week.total(), palette)
 
     def _list_footnote(self, palette: Palette) -> Line:
         notes = []
-        if self._sorting.share is not None:
-            notes.append(f"sorting… {self._sorting.share:.0%}")
+        if self._knowledge.sorting.share is not None:
+            notes.append(f"sorting… {self._knowledge.sorting.share:.0%}")
         if self.marks:
             notes.append(f"{len(self.marks)} marked")
         return [Segment(" · ".join(notes), palette.caution)]
@@ -235,7 +226,7 @@ class PickerScreen(SessionScreen):
         self.context.dropped_prompt = None
         self._follow_cursor()
         self._preview_pane.redraw()
-        self._diffstats.chore.request()  # which also makes it wait for the keys
+        self._knowledge.wait_for_quiet()
 
     def on_row_list_activated(self) -> None:
         self._open()
