@@ -52,15 +52,10 @@ def usual(context: Context, everywhere: bool, is_needed: bool) -> list[Hint]:
         hint("fork", Action.FORK),
         hint("search", Action.SEARCH),
         hint("this project" if everywhere else "all", Action.SCOPE),
-<<<<<<< HEAD
-        hint("sort", Action.SORT),
-        hint("usage", Action.USAGE),
-        hint("preview", Action.NEXT_PANE),
-=======
->>>>>>> 46384ab (Put this week's cost in the picker's title, and describe the picker)
         hint("details", Action.DETAILS),
         hint("undo", Action.UNDO),
         hint("sort", Action.SORT),
+        hint("usage", Action.USAGE),
         hint("mark", Action.MARK),
         hint("preview", Action.NEXT_PANE),
         hint("quit", Action.QUIT),
