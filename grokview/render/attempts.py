@@ -11,7 +11,7 @@ from grokview.render.lines import Line, Piece, wrap
 from grokview.render.markdown import markdown_pieces
 from grokview.render.outline import prompt_label
 from grokview.render.palette import Palette
-from grokview.render.pieces import heading, text_pieces
+from grokview.render.pieces import BLANK, heading, text_pieces
 from grokview.render.safe import safe_line
 from grokview.store.model.comparison import Attempt, Comparison, Prompt
 
@@ -19,6 +19,7 @@ Side = Literal["first", "second"]
 SIDES: tuple[Side, ...] = ("first", "second")
 
 _MOST_WRAPPED_PROMPTS = 2  # of more, each has one line
+_MOST_LEADING_PROMPTS = 3  # more would push the last reply out of sight
 
 
 def parting(comparison: Comparison) -> str:
@@ -48,14 +49,21 @@ def attempt_pieces(attempt: Attempt, palette: Palette) -> list[Piece]:
     if not attempt.prompts:
         return text_pieces("No prompt since they parted.", palette.muted)
     lines = [_prompt_line(prompt, palette) for prompt in attempt.prompts]
-    if len(lines) > _MOST_WRAPPED_PROMPTS:
-        pieces = [heading(line) for line in lines]
-    else:
-        pieces = [Piece("", partial(wrap, line)) for line in lines]
+    reply = _reply_pieces(attempt, palette)
+    if len(lines) <= _MOST_WRAPPED_PROMPTS:
+        return [Piece("", partial(wrap, line)) for line in lines] + reply
+    prompts = [heading(line) for line in lines]
+    if len(prompts) <= _MOST_LEADING_PROMPTS:
+        return prompts + reply
+    first, *rest = prompts
+    more = text_pieces(f"and {len(rest):,} more, below the reply", palette.muted)
+    return [first, *more, *reply, BLANK, *rest]
+
+
+def _reply_pieces(attempt: Attempt, palette: Palette) -> list[Piece]:
     if not attempt.last_reply:
-        return pieces + text_pieces("No reply.", palette.muted)
-    pieces += text_pieces("Last reply", palette.muted)
-    return pieces + markdown_pieces(attempt.last_reply, palette)
+        return text_pieces("No reply.", palette.muted)
+    return text_pieces("Last reply", palette.muted) + markdown_pieces(attempt.last_reply, palette)
 
 
 def _prompt_line(prompt: Prompt, palette: Palette) -> Line:
