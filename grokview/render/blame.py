@@ -3,6 +3,7 @@
 from bisect import bisect_right
 
 from rich.segment import Segment
+from rich.style import Style
 
 from grokview.render import phrases
 from grokview.render.blame_text import prompt_label
@@ -11,7 +12,7 @@ from grokview.render.diffs.source import Source
 from grokview.render.lines import Line, fit
 from grokview.render.palette import Hue, Palette
 from grokview.render.safe import safe_line
-from grokview.store.model.blame import Blame, BlamedLine
+from grokview.store.model.blame import Blame, BlamedLine, Writer
 
 _HUES: tuple[Hue, ...] = ("blue", "green", "purple", "orange", "teal", "pink", "yellow")
 # By whether a line is the first of its run, and whether it is the last.
@@ -64,15 +65,16 @@ class BlameView:
             hue = palette.colour(self._hues[writer.turn])
             bar = Segment(_BRACKETS[starts_run, self._starts_run(place + 1)], hue)
             if starts_run or is_top:
-                prompt = Segment(f"{prompt_label(writer)} ", hue + palette.bold)
-                title = Segment(safe_line(writer.session.title), hue)
-                age = Segment(phrases.age(writer.time), palette.muted)
-                gutter = [
-                    *fit([prompt, title], gutter_width - len(age.text) - 1),
-                    Segment(" "),
-                    age,
-                ]
+                gutter = _label(writer, hue, palette, gutter_width)
         digits = len(str(len(self.blame.lines)))
         number = Segment(f" {line.line:>{digits}} ", palette.muted)
         code = code_line(self._source, place, palette)
         return fit([bar, Segment(" "), *fit(gutter, gutter_width), number, *code], width)
+
+
+def _label(writer: Writer, hue: Style, palette: Palette, width: int) -> Line:
+    """The session's title comes first, since words after a number would read as that prompt's."""
+    prompt = Segment(f" {prompt_label(writer)} ", hue + palette.bold)
+    age = Segment(f"{phrases.age(writer.time):>3}", palette.muted)
+    title = Segment(safe_line(writer.session.title), hue)
+    return [*fit([title], width - len(prompt.text) - len(age.text)), prompt, age]

@@ -1,6 +1,7 @@
 """The blame screen."""
 
 import contextlib
+import re
 
 import pytest
 
@@ -27,12 +28,13 @@ async def test_the_cursors_prompt_is_shown_and_its_turn_and_changes_open(team, w
         await ui.press("d")
         await ui.sees("+3")
         await ui.press("b")
-        await ui.sees("2 of 3 lines by 2 prompts", "#0 Cart", "#0 Tax", "␛[31m3", "Write ␛[2Jthree")
+        await ui.sees("2 of 3 lines by 2 prompts", "␛[31m3", "Write ␛[2Jthree")
+        assert re.findall(r"(Cart|Tax) +#0 ", ui.text) == ["Cart", "Tax"]
         assert set(ui.app.handlers()) == {*actions_in(Where.BLAME), *actions_in(Where.APP)}
         await ui.press("j", "enter")
         await ui.told("No agent is known to have written this line")
         await ui.press("right_square_bracket")
-        await ui.sees("#0 · Tax", "Use a digit")
+        await ui.sees("Tax · #0", "Use a digit")
         await ui.press("enter")
         await ui.until(lambda: ui.screen_name == "ConversationScreen")
         await ui.sees("Use a digit")
@@ -56,7 +58,7 @@ async def test_an_abandoned_turn_opens_and_the_file_is_read_again_after_an_edit(
     async with driving(size=(80, 24)) as ui:
         monkeypatch.setattr(ui.app, "suspend", contextlib.nullcontext)
         blame(ui.app.screen, str(workspace / "a.py"), 2)
-        await ui.sees("abandoned · Cart", "The dropped prompt")
+        await ui.sees("Cart · abandoned", "The dropped prompt")
         await ui.press("ctrl+e")
         await ui.sees("opened at +2")
         await ui.press("enter")

@@ -213,7 +213,7 @@ class BlameScreen(BaseScreen[None]):
 
     def _prompt_title(self, _palette: Palette) -> Line:
         if writer := self._writer:
-            return [Segment(f"{prompt_label(writer)} · {safe_line(writer.session.title)}")]
+            return [Segment(f"{safe_line(writer.session.title)} · {prompt_label(writer)}")]
         return [Segment("No prompt")]
 
     def _when(self, palette: Palette) -> Line:
