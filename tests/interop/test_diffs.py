@@ -256,3 +256,18 @@ def test_checkpoints_outlast_a_worktree_and_a_workspace(world):
     shutil.rmtree(world.workspace)
     assert each_prompt(parent, 2) == diffs
     assert patch(parent, "--against", fork["id"]) == between
+
+
+def test_checkpoints_show_what_others_did_since_the_last_turn(world):
+    world.cli("checkpoints", "on")
+    world.commit_project({"a.py": LINES, "mine": "0\n"})
+    with world.new_session() as (agent, session):
+        agent.prompt(session, "Make", [shell("echo 1 > made; sed -i 2d a.py")], OK)
+        agent.prompt(session, "Abandon", [shell("echo 2 > left")], [edit_line_5()], OK)
+    world.rewind(session, 1, "--mode", "conversation")
+    store = Store()
+    assert store.changes(store.find(session)).since() == ()
+    world.run("echo 1 > mine; echo new > new; rm made")
+    since = store.changes(store.find(session)).since()
+    statuses = {file.path: file.status for file in since}
+    assert statuses == {"made": "deleted", "mine": "modified", "new": "added"}

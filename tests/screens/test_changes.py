@@ -132,3 +132,25 @@ async def test_a_fork_is_compared_with_its_parent_and_marked_sessions_in_their_o
         await ui.sees("second: fork", "- two")
         ui.burst("escape", "escape")
         await ui.until(lambda: ui.screen_name == "PickerScreen" and "marked" not in ui.text)
+
+
+async def test_edits_since_the_last_prompt_have_a_row_and_the_keys_act_on_the_chosen_prompt(
+    session, workspace
+):
+    (workspace / "b.txt").write_text("wasp\nmine\nlater\n")
+    async with driving(size=(120, 30)) as ui:
+        await ui.sees("3 prompts")
+        ui.burst("d")
+        await ui.sees("you or others, since then")
+        await ui.click_on("you or others, since then")
+        await ui.sees("b.txt · since #2", "+ later")
+        ui.burst("r")
+        await ui.told("Choose the prompt to rewind first.")
+        for key, shown in ("r", "Rewind to before #2"), ("R", "Retry #2"), ("b", "Blame · "):
+            await ui.click_on("#2 Add")
+            ui.burst(key)
+            await ui.sees(shown)
+            ui.burst("escape")
+            await ui.until(lambda: ui.screen_name == "ChangesScreen")
+        ui.burst("[", "f")
+        await ui.sees("fork at #2")

@@ -36,7 +36,7 @@ def revert_it(screen: SessionScreen, it: InFocus) -> None:
     session = screen.subject_to("revert the changes of", needs="rewind")
     if session is None:
         return
-    if it.level == "prompt" and it.scope.kind != "between":
+    if it.level == "prompt" and not it.scope.is_by_others:
         revert(screen, session, it.scope.first, it.last)
     elif it.is_by_others:
         screen.tell("Only the agent's changes can be reverted, and this is not one.", "warning")
@@ -52,7 +52,8 @@ def open_its_call(screen: SessionScreen, it: InFocus) -> None:
     """Open the timeline at the call behind the line in focus, or else at the prompt."""
 
     async def find_and_open() -> None:
-        spot = Spot(it.conversation.session, it.scope.first, conversation=it.conversation)
+        prompt_index = min(it.scope.first, it.conversation.prompt_count - 1)
+        spot = Spot(it.conversation.session, prompt_index, conversation=it.conversation)
         if step := await asyncio.to_thread(_step_of, it):
             spot = spot._replace(call_id=step.call_id, subagent_id=step.subagent_id)
             if step.prompt_index is not None:
@@ -77,13 +78,13 @@ def go_back_before_it(
     it: InFocus,
 ) -> None:
     """Rewind or retry the first of the chosen prompts."""
-    if it.scope.kind == "all":
+    if it.scope.kind in ("all", "since"):
         screen.tell(f"Choose the prompt to {verb} first.", "warning")
     elif session := screen.subject_to(verb, needs="rewind"):
         action(screen, session, it.scope.first)
 
 
 def fork_through_it(screen: SessionScreen, it: InFocus, worktree: bool = False) -> None:
-    before = it.scope.first if it.scope.kind == "between" else it.last + 1
+    before = it.scope.first if it.scope.is_by_others else it.last + 1
     if session := screen.subject_to("fork", needs="fork"):
         fork(screen, session, before=before, worktree=worktree)

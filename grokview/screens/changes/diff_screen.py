@@ -81,6 +81,9 @@ class DiffScreen(SessionScreen):
         """Return the name that a file has now, if it has been renamed since."""
         return path
 
+    def files_may_have_changed(self) -> None:
+        """Called when the user's editor has ended."""
+
     # Keys
 
     def handlers(self) -> Handlers:
@@ -262,6 +265,7 @@ class DiffScreen(SessionScreen):
     async def _edit(self) -> None:
         path, line = await self.place_on_disk("edit")
         exit_code = edit_file(self, path, line)
+        self.files_may_have_changed()
         if exit_code != 0:
             self.tell(f"The editor ended with exit code {exit_code}.", "warning")
 

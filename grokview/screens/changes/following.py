@@ -8,7 +8,7 @@ from functools import partial
 from grokview.screens.changes.diff_screen import DiffScreen
 from grokview.screens.changes.prompts import PromptList
 from grokview.screens.changes.reading import ChangesReader
-from grokview.screens.changes.scopes import ALL, Scope, one_prompt, time_before
+from grokview.screens.changes.scopes import ALL, Scope, one_prompt, time_before, time_since
 from grokview.screens.jobs import JobCancelledError
 from grokview.store.model.diffs import Changes
 from grokview.store.model.errors import StoreError
@@ -129,15 +129,18 @@ class ScopeFollower:
     def _next_to_count(self) -> Scope | None:
         prompts = [row for row in self._prompts.visible_rows() if row.kind == "prompts"]
         wanted = [*prompts, *(time_before(row.first) for row in prompts)]
-        if len(self._prompts.turns) <= MOST_PROMPTS_SUMMED:
+        prompt_count = len(self._prompts.turns)
+        if prompt_count <= MOST_PROMPTS_SUMMED:
             wanted.append(ALL)
+        if one_prompt(prompt_count - 1) in prompts:
+            wanted.append(time_since(prompt_count))
         return next((row for row in wanted if not self._reader.is_counted(row)), None)
 
 
 def _why_empty(scope: Scope | None, changes: Changes) -> str:
     if scope is None:
         return "No prompts yet, so nothing has changed."
-    if scope.kind == "between":
+    if scope.is_by_others:
         return "No file is known to have changed here."
     if scope.kind == "prompts" and scope.first == scope.last:
         if changes.warnings:

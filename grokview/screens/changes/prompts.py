@@ -38,16 +38,16 @@ class PromptList(RowList[Scope]):
             return row
         start = min(self.range_start, len(self.turns) - 1)
         end = row.first
-        if row.kind == "between" and end > start:
+        if row.is_by_others and end > start:
             end -= 1  # the cursor has not reached that prompt yet
         return Scope("prompts", min(start, end), max(start, end))
 
     def update(self) -> None:
         """Catch up with the turns and the tallies, and leave the cursor on its row."""
         with_edits = {
-            scope.first
+            scope
             for scope, tally in self._tallies.items()
-            if scope.kind == "between" and tally.stat.files
+            if scope.is_by_others and tally.stat.files
         }
         wanted = (len(self.turns), with_edits)
         if wanted == self._built_from:
@@ -79,15 +79,19 @@ class PromptList(RowList[Scope]):
     def label(self, row: Scope, palette: Palette) -> Line:
         if row.kind == "all":
             return [Segment("All prompts", palette.bold)]
-        if row.kind == "between":
-            tally = self._tallies.get(row)
-            who = "you or a command" if tally and tally.is_mixed else "you, between prompts"
-            return [Segment(who, palette.colour("teal") + palette.italic)]
+        if row.is_by_others:
+            return [Segment(self._who(row), palette.colour("teal") + palette.italic)]
         number = Segment(f"{row.name} ", palette.accent)
         if row.first != row.last or row.first >= len(self.turns):
             return [number]
         turn = self.turns[row.first]
         return [number, prompt_label(turn.preview, turn.reason, palette)]
+
+    def _who(self, row: Scope) -> str:
+        if row.kind == "since":
+            return "you or others, since then"
+        tally = self._tallies.get(row)
+        return "you or a command" if tally and tally.is_mixed else "you, between prompts"
 
     def _paint_row(self, row: Scope, palette: Palette, width: int) -> list[Line]:
         extents = tuple(self.reverted.get(row.first, {}).values())

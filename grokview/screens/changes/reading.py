@@ -77,6 +77,9 @@ class ChangesReader:
         if scope.kind == "between":
             changes = Changes(self._changes.before(scope.first))
             return changes, Tally(changes.stat, all(file.mixed for file in changes.files))
+        if scope.kind == "since":
+            changes = Changes(self._changes.since(progress))
+            return changes, Tally(changes.stat)
         if scope.kind == "all":
             changes = self._changes.of_all(progress=progress)
         else:

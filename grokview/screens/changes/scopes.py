@@ -7,11 +7,18 @@ from grokview.store.model.diffs import Diffstat
 
 
 class Scope(NamedTuple):
-    """All prompts, those from `first` to `last`, or the time between `first` and the one before."""
+    """All prompts, those from `first` to `last`, or the time between `first` and the one before.
 
-    kind: Literal["all", "prompts", "between"]
+    "since" is the time after the last prompt. Its `first` is the number that the next will have.
+    """
+
+    kind: Literal["all", "prompts", "between", "since"]
     first: int = 0
     last: int = 0
+
+    @property
+    def is_by_others(self) -> bool:
+        return self.kind in ("between", "since")
 
     @property
     def name(self) -> str:
@@ -19,6 +26,8 @@ class Scope(NamedTuple):
             return "all prompts"
         if self.kind == "between":
             return f"before #{self.first}"
+        if self.kind == "since":
+            return f"since #{self.first - 1}"
         return f"#{self.first}" if self.first == self.last else f"#{self.first}..#{self.last}"
 
 
@@ -40,11 +49,17 @@ def time_before(prompt_index: int) -> Scope:
     return Scope("between", prompt_index, prompt_index)
 
 
-def scope_rows(prompt_count: int, with_edits_before: Container[int]) -> list[Scope]:
-    """Return all prompts together, then each, after the user's own edits where there are any."""
+def time_since(prompt_count: int) -> Scope:
+    return Scope("since", prompt_count, prompt_count)
+
+
+def scope_rows(prompt_count: int, with_edits: Container[Scope]) -> list[Scope]:
+    """Return all prompts together, then each, among the user's own edits where there are any."""
     rows = [ALL] if prompt_count else []
     for prompt_index in range(prompt_count):
-        if prompt_index in with_edits_before:
+        if time_before(prompt_index) in with_edits:
             rows.append(time_before(prompt_index))
         rows.append(one_prompt(prompt_index))
+    if time_since(prompt_count) in with_edits:
+        rows.append(time_since(prompt_count))
     return rows

@@ -212,7 +212,7 @@ class ChangesScreen(DiffScreen):
             return
         if row.kind == "all":
             wanted = 0 if direction > 0 else count - 1
-        elif row.kind == "between" and direction > 0:
+        elif row.is_by_others and direction > 0:
             wanted = row.first
         else:
             wanted = row.first + direction
@@ -262,12 +262,12 @@ class ChangesScreen(DiffScreen):
 
     def _is_by_others(self) -> bool:
         scope = self._scopes.shown
-        return self.files.is_by_others or (scope is not None and scope.kind == "between")
+        return self.files.is_by_others or (scope is not None and scope.is_by_others)
 
     def caveats(self) -> list[str]:
         file = self.files.file
         if file and file.mixed and file.is_known and self._is_by_others():
-            return ["A command of the agent's may have made this change.", *self.changes.warnings]
+            return ["A command, or another session, may have made this.", *self.changes.warnings]
         extent = self.prompts.extent_reverted(file) if file else None
         if extent:
             what = "This change" if extent == "whole" else "Part of this change"
@@ -331,17 +331,21 @@ class ChangesScreen(DiffScreen):
     def _level(self) -> Level:
         if self.prompts_pane.is_in_focus:
             return "prompt"
-        return "file" if self.files_pane.is_in_focus else "hunk"
+        has_hunk = self.diff_pane.is_in_focus and self.diff.spot.hunk is not None
+        return "hunk" if has_hunk else "file"
 
     async def later_name(self, path: str) -> str:
         scope = self.prompts.scope or ALL
-        first = scope.first if scope.kind == "between" else scope.last + 1
+        first = scope.first if scope.is_by_others else scope.last + 1
         last = len(self.prompts.turns) - 1
         if scope == ALL or first > last:
             return path
         with self.jobs.track("Reading") as job:
             later = await self._reader.read(Scope("prompts", first, last), job)
         return next((file.path for file in later.files if file.old_path == path), path)
+
+    def files_may_have_changed(self) -> None:
+        self._scopes.is_stale.set()
 
     async def _blame(self) -> None:
         path, line = await self.place_on_disk("blame")

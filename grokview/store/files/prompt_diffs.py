@@ -1,19 +1,16 @@
-"""The diff of some prompts, and that of what others did between two of them."""
+"""The diff of some prompts."""
 
 import os
 from collections.abc import Callable
 from functools import partial
 
 from grokview.store.files.caveats import caveats
-from grokview.store.files.hints import Hints
 from grokview.store.files.prompt_history import PromptHistory, PromptPeriod, Reach
-from grokview.store.files.tally import Tally, gap_between
+from grokview.store.files.tally import Tally
 from grokview.store.files.trail import Change
-from grokview.store.model.diffs import Changes, FileDiff
+from grokview.store.model.diffs import Changes
 from grokview.store.model.progress import Progress, unreported
 from grokview.store.model.renames import with_renames
-
-_LONGEST_GAP = 12  # prompts; a change that may be any older is not put before one of them
 
 
 def any_file(_path: str) -> bool:
@@ -78,44 +75,3 @@ def changes_of(history: PromptHistory, tally: Tally) -> Changes:
 def prefix_of(history: PromptHistory) -> str:
     prefix = os.path.relpath(history.workspace.directory, history.witness.top)
     return "" if prefix == "." else prefix
-
-
-def others_before(history: PromptHistory, prompt_index: int) -> tuple[FileDiff, ...]:
-    """Return what others changed after the prompt before this one, as far as that is known."""
-    if prompt_index == 0:
-        return ()
-    tally = Tally(history, any_file)
-    previous = history.during(prompt_index - 1)
-    if previous.marks and previous.marks.following:
-        tally.add(previous, "next_prompt", partial(_is_others_after_turn, previous))
-    else:
-        period = history.during(prompt_index)
-        for path in period.paths():
-            _add_change_since_last_record(history, period, path, tally)
-    return with_renames(filter(None, (file.others_diff() for file in tally.files.values())))
-
-
-def _is_others_after_turn(period: PromptPeriod, change: Change) -> bool:
-    return change.author != "agent" and change.end > period.turn_end
-
-
-def _add_change_since_last_record(
-    history: PromptHistory, period: PromptPeriod, path: str, tally: Tally
-) -> None:
-    """Without checkpoints, a change shows only when the agent comes to the file again."""
-    oldest = period.prompt_index - _LONGEST_GAP
-    earlier = next(history.earlier(period.prompt_index, path, oldest), None)
-    if earlier is None or not earlier.chain(path).changes or not period.chain(path).changes:
-        return
-    last = earlier.chain(path).changes[-1]
-    following = period.chain(path).changes[0]
-    if not last.after or not following.before or last.after.matches(following.before):
-        return
-    commands = [
-        command
-        for index in range(earlier.prompt_index, period.prompt_index + 1)
-        for command in history.during(index).unseen_commands
-        if last.end <= command.time <= following.start
-    ]
-    if not Hints(commands).probable_command(path, last.end, following.start):
-        tally.add_others(path, gap_between(last, following, is_proven=not commands))

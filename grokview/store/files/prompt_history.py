@@ -14,17 +14,20 @@ from functools import cached_property, lru_cache
 from typing import Literal
 
 from grokview.store.checkpoints.marks import DamagedCheckpointsError, Mark
-from grokview.store.disk.states import ABSENT
+from grokview.store.disk.states import ABSENT, FileState
 from grokview.store.files.chain import Chain, ChainTracer, state_after
+from grokview.store.files.checkpointed.checkpoint import Checkpoint
 from grokview.store.files.checkpointed.joined import Joined
 from grokview.store.files.checkpointed.record import Record
 from grokview.store.files.history import FileHistory
 from grokview.store.files.prompt_marks import PromptMarks, marks_of, record_of_gone, with_others
 from grokview.store.files.reverts import with_reverts
 from grokview.store.files.trail import Change
+from grokview.store.files.unrecorded import Surveyor
 from grokview.store.files.versions import EarlierVersions
 from grokview.store.model.errors import StoreError
 from grokview.store.model.evidence import Clue, Edit
+from grokview.store.model.progress import Progress
 from grokview.store.model.prompt_evidence import PromptEvidence, PromptWitness
 from grokview.store.model.reverts import Revert
 
@@ -63,6 +66,15 @@ class PromptHistory:
     def versions(self, prompt_index: int, time: float) -> EarlierVersions:
         """Return what the records before a prompt know of files, and git at a time."""
         return EarlierVersions(_EarlierClues(self, prompt_index), self._files.git, time)
+
+    def touched_since(self, marks: PromptMarks, progress: Progress) -> set[str]:
+        """Return the files whose times say that they may have changed after a turn."""
+        git = self._files.git
+        time = marks.end.time
+        checkpoint = Checkpoint(marks.row, marks.end, "the turn's last checkpoint", is_exact=True)
+        earlier = EarlierVersions(_EarlierClues(self, 0), git, time, checkpoint)
+        touched = Surveyor(self.workspace, git, earlier, time).touched(progress)
+        return {path for path in touched if not self.workspace.is_private(path)}
 
     def earlier(self, prompt_index: int, path: str, oldest: int = 0) -> Iterator["PromptPeriod"]:
         """Yield the earlier prompts that have clues about a file, the nearest first."""
@@ -208,8 +220,14 @@ class PromptPeriod:
             with self._noting_damage():
                 sightings = self.marks.sightings(self._marks_within(reach), path)
                 changes = with_others(chain.changes, sightings)
-                return replace(chain, changes=[self._with_its_doubt(change) for change in changes])
+                return replace(chain, changes=[self.with_its_doubt(change) for change in changes])
         return chain
+
+    def state_at_end(self, path: str) -> FileState | None:
+        """Return a file as the turn's last checkpoint has it, if it does."""
+        with self._noting_damage():
+            return self.marks.state(self.marks.end, path) if self.marks else None
+        return None
 
     def _trace(self, path: str) -> Chain:
         clues = self.clues(path)
@@ -234,7 +252,7 @@ class PromptPeriod:
                 change = replace(change, after=ABSENT)
         return change
 
-    def _with_its_doubt(self, change: Change) -> Change:
+    def with_its_doubt(self, change: Change) -> Change:
         """Another's change may be that of a background task, or of another session."""
         record = self._history.record
         if change.author == "agent" or record is None or self.marks is None:

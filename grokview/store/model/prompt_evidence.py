@@ -41,6 +41,10 @@ class PromptWitness(Protocol):
     def prompt_count(self) -> int: ...
 
     @property
+    def is_mid_turn(self) -> bool:
+        """Whether the last prompt's turn has no recorded end."""
+
+    @property
     def top(self) -> str:
         """The top of the repository that it ran in, even if that has gone; else its directory."""
 

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grokview.store.disk.places import Places, StrPath
-from grokview.store.files.prompt_diffs import changes_of, others_before, tally_of
+from grokview.store.files.between_prompts import others_before, others_since
+from grokview.store.files.prompt_diffs import changes_of, tally_of
 from grokview.store.files.prompt_history import PromptHistory
 from grokview.store.model.conversation import Conversation
 from grokview.store.model.diffs import Changes, Diffstat, FileDiff
@@ -105,6 +106,11 @@ class SessionChanges:
         with self._reading():
             self._require(prompt_index)
             return others_before(self.history(), prompt_index)
+
+    def since(self, progress: Progress = unreported) -> tuple[FileDiff, ...]:
+        """Return what others are known to have changed since the last prompt's turn ended."""
+        with self._reading():
+            return others_since(self.history(), progress)
 
     def stat(self, prompt_index: int, progress: Progress = unreported) -> Diffstat:
         with self._reading():

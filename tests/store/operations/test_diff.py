@@ -230,3 +230,15 @@ async def test_unrelated_sessions_are_compared_by_name(store, home):
         sessions.append(recording.session)
     assert texts(store.diff(sessions[0], against=sessions[1]).files) == [("one\n", "two\n")]
     assert store.diff(sessions[0], against=sessions[0]).files == ()
+
+
+def test_edits_since_the_last_turn_show_once_it_has_ended_and_reverts_do_not(store, made):
+    edit_lines(made, 2)
+    edit_lines(made, 8)
+    plan = store.plan_revert(made.session, 0)
+    store.revert(plan)
+    assert store.changes(made.session).since() == ()
+    save(made, "line 15\n", "new 15\n")
+    assert texts(store.changes(made.session).since()) == [(changed(8), changed(8, 15))]
+    made.prompt("Still at work")
+    assert store.changes(made.session).since() == ()

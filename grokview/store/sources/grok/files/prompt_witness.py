@@ -38,6 +38,7 @@ class GrokPromptWitness:
         self._prompts = stored.outline.prompts()
         self._spans = list(stored.outline.spans)
         self.prompt_count = len(self._prompts)
+        self.is_mid_turn = any(span.is_open for span in self._prompts[-1:])
         self._starts = list(accumulate((span.time_ms / 1000 for span in self._prompts), max))
         self._subagents = Subagents(self.witness)
         workspace = self.witness.workspace
