@@ -126,6 +126,7 @@ class ScriptedModel(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_address[1]}"
         self.script: deque[ScriptedReply] = deque()
         self.requests: list[Json] = []
+        self.bills: list[Json] = []  # the usage of each answer to `requests`
         self.side_requests: list[Json] = []
         self.remote_sessions: list[Json] = []  # the answer to every remote search
         self.title = "Scripted session"
@@ -194,9 +195,13 @@ class Handler(BaseHTTPRequestHandler):
         if not self.path.endswith("/responses"):
             self.send_text(404, "{}")
             return
-        reply = self.server.answer(json.loads(body), "x-grok-turn-idx" in self.headers)
+        is_turn = "x-grok-turn-idx" in self.headers
+        reply = self.server.answer(json.loads(body), is_turn)
+        events = list(_events(reply, len(body) // 4))
+        if is_turn:
+            self.server.bills.append(events[-1]["response"]["usage"])
         frames = (
             f"data: {json.dumps({**event, 'sequence_number': number})}\n\n"
-            for number, event in enumerate(_events(reply, len(body) // 4))
+            for number, event in enumerate(events)
         )
         self.send_text(200, "".join(frames) + "data: [DONE]\n\n", "text/event-stream")

@@ -1,9 +1,11 @@
 """A chart of what was spent, above the sessions that make up the cursor's row."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import NamedTuple, get_args
+from typing import TYPE_CHECKING, NamedTuple, get_args
 
 from rich.segment import Segment
 from textual.app import ComposeResult
@@ -17,12 +19,14 @@ from grokview.screens.keymap import Action, Where
 from grokview.screens.movement import movement, pane_hint, pane_movement
 from grokview.screens.places import Spot
 from grokview.screens.usage.chart import Chart
-from grokview.store.api import Spending
 from grokview.store.model.periods import day_start, week_start
 from grokview.store.model.progress import Progress
 from grokview.store.model.spending import Grouping, UsageReport, UsageRow
 from grokview.widgets.bars import Hint, Panel
 from grokview.widgets.pane import Panes
+
+if TYPE_CHECKING:
+    from grokview.store.api import Spending
 
 
 class _Period(NamedTuple):
