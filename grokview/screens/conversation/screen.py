@@ -109,7 +109,7 @@ class ConversationScreen(SessionScreen):
             return [hint("find", Action.SUBMIT), hint("cancel", Action.CLEAR)]
         hints = []
         if self.timeline.pattern:
-            hints.append(hint("next, previous match", Action.NEXT_MATCH, Action.PREVIOUS_MATCH))
+            hints.append(hint("match", Action.NEXT_MATCH, Action.PREVIOUS_MATCH))
         if self.view.outline_pane.is_in_focus:
             hints.append(hint("go there", Action.OPEN))
         return [

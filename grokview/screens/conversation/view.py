@@ -84,6 +84,7 @@ class ConversationView:
         """Move the focus to the other pane. A hidden outline is shown for that."""
         if not self.outline_pane.display:
             self.toggle_outline()
+        self.follow_timeline()  # the next key may come before the news of the last move
         self.panes.step(direction)
 
     def _inherited_prompts(self) -> int | None:
@@ -121,15 +122,16 @@ class ConversationView:
 
     def go_to_prompt(self, direction: int) -> None:
         flow = self.timeline.flow
-        if cursor := self.timeline.cursor:
-            for place in flow.entries_from(cursor, direction):
-                if flow.entry(place).starts_turn:
-                    self.timeline.go_to(place, at_top=True)
-                    return
-        if direction > 0:
+        cursor = self.timeline.cursor
+        places = flow.entries_from(cursor, direction) if cursor else []
+        prompt = next((place for place in places if flow.entry(place).starts_turn), None)
+        if prompt:
+            self.timeline.go_to(prompt, at_top=True)
+        elif direction > 0:
             self.timeline.go_to_end()
         else:
             self.timeline.go_to_start()
+        self.follow_timeline()
 
     def unfolded(self, entry: Entry) -> list[Piece]:
         """Return all that an entry can show, whether or not it is on screen."""
