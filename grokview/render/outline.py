@@ -1,4 +1,4 @@
-"""What frames a timeline: its header, and the list of prompts beside it."""
+"""What frames a timeline: its title, and the list of prompts beside it."""
 
 from typing import NamedTuple
 
@@ -6,16 +6,14 @@ from rich.segment import Segment
 
 from grokview.render import phrases
 from grokview.render.labels import compaction_label
-from grokview.render.lines import Line, fit, spread, width_of
+from grokview.render.lines import Line, fit, width_of
 from grokview.render.palette import Palette
 from grokview.render.safe import safe_line
-from grokview.store.model.conversation import Branch, Conversation, Turn
+from grokview.store.model.conversation import Branch, Turn
 from grokview.store.model.diffs import Diffstat
 from grokview.store.model.entries import Compaction
 from grokview.store.model.families import ForkPoint
 from grokview.store.model.reasons import UNTAGGED
-from grokview.store.model.session import Session
-from grokview.store.model.usage import Usage
 
 
 class Parting(NamedTuple):
@@ -25,40 +23,6 @@ class Parting(NamedTuple):
 
 
 OutlineSubject = Branch | Compaction | ForkPoint | Parting  # all but a turn
-
-
-def header_line(
-    conversation: Conversation,
-    usage: Usage | None,
-    following: bool,
-    follow_key: str,
-    palette: Palette,
-    width: int,
-) -> Line:
-    session = conversation.session
-    facts = [phrases.short_path(session.cwd), session.model]
-    left = [
-        Segment(f" {_kind_prefix(session)}", palette.accent),
-        Segment(safe_line(session.title), palette.bold),
-        Segment(f" · {safe_line(' · '.join(fact for fact in facts if fact))}", palette.muted),
-    ]
-    figures = []
-    context_tokens = conversation.context_tokens
-    if context_tokens:
-        figures.append(f"{phrases.tokens(context_tokens)} context")
-    if usage:
-        figures.append(phrases.cost(usage.cost, usage.cost_is_partial, "cost unknown"))
-    live = ""
-    if conversation.is_running:
-        live = " ● live " if following else f" ● live, {follow_key} follows "
-    right = [Segment(live, palette.good), Segment(f" {' · '.join(figures)} ", palette.muted)]
-    return spread(left, right, width)
-
-
-def _kind_prefix(session: Session) -> str:
-    if session.is_subagent:
-        return "subagent "
-    return "fork " if session.parent_id else ""
 
 
 def timeline_title(part: Turn | Branch | None, palette: Palette) -> Line:

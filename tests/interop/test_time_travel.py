@@ -179,6 +179,6 @@ async def test_a_running_groks_turn_appears_in_an_open_timeline(rig, store, work
         session = agent.new_session(workspace)
         agent.prompt(session, "First", [say("One")])
         async with driving(store.find(session)) as ui:
-            await ui.sees("One", "● live")
+            await ui.sees("One", "● idle")
             agent.begin_prompt(session, "Second", *work(1))
             await ui.sees("#1 you", "Write file1", "Reply 1")

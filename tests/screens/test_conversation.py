@@ -152,7 +152,7 @@ async def test_a_held_session_offers_a_fork(case):
     recorded = case("compacted")
     with held_open(recorded.directory):
         async with driving(recorded.session) as ui:
-            await ui.sees("● live")
+            await ui.sees("● idle")
             await ui.press("r")
             await ui.sees("A running grok holds", "f fork instead")
             await ui.press("f")

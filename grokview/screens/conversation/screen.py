@@ -1,5 +1,6 @@
 """The timeline's screen: it puts the parts together, and keeps them up with the session."""
 
+import time
 from collections.abc import Sequence
 from functools import partial
 
@@ -7,8 +8,8 @@ from textual import events
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
+from grokview.render.header import Figures, header_line
 from grokview.render.lines import Line
-from grokview.render.outline import header_line
 from grokview.render.palette import Palette
 from grokview.screens.base import Context, Handlers, SessionScreen
 from grokview.screens.conversation.find_keys import FindKeys
@@ -26,6 +27,7 @@ from grokview.screens.places import Spot
 from grokview.store.model.families import ForkPoint
 from grokview.store.model.progress import Slices
 from grokview.store.model.session import Session
+from grokview.store.model.status import Status
 from grokview.store.model.usage import Usage
 from grokview.widgets.bars import Header, Hint
 
@@ -48,6 +50,7 @@ class ConversationScreen(SessionScreen):
         self._found = found
         self._spot = spot
         self._usage: Usage | None = None
+        self._status: Status | None = None
         already_open = spot.conversation if spot else None
         self.conversation = already_open or self.store.conversation_tail(session)
         self._follower = Follower(self, self.conversation, self._show_changes)
@@ -149,7 +152,7 @@ class ConversationScreen(SessionScreen):
     # Following the session
 
     def on_mount(self) -> None:
-        self._show_position()
+        self.view.follow_timeline()
         self.call_after_refresh(self._start_following)
 
     def on_unmount(self) -> None:
@@ -160,6 +163,17 @@ class ConversationScreen(SessionScreen):
         start_worker(self, self._read_and_follow, "background")
         self.set_timer(_FIRST_PAINT_SECONDS, self.timeline.start_highlighting)
         self.keep_doing(self._follower.refresh_status, every=2)
+        start_worker(self, self._keep_status, "background")
+
+    async def _keep_status(self) -> None:
+        while True:
+            statuses = await self.context.statuses.next()
+            was_running = self._status is not None
+            self._status = statuses.get(self.subject().id)
+            if was_running != (self._status is not None):
+                self.attempt(self._follower.refresh_status, "status")
+            if was_running or self._status:
+                self.header.redraw()
 
     async def _read_and_follow(self) -> None:
         if not await self._follower.read_outline():
@@ -203,14 +217,9 @@ class ConversationScreen(SessionScreen):
         self._facts.session_changed()
         self._find.session_changed()
 
-    def _show_position(self) -> None:
-        self.view.follow_timeline()
-        self.header.redraw()
-
     def _paint_header(self, palette: Palette, width: int, _height: int) -> list[Line]:
-        following = self.timeline.following
-        key = self.keymap.name(Action.BOTTOM)
-        return [header_line(self.conversation, self._usage, following, key, palette, width)]
+        figures = Figures(self._usage, self._status, time.time())
+        return [header_line(self.conversation, figures, palette, width)]
 
     def _paint_remark(self, palette: Palette) -> Line:
         return self._find.remark(palette)
@@ -223,7 +232,7 @@ class ConversationScreen(SessionScreen):
 
     def on_timeline_moved(self) -> None:
         self.context.dropped_prompt = None
-        self._show_position()
+        self.view.follow_timeline()
         self._facts.moved()
 
     def on_prompt_outline_resized(self) -> None:

@@ -35,7 +35,7 @@ class ConversationView:
         self.outline.report_move = self._follow_outline
         self.outline_pane = Pane(self.outline, "Prompts", "outline-pane")
         self.timeline_pane = Pane(
-            self.timeline, self._title, "timeline-pane", remark=remark, footnote=self._filters
+            self.timeline, self._title, "timeline-pane", remark=remark, footnote=self._footnote
         )
         self.panes = Panes(self.timeline_pane, self.outline_pane, on_change=screen.key_bar.redraw)
         self.fit_to(screen.app.size.width)
@@ -159,13 +159,15 @@ class ConversationView:
     def _title(self, palette: Palette) -> Line:
         return timeline_title(self.sections.parts[self.section], palette)
 
-    def _filters(self, palette: Palette) -> Line:
-        """Say that something is hidden, and which keys show it again."""
-        shown = {
-            Action.SYNTHETIC: self.sections.show_synthetic,
-            Action.THOUGHTS: self.sections.show_thoughts,
-        }
-        keys = [self._screen.keymap.name(action) for action in shown if not shown[action]]
-        return (
-            [Segment(f"some items are hidden ({', '.join(keys)})", palette.muted)] if keys else []
-        )
+    def _footnote(self, palette: Palette) -> Line:
+        """Say what is out of view, with the keys that show it."""
+        name = self._screen.keymap.name
+        notes = []
+        hidden = [] if self.sections.show_synthetic else [name(Action.SYNTHETIC)]
+        if not self.sections.show_thoughts:
+            hidden.append(name(Action.THOUGHTS))
+        if hidden:
+            notes.append(f"some items are hidden ({', '.join(hidden)})")
+        if self.sections.conversation.is_running and not self.timeline.following:
+            notes.append(f"{name(Action.BOTTOM)} follows")
+        return [Segment(" · ".join(notes), palette.muted)]
