@@ -9,10 +9,9 @@ from grokview import __version__
 
 _MOST_FRAMES = 20  # of each error: the innermost
 _ADVICE = (
-    "grokview: This is a bug in grokview. Please report it, with the lines above: they hold no "
-    "session text.\n"
-    "grokview: If a rewind or another change was under way, run `grokview doctor`.\n"
-    "grokview: To see the error's message too, which may quote a session, set PYTHONDEVMODE=1."
+    "\nThis is a bug. Please report it with the lines above: they hold no session text.\n"
+    "If a rewind or another change was under way, run `grokview doctor`.\n"
+    "PYTHONDEVMODE=1 shows the error's message too, which may quote a session."
 )
 
 

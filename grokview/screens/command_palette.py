@@ -10,14 +10,19 @@ from textual.worker import WorkerCancelled
 from grokview.screens.closing import ClosingScreen
 
 _ROWS_OF_A_COMMAND = 2
+_ROOMY_ROWS = 12  # a lower screen has no margin to spare
 
 
 class Commands(CommandPalette, ClosingScreen[None]):
+    DEFAULT_CSS = "Commands.-cramped > Vertical { margin-top: 0; }"
     # The stock ones count in lines, which a list that has just been filled does not have yet.
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("pagedown", "turn_page(1)", show=False),
         Binding("pageup", "turn_page(-1)", show=False),
     ]
+
+    def on_resize(self) -> None:
+        self.set_class(self.size.height < _ROOMY_ROWS, "-cramped")
 
     def action_turn_page(self, direction: int) -> None:
         commands = self.query_one(CommandList)
