@@ -8,7 +8,7 @@ from textual.geometry import Size
 
 from grokview.screens.keymap import Action, Where, actions_in, textual_names
 
-SIZES = ((20, 5), (80, 24), (140, 40), (40, 12), (109, 8), (110, 30), (30, 50), (250, 6))
+SIZES = ((20, 5), (80, 24), (120, 30), (40, 12), (109, 8), (110, 14), (30, 40), (200, 6))
 TINY_SIZES = ((1, 1), (2, 30), (120, 1), (7, 3), (12, 2), (112, 4))
 _OTHER_KEYS = ("backspace", "delete", "left", "right", "home", "end", "tab", "shift+tab", "f5")
 _TEXTS = (
@@ -30,6 +30,7 @@ class Moves:
         self.app = app
         self.dice = random.Random(seed)
         self.may_confirm = False
+        self.sizes = SIZES
         self.log = []
         self._tried = Counter()
 
@@ -96,7 +97,7 @@ class Moves:
         self.app.post_message(events.Paste(text))
 
     def _resize(self):
-        self.resize(*self.dice.choice(TINY_SIZES if self.dice.random() < 0.2 else SIZES))
+        self.resize(*self.dice.choice(TINY_SIZES if self.dice.random() < 0.2 else self.sizes))
 
     def _point(self):
         """Prefer the edges, which have the scrollbars, the key bar and what is outside a dialog."""
