@@ -31,11 +31,25 @@ class TerminalDriver(LinuxDriver):
     def __init__(self, app: App[Any], **options: Any) -> None:
         super().__init__(app, **options)
         self._file = cast(Any, _Output(cast(TextIO, self._file)))
-        self._is_closed = threading.Event()
-        threading.Thread(target=self._watch_terminal, daemon=True).start()
+        self._stop_watching: threading.Event | None = None  # None while the terminal is not ours
+
+    def start_application_mode(self) -> None:
+        """Textual calls this at every SIGCONT, and a hangup brings one.
+
+        Starting twice would leave a thread that nothing stops.
+        """
+        if self._stop_watching or not self._app.is_running:
+            return
+        super().start_application_mode()  # type: ignore[no-untyped-call]
+        has_started = self._key_thread is not None and self._key_thread.is_alive()
+        if has_started and not self._stop_watching:  # a job in the background starts later
+            self._stop_watching = threading.Event()
+            threading.Thread(target=self._watch, args=[self._stop_watching], daemon=True).start()
 
     def close(self) -> None:
-        self._is_closed.set()
+        if self._stop_watching:
+            self._stop_watching.set()
+        self._stop_watching = None
         super().close()
 
     def run_input_thread(self) -> None:
@@ -48,9 +62,9 @@ class TerminalDriver(LinuxDriver):
                 self._hang_up()
                 return
 
-    def _watch_terminal(self) -> None:
+    def _watch(self, stop: threading.Event) -> None:
         """A terminal can go without a SIGHUP, and Textual would then read nothing for ever."""
-        while not self._is_closed.wait(_LOOKING_SECONDS):
+        while not stop.wait(_LOOKING_SECONDS):
             if not os.isatty(self.fileno):
                 self._hang_up()
                 return

@@ -4,6 +4,7 @@ import contextlib
 import os
 import pty
 import select
+import signal
 import subprocess
 import sys
 import termios
@@ -83,6 +84,7 @@ def test_a_crash_says_where_and_what_to_do(made):
 
 def test_it_outlives_a_byte_that_is_no_text_and_ends_cleanly_when_killed():
     with browser() as terminal:
+        terminal.process.send_signal(signal.SIGCONT)  # as comes with a hangup
         os.write(terminal.keyboard, b"\xff")
         while b"no session to" not in terminal.output:
             assert terminal.process.poll() is None

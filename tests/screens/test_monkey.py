@@ -25,6 +25,7 @@ ROUTES = {
     Where.USAGE: (CART, {Action.USAGE: Where.USAGE}),
     Where.BLAME: (CART, {Action.CHANGES: Where.CHANGES, Action.BLAME: Where.BLAME}),
     Where.COMPARE: (FORK, {Action.COMPARE: Where.COMPARE}),
+    Where.EXPORT: (CART, {Action.EXPORT: Where.EXPORT}),
     Where.FIELD: (CART, {Action.SEARCH: Where.PICKER}),
     Where.APP: (CART, {Action.PALETTE: None}),
 }
