@@ -138,6 +138,11 @@ class GrokView(CarefulApp["Launch"]):
 
         self._open_over(ChangesScreen(self.context, spot))
 
+    def open_details(self, session: Session) -> None:
+        from grokview.screens.details.screen import DetailsScreen
+
+        self._open_over(DetailsScreen(self.context, session))
+
     def load_changes_screen(self) -> None:
         import_module("grokview.screens.changes.screen")
 

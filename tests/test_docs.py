@@ -22,6 +22,8 @@ KEY_TABLES = {
     Where.FIELD: "While typing a search",
     Where.PROMPT: "While editing a prompt",
     Where.MODEL_VIEW: "The model's view",
+    Where.DETAILS: "Details",
+    Where.HELP: "Help",
     Where.REWIND: "Rewind preview",
     Where.REVERT: "Revert preview",
     Where.UNDO: "Undo preview",

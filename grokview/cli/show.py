@@ -5,12 +5,16 @@ from argparse import Namespace
 from textwrap import indent
 
 from grokview.cli.arguments import Parser
-from grokview.cli.output import Json, progress_line, say, say_json, warn
+from grokview.cli.output import Json, progress_line, say, say_json, tell, warn
+from grokview.render.context_fill import fullness, groups, item_name, size_note
 from grokview.render.labels import author_of, label_of, tool_mark, tool_outcome
+from grokview.render.phrases import count, size
 from grokview.render.safe import safe_line, safe_output
+from grokview.render.wording import SENT_STATES, as_sentence
 from grokview.store.api import Store
 from grokview.store.model.conversation import Conversation
 from grokview.store.model.entries import Entry
+from grokview.store.model.reasons import family_of
 from grokview.store.model.sent import ModelView
 
 EXAMPLE = "01a2abe3 --model-view"
@@ -19,6 +23,7 @@ EXAMPLE = "01a2abe3 --model-view"
 def add_arguments(parser: Parser) -> None:
     parser.session()
     parser.flag("--model-view", "what the model would be sent next")
+    parser.flag("--all", "with the system prompt and the opening context, in full")
     parser.json_flag()
 
 
@@ -33,7 +38,7 @@ def run(options: Namespace, store: Store) -> None:
     elif options.json:
         say_json(_timeline_json(conversation))
     else:
-        _print_timeline(conversation)
+        _print_timeline(conversation, options.all)
 
 
 def _facts(conversation: Conversation) -> Json:
@@ -53,17 +58,32 @@ def _timeline_json(conversation: Conversation) -> Json:
     return {**_facts(conversation), "warnings": warnings, "items": items}
 
 
-def _print_timeline(conversation: Conversation) -> None:
+def _print_timeline(conversation: Conversation, with_opening: bool) -> None:
     session = conversation.session
     author = author_of(session.is_subagent)
     damaged = []
     say(f"{session.title}  ({session.id})")
     with progress_line("Reading", wanted=not sys.stdout.isatty()) as progress:
+        is_in_opening = not with_opening
+        left_out = []
         for entry in conversation.everything(progress):
+            if is_in_opening and _is_preamble(entry):
+                left_out.append(entry)
+                continue
+            is_in_opening = is_in_opening and not entry.starts_turn
             _print_entry(entry, author)
             if entry.kind == "warning":
                 damaged.append(entry)
     warn(conversation.warnings_with(damaged))
+    if left_out:
+        length = size(sum(len(entry.text.encode(errors="replace")) for entry in left_out))
+        tell(f"--all also prints the system prompt and the opening context ({length}).")
+
+
+def _is_preamble(entry: Entry) -> bool:
+    """Whether it is text that grok gives the model by itself, and begins no turn."""
+    is_context = entry.kind == "user" and family_of(entry.synthetic_reason or "") == "context"
+    return entry.kind == "system" or (is_context and not entry.starts_turn)
 
 
 def _entry_json(entry: Entry) -> Json:
@@ -130,16 +150,14 @@ def _model_view_json(conversation: Conversation) -> Json:
 
 
 def _print_model_view(conversation: Conversation) -> None:
-    from grokview.render.model_view import size_note  # it loads Rich
-
     view = conversation.model_view()
     for sent in view.items:
-        notes = [sent.synthetic_reason or sent.kind, f"{sent.tokens} tokens"]
-        if sent.state != "whole":
-            notes.append(sent.state)
-        say(f"[{safe_line(' · '.join(notes))}]\n{indent(safe_output(sent.text), '  ')}\n")
-    fill = ", ".join(f"{name} {tokens:,}" for name, tokens in view.breakdown().items())
-    say(f"About {view.tokens:,} tokens of {view.window:,}: {fill}")
+        notes = [item_name(sent), count(sent.tokens, "token"), SENT_STATES[sent.state]]
+        label = safe_line(" · ".join(filter(None, notes)))
+        say(f"[{label}]\n{indent(safe_output(sent.text), '  ')}\n")
+    say(as_sentence(fullness(view)))
+    for group in groups(view)[1:]:
+        say(f"{group.tokens:>10,}  {safe_line(group.name)}")
     if note := size_note(view):
         say(note)
     warn(_all_warnings(conversation, view))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from grokview.demo.clock import Clock
-from grokview.demo.meter import Bill, Meter, tokens_in
+from grokview.demo.meter import HIDDEN_THOUGHT_TOKENS, Bill, Meter, tokens_in
 from grokview.store import Call, Recording, Session, Store
 
 _SYSTEM_PROMPT = (
@@ -21,7 +21,7 @@ _TOOLS = [
 ]
 _TOOL_TOKENS = tokens_in(json.dumps(_TOOLS))
 _SECONDS_TO_FIRST_TOKEN = 1.4
-_TOKENS_PER_SECOND = 45
+_TOKENS_PER_SECOND = 70
 _SECONDS_TO_READ_A_REPLY = 25
 _CHARACTERS_TYPED_A_SECOND = 3
 
@@ -91,7 +91,8 @@ class Agent:
     def say(self, text: str = "", thought: str = "", call: Call | None = None) -> None:
         """Record one response of the model, with the time and the tokens that it takes."""
         output = thought + text + (call.arguments if call else "")
-        self.wait(_SECONDS_TO_FIRST_TOKEN + tokens_in(output) / _TOKENS_PER_SECOND)
+        tokens = HIDDEN_THOUGHT_TOKENS + tokens_in(output)
+        self.wait(_SECONDS_TO_FIRST_TOKEN + tokens / _TOKENS_PER_SECOND)
         self._meter.add_output(output)
         self._meter.bill_request(self._clock())
         self.recording.respond(text, thought=thought, calls=[call] if call else [])

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 _BYTES_PER_TOKEN = 4
+HIDDEN_THOUGHT_TOKENS = 160  # of each request: billed as output, but not kept in the context
 _CACHE_SECONDS = 600  # for which a request's input can be read again at the lower price
 
 
@@ -63,7 +64,8 @@ class Meter:
     def bill_request(self, now: float) -> None:
         """Bill one request, which carries the whole context and adds its output to it."""
         cached = self._cached_tokens if now - self._cached_at < _CACHE_SECONDS else 0
-        written = tokens_in(self._output)
+        kept = tokens_in(self._output)
+        written = kept + HIDDEN_THOUGHT_TOKENS
         self._output = ""
         prices = self._prices
         fresh = self._context_tokens - cached
@@ -71,7 +73,7 @@ class Meter:
         self.bill.add(Bill(self._context_tokens, cached, written, cost))
         self._cached_tokens = self._context_tokens
         self._cached_at = now
-        self._context_tokens += written
+        self._context_tokens += kept
 
     def close_bill(self) -> Bill:
         bill = self.bill

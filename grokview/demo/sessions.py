@@ -111,6 +111,7 @@ def _fix_cart(agent: Agent) -> None:
         "== 0\n\n\ndef test_big_coupon():\n    assert total([], discount=20) == 0\n",
     )
     agent.run("pytest -q", _PASSED)
+    agent.plan(completed=["Clamp the total", "Check expiry", "Run the tests"])
     agent.run("mkdocs build &", "Started in the background.")
     agent.finish(
         "The total never goes below zero, expired coupons are refused, and **4 tests pass**."

@@ -1,25 +1,17 @@
-"""The info panel of a session."""
-
-from collections.abc import Sequence
-from functools import partial
-from itertools import pairwise
+"""The facts about a session, and its relatives."""
 
 from rich.segment import Segment
 
 from grokview.render import phrases
-from grokview.render.diffs.files import diffstat, file_row
-from grokview.render.lines import Line, Piece, fit, indented, wrap_text
-from grokview.render.outline import prompt_label
+from grokview.render.lines import Line, Piece, indented, spread, wrap_text
 from grokview.render.palette import Palette
-from grokview.render.pieces import BLANK, heading, text_pieces
+from grokview.render.pieces import BLANK, text_pieces
 from grokview.render.safe import safe_line
-from grokview.store.model.details import Details, PromptUsage
-from grokview.store.model.diffs import FileDiff
+from grokview.store.model.details import Details, Relative
 from grokview.store.model.session import Session
 from grokview.store.model.source import Traits
 from grokview.store.model.usage import Usage
 
-_BARS = "▁▂▃▄▅▆▇█"
 _NAME_WIDTH = 11
 
 
@@ -43,18 +35,6 @@ def section(title: str, palette: Palette) -> list[Piece]:
     return [BLANK, *text_pieces(title, palette.bold)]
 
 
-def sparkline(values: Sequence[float], width: int) -> str:
-    """Return a bar for each value. With more values than cells, a bar is the mean of several."""
-    if not values:
-        return ""
-    cells = min(len(values), max(1, width))
-    cuts = [len(values) * cell // cells for cell in range(cells + 1)]
-    means = [sum(values[start:end]) / (end - start) for start, end in pairwise(cuts)]
-    highest = max(means) or 1
-    tallest_bar = len(_BARS) - 1
-    return "".join(_BARS[round(max(0, mean) / highest * tallest_bar)] for mean in means)
-
-
 def session_facts(session: Session, traits: Traits, palette: Palette) -> list[Piece]:
     facts = {
         "id": session.id,
@@ -69,12 +49,8 @@ def session_facts(session: Session, traits: Traits, palette: Palette) -> list[Pi
     return [fact(name, value, palette) for name, value in facts.items() if value]
 
 
-def details_pieces(details: Details, traits: Traits, palette: Palette) -> list[Piece]:
-    usage = details.usage
-    pieces = session_facts(details.session, traits, palette)
-    pieces += _ancestry(details, palette)
-    pieces.append(fact("prompts", f"{details.prompts:,}", palette))
-    pieces.append(fact("usage", _totals(usage), palette))
+def details_pieces(details: Details, todos: str, traits: Traits, palette: Palette) -> list[Piece]:
+    pieces = [fact("usage", _totals(details.usage), palette)]
     if details.inherited_usage.turns:
         inherited = f"{_totals(details.inherited_usage)}, paid for by its parent"
         pieces.append(fact("inherited", inherited, palette))
@@ -82,41 +58,39 @@ def details_pieces(details: Details, traits: Traits, palette: Palette) -> list[P
         members = phrases.count(details.family_size, "session")
         total = f"{_totals(details.family_usage)}, in {members}, each turn counted once"
         pieces.append(fact("family", total, palette))
-    if details.todos:
-        pieces += section("Todo list", palette) + text_pieces(details.todos)
-    pieces += _changed_files(details, palette)
-    if details.by_prompt or usage.turns:
-        pieces += _usage_by_prompt(details, palette)
+    pieces.append(fact("prompts", _prompts(details), palette))
+    pieces += session_facts(details.session, traits, palette)
+    pieces += _origin(details, palette)
+    if todos:
+        pieces += section("Todo list", palette) + text_pieces(todos)
     return pieces
 
 
-def _changed_files(details: Details, palette: Palette) -> list[Piece]:
-    def draw(file: FileDiff, width: int) -> list[Line]:
-        return [file_row(file, palette, width)]
-
-    files, added, removed = details.stat
-    pieces = []
-    if files:
-        title = Segment(f"Files changed ({files:,})", palette.bold)
-        pieces += [BLANK, heading([title], diffstat(added, removed, palette))]
-        pieces += [Piece(file.path, partial(draw, file)) for file in details.changes.files]
-    elif details.changes.warnings:
-        pieces += section("Files changed", palette)
-    return pieces + text_pieces("\n".join(details.changes.warnings), palette.muted)
+def _prompts(details: Details) -> str:
+    if not details.context_tokens:
+        return f"{details.prompts:,}"
+    return f"{details.prompts:,} · {phrases.tokens(details.context_tokens)} context"
 
 
-def _ancestry(details: Details, palette: Palette) -> list[Piece]:
+def _origin(details: Details, palette: Palette) -> list[Piece]:
     session = details.session
-    if session.parent_id and not details.ancestors:
-        return [fact("fork of", f"{session.parent_id}, which has gone", palette)]
-    pieces = []
+    if not session.parent_id:
+        return []
     relation = "spawned by" if session.is_subagent else "fork of"
-    for ancestor in details.ancestors:
-        pieces.append(fact(relation, f"{ancestor.title} ({ancestor.id})", palette))
-        relation = "from"
+    parent = f"{session.parent_id}, which has gone"
+    if details.ancestors:
+        parent = f"{details.ancestors[0].title} ({details.ancestors[0].id})"
+    pieces = [fact(relation, parent, palette)]
     if details.inherited_prompts is not None:
-        pieces.insert(1, fact("forked at", f"#{details.inherited_prompts}", palette))
+        pieces.append(fact("forked at", f"#{details.inherited_prompts}", palette))
     return pieces
+
+
+def relative_line(relative: Relative, palette: Palette, width: int) -> Line:
+    session = relative.session
+    relation = Segment(relative.relation.ljust(_NAME_WIDTH), palette.accent)
+    age = Segment(phrases.age(session.updated_at), palette.muted)
+    return spread([relation, Segment(safe_line(session.title))], [age], width)
 
 
 def _totals(usage: Usage) -> str:
@@ -129,48 +103,3 @@ def _totals(usage: Usage) -> str:
         f"{usage.input_tokens:,} in ({usage.cached_tokens:,} cached), {usage.output_tokens:,} out"
     )
     return f"{cost} · {tokens}"
-
-
-def _usage_by_prompt(details: Details, palette: Palette) -> list[Piece]:
-    """Return a sparkline and a table. The bars are of tokens unless every cost is known."""
-    spent = [prompt.usage for prompt in details.by_prompt]
-    if details.usage.cost is None or details.usage.cost_is_partial:
-        measure = "Tokens"
-        values = [float(usage.input_tokens) for usage in spent]
-    else:
-        measure = "Cost"
-        values = [usage.cost or 0.0 for usage in spent]
-    pieces = section(f"{measure} by prompt", palette)
-    if any(values):
-        pieces.append(
-            Piece("", lambda width: [[Segment(sparkline(values, width), palette.accent)]])
-        )
-    pieces.append(_row(Segment(_columns("", "input", "output", "cost"), palette.muted)))
-    pieces += [_prompt_row(prompt, palette) for prompt in details.by_prompt]
-    rest = {"abandoned turns": details.abandoned_usage, "outside any prompt": details.other_usage}
-    for name, usage in rest.items():
-        if usage.turns:
-            pieces.append(_row(Segment(_figures("", usage) + name, palette.muted)))
-    return pieces
-
-
-def _prompt_row(prompt: PromptUsage, palette: Palette) -> Piece:
-    figures = Segment(_figures(f"#{prompt.prompt_index}", prompt.usage))
-    return _row(figures, prompt_label(prompt.preview, prompt.reason, palette))
-
-
-def _figures(number: str, usage: Usage) -> str:
-    if not usage.turns:
-        return _columns(number, "", "", "")
-    cost = phrases.cost(usage.cost, usage.cost_is_partial, "$?")
-    return _columns(number, f"{usage.input_tokens:,}", f"{usage.output_tokens:,}", cost)
-
-
-def _columns(number: str, input_tokens: str, output_tokens: str, cost: str) -> str:
-    return f"{number:<5} {input_tokens:>11} {output_tokens:>8} {cost:>8}  "
-
-
-def _row(*segments: Segment) -> Piece:
-    """Return a piece of one line, which is cut short rather than wrapped."""
-    text = "".join(segment.text for segment in segments)
-    return Piece(text, lambda width: [fit(list(segments), width)])

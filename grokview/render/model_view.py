@@ -1,76 +1,89 @@
-"""The model's view: each item with its size, and a bar of what fills the context."""
+"""The model's view: what fills the context, as a bar, by group and item by item."""
+
+import math
+from typing import NamedTuple
 
 from rich.segment import Segment
+from rich.style import Style
 
 from grokview.render import phrases
-from grokview.render.lines import Line, Piece
+from grokview.render.context_fill import Filling, Group, call_names, fillings, item_name
+from grokview.render.lines import Line, Piece, spread
 from grokview.render.palette import Hue, Palette
 from grokview.render.pieces import fold_mark, glimpse, heading, inset, text_pieces
 from grokview.render.safe import safe_line
-from grokview.store.model.sent import Category, ModelView, SentItem, SentState
+from grokview.render.wording import SENT_STATES
+from grokview.store.model.sent import ModelView, SentItem
 
-_CATEGORY_HUES: dict[Category, Hue] = {
-    "typed": "blue",
-    "injected": "teal",
-    "replies": "green",
-    "tool results": "orange",
+
+class _Look(NamedTuple):
+    hue: Hue
+    fill: str  # each has its own, so that the bar can be read without colour
+
+    def style(self, palette: Palette) -> Style:
+        return palette.colour(self.hue)
+
+
+_LOOKS: dict[Filling, _Look] = {
+    "tool definitions": _Look("purple", "▞"),
+    "typed": _Look("blue", "█"),
+    "injected": _Look("teal", "▓"),
+    "replies": _Look("green", "▒"),
+    "tool results": _Look("orange", "░"),
 }
-# Each has its own fill, so that the bar can be read without colour.
-_FILLS: dict[Category, str] = {"typed": "█", "injected": "▓", "replies": "▒", "tool results": "░"}
-_STATE_NOTES: dict[SentState, str] = {
-    "whole": "",
-    "pruned": "pruned",
-    "trimmed": "would be trimmed",
-    "filler": "would be filled in",
-}
-_LONGEST_TAG = 60
+_FREE = "·"
+_LONGEST_NAME = 300
 
 
-def fill_bar(breakdown: dict[Category, int], palette: Palette, width: int) -> list[Line]:
-    """Return a bar of each category's share of the tokens, and its legend."""
-    total = sum(breakdown.values()) or 1
-    bar_width = width - 2  # a cell of margin on each side
-    bar = [Segment(" ")]
-    legend = [Segment(" ")]
+def fill_bar(view: ModelView, palette: Palette, width: int) -> Line:
+    """Return a bar that stands for the window, or for all that is sent if that is more."""
+    scale = max(view.window, view.total_tokens)
+    bar = []
     tokens_so_far = 0
     start = 0
-    for category, tokens in breakdown.items():
-        style = palette.colour(_CATEGORY_HUES[category])
-        fill = _FILLS[category]
+    for filling, tokens in fillings(view).items():
         tokens_so_far += tokens
-        end = round(tokens_so_far / total * bar_width)  # so that rounding errors do not add up
-        bar.append(Segment(fill * (end - start), style))
+        end = round(tokens_so_far / scale * width)  # so that rounding errors do not add up
+        if tokens_so_far == view.total_tokens and tokens:
+            end = max(end, 1)  # however little is used, it shows
+        look = _LOOKS[filling]
+        bar.append(Segment(look.fill * (end - start), look.style(palette)))
         start = end
-        legend.append(Segment(f"{fill} {category} ", style))
-        legend.append(Segment(f"{phrases.tokens(tokens)}   "))
-    return [bar, legend]
+    return [*bar, Segment(_FREE * (width - start), palette.faint)]
 
 
-def size_note(view: ModelView) -> str:
-    """Return why the items add up to another size than the header's, if they do."""
-    if not view.reported_tokens:
-        return ""
-    reported = phrases.tokens(view.reported_tokens)
-    if reported == phrases.tokens(view.tokens):
-        return ""
-    tools = f"{phrases.tokens(view.tool_tokens)} of " if view.tool_tokens else ""
-    return f"grok last counted {reported}. These estimates leave out {tools}tool definitions."
+def group_line(group: Group, total_tokens: int, palette: Palette, width: int) -> Line:
+    """Return a group's row, with its share of all that is sent."""
+    left = [Segment(group.name, palette.bold)]
+    if group.filling:
+        look = _LOOKS[group.filling]
+        left = [Segment(f"{look.fill} ", look.style(palette)), Segment(safe_line(group.name))]
+    if len(group.items) > 1:
+        left.append(Segment(f" ({len(group.items):,})", palette.muted))
+    share = group.tokens / (total_tokens or 1)
+    percent = "<1%" if 0 < share < 0.01 else f"{math.floor(share * 100 + 0.5)}%"
+    right = [Segment(phrases.tokens(group.tokens)), Segment(f" {percent:>4}", palette.muted)]
+    return spread(left, right, width)
 
 
 def sent_pieces(
     sent: SentItem, original: str | None, is_open: bool, palette: Palette
 ) -> list[Piece]:
     """Return an item's heading and, if it is unfolded, its text and the `original` behind it."""
-    style = palette.colour(_CATEGORY_HUES[sent.category])
-    reason = sent.synthetic_reason
-    if reason:
-        name = Segment(f" {safe_line(reason, _LONGEST_TAG)} ", palette.tag(reason))
+    style = _LOOKS[sent.category].style(palette)
+    name = safe_line(item_name(sent), _LONGEST_NAME)
+    number = "" if sent.prompt_index is None else f"#{sent.prompt_index}"
+    left = [fold_mark(is_open, palette), Segment(f"{number:<3} ", palette.muted)]
+    if sent.synthetic_reason:
+        left.append(Segment(f" {name} ", palette.tag(sent.synthetic_reason)))
     else:
-        kind = "result" if sent.kind == "tool" else sent.kind
-        name = Segment(safe_line(kind), style + palette.bold)
-    left = [fold_mark(is_open, palette), name, glimpse(sent.text, is_open, palette)]
+        left.append(Segment(name, style + palette.bold))
+    if sent.kind == "assistant" and sent.calls:
+        left.append(glimpse(f"calls {call_names(sent)}", is_open, palette))
+    else:
+        left.append(glimpse(sent.text, is_open, palette))
     right = [
-        Segment(_STATE_NOTES[sent.state], palette.caution),
+        Segment(SENT_STATES[sent.state], palette.caution),
         Segment(f" {sent.tokens:>6,}", palette.muted),
     ]
     pieces = [heading(left, right)]

@@ -1,6 +1,7 @@
 """Words for the values that the JSON and the library give as names."""
 
 from grokview.store.model.changes import OtherChange, Reason
+from grokview.store.model.sent import SentState
 
 BRIEF_REASONS: dict[Reason, str] = {
     "only_copy": "may be the only copy",
@@ -17,6 +18,12 @@ BRIEF_REASONS: dict[Reason, str] = {
     "other_end_of_rename": "its rename conflicts",
 }
 CHANGED_AGAIN = "it has changed again since"  # the reason of every conflict in an undo
+SENT_STATES: dict[SentState, str] = {
+    "whole": "",
+    "pruned": "pruned",
+    "trimmed": "would be trimmed",
+    "filler": "would be filled in",
+}
 
 
 def what_happened(other: OtherChange) -> str:

@@ -26,6 +26,8 @@ class Where(Flag):
     REVERT = auto()
     UNDO = auto()
     DIALOG = auto()
+    DETAILS = auto()
+    HELP = auto()
     CHANGES = auto()
     COMPARE = auto()
     BLAME = auto()
@@ -37,9 +39,10 @@ class Where(Flag):
     SESSIONS = PICKER | TIMELINE
     CHOOSING = REWIND | REVERT
     PREVIEWS = REWIND | REVERT | UNDO
+    READING = MODEL_VIEW | DETAILS | HELP
     DIFFS = CHANGES | COMPARE
     PANES = USAGE | DIFFS | BLAME
-    LISTS = PICKER | TIMELINE | MODEL_VIEW | DIALOG | EXPORT | PANES
+    LISTS = PICKER | TIMELINE | READING | DIALOG | EXPORT | PANES
 
 
 class Row(NamedTuple):
@@ -55,7 +58,8 @@ class Action(Enum):
         {
             Where.PICKER: "Open the session",
             Where.TIMELINE: "Open a subagent; else fold or unfold",
-            Where.MODEL_VIEW: "Fold or unfold",
+            Where.MODEL_VIEW: "Fold or unfold; from a group, go to its items",
+            Where.DETAILS: "Open the turn, the file's diff or the relative",
             Where.CHANGES: "Go to the call that made this change, in the timeline",
             Where.COMPARE: "Open the attempt in focus where they parted; by default the second",
             Where.BLAME: "Open the turn that wrote this line",
@@ -163,7 +167,13 @@ class Action(Enum):
         },
     )
     WAITING = Row("w", {Where.PICKER: "Go to the next session that needs you, in any project"})
-    SORT = Row("s", {Where.PICKER: "Sort by activity, cost or size on disk"})
+    SORT = Row(
+        "s",
+        {
+            Where.PICKER: "Sort by activity, cost or size on disk",
+            Where.MODEL_VIEW: "Sort the items by size, or in the order sent",
+        },
+    )
     USAGE = Row("$", {Where.PICKER: "Usage: cost and tokens, of every project"})
     GROUPING = Row("b", {Where.USAGE: "By day, project, model or session"})
     PERIOD = Row("p", {Where.USAGE: "All time, the last 30 days, this week or today"})
@@ -193,6 +203,7 @@ class Action(Enum):
             Where.PICKER: "Copy the session's id, or a prompt just dropped",
             Where.TIMELINE: "Copy this item, or a prompt just dropped",
             Where.MODEL_VIEW: "Copy this item",
+            Where.DETAILS: "Copy the session's id",
             Where.DIFFS: "Copy the file's path",
             Where.DIALOG: "Copy the sentence for grok",
         },
@@ -206,6 +217,7 @@ class Action(Enum):
         {
             Where.DIFFS: "Scroll the diff down half a page",
             Where.USAGE | Where.BLAME | Where.SESSIONS | Where.PREVIEWS: "Half a page down",
+            Where.READING: "Half a page down",
         },
     )
     HALF_PAGE_UP = Row(
@@ -213,13 +225,17 @@ class Action(Enum):
         {
             Where.DIFFS: "Scroll the diff up half a page",
             Where.USAGE | Where.BLAME | Where.SESSIONS | Where.PREVIEWS: "Half a page up",
+            Where.READING: "Half a page up",
         },
     )
     TOP = Row("g home", {Where.LISTS | Where.PREVIEWS: "Go to the top"})
     BOTTOM = Row("G end", {Where.LISTS | Where.PREVIEWS: "Go to the bottom"})
-    NEXT_PANE = Row("tab l right", {Where.PANES | Where.SESSIONS | Where.PREVIEWS: "Next pane"})
+    NEXT_PANE = Row(
+        "tab l right", {Where.PANES | Where.SESSIONS | Where.PREVIEWS | Where.READING: "Next pane"}
+    )
     PREVIOUS_PANE = Row(
-        "shift+tab h left", {Where.PANES | Where.SESSIONS | Where.PREVIEWS: "Previous pane"}
+        "shift+tab h left",
+        {Where.PANES | Where.SESSIONS | Where.PREVIEWS | Where.READING: "Previous pane"},
     )
     QUIT = Row(
         "q",
@@ -227,7 +243,7 @@ class Action(Enum):
             Where.PICKER: "Clear the search or the marks, or quit",
             Where.TIMELINE | Where.MODEL_VIEW | Where.PANES: "Quit",
             Where.PREVIEWS | Where.EXPORT: "Cancel",
-            Where.DIALOG: "Close",
+            Where.DIALOG | Where.DETAILS | Where.HELP: "Close",
         },
     )
     CONTINUE = Row(
@@ -245,6 +261,7 @@ class Action(Enum):
         "i",
         {
             Where.SESSIONS: "Details and cost",
+            Where.DETAILS: "Close",
             Where.DIFFS: "Every warning and command in full",
             Where.PREVIEWS: "Every prompt, command and warning in full",
         },
@@ -263,7 +280,8 @@ class Action(Enum):
         "?",
         {
             Where.SESSIONS | Where.MODEL_VIEW | Where.PREVIEWS | Where.PANES | Where.EXPORT: "Help",
-            Where.DIALOG: "Close the help",
+            Where.DETAILS: "Help",
+            Where.DIALOG | Where.HELP: "Close",
         },
     )
     PREVIEW = Row("enter", {Where.PROMPT: "Preview the rewind"})

@@ -47,3 +47,14 @@ def pane_movement(panes: Panes, scrolled: ScrollingCanvas) -> Handlers:
         Action.HALF_PAGE_DOWN: partial(scrolled.scroll_rows, half_page),
         Action.HALF_PAGE_UP: partial(scrolled.scroll_rows, -half_page),
     }
+
+
+def movement_in_focus(panes: Panes) -> Handlers:
+    """Return every handler of movement, for panes that each hold a list or a text."""
+    from grokview.widgets.pager import Pager
+    from grokview.widgets.rows import RowList
+
+    focused = panes.focused.content
+    assert isinstance(focused, RowList | Pager)
+    move = focused.move if isinstance(focused, RowList) else focused.scroll_rows
+    return movement(focused, move) | pane_movement(panes, focused)

@@ -37,6 +37,8 @@ class Navigator(Protocol):
 
     def open_changes(self, spot: Spot) -> None: ...
 
+    def open_details(self, session: Session) -> None: ...
+
     def load_changes_screen(self) -> None:
         """Only load its code, from any thread, so that it then opens at once."""
 

@@ -227,11 +227,7 @@ class Store:
     def details(self, session: Session, *, progress: Progress = unreported) -> Details:
         from grokview.store.catalog.details import read_details
 
-        def changes_of(conversation: Conversation, progress: Progress) -> Changes:
-            return self.changes(conversation).of_all(progress)
-
-        source = self._sources.readable(session)
-        return read_details(source, session, changes_of, progress)
+        return read_details(self._sources.readable(session), session, progress)
 
     @provisional
     def forks_of(self, parent: Conversation, *, progress: Progress = unreported) -> list[ForkPoint]:

@@ -1,7 +1,9 @@
 import re
 
-from grokview.render.details import details_pieces, sparkline
+from grokview.render.details import details_pieces
+from grokview.render.lines import plain
 from grokview.render.palette import palette_for
+from grokview.render.usage_rows import sparkline, usage_line, usage_rows
 from tests.support import Handmade
 
 PALETTE = palette_for(True, "#e0e0e0", "#121212")
@@ -13,9 +15,11 @@ def test_a_sparkline_fits_its_width():
 
 
 def shown(store, session):
-    """Return the panel's lines, with single spaces between their columns."""
-    pieces = details_pieces(store.details(session), store.traits(session), PALETTE)
-    lines = ["".join(part.text for part in line) for piece in pieces for line in piece.draw(80)]
+    """Return the facts and then the table, with single spaces between their columns."""
+    details = store.details(session)
+    pieces = details_pieces(details, "", store.traits(session), PALETTE)
+    lines = [plain(line) for piece in pieces for line in piece.draw(80)]
+    lines += [plain(usage_line(row, PALETTE, 80)) for row in usage_rows(details)]
     return [" ".join(line.split()) for line in lines]
 
 
@@ -33,8 +37,8 @@ def test_prompts_have_the_timelines_numbers_after_a_rewind_and_in_a_fork(made, s
     made.prompts = 1
     spend(made, "Second", 300)
     made.turn("Unmeasured")
-    rows = ["#0 100 1 $1.00 First", "#1 300 1 $3.00 Second", "#2 Unmeasured"]
-    assert shown(store, made.session)[-4:] == [*rows, "200 1 $2.00 abandoned turns"]
+    rows = ["#0 First 100 1 $1.00", "#1 Second 300 1 $3.00", "#2 Unmeasured usage not recorded"]
+    assert shown(store, made.session)[-4:] == [*rows, "abandoned turns 200 1 $2.00"]
     assert shown(store, store.fork(made.session, before=2).session)[-2:] == rows[:2]
 
 
@@ -43,25 +47,29 @@ def test_turns_that_usage_json_merges_have_a_row_each(case, store):
     rows = [line for line in shown(store, session) if re.match(r"#\d", line)]
     numbers = [f"#{number}" for number in range(store.read(session).prompt_count)]
     assert [row.split()[0] for row in rows] == numbers
-    assert rows[3].startswith("#3 17,118 ")
+    assert rows[3].split()[-3] == "17,118"
 
 
 def test_the_rows_add_up_to_the_total(made, store):
     spend(made, "First", 100)
     turn = '{"inputTokens": 150, "outputTokens": 3, "costUsdTicks": 15000000000}'
     (made.directory / "usage.json").write_text(f'{{"turns": [{turn}]}}')
-    assert shown(store, made.session)[-1] == "50 2 $0.50 outside any prompt"
+    assert shown(store, made.session)[-1] == "outside any prompt 50 2 $0.50"
 
 
 def test_a_headless_run_is_named(workspace, store):
     assert "run headless" in shown(store, Handmade(workspace, session_kind="headless").session)
 
 
-def test_every_changed_file_is_listed_with_its_lines(case, store):
-    lines = shown(store, case("delegated").session)
-    start = lines.index("Files changed (3) +3 -2")
-    assert lines[start + 1 : start + 4] == [
-        "M both.py +1 -1",
-        "M by_subagent.py +1 -1",
-        "A new.py +1 -0",
-    ]
+def test_relatives_are_named_from_each_side(case, store):
+    parent = case("everyday").session
+    first = store.fork(parent).session
+    store.fork(parent)
+    grandchild = store.fork(first).session
+
+    def relations(session):
+        return [relative.relation for relative in store.details(session).relatives]
+
+    assert relations(parent) == ["fork", "fork", "subagent"]
+    assert relations(first) == ["parent", "fork", "sibling"]
+    assert relations(grandchild) == ["parent", "ancestor"]

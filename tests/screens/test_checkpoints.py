@@ -54,6 +54,8 @@ async def test_the_demo_rewinds_a_command_that_renamed_and_deleted_files(home):
         await ui.app.push_screen(RewindScreen(ui.app.context, replace(plan, warnings=caveats)))
         await ui.sees("Clean (5)", "legacy/logo.gif  $ mv shop/utils.py", "by: mv", "End of 3.")
         assert "turns on checkpoints" not in ui.text
+        await ui.press("h", "G")
+        await ui.sees("$ pytest -q")
         await ui.press("y")
         await ui.told("Rewound")
     assert [(path.read_bytes(), path.stat().st_mode) for path in originals] == before

@@ -184,7 +184,7 @@ async def test_hostile_text_is_inert_on_every_screen(home):
         shown = []
         for keys, awaited in (
             ([], "1 prompt"),
-            (["i"], "Files changed"),
+            (["i"], "Files changed (1)"),
             (["escape", "slash", *"payload"], "1 session"),
             (["enter"], "#0 you"),
             (["g", *["space", "j"] * 7], "$ payload"),

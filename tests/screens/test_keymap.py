@@ -1,5 +1,6 @@
 """The table of actions, and all that follows from it."""
 
+import re
 from collections import Counter
 
 import pytest
@@ -25,6 +26,8 @@ def test_no_two_rows_are_alike():
         (Where.PICKER, []),
         (Where.TIMELINE, ["enter"]),
         (Where.MODEL_VIEW, ["enter", "v"]),
+        (Where.DETAILS, ["i"]),
+        (Where.HELP, ["question_mark"]),
         (Where.CHANGES, ["d"]),
         (Where.COMPARE, ["j", "D"]),
         (Where.REWIND, ["r"]),
@@ -47,7 +50,7 @@ async def test_a_changed_key_changes_the_binding_the_bar_the_help_and_the_messag
     async with driving(size=(120, 40), keymap=Keymap({Action.UNDO: "Z"})) as ui:
         await ui.sees("3 prompts", " Z undo ")
         await ui.press("question_mark")
-        await ui.sees("Z            Undo the last rewind")
+        await ui.until(lambda: re.search(r" Z +Undo the last rewind.* undo ", ui.text))
         await ui.press("escape", "ctrl+p", *"Undo")
         await ui.sees("Key: Z")
         await ui.press("escape", "r")

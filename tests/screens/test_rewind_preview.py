@@ -49,7 +49,10 @@ async def test_a_commands_change_ahead_of_groks_edit_goes_only_by_name(
         await ui.sees("#0 you", "echo sed")
         await ui.press("r")
         await ui.sees("o puts it back as git's commit")
-        await ui.press(*keys, "y")
+        await ui.press(*keys)
+        assert ("These go back past" in ui.text) == (keys == "o")
+        assert ("! A command ran before" in ui.text) == (keys != "o")
+        await ui.press("y")
         await ui.told("Rewound")
     assert (workspace / "a").read_text() == text
 

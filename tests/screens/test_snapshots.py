@@ -23,7 +23,7 @@ SCREENS = {
         ["#1 you"],
     ),
     "help": ("everyday", ["question_mark"], ["Open the session"]),
-    "details": ("everyday", ["i"], ["Todo list"]),
+    "details": ("everyday", ["i"], ["Files changed (3)", "subagent"]),
     "model view": ("auto-compacted", ["enter", "v"], ["tokens"]),
     "changes": (
         "everyday",

@@ -183,7 +183,9 @@ class ChangesScreen(DiffScreen):
         if spot.prompt_index is not None:
             self._choose(one_prompt(spot.prompt_index))
         else:
-            self._choose(ALL if count <= MOST_PROMPTS_SUMMED else one_prompt(count - 1))
+            self._choose(
+                ALL if spot.path or count <= MOST_PROMPTS_SUMMED else one_prompt(count - 1)
+            )
         await self.is_shown.wait()
         for number, file in enumerate(self.changes.files):
             if spot.call_id and any(step.call_id == spot.call_id for step in file.steps):

@@ -23,6 +23,8 @@ _ROOMY_ROWS = 12  # from which each sentence has its own line, and a blank one f
 
 
 class ChoicePane(Pane):
+    DEFAULT_CSS = "ChoicePane DiffPager { height: 1fr; }"
+
     def __init__(self, key_for_the_rest: str) -> None:
         self.diff = DiffPager(lambda _palette, _width, _most: [], self._has_focus, "diff")
         self.diff.is_coloured = True

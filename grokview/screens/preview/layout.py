@@ -4,9 +4,10 @@ from typing import Literal, NamedTuple
 
 from textual.geometry import Region, Size
 
+from grokview.widgets.pane_layout import FRAME
+
 Part = Literal["remarks", "files", "diff"]
 
-_FRAME = 2  # rows or columns
 _NARROWEST_DIFF = 62  # beside the files
 _FILES_SHARE = 0.4  # of the width, beyond which they get only what their rows need
 _FEWEST_DIFF_ROWS = 4  # for what the choice does, and the first change
@@ -28,13 +29,13 @@ def arrange(size: Size, needs: Needs, focus: Part) -> dict[Part, Region]:
     """Return each part's place. The files lie beside the diff only if no path is cut for that."""
     width, height = size
     if needs.diff_rows == 0:
-        remarks = max(1 + _FRAME, height - 1 - _FRAME)
-        remarks = min(remarks, needs.remark_rows + _FRAME)
+        remarks = max(1 + FRAME, height - 1 - FRAME)
+        remarks = min(remarks, needs.remark_rows + FRAME)
         return {
             "remarks": Region(0, 0, width, remarks),
             "files": Region(0, remarks, width, max(0, height - remarks)),
         }
-    files_width = needs.file_columns + _FRAME
+    files_width = needs.file_columns + FRAME
     if files_width + _NARROWEST_DIFF > width:
         wanted: dict[Part, int] = {
             "remarks": needs.remark_rows,
@@ -63,7 +64,7 @@ def _shared(height: int, wanted: dict[Part, int], urgent_rows: int, focus: Part)
     rows = dict.fromkeys(wanted, 1)
 
     def spare() -> int:
-        return max(0, height - sum(rows.values()) - _FRAME * len(rows))
+        return max(0, height - sum(rows.values()) - FRAME * len(rows))
 
     def grow(part: Part, up_to: int) -> None:
         if part in rows:
@@ -82,4 +83,4 @@ def _shared(height: int, wanted: dict[Part, int], urgent_rows: int, focus: Part)
         grow("files", level)
         grow("remarks", level)
     rows["diff"] += spare()
-    return {part: count + _FRAME for part, count in rows.items()}
+    return {part: count + FRAME for part, count in rows.items()}

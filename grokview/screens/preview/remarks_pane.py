@@ -1,17 +1,17 @@
 """The pane of a preview's remarks, which says so when some are out of view."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from rich.segment import Segment
 
 from grokview.render import phrases
-from grokview.render.lines import Line, Piece
+from grokview.render.lines import Line
 from grokview.render.palette import Palette
 from grokview.render.safe import safe_line
 from grokview.screens.preview.remarks import Remarks, sections
 from grokview.widgets.pager import Pager
 from grokview.widgets.pane import Pane
+from grokview.widgets.pane_layout import rows_of
 
 _URGENT_COMMAND_ROWS = 4
 
@@ -39,10 +39,10 @@ class RemarksPane(Pane):
     def measure(self, width: int, most: int) -> Heights:
         packed = sections(self.remarks, self.palette, is_packed=True)
         roomy = sections(self.remarks, self.palette, is_packed=False)
-        urgent = _rows(packed.urgent, width, most)
-        urgent += _rows(packed.commands, width, _URGENT_COMMAND_ROWS)
+        urgent = rows_of(packed.urgent, width, most)
+        urgent += rows_of(packed.commands, width, _URGENT_COMMAND_ROWS)
         return Heights(
-            urgent, _rows(packed.pieces(), width, most), _rows(roomy.pieces(), width, most)
+            urgent, rows_of(packed.pieces(), width, most), rows_of(roomy.pieces(), width, most)
         )
 
     def fill(self, heights: Heights, rows: int) -> None:
@@ -66,12 +66,3 @@ class RemarksPane(Pane):
         if self._is_cut and not self.is_in_focus:
             return [Segment(f"↓ more: {self._way_to_the_rest}", palette.caution)]
         return [Segment(self._usual_footnote, palette.muted)]
-
-
-def _rows(pieces: Iterable[Piece], width: int, most: int) -> int:
-    rows = 0
-    for piece in pieces:
-        rows += len(piece.draw(width))
-        if rows >= most:
-            return most
-    return rows

@@ -2,12 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from pathlib import Path
 from typing import ClassVar, NamedTuple
 
 from textual.app import ComposeResult
-from textual.containers import Container
-from textual.geometry import Size
 
 from grokview.render.changes import ChoiceKeys
 from grokview.render.lines import Line, Piece
@@ -30,9 +27,7 @@ from grokview.store.model.progress import Progress
 from grokview.widgets.bars import Header
 from grokview.widgets.canvas import ScrollingCanvas, text_width
 from grokview.widgets.pane import Pane, Panes
-
-_BAR_ROWS = 2  # the header and the key bar
-_FRAME = 2  # rows or columns
+from grokview.widgets.pane_layout import FRAME, Board, place
 
 
 class Applied:
@@ -48,7 +43,6 @@ class ForkInstead(NamedTuple):
 
 
 class PreviewScreen(BaseScreen[Applied | ForkInstead | None]):
-    CSS_PATH = Path(__file__).with_name("screen.tcss")  # for subclasses in other folders too
     UNDOING: ClassVar[bool] = False
 
     def __init__(self, context: Context) -> None:
@@ -69,6 +63,7 @@ class PreviewScreen(BaseScreen[Applied | ForkInstead | None]):
             "remarks": self._remarks,
         }
         self.panes = Panes(*self._parts.values(), on_change=self._lay_out)
+        self._board = Board(*self._parts.values())
         self.files.report_move = self.show_choice
 
     def header_line(self, palette: Palette, width: int) -> Line:
@@ -89,7 +84,7 @@ class PreviewScreen(BaseScreen[Applied | ForkInstead | None]):
 
     def compose(self) -> ComposeResult:
         yield Header(lambda palette, width, _height: [self.header_line(palette, width)], "header")
-        yield Container(*self._parts.values(), id="body")
+        yield self._board
         yield self.key_bar
 
     def handlers(self) -> Handlers:
@@ -150,8 +145,8 @@ class PreviewScreen(BaseScreen[Applied | ForkInstead | None]):
             super().redraw()
 
     def _lay_out(self) -> None:
-        size = Size(self.app.size.width, max(0, self.app.size.height - _BAR_ROWS))
-        heights = self._remarks.measure(text_width(size.width - _FRAME), size.height)
+        size = self._board.whole().size
+        heights = self._remarks.measure(text_width(size.width - FRAME), size.height)
         needs = Needs(
             urgent_rows=heights.urgent,
             remark_rows=heights.roomy,
@@ -162,18 +157,15 @@ class PreviewScreen(BaseScreen[Applied | ForkInstead | None]):
         )
         focus = next(part for part, pane in self._parts.items() if pane.is_in_focus)
         regions = arrange(size, needs, focus)
-        if heights.packed <= regions["remarks"].height - _FRAME < heights.roomy:
+        if heights.packed <= regions["remarks"].height - FRAME < heights.roomy:
             # They have to be packed, so the other panes may have the rows that this frees.
             regions = arrange(size, needs._replace(remark_rows=heights.packed), focus)
         self._choice.display = "diff" in regions
         for part, region in regions.items():
-            styles = self._parts[part].styles
-            styles.offset = region.offset
-            styles.width = region.width
-            styles.height = region.height
-        self._remarks.fill(heights, regions["remarks"].height - _FRAME)
+            place(self._parts[part], region)
+        self._remarks.fill(heights, regions["remarks"].height - FRAME)
         if "diff" in regions:
-            self._choice.fit_into(regions["diff"].width - _FRAME, regions["diff"].height - _FRAME)
+            self._choice.fit_into(regions["diff"].width - FRAME, regions["diff"].height - FRAME)
         super().redraw()
 
     def _show_in_full(self) -> None:

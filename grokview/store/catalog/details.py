@@ -1,14 +1,11 @@
 """The facts about a session that its info panel shows."""
 
-from collections.abc import Callable
-
 from grokview.store.catalog.charges import charges
 from grokview.store.model.conversation import Conversation
-from grokview.store.model.details import Details, PromptUsage
-from grokview.store.model.diffs import Changes
+from grokview.store.model.details import Details, PromptUsage, Relative
 from grokview.store.model.families import families
 from grokview.store.model.progress import Progress, between, finish
-from grokview.store.model.session import Session
+from grokview.store.model.session import Session, newest_first
 from grokview.store.model.source import ReadableSource
 from grokview.store.model.usage import Usage
 
@@ -16,14 +13,13 @@ from grokview.store.model.usage import Usage
 def read_details(
     source: ReadableSource,
     session: Session,
-    changes_of: Callable[[Conversation, Progress], Changes],
     progress: Progress,
 ) -> Details:
     conversation = source.open(session)
-    finish(conversation.refresh(), between(progress, 0, 0.2))
+    finish(conversation.refresh(), between(progress, 0, 0.5))
     family = _family_of(source, session)
-    family_usage = _family_usage(source, list(family.values()), between(progress, 0.2, 0.4))
-    changes = changes_of(conversation, between(progress, 0.4, 0.7))
+    family_usage = _family_usage(source, list(family.values()), between(progress, 0.5, 1))
+    ancestors = _ancestors(source, family[session.path])
     total = conversation.usage() or Usage([])
     by_prompt = _by_prompt(conversation)
     abandoned = _abandoned_usage(conversation).own(session)
@@ -36,12 +32,12 @@ def read_details(
         abandoned_usage=abandoned,
         other_usage=total.beyond(Usage(in_prompts.turns + abandoned.turns)),
         inherited_usage=source.usage(session).inherited(session) if session.is_copy else Usage([]),
-        ancestors=_ancestors(source, family[session.path]),
+        ancestors=ancestors,
         family_size=len(family),
         family_usage=family_usage,
-        todos=_last_todos(conversation, between(progress, 0.7, 1)),
-        changes=changes,
-        stat=changes.stat,
+        relatives=_relatives(session, ancestors, list(family.values())),
+        context_tokens=conversation.context_tokens,
+        conversation=conversation,
         inherited_prompts=conversation.inherited_prompts(),
     )
 
@@ -73,14 +69,18 @@ def _family_of(source: ReadableSource, session: Session) -> dict[str, Session]:
     return {session.path: session}
 
 
-def _last_todos(conversation: Conversation, progress: Progress) -> str:
-    turns = conversation.turns()
-    for done, turn in enumerate(reversed(turns)):
-        progress(done / len(turns))
-        for entry in reversed(turn.entries()):
-            if entry.kind == "todo":
-                return entry.text
-    return ""
+def _relatives(session: Session, ancestors: list[Session], family: list[Session]) -> list[Relative]:
+    relatives = [Relative("parent", parent) for parent in ancestors[:1]]
+    relatives += [Relative("ancestor", ancestor) for ancestor in ancestors[1:]]
+    others = sorted((each for each in family if each.path != session.path), key=newest_first)
+    children = [other for other in others if other.parent_id == session.id]
+    relatives += [Relative("fork", child) for child in children if not child.is_subagent]
+    relatives += [Relative("subagent", child) for child in children if child.is_subagent]
+    for other in others:
+        has_same_parent = session.parent_id and other.parent_id == session.parent_id
+        if has_same_parent and other.is_subagent == session.is_subagent:
+            relatives.append(Relative("sibling", other))
+    return relatives
 
 
 def _family_usage(source: ReadableSource, members: list[Session], progress: Progress) -> Usage:

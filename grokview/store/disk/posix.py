@@ -166,3 +166,12 @@ class Child:
     def wait(self) -> bool:
         """Return whether the work succeeded."""
         return os.waitpid(self._id, 0)[1] == 0
+
+
+def is_open_for_writing(descriptor: int) -> bool:
+    import fcntl
+
+    try:
+        return fcntl.fcntl(descriptor, fcntl.F_GETFL) & os.O_ACCMODE != os.O_RDONLY
+    except (OSError, ValueError):  # it has been closed
+        return False

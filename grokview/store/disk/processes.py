@@ -1,9 +1,12 @@
 """The processes that we may look at, and their open files. Without /proc, psutil is asked."""
 
 import os
+import stat
 import time
 from collections import deque
 from collections.abc import Callable
+
+from grokview.store.disk.posix import is_open_for_writing
 
 _HAS_PROC = os.path.isdir("/proc/self/fd")
 _YOUNG_SECONDS = 3  # a new process may yet become another program
@@ -18,24 +21,44 @@ def process_ids() -> list[int]:
     return list(psutil.pids())
 
 
-def open_files(pid: int) -> list[str]:
-    """Return the paths that a process has open; none if it is another user's, or gone."""
+def files_being_written(pid: int, is_wanted: Callable[[str], bool]) -> list[str]:
+    """Return the wanted paths that a process has open for writing; none if we may not look.
+
+    One that is only being read does not count: we read the same files ourselves.
+    """
     if not _HAS_PROC:
-        return _open_files_without_proc(pid)
+        return _being_written_without_proc(pid, is_wanted)
     try:
         descriptors = os.listdir(f"/proc/{pid}/fd")
     except OSError:
         return []
-    return [_link(f"/proc/{pid}/fd/{descriptor}") for descriptor in descriptors]
+    paths = []
+    for descriptor in descriptors:
+        link = f"/proc/{pid}/fd/{descriptor}"
+        path = _link(link)
+        # The link is read again, since the descriptor may have been closed and reused meanwhile.
+        if is_wanted(path) and _allows_writing(link) and _link(link) == path:
+            paths.append(path)
+    return paths
 
 
-def _open_files_without_proc(pid: int) -> list[str]:
+def _allows_writing(link: str) -> bool:
+    """Whether a link in /proc, whose mode is that of its descriptor, lets it be written."""
+    try:
+        return bool(os.lstat(link).st_mode & stat.S_IWUSR)
+    except OSError:
+        return False
+
+
+def _being_written_without_proc(pid: int, is_wanted: Callable[[str], bool]) -> list[str]:
+    """Only of our own descriptors can the mode be told here. Another process's all count."""
     import psutil
 
     try:
-        return [file.path for file in psutil.Process(pid).open_files()]
+        files = [file for file in psutil.Process(pid).open_files() if is_wanted(file.path)]
     except (psutil.Error, OSError):
         return []
+    return [file.path for file in files if pid != os.getpid() or is_open_for_writing(file.fd)]
 
 
 def _program(pid: int) -> str:
@@ -123,4 +146,4 @@ class OpenFileWatcher:
             self._likely.add(pid)
 
     def _wanted(self, pid: int) -> list[str]:
-        return [path for path in open_files(pid) if self._is_wanted(path)]
+        return files_being_written(pid, self._is_wanted)

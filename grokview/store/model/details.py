@@ -1,8 +1,10 @@
 """What is shown of a session beside its timeline."""
 
 from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
-from grokview.store.model.diffs import Changes, Diffstat
+from grokview.store.model.conversation import Conversation
+from grokview.store.model.progress import Progress, unreported
 from grokview.store.model.session import Session
 from grokview.store.model.usage import Usage
 
@@ -17,6 +19,11 @@ class PromptUsage:
     usage: Usage
 
 
+class Relative(NamedTuple):
+    relation: Literal["parent", "ancestor", "fork", "subagent", "sibling"]
+    session: Session
+
+
 @dataclass(frozen=True, kw_only=True)
 class Details:
     session: Session
@@ -29,9 +36,9 @@ class Details:
     ancestors: list[Session]  # the parent first
     family_size: int
     family_usage: Usage
-    todos: str
-    changes: Changes  # of all its prompts together
-    stat: Diffstat  # theirs, which is too slow to work out while drawing
+    relatives: list[Relative]  # the nearest first
+    context_tokens: int | None
+    conversation: Conversation  # for what is slower to read: its changes and its todos
     inherited_prompts: int | None  # of a fork
 
 
@@ -44,3 +51,14 @@ class Exchange:
     prompt: str
     reply: str
     last_call: str = ""  # if the turn went on after that reply
+
+
+def last_todos(conversation: Conversation, progress: Progress = unreported) -> str:
+    """Return the text of the latest todo list. Without one, it reads every turn."""
+    turns = conversation.turns()
+    for done, turn in enumerate(reversed(turns)):
+        progress(done / len(turns))
+        for entry in reversed(turn.entries()):
+            if entry.kind == "todo":
+                return entry.text
+    return ""

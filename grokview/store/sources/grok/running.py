@@ -9,7 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from grokview.store.disk.processes import is_alive, open_files, process_ids
+from grokview.store.disk.processes import files_being_written, is_alive, process_ids
 from grokview.store.disk.values import as_dicts, as_index, as_str, decode_text
 from grokview.store.model.clock import parse_time
 from grokview.store.sources.grok.layout import EVENTS
@@ -28,8 +28,7 @@ def running_ids(home: Path) -> frozenset[str]:
     held = (
         os.path.basename(os.path.dirname(path))
         for pid in process_ids()
-        for path in open_files(pid)
-        if is_events_file(path)
+        for path in files_being_written(pid, is_events_file)
     )
     listed = (tui.session_id for tui in listed_tuis(home) if is_alive(tui.pid))
     return frozenset((*listed, *held))

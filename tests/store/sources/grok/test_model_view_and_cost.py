@@ -69,7 +69,7 @@ def test_inherited_turns_and_subagents_count_once(case, store):
     store.fork(store.fork(recorded.session).session, before=3)
     details = Store().details(recorded.session)
     assert (details.family_size, details.family_usage.cost) == (4, own.usage.cost)
-    assert [file.path for file in details.changes.files] == [
+    assert [file.path for file in store.changes(details.conversation).of_all().files] == [
         "README.md",
         "shop/cart.py",
         "shop/coupons.py",

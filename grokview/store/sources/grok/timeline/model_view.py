@@ -4,14 +4,20 @@ import json
 from functools import partial
 from pathlib import Path
 
-from grokview.store.disk.values import as_index, as_str, read_object
+from grokview.store.disk.values import Json, as_index, as_str, read_object
 from grokview.store.model.entries import EntryKind
 from grokview.store.model.progress import Progress
 from grokview.store.model.reasons import is_injected
-from grokview.store.model.sent import Category, ModelView, SentItem, SentState
+from grokview.store.model.sent import Category, ModelView, SentCall, SentItem, SentState
 from grokview.store.sources.grok.chat.alignment import Alignment
 from grokview.store.sources.grok.chat.compactions import Compactions, read_segment
-from grokview.store.sources.grok.chat.items import Item, ItemType, last_summary_position, user_item
+from grokview.store.sources.grok.chat.items import (
+    Item,
+    ItemType,
+    last_summary_position,
+    parsed_arguments,
+    user_item,
+)
 from grokview.store.sources.grok.chat.pruning import (
     is_cleared,
     load_pruning,
@@ -31,6 +37,7 @@ from grokview.store.sources.grok.layout import CHAT, LOG, SIGNALS, TOOL_DEFINITI
 from grokview.store.sources.grok.log.outline import Outline
 from grokview.store.sources.grok.log.spans import last_compaction, last_epoch
 from grokview.store.sources.grok.timeline.from_chat import user_entries
+from grokview.store.sources.grok.tools.table import title_of, tool_named
 
 _KINDS: dict[ItemType, EntryKind] = {
     "system": "system",
@@ -58,7 +65,8 @@ class ModelViewReader:
             warnings.append(f"{CHAT} is missing or empty. Try `grokview doctor --repair`.")
         rules, problems = load_pruning(home)
         signals = read_object(self._directory / SIGNALS) or {}
-        window = as_index(signals.get("contextWindowTokens")) or DEFAULT_CONTEXT_WINDOW
+        recorded_window = as_index(signals.get("contextWindowTokens"))
+        window = recorded_window or DEFAULT_CONTEXT_WINDOW
         # The next prompt is pushed before the request is built, and ages every result.
         next_prompt = user_item("")
         readable = [item for item in stored if item.data]
@@ -67,7 +75,14 @@ class ModelViewReader:
         total = context_tokens or estimate_all(repaired)
         sent = prune_request(retained, total, window, rules)[:-1]  # less the next prompt
         items = self._described(set(stored), repaired, sent, progress)
-        return ModelView(items, window, warnings + problems, context_tokens, self._tool_tokens())
+        return ModelView(
+            items,
+            window,
+            warnings + problems,
+            context_tokens,
+            self._tool_tokens(),
+            is_window_known=bool(recorded_window),
+        )
 
     def _described(
         self, stored: set[Item], repaired: list[Item], sent: list[Item], progress: Progress
@@ -76,6 +91,7 @@ class ModelViewReader:
         alignment = Alignment(ChatList(sent), self._outline.surviving())
         last_summary = last_summary_position(sent)
         described = []
+        calls_by_id: dict[str, SentCall] = {}  # the latest, since ids can repeat
         for position, item in enumerate(sent):
             progress(position / len(sent))
             span = alignment.span_at(position)
@@ -83,6 +99,11 @@ class ModelViewReader:
             if item.type == "user":
                 entries = user_entries(item, repeated=position < last_summary)
                 reason = entries[0].synthetic_reason
+            calls = tuple(map(_described_call, item.calls))
+            for call, described_call in zip(item.calls, calls, strict=True):
+                calls_by_id[as_str(call.get("id"))] = described_call
+            if item.type == "tool_result" and item.call_id in calls_by_id:
+                calls = (calls_by_id[item.call_id],)
             state = _state(item, repaired[position], stored)
             sent_item = SentItem(
                 kind=_KINDS.get(item.type, "event"),
@@ -93,6 +114,7 @@ class ModelViewReader:
                 synthetic_reason=reason,
                 prompt_index=span.turn if span else None,
                 is_summary=item.is_summary,
+                calls=calls,
                 original=partial(self._original, item, state, alignment, position),
             )
             described.append(sent_item)
@@ -127,6 +149,12 @@ class ModelViewReader:
         except (OSError, ValueError, RecursionError):
             return 0
         return estimate_tools(definitions)
+
+
+def _described_call(call: Json) -> SentCall:
+    name = as_str(call.get("name"))
+    arguments = parsed_arguments(as_str(call.get("arguments")))
+    return SentCall(tool_named(name).verb or name, title_of(name, arguments))
 
 
 def _state(sent: Item, unpruned: Item, stored: set[Item]) -> SentState:
