@@ -2,7 +2,7 @@
 
 import sys
 
-from bench.harness import PROGRAMS, compared, medians
+from bench.harness import PROGRAMS, bounded, compared, medians
 
 _EMPTY_APP = """from textual.app import App
 from textual.widgets import Static
@@ -51,6 +51,9 @@ class Many:
         word = f"outputmark{self.newest}"
         return self.subject.grokview("search", word, "--json", expect=self.subject.session.id)
 
+    def usage(self):
+        return self.subject.grokview("usage", "--by", "session", expect=self.subject.session.id)
+
     def cold_search_in_peer(self):
         self.subject.clear_cache("fast-resume")
         return self.search_in_peer()
@@ -88,3 +91,5 @@ class Many:
         )
         ours, peer = medians(5 * runs, self.search, self.search_in_peer)
         compared("`search`, warm", ours, "fast-resume", peer, target=2)
+        self.usage()  # fills the cache
+        bounded("`usage`, warm", *medians(5 * runs, self.usage), target=0.5)

@@ -50,6 +50,9 @@ def test_list(case, cli, monkeypatch):
         "parent_id": None,
         "headless": False,
         "empty": False,
+        "pinned": False,
+        "status": None,
+        "activity": None,
     }
     monkeypatch.chdir(forked.cwd)
     assert [row["parent_id"] for row in cli("list", "--json").json][1:] == [forked.id, None]

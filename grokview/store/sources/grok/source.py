@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Generator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -89,9 +90,11 @@ class GrokSource:
         conversation = stamp(f"{session.path}/{LOG}") or stamp(f"{session.path}/{CHAT}")
         usage = stamp(f"{session.path}/{USAGE}")
         # Plain tuples, since this text is stored and must not depend on a class's names.
-        return repr(tuple(tuple(found) if found else None for found in (conversation, usage)))
+        stamps = tuple(tuple(found) if found else None for found in (conversation, usage))
+        return repr((*stamps, os.access(f"{session.path}/{LOG}", os.R_OK)))
 
     def count(self, session: Session, may_grow: bool) -> Generator[float, None, Counted]:
+        from grokview.store.model.usage import unrecorded_turn
         from grokview.store.sources.grok.chat.alignment import outline_to_use
         from grokview.store.sources.grok.chat.reading import ChatFile
         from grokview.store.sources.grok.log.index import LogIndex
@@ -111,6 +114,8 @@ class GrokSource:
                 del self._growing[oldest]
         outline = outline_to_use(index.outline, chat)
         usage = session_usage(session.directory, outline)
+        if index.read_error:
+            usage.turns.append(unrecorded_turn(session.id, 0, session.model))
         own = usage.own(session)
         inherited = count_inherited(session, (span.time_ms / 1000 for span in outline.prompts()))
         counts = Counts(outline.prompt_count(), own.cost, own.cost_is_partial, inherited)
