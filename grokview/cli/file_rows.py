@@ -1,4 +1,6 @@
-"""How the files of a plan are printed, as text and as JSON."""
+"""How the files, prompts and commands of a plan are printed, as text and as JSON."""
+
+from collections.abc import Sequence
 
 from grokview.cli.output import Json
 from grokview.render.phrases import count
@@ -7,7 +9,9 @@ from grokview.render.wording import CHANGED_AGAIN, what_happened
 from grokview.store.model.changes import REASONS, Choice, FileChange, OtherChange
 from grokview.store.model.errors import RefusedError
 
+LONGEST_COMMAND = 200
 _LONGEST_HINT = 60
+_MOST_LISTED = 10
 
 
 def undecided_error(conflicts: list[str]) -> RefusedError:
@@ -15,6 +19,21 @@ def undecided_error(conflicts: list[str]) -> RefusedError:
         f"Found {count(len(conflicts), 'conflicting file')}, so nothing was written. "
         "Choose --on-conflict keep, merge or overwrite."
     )
+
+
+def prompt_lines(prompts: Sequence[str], first: int) -> list[str]:
+    lines = [f"  #{number} {text}" for number, text in enumerate(prompts[:_MOST_LISTED], first)]
+    if len(prompts) > _MOST_LISTED:
+        lines.append(f"  and {len(prompts) - _MOST_LISTED:,} more")
+    return lines
+
+
+def command_warnings(commands: Sequence[str]) -> list[str]:
+    """Warn of the commands whose effects stay, if there are any."""
+    if not commands:
+        return []
+    listed = "; ".join(safe_line(text, LONGEST_COMMAND) for text in commands[:_MOST_LISTED])
+    return [f"Ran {count(len(commands), 'command')} whose effects stay: {listed}"]
 
 
 def file_json(file: FileChange, choice: Choice) -> Json:

@@ -7,9 +7,14 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from grokview.cli.arguments import Parser
-from grokview.cli.file_rows import file_json, file_line, undecided_error
+from grokview.cli.file_rows import (
+    command_warnings,
+    file_json,
+    file_line,
+    prompt_lines,
+    undecided_error,
+)
 from grokview.cli.output import progress_line, say, say_json, tell, warn
-from grokview.render.phrases import count
 from grokview.render.safe import safe_line
 from grokview.store.api import Store
 from grokview.store.model.changes import Choice, FileChange
@@ -19,9 +24,6 @@ if TYPE_CHECKING:
     from grokview.store import RevertPlan
 
 EXAMPLE = "01a2abe3 --prompts 3 --path shop/cart.py --yes"
-
-_MOST_LISTED = 10
-_LONGEST_COMMAND = 200
 
 
 def add_arguments(parser: Parser) -> None:
@@ -54,7 +56,8 @@ def run(options: Namespace, store: Store) -> None:
             session, options.prompts, paths=options.paths, recover=options.yes, progress=progress
         )
     choices = plan.choices(options.on_conflict or "merge")
-    report = _Report(plan=plan, choices=choices, warnings=[*plan.warnings, *_commands(plan)])
+    warnings = [*plan.warnings, *command_warnings(plan.commands)]
+    report = _Report(plan=plan, choices=choices, warnings=warnings)
     conflicts = [file for file in plan.files if file.reason]
     undecided = [] if options.on_conflict else [file.path for file in conflicts]
     if options.on_conflict:
@@ -72,13 +75,6 @@ def run(options: Namespace, store: Store) -> None:
     if (plan.files or plan.folders) and not options.json and not options.yes and not plan.refusal:
         flags = "--yes --on-conflict merge" if undecided else "--yes"
         tell(f"This was a preview. Add {flags} to apply it.")
-
-
-def _commands(plan: RevertPlan) -> list[str]:
-    if not plan.commands:
-        return []
-    listed = "; ".join(safe_line(text, _LONGEST_COMMAND) for text in plan.commands[:_MOST_LISTED])
-    return [f"Ran {count(len(plan.commands), 'command')} whose effects stay: {listed}"]
 
 
 def _effects_on_conflicts(conflicts: list[FileChange], choices: dict[str, Choice]) -> list[str]:
@@ -125,10 +121,8 @@ def _say_text(report: _Report) -> None:
     plan = report.plan
     verb = "Reverted" if report.sentence else "Revert"
     say(f"{verb} {safe_line(plan.subject)}")
-    for number, text in enumerate(plan.prompts[:_MOST_LISTED], start=plan.first):
-        say(f"  #{number} {text}")
-    if len(plan.prompts) > _MOST_LISTED:
-        say(f"  and {len(plan.prompts) - _MOST_LISTED:,} more")
+    for line in prompt_lines(plan.prompts, plan.first):
+        say(line)
     if plan.folders:
         say(f"Folders: {safe_line(', '.join(plan.folders))}")
     if plan.files:

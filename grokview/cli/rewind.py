@@ -9,7 +9,16 @@ from textwrap import indent
 from typing import TYPE_CHECKING
 
 from grokview.cli.arguments import Parser
-from grokview.cli.file_rows import file_json, file_line, other_json, other_line, undecided_error
+from grokview.cli.file_rows import (
+    LONGEST_COMMAND,
+    command_warnings,
+    file_json,
+    file_line,
+    other_json,
+    other_line,
+    prompt_lines,
+    undecided_error,
+)
 from grokview.cli.output import progress_line, say, say_json, tell, warn
 from grokview.render.phrases import count
 from grokview.render.safe import safe_line
@@ -22,10 +31,8 @@ if TYPE_CHECKING:
 
 EXAMPLE = "01a2abe3 --before 4 --yes"
 
-_MOST_LISTED = 10
 _MOST_FILES = 200
 _MOST_OTHERS = 100
-_LONGEST_COMMAND = 200
 
 
 def add_arguments(parser: Parser) -> None:
@@ -146,11 +153,7 @@ def _say_json(report: _Report) -> None:
 
 def _lasting_effects(report: _Report) -> list[str]:
     """Return warnings of what the rewind leaves, for a program that shows only the warnings."""
-    commands = report.plan.uncovered_commands
-    effects = []
-    if commands:
-        listed = "; ".join(safe_line(text, _LONGEST_COMMAND) for text in commands[:_MOST_LISTED])
-        effects.append(f"Ran {count(len(commands), 'command')} whose effects stay: {listed}")
+    effects = command_warnings(report.plan.uncovered_commands)
     left = len(report.plan.others) - len(set(report.also))
     if left:
         effects.append(f"Also changed since, and left alone: {count(left, 'file')}. See `others`.")
@@ -186,16 +189,13 @@ def _say_commands(plan: RewindPlan) -> None:
         if commands:
             say(heading)
         for command in commands:
-            say(f"  $ {safe_line(command, _LONGEST_COMMAND)}")
+            say(f"  $ {safe_line(command, LONGEST_COMMAND)}")
 
 
 def _say_prompts(report: _Report) -> None:
-    prompts = report.plan.prompts
     say("Prompts that went:" if report.applied else "Prompts that go:")
-    for number, text in enumerate(prompts[:_MOST_LISTED], start=report.plan.before):
-        say(f"  #{number} {text}")
-    if len(prompts) > _MOST_LISTED:
-        say(f"  and {len(prompts) - _MOST_LISTED:,} more")
+    for line in prompt_lines(report.plan.prompts, report.plan.before):
+        say(line)
 
 
 def _say_files(report: _Report) -> None:
