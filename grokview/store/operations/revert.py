@@ -20,7 +20,7 @@ from grokview.store.model.workspace import Workspace
 from grokview.store.operations.directory_plan import directory_phrases, plan_directories
 from grokview.store.operations.interruption import interruption_warning
 from grokview.store.operations.revert_hunk import ChosenHunk
-from grokview.store.operations.revert_scope import Found, RevertRequest, Scope, find_files
+from grokview.store.operations.revert_scope import Found, RevertRequest, RevertScope, find_files
 from grokview.store.operations.revert_sentence import numbered, sentence_for
 from grokview.store.operations.running_sessions import RunningSessions
 from grokview.store.operations.session_changes import SessionChanges
@@ -97,7 +97,7 @@ def plan_revert(
 
     commands = [run.text for run in own.uncovered_commands if not run.abandoned]
     why_unusable = workspace.why_unusable()
-    scope = Scope(request, workspace, cache(lambda: changes.of_prompts(first, last)))
+    scope = RevertScope(request, workspace, cache(lambda: changes.of_prompts(first, last)))
     found = Found()
     unmatched = []
     if not why_unusable:

@@ -27,7 +27,7 @@ class RevertRequest:
     hunk: tuple[FileDiff, int] | None = None
 
 
-class Scope:
+class RevertScope:
     """Which of the prompts' files a request is about, and how much of each."""
 
     def __init__(
@@ -112,7 +112,7 @@ class Found:
 
 
 def find_files(
-    period: Period, scope: Scope, is_wanted: Callable[[Change], bool], progress: Progress
+    period: Period, scope: RevertScope, is_wanted: Callable[[Change], bool], progress: Progress
 ) -> Found:
     trails = list(period.trails(progress))
     changed = [trail for trail in trails if any(map(is_wanted, trail.changes))]
@@ -138,7 +138,7 @@ def find_files(
             found.selections[file.path] = selection
         elif _was_reverted(trail, is_wanted):
             found.reverted.append(trail.name)
-        else:
+        elif not _came_to_nothing(trail, is_wanted):
             found.gone.append(trail.name)
     found.files = with_renames_tied(with_obstacles(found.files), renames)
     return found
@@ -146,6 +146,14 @@ def find_files(
 
 def _first_path(selection: Selection) -> str:
     return selection.moves[0].path if selection.moves else selection.path
+
+
+def _came_to_nothing(trail: Trail, is_wanted: Callable[[Change], bool]) -> bool:
+    """Whether the prompts themselves left the file as they found it, like a scratch file."""
+    changes = list(filter(is_wanted, trail.changes))
+    before = changes[0].before
+    after = changes[-1].after
+    return before is not None and after is not None and before.matches(after)
 
 
 def _was_reverted(trail: Trail, is_wanted: Callable[[Change], bool]) -> bool:

@@ -208,3 +208,15 @@ async def test_a_kill_at_any_write_is_rolled_back(prompts, store, workspace):
         if not was_killed:
             break
     assert at > 15
+
+
+async def test_a_file_that_the_prompts_made_and_put_back_is_not_warned_of(store, workspace):
+    (workspace / "a.py").write_text("old\n")
+    async with store.record(workspace) as recording:
+        recording.prompt("Try something")
+        edit(recording, "a.py", "new\n")
+        edit(recording, "a.py", "old\n")
+        edit(recording, "b.py", "bee\n")
+        recording.end_turn()
+    plan = store.plan_revert(recording.session, 0)
+    assert ([file.path for file in plan.files], plan.warnings) == (["b.py"], ())
