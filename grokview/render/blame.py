@@ -6,7 +6,7 @@ from rich.segment import Segment
 from rich.style import Style
 
 from grokview.render import phrases
-from grokview.render.blame_text import prompt_label
+from grokview.render.blame_text import number_label
 from grokview.render.diffs.drawing import code_line
 from grokview.render.diffs.source import Source
 from grokview.render.lines import Line, fit
@@ -74,7 +74,7 @@ class BlameView:
 
 def _label(writer: Writer, hue: Style, palette: Palette, width: int) -> Line:
     """The session's title comes first, since words after a number would read as that prompt's."""
-    prompt = Segment(f" {prompt_label(writer)} ", hue + palette.bold)
+    prompt = Segment(f" {number_label(writer)} ", hue + palette.bold)
     age = Segment(f"{phrases.age(writer.time):>3}", palette.muted)
     title = Segment(safe_line(writer.session.title), hue)
     return [*fit([title], width - len(prompt.text) - len(age.text)), prompt, age]

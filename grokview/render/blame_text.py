@@ -10,7 +10,7 @@ from grokview.store.model.blame import BlamedLine, Writer
 _SHORT_ID = 13  # an id begins with its time, and this much of it tells the millisecond
 
 
-def prompt_label(writer: Writer) -> str:
+def number_label(writer: Writer) -> str:
     return "abandoned" if writer.prompt_index is None else f"#{writer.prompt_index}"
 
 
@@ -18,13 +18,13 @@ def blame_rows(lines: list[BlamedLine]) -> Iterator[str]:
     """Yield a row for each line: the start of a session's id, a prompt, an age and the text."""
     writers = {line.writer for line in lines if line.writer}
     id_width = _telling_length({writer.session.id for writer in writers})
-    prompt_width = max((len(prompt_label(writer)) for writer in writers), default=0)
+    prompt_width = max((len(number_label(writer)) for writer in writers), default=0)
 
     @cache
     def gutter(writer: Writer) -> str:
         session_id = safe_line(writer.session.id[:id_width])
         age = phrases.age(writer.time)
-        return f"{session_id:<{id_width}} {prompt_label(writer):<{prompt_width}} {age:>4} "
+        return f"{session_id:<{id_width}} {number_label(writer):<{prompt_width}} {age:>4} "
 
     blank = " " * max((len(gutter(writer)) for writer in writers), default=0)
     digits = len(str(len(lines)))

@@ -9,7 +9,7 @@ from textual.app import ComposeResult
 
 from grokview.render import phrases
 from grokview.render.blame import BlameView
-from grokview.render.blame_text import prompt_label
+from grokview.render.blame_text import number_label
 from grokview.render.lines import Line, Piece, chunks, wrap_text
 from grokview.render.palette import Palette
 from grokview.render.safe import safe, safe_line
@@ -184,7 +184,8 @@ class BlameScreen(BaseScreen[None]):
 
     def _show_prompt(self) -> None:
         writer = self._writer
-        text = self._prompts.known(writer) if writer else _NO_WRITER
+        without_writer = _NO_WRITER if self.lines.selected else ""
+        text = self._prompts.known(writer) if writer else without_writer
         if writer and text is None:
             self.attempt(partial(self._read_prompt, writer), "prompt")
         if text != self._shown_text:
@@ -213,7 +214,7 @@ class BlameScreen(BaseScreen[None]):
 
     def _prompt_title(self, _palette: Palette) -> Line:
         if writer := self._writer:
-            return [Segment(f"{safe_line(writer.session.title)} · {prompt_label(writer)}")]
+            return [Segment(f"{safe_line(writer.session.title)} · {number_label(writer)}")]
         return [Segment("No prompt")]
 
     def _when(self, palette: Palette) -> Line:

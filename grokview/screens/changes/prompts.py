@@ -10,7 +10,7 @@ from grokview.render.diffs.files import diffstat
 from grokview.render.lines import Line, fit, spread, styled
 from grokview.render.outline import prompt_label
 from grokview.render.palette import Palette
-from grokview.screens.changes.scopes import ALL, Scope, Tally, one_prompt, scope_rows
+from grokview.screens.changes.scopes import ALL, RowTally, Scope, one_prompt, scope_rows
 from grokview.store.model.conversation import Turn
 from grokview.store.model.diffs import Diffstat, FileDiff
 from grokview.store.model.reverts import Extent
@@ -20,7 +20,7 @@ _CACHED_ROWS = 200
 
 
 class PromptList(RowList[Scope]):
-    def __init__(self, tallies: dict[Scope, Tally]) -> None:
+    def __init__(self, tallies: dict[Scope, RowTally]) -> None:
         super().__init__(self._paint_row, "prompts")
         self.turns: list[Turn] = []
         self.reverted: dict[int, dict[str, Extent]] = {}  # by prompt and by file

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, TypeVar
 
-from grokview.screens.changes.scopes import Scope, Tally
+from grokview.screens.changes.scopes import RowTally, Scope
 from grokview.screens.jobs import Job
 from grokview.store.model.diffs import Changes
 from grokview.store.model.progress import Progress
@@ -25,7 +25,7 @@ class ChangesReader:
     """It has one thread, so work that is cancelled while it waits its turn never starts."""
 
     def __init__(self, changes: SessionChanges) -> None:
-        self.tallies: dict[Scope, Tally] = {}  # an old one stays on show until the new one is known
+        self.tallies: dict[Scope, RowTally] = {}  # an old one shows until the new one is known
         self._changes = changes
         self._thread = ThreadPoolExecutor(max_workers=1)
         self._kept: OrderedDict[Scope, Changes] = OrderedDict()
@@ -63,30 +63,30 @@ class ChangesReader:
         """Work out a row's tally, without keeping the files."""
         self._record(scope, await self._in_thread(lambda report: self._count(scope, report)))
 
-    def _record(self, scope: Scope, tally: Tally) -> None:
+    def _record(self, scope: Scope, tally: RowTally) -> None:
         self.tallies[scope] = tally
         self._counted.add(scope)
 
-    def _count(self, scope: Scope, progress: Progress) -> Tally:
+    def _count(self, scope: Scope, progress: Progress) -> RowTally:
         if scope.kind == "prompts":
-            return Tally(self._changes.stat(scope.first, progress))
+            return RowTally(self._changes.stat(scope.first, progress))
         _, tally = self._read(scope, progress)
         return tally
 
-    def _read(self, scope: Scope, progress: Progress) -> tuple[Changes, Tally]:
+    def _read(self, scope: Scope, progress: Progress) -> tuple[Changes, RowTally]:
         if scope.kind == "between":
             changes = Changes(self._changes.before(scope.first))
-            return changes, Tally(changes.stat, all(file.mixed for file in changes.files))
+            return changes, RowTally(changes.stat, all(file.mixed for file in changes.files))
         if scope.kind == "since":
             changes = Changes(self._changes.since(progress))
-            return changes, Tally(changes.stat)
+            return changes, RowTally(changes.stat)
         if scope.kind == "all":
             changes = self._changes.of_all(progress=progress)
         else:
             changes = self._changes.of_prompts(scope.first, scope.last, progress=progress)
         for file in changes.by_others:
             _ = file.hunks  # worked out here, so that drawing need not
-        return changes, Tally(changes.stat)
+        return changes, RowTally(changes.stat)
 
     async def _in_thread(self, work: Callable[[Progress], _T], job: Job | None = None) -> _T:
         job = job or Job("")

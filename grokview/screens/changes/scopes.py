@@ -34,7 +34,7 @@ class Scope(NamedTuple):
 ALL = Scope("all")
 
 
-class Tally(NamedTuple):
+class RowTally(NamedTuple):
     """What a scope's row says of its changes."""
 
     stat: Diffstat

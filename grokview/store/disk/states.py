@@ -2,7 +2,7 @@
 
 import os
 import stat
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from grokview.store.disk.paths import is_reached_directly
@@ -25,6 +25,11 @@ class FileState:
     @property
     def exists(self) -> bool:
         return self.data is not None
+
+    def with_default_mode(self, mode: int | None) -> "FileState":
+        """Return it with this mode, if it is a file whose own was not recorded."""
+        lacks_mode = self.mode is None and self.exists and not self.is_link
+        return replace(self, mode=mode) if lacks_mode else self
 
     def matches(self, other: "FileState") -> bool:
         """Whether the two agree in all that is known of both."""

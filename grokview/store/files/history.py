@@ -109,16 +109,6 @@ class FileHistory:
         """The same, for a caller that has already asked the witness for its evidence."""
         return Period(self, self._witness, moment, evidence)
 
-    def changes(self, first: int, last: int) -> dict[str, list[Change]]:
-        """Return, by name, each file's changes from prompt `first` through prompt `last`."""
-        end = self._witness.moment_before(last + 1).time
-        found = {}
-        for trail in self.since(self._witness.moment_before(first)).trails():
-            changes = [change for change in trail.changes if falls_before(change, last, end)]
-            if changes:
-                found[trail.name] = changes
-        return found
-
 
 def falls_before(change: Change, last_prompt: int, end: float) -> bool:
     if change.author == "agent" and change.prompt_index is not None:

@@ -38,18 +38,12 @@ class NetChange:
     def _go_on(self, before: FileState, after: FileState) -> None:
         """A mode that only some of the records have was the same all along."""
         if self.before.mode is None and self.after.mode is None:
-            self.before = _with_mode_of(before, self.before)
-        self.after = _with_mode_of(self.after, after)
+            self.before = self.before.with_default_mode(before.mode)
+        self.after = after.with_default_mode(self.after.mode)
 
     @property
     def is_empty(self) -> bool:
         return self.before.matches(self.after)
-
-
-def _with_mode_of(known: FileState, state: FileState) -> FileState:
-    if state.mode is not None or known.mode is None or state.is_link or not state.exists:
-        return state
-    return FileState(state.data, known.mode)
 
 
 def _leads_to(reached: FileState | None, state: FileState) -> bool:

@@ -1,7 +1,7 @@
 """Some of the agent's changes to a file, and that file as it would be without them."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -88,8 +88,8 @@ class Selection(Trail):
                 versions = reached
                 between = []
             if change.before and change.after:
-                without = _with_mode_of(versions.without, change.before)
-                versions = Versions(_with_mode_of(change.after, versions.real), without)
+                without = versions.without.with_default_mode(change.before.mode)
+                versions = Versions(change.after.with_default_mode(versions.real.mode), without)
             elif change.after:
                 versions = Versions(change.after, versions.without)
             elif change is self.selected[-1]:
@@ -104,15 +104,8 @@ def _through(versions: Versions, states: Sequence[FileState | None]) -> Versions
         without = carry(versions.real, versions.without, state) if state else None
         has_arrived = without is not None
         if state and without:
-            versions = Versions(_with_mode_of(state, versions.real), without)
+            versions = Versions(state.with_default_mode(versions.real.mode), without)
     return versions if has_arrived else None
-
-
-def _with_mode_of(state: FileState, other: FileState) -> FileState:
-    """An edit tool's records have no modes, and it changes none."""
-    if state.mode is None and state.exists and not state.is_link:
-        return replace(state, mode=other.mode)
-    return state
 
 
 def select(trails: Iterable[Trail], is_wanted: Callable[[Change], bool]) -> list[Selection]:

@@ -91,9 +91,7 @@ def _with_earlier_modes(changes: list[Change]) -> list[Change]:
 
 
 def _with_mode(state: FileState | None, mode: int) -> FileState | None:
-    if state is None or state.mode is not None or not state.exists or state.is_link:
-        return state
-    return replace(state, mode=mode)
+    return state.with_default_mode(mode) if state else None
 
 
 def _without_unmade(clues: list[Clue], now: FileState, past: Past) -> list[Clue]:

@@ -101,9 +101,7 @@ def _records(
     selection = basis.selections[file.path]
     selected = selection.selected
     before = file.states["keep"]
-    after = file.states[choice]
-    if after.mode is None and after.exists and not after.is_link:
-        after = replace(after, mode=before.mode)
+    after = file.states[choice].with_default_mode(before.mode)
     overwrote_after = None
     if file.reason and choice == "overwrite":
         overwrote_after = selected[-1].key if basis.hunk else ""

@@ -92,8 +92,8 @@ async def test_who_changed_what_between_two_turns(store, workspace):
         (workspace / "a").write_text("mine")
         await turn(recording, lambda: edit(recording, "a", "2"))
         await turn(recording, lambda: edit(recording, "b", "3"))
-    history, _ = history_of(recording.session)
-    (changes,) = history.changes(1, 2).values()
+    history, witness = history_of(recording.session)
+    changes = history.since(witness.moment_before(1)).trail(str(workspace / "a")).changes
     assert [(c.author, c.prompt_index, c.after.data) for c in changes] == [
         ("agent", 1, b"1"),
         ("unknown", None, b"mine"),
