@@ -126,7 +126,7 @@ async def test_a_fork_is_compared_with_its_parent_and_marked_sessions_in_their_o
     async with driving(size=(100, 30)) as ui:
         await ui.sees("3 prompts", "2 prompts")
         ui.burst("D")
-        await ui.sees("This session is not a fork", "its fork")
+        await ui.sees("This session is not a fork", 'fork, "Spell two numbers"?')
         ui.burst("escape", "j", "D")
         await ui.sees("parted at #2", "#2 Add a heading", "No prompt since they parted.", "- two")
         ui.burst("escape", "m", "k", "m")
