@@ -44,6 +44,17 @@ def text_width(width: int) -> int:
     return max(_NARROWEST_TEXT, width - _TEXT_MARGINS)
 
 
+def _regions_of(rows: list[int], width: int) -> list[Region]:
+    """Return one region for each run of neighbouring rows, since Textual works on each in turn."""
+    regions: list[Region] = []
+    for y in rows:
+        if regions and regions[-1].bottom == y:
+            regions[-1] = regions[-1].grow((0, 0, 1, 0))
+        else:
+            regions.append(Region(0, y, width, 1))
+    return regions
+
+
 class Canvas(Widget):
     """A widget whose subclass gives all its lines at once, from `draw`."""
 
@@ -53,6 +64,7 @@ class Canvas(Widget):
         super().__init__(id=id)
         self._frame: list[Line] = []
         self._strips: dict[tuple[Segment, ...], Strip] = {}  # by content, so scrolling reuses them
+        self._frame_strips: dict[int, Strip] = {}  # by row, for a frame that others paint over
         self._drawn_for: tuple[Size, Palette] | None = None
 
     @property
@@ -80,7 +92,7 @@ class Canvas(Widget):
             return
         changed = [y for y, line in enumerate(self._frame) if line != old_frame[y]]
         if changed:
-            self.refresh(*(Region(0, y, self.size.width, 1) for y in changed))
+            self.refresh(*_regions_of(changed, self.size.width))
 
     def _make_frame(self) -> None:
         size = self.size
@@ -88,6 +100,7 @@ class Canvas(Widget):
         if drawn_for != self._drawn_for or len(self._strips) > _CACHED_STRIPS:
             self._strips.clear()
         self._drawn_for = drawn_for
+        self._frame_strips.clear()
         lines = self.draw(max(size.width, _NARROWEST), max(size.height, 1))[: size.height]
         self._frame = lines + [[]] * (size.height - len(lines))
 
@@ -100,7 +113,11 @@ class Canvas(Widget):
         return [self.render_line(y).crop(crop.x, crop.right) for y in crop.line_range]
 
     def render_line(self, y: int) -> Strip:
-        line = self._frame[y] if y < len(self._frame) else []
+        if y not in self._frame_strips:
+            self._frame_strips[y] = self._strip_of(self._frame[y] if y < len(self._frame) else [])
+        return self._frame_strips[y]
+
+    def _strip_of(self, line: Line) -> Strip:
         key = tuple(line)
         strip = self._strips.get(key)
         if strip is None:

@@ -207,6 +207,16 @@ class Flow(Generic[ItemT]):
             rows -= place.row + 1
             place = above
 
+    def has_rows(self, top: Place, count: int) -> bool:
+        """Return whether there are at least `count` rows from `top` down."""
+        place: Place | None = top
+        while place:
+            count -= len(self.lines(place)) - place.row
+            if count <= 0:
+                return True
+            place = self._piece_below(place)
+        return False
+
     def rows_between(self, first: Place, last: Place) -> Iterator[tuple[Place, Line]]:
         """Yield the rows from `first` through `last`, or those of them that still exist."""
         place = self.nearest(first) if first.section < len(self.sections) else None

@@ -108,7 +108,7 @@ class Timeline(SelectingCanvas):
         """Return the top row, pulled back if the screen would otherwise end in blank lines."""
         flow = self.flow
         top = None if self.following else self._locate(self._top)
-        if top and len(flow.rows_from(top, height)) == height:
+        if top and flow.has_rows(top, height):
             return top
         last = flow.last()
         return flow.moved(flow.end_of(last), 1 - height) if last else None

@@ -6,6 +6,7 @@ from typing import Literal
 
 from grokview.screens.conversation.matches import EntryMatches, Match, Matches
 from grokview.screens.conversation.sections import ConversationSections
+from grokview.store.model.conversation import Turn
 from grokview.store.model.progress import Slices
 from grokview.widgets.matching import drawn_match
 from grokview.widgets.timeline import Timeline
@@ -54,7 +55,10 @@ class Finder:
         """Unfold an entry, and go to its match of that number."""
         sections = self._sections
         parts = sections.parts
-        place = sections.reveal(section, key)
+        part = parts[section]
+        if isinstance(part, Turn):
+            yield from part.read()  # it may have been forgotten since it was counted
+        place = sections.reveal(section, key) if sections.parts is parts else None
         if place is None:
             return
         flow = self._timeline.flow

@@ -29,6 +29,7 @@ class ConversationView:
         self.stats: dict[int, Diffstat | None] = {}  # by the turn's position, as they become known
         self._wants_outline: bool | None = None  # None leaves it to the width
         self._led_to: Place | None = None  # where the outline last put the timeline's cursor
+        self._framed_for: object = None  # most moves change nothing in the frame
         self.timeline = Timeline(sections, self._paint, sections.folds.is_open, "timeline")
         self.timeline.setting_of = self._setting_of
         self.outline = PromptOutline(self._inherited_prompts, self.stats)
@@ -59,6 +60,7 @@ class ConversationView:
         """Catch up with a change in the conversation or in a filter."""
         self.sections.update()
         self.timeline.redraw()
+        self._framed_for = None
         self.follow_timeline()
         self.outline.redraw()
 
@@ -99,7 +101,10 @@ class ConversationView:
         if not is_led:
             self._led_to = None
             self.outline.follow(self.sections.parts, cursor.section if cursor else 0)
-        self.timeline_pane.redraw()
+        framed_for = (self.section, self.timeline.following)
+        if framed_for != self._framed_for:
+            self._framed_for = framed_for
+            self.timeline_pane.redraw()
 
     def _follow_outline(self) -> None:
         mark = self.outline.selected
