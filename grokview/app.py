@@ -6,25 +6,22 @@ from importlib import import_module
 from inspect import isawaitable
 from typing import TYPE_CHECKING
 
-from textual import events
 from textual.actions import SkipAction
 from textual.app import SystemCommand
 from textual.binding import BindingsMap
 from textual.screen import Screen
 from textual.theme import Theme, ThemeProvider
-from textual.widget import AwaitMount
 
 from grokview.render.safe import safe
 from grokview.screens.base import WIDE, AnyScreen, BaseScreen, Context, Handlers, SessionScreen
 from grokview.screens.jobs import Jobs, start_worker
 from grokview.screens.keymap import Action, Keymap, Where, actions_in
 from grokview.screens.places import Spot
-from grokview.screens.running import CarefulApp
 from grokview.screens.settings import configured_keymap
 from grokview.screens.statuses import Statuses, ring_for_needs
+from grokview.screens.user_input import OrderlyApp
 from grokview.store.api import Store
 from grokview.store.model.session import Session
-from grokview.widgets.typed_into import TypedInto
 
 if TYPE_CHECKING:
     from grokview.store.model.comparison import Comparison
@@ -64,11 +61,10 @@ _NOT_IN_PALETTE = (
 )
 
 
-class GrokView(CarefulApp["Launch"]):
+class GrokView(OrderlyApp["Launch"]):
     """Under `resume`, its result is the command that the user picked."""
 
     TITLE = "grokview"
-    ALLOW_SELECT = False  # Textual's own selecting fails on a widget that is going, such as a toast
     # A screen that brings its own stylesheet has all of them parsed again, so the first two do not.
     CSS_PATH = [  # noqa: RUF012
         "app.tcss",
@@ -88,7 +84,6 @@ class GrokView(CarefulApp["Launch"]):
         self._unread_warning = ""
         if keymap is None:
             keymap, self._unread_warning = configured_keymap(store)
-        self._last_press: tuple[events.MouseDown, Screen[object]] | None = None
         self.context = Context(
             store=store,
             jobs=Jobs(self._show_progress),
@@ -180,31 +175,8 @@ class GrokView(CarefulApp["Launch"]):
         super().clear_notifications()
         self._show_unread_warning()
 
-    async def on_event(self, event: events.Event) -> None:
-        """Let each key, click or paste take effect before the next, however fast they come."""
-        is_input = isinstance(event, events.InputEvent | events.Paste) and not event.is_forwarded
-        if is_input and self.screen_stack:
-            screen = self.screen
-            if not screen.is_mounted:  # the key before this one opened it
-                await AwaitMount(screen, [screen])
-            if isinstance(event, events.Key | events.MouseDown):
-                self._unread_warning = ""
-            if isinstance(event, events.MouseDown) and self._is_left_over(event):
-                self._mouse_down_widget = None  # so that its release makes no click
-                return
-            if isinstance(screen.focused, TypedInto) and screen.focused.take_text(event):
-                return
-        await super().on_event(event)
-
-    def _is_left_over(self, press: events.MouseDown) -> bool:
-        """Return whether this is the rest of a double click that has changed the screen."""
-        if self._last_press:
-            last, screen = self._last_press
-            is_soon = press.time - last.time <= self.CLICK_CHAIN_TIME_THRESHOLD
-            if is_soon and press.screen_offset == last.screen_offset and screen is not self.screen:
-                return True
-        self._last_press = (press, self.screen)
-        return False
+    def user_acted(self) -> None:
+        self._unread_warning = ""
 
     def action_command_palette(self) -> None:
         from grokview.screens.command_palette import Commands

@@ -56,7 +56,8 @@ def _unknown_action(name: str) -> str:
 
 def _keys_of(value: object) -> list[str]:
     keys = []
-    for item in value if isinstance(value, list) else [value]:
+    items = value if isinstance(value, list) else [value]
+    for item in items:
         if type(item) not in (str, int):
             raise UnknownKeyError('write a key in quotes, such as "B", or a list of them')
         keys += keys_in(str(item))
