@@ -61,9 +61,9 @@ async def test_every_screen_stands_any_size_and_a_burst_of_moves(home):
         for title, steps in ROUTES.values():
             await select(monkey, title)
             for action, where in steps.items():
+                await monkey.until(monkey.is_at_rest)
                 await monkey.perform(action)
                 await monkey.until(lambda where=where: monkey.where == where)
-                await monkey.until(monkey.is_at_rest)
             for size in ((1, 1), (20, 5), (50, 14)):
                 await monkey.show_at(*size)
             await monkey.play(8)
@@ -81,8 +81,8 @@ async def test_a_long_run(seed, home, monkeypatch):
             monkey.moves.may_confirm = dice.random() < 0.3
             await select(monkey, title)
             for action in steps:  # what earlier rounds did may have closed the route
-                await monkey.perform(action)
                 await monkey.until(monkey.is_at_rest)
+                await monkey.perform(action)
             await monkey.show_at(*dice.choice(TINY_SIZES))
             for _ in range(2):
                 await monkey.show_at(*dice.choice(SIZES))
