@@ -30,6 +30,7 @@ _BADGE_HUES: dict[SourceName, Hue] = {
     "remote": "pink",
 }
 _STATUS_SIGNS: dict[StatusKind, str] = {"working": "●", "waiting": "◆", "idle": "○"}
+_LONGEST_STATUS_WORD = len("needs you")
 _LEAST_BESIDE_A_STATUS = 20  # cells of the title
 _WIDE_STATUS = 32  # cells, for which a title is cut
 
@@ -96,7 +97,7 @@ def session_lines(
         notes.append(Segment(f" ▸ {len(row.folded_ids)} more", palette.muted))
         notes += _folded_need(known, palette)
     if known.status and known.status.kind != "idle":
-        right = _busy_columns(known, cells, layout, palette, width, width_of([*left, *notes]))
+        right = _busy_columns(known, cells, layout, palette, width)
     else:
         right = layout.line(cells)
         if known.status:
@@ -109,17 +110,14 @@ def session_lines(
     return lines
 
 
-def _busy_columns(
-    known: Known, cells: Cells, layout: Layout, palette: Palette, width: int, title_width: int
-) -> Line:
+def _busy_columns(known: Known, cells: Cells, layout: Layout, palette: Palette, width: int) -> Line:
     """Return the columns, with the status in place of the least urgent."""
     before = layout.line(cells, ["project"])
     after = layout.line(cells, [layout.kept, "diffstat", "age"])
     free = width - width_of(before) - width_of(after)
     usual = layout.width() - width_of(before) - width_of(after)
-    whole = [Segment("  "), *status_line(known, palette, free)]
-    spare = max(free - title_width, min(_WIDE_STATUS, free - _LEAST_BESIDE_A_STATUS))
-    span = max(usual, min(width_of(whole), spare))
+    # The same in every row, so that the statuses line up and stay put while their words change.
+    span = max(usual, free // 2, min(_WIDE_STATUS, free - _LEAST_BESIDE_A_STATUS))
     return [*before, *fit([Segment("  "), *status_line(known, palette, span - 2)], span), *after]
 
 
@@ -131,6 +129,7 @@ def status_line(known: Known, palette: Palette, width: int) -> Line:
     word = Segment(status_word(status), _status_style(status, palette))
     if status.kind == "idle":
         return [word]
+    word = word._replace(text=word.text.ljust(_LONGEST_STATUS_WORD))
     subject = [Segment(f"  {safe_line(status_subject(status))}".rstrip())]
     clock = Segment(f" {status_clock(status, known.now)}".rstrip(), palette.muted)
     room = width - width_of([word, clock])

@@ -46,11 +46,11 @@ def usual(context: Context, everywhere: bool, is_needed: bool) -> list[Hint]:
     return [
         *urgent,
         hint(_opening(context), Action.OPEN),
+        hint("search", Action.SEARCH),
         hint("changes", Action.CHANGES),
         hint("continue", Action.CONTINUE),
         hint("rewind", Action.REWIND),
         hint("fork", Action.FORK),
-        hint("search", Action.SEARCH),
         hint("this project" if everywhere else "all", Action.SCOPE),
         hint("details", Action.DETAILS),
         hint("undo", Action.UNDO),
