@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from grokview.store.api import StatusWatcher
     from grokview.store.model.status import Status
 
-_POLL_SECONDS = 0.4  # a wait takes as long again to show, and both must fit in a second
+_POLL_SECONDS = 0.45  # a wait takes nearly as long again to show, and both must fit in a second
 
 
 class Statuses:

@@ -28,10 +28,20 @@ class Knowledge:
         self._screen = screen
         self._rows = rows
         self._facts = RowFacts(screen, on_screen, redraw)
-        self._diffstats = RowDiffstats(screen, on_screen, redraw)
+        self._diffstats = RowDiffstats(screen, on_screen, redraw, self._is_working)
         self.sorting = Sorting(screen, rows, self._facts)
         self.week = Week(screen, rows, self._facts, redraw)
-        self.live = Live(screen, rows, redraw, on_turn)
+        self.live = Live(screen, rows, redraw, self._turn_changed)
+        self._on_turn = on_turn
+
+    def _is_working(self, session: Session) -> bool:
+        return session.id in self._rows.listing.working_ids
+
+    def _turn_changed(self, has_ended: bool) -> None:
+        if has_ended:
+            self._facts.chore.request()
+            self._diffstats.hurry()
+        self._on_turn()
 
     def start(self) -> None:
         for part in (self._facts, self._diffstats, self.sorting, self.week):

@@ -11,6 +11,7 @@ from grokview.screens.jobs import in_slices
 from grokview.store.api import Store
 from grokview.store.model.session import Session
 
+_STEADY_SECONDS = 45  # for which a working session keeps its place, while its age reads the same
 _FIRST_SCREEN = 60  # sessions that are read before the first paint
 
 Order = Literal["activity", "cost", "size"]
@@ -34,7 +35,10 @@ class Listing:
         self.has_foreign = False  # whether other tools' sessions have been looked for
         self._toggled: set[RowKey] = set()
         self._sessions: list[Session] = []
-        self._revision: int | None = None  # of the catalog, when those were taken from it
+        self._taken_from: object = None
+        self._revision = 0  # rises when those change
+        self.working_ids: frozenset[str] = frozenset()
+        self.session_count = 0  # without subagents
         self._built_from: object = None
         self._rows: list[PickerRow] = []
 
@@ -44,17 +48,33 @@ class Listing:
 
     @property
     def sessions(self) -> list[Session]:
-        if self._revision != self.catalog.revision:
-            self._revision = self.catalog.revision
+        taken_from = (self.catalog.revision, self.working_ids)
+        if taken_from != self._taken_from:
+            self._taken_from = taken_from
             used = [s for s in self.catalog.sessions() if not s.is_empty]
-            self._sessions = [s for s in used if not s.hidden or s.is_subagent]
+            sessions = self._steadied([s for s in used if not s.hidden or s.is_subagent])
+            if set(sessions) != set(self._sessions):
+                self._sessions = sessions
+                self._revision += 1
+                self.session_count = sum(not session.is_subagent for session in sessions)
         return self._sessions
+
+    def _steadied(self, sessions: list[Session]) -> list[Session]:
+        """Keep agents that work at once from overtaking each other at every step."""
+        times = {one.path: one.updated_at for one in self._sessions if one.id in self.working_ids}
+        return [
+            one._replace(updated_at=times[one.path])
+            if one.path in times and 0 < one.updated_at - times[one.path] < _STEADY_SECONDS
+            else one
+            for one in sessions
+        ]
 
     def rows(self, arrangement: Arrangement) -> list[PickerRow]:
         """Return the rows: the very same list for as long as nothing has changed."""
+        sessions = self.sessions
         today = phrases.calendar_day(time.time())
         state = (
-            self.catalog.revision,
+            self._revision,
             self.is_complete,
             frozenset(self._toggled),
             arrangement,
@@ -63,7 +83,7 @@ class Listing:
         if state != self._built_from:
             self._built_from = state
             # Until all are read, a subagent's parent may simply not have been reached yet.
-            listed = [s for s in self.sessions if self.is_complete or not s.is_subagent]
+            listed = [s for s in sessions if self.is_complete or not s.is_subagent]
             is_pinned = arrangement.is_pinned
             if arrangement.order == "activity":
                 self._rows = rows_by_day(listed, is_pinned, self._toggled)

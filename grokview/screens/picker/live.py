@@ -28,9 +28,9 @@ class Live:
         screen: SessionScreen,
         rows: PickerRows,
         redraw: Callable[[], None],
-        on_turn: Callable[[], None],
+        on_turn: Callable[[bool], None],
     ) -> None:
-        """`on_turn` is called when a session has begun or ended a turn, or a wait."""
+        """`on_turn` is called when a status changes its kind, with whether a turn has ended."""
         self._screen = screen
         self._rows = rows
         self._redraw = redraw
@@ -38,6 +38,7 @@ class Live:
         self.statuses: Mapping[str, Status] = {}
         self.needs: Mapping[str, Status] = {}
         self.waiting_ids: list[str] = []  # those of `needs`, and their subagents that wait
+        self._painted_last_time = False  # lesser news then waits for the next poll
         self.now = 0  # in whole seconds, so that all the clocks tick in one paint
 
     async def watch(self) -> None:
@@ -50,17 +51,21 @@ class Live:
     def _take(self, statuses: Mapping[str, Status]) -> None:
         before = self.statuses
         now = int(time.time())
-        is_busy = any(status.kind != "idle" for status in statuses.values())
-        if statuses == before and not (is_busy and now != self.now):
+        turned = _kinds(statuses) ^ _kinds(before)
+        has_news = statuses != before or (now != self.now and bool(_busy_ids(statuses)))
+        if not turned and (not has_news or self._painted_last_time):
+            self._painted_last_time = False
             return
+        self._painted_last_time = True
         self.statuses = statuses
         self.needs = needs_in(statuses)
         subagents = [status.subagent_id for status in self.needs.values() if status.subagent_id]
         self.waiting_ids = [*self.needs, *subagents]
         self.now = now
-        turned = _kinds(statuses) ^ _kinds(before)
+        working = (one for one, status in statuses.items() if status.kind == "working")
+        self._rows.listing.working_ids = frozenset(working)
         if turned:
-            self._on_turn()
+            self._on_turn(bool(_busy_ids(before) - _busy_ids(statuses)))
         if self._unlisted({one for one, _ in turned}) and self._rows.listing.is_complete:
             self._screen.attempt(self._rows.refresh, "refresh")  # it may be a new one
         self._redraw()
@@ -92,6 +97,10 @@ class Live:
 
     async def _go_elsewhere(self, session_id: str) -> None:
         self._screen.select(await asyncio.to_thread(self._screen.store.find, session_id))
+
+
+def _busy_ids(statuses: Mapping[str, Status]) -> set[str]:
+    return {one for one, status in statuses.items() if status.kind != "idle"}
 
 
 def _kinds(statuses: Mapping[str, Status]) -> set[tuple[str, str]]:

@@ -15,7 +15,7 @@ _MARGIN = "  "
 _ORDERS = {"cost": "by cost", "size": "by size on disk"}
 
 
-def list_title(context: Context, rows: PickerRows, week: str, palette: Palette) -> Line:
+def list_title(rows: PickerRows, week: str, palette: Palette) -> Line:
     search = rows.search
     if search and search.searched_instead:
         instead = f"searched for “{safe_line(search.searched_instead)}” instead"
@@ -23,8 +23,10 @@ def list_title(context: Context, rows: PickerRows, week: str, palette: Palette) 
     if search and search.text:
         return [Segment(f"searching all projects · {search.status()}")]
     listing = rows.listing
-    name = phrases.project_name(context.store.project.main_root)
-    parts = ["all projects" if listing.everywhere else safe_line(name), _total(listing)]
+    parts = [
+        "all projects" if listing.everywhere else safe_line(rows.project_name),
+        _total(listing),
+    ]
     if rows.arrangement.order != "activity":
         parts.append(_ORDERS[rows.arrangement.order])
     if week:
@@ -35,8 +37,7 @@ def list_title(context: Context, rows: PickerRows, week: str, palette: Palette) 
 def _total(listing: Listing) -> str:
     if not listing.is_complete:
         return "reading…"
-    sessions = [session for session in listing.sessions if not session.is_subagent]
-    return phrases.count(len(sessions), "session")
+    return phrases.count(listing.session_count, "session")
 
 
 def no_rows_lines(context: Context, rows: PickerRows, palette: Palette, width: int) -> list[Line]:

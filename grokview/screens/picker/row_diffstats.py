@@ -18,18 +18,26 @@ if TYPE_CHECKING:
     from grokview.store.model.diffs import Diffstat
 
 _QUIET_SECONDS = 0.15
-_REST_PER_SLOW_SECOND = 100  # before a large session that keeps changing is worked out again
+_REST_PER_BUSY_SECOND = 400
+_REST_PER_SLOW_SECOND = 400  # before a large session that keeps changing is worked out again
 
 
 class RowDiffstats:
     def __init__(
-        self, screen: AnyScreen, on_screen: Callable[[], list[Session]], redraw: Callable[[], None]
+        self,
+        screen: AnyScreen,
+        on_screen: Callable[[], list[Session]],
+        redraw: Callable[[], None],
+        is_working: Callable[[Session], bool],
     ) -> None:
         self._screen = screen
         self._on_screen = on_screen
         self._redraw = redraw
-        self._stats: dict[str, Diffstat] = {}  # like the next two, by path
+        self._is_working = is_working
+        self._resting_until = 0.0
+        self._stats: dict[str, Diffstat] = {}  # like the next three, by path
         self._versions: dict[str, str] = {}  # of which the diffstat was worked out, or failed to be
+        self._taken_at: dict[str, float] = {}
         self._slow_again_at: dict[str, float] = {}
         self._in_process: str | None = None  # the path of the one that a process is working on
         self.chore = Chore(screen, self._load, quiet=_QUIET_SECONDS, every=2)
@@ -59,10 +67,21 @@ class RowDiffstats:
             self._redraw()
         if changed:
             await asyncio.sleep(_QUIET_SECONDS)  # more of it, since this is the costly part
-        for session, version in changed.items():
+        for session in sorted(changed, key=lambda one: self._taken_at.get(one.path, 0)):
             if self.chore.is_outdated:
                 return
+            if session.path in self._versions and self._is_working(session):
+                await self._keep_up_with(session, changed[session])
+            else:
+                await self._work_out(session, changed[session])
+
+    async def _keep_up_with(self, session: Session, version: str) -> None:
+        """Sessions at work change all the time, so together they get a small share of a core."""
+        if time.monotonic() >= self._resting_until:
+            began = time.process_time()
             await self._work_out(session, version)
+            rest = (time.process_time() - began) * _REST_PER_BUSY_SECOND
+            self._resting_until = time.monotonic() + rest
 
     def _look_up(
         self, sessions: list[Session]
@@ -86,7 +105,8 @@ class RowDiffstats:
                 self._take(session, version, stat)
                 self._redraw()
                 return
-        is_due = time.monotonic() >= self._slow_again_at.setdefault(session.path, 0.0)
+        again_at = self._slow_again_at.setdefault(session.path, 0.0)
+        is_due = time.monotonic() >= again_at
         if is_due and self._in_process is None:
             self._in_process = session.path
             self._screen.attempt(partial(self._work_out_apart, session, version), "diffstat")
@@ -106,6 +126,7 @@ class RowDiffstats:
 
     def _take(self, session: Session, version: str, stat: Diffstat | None) -> None:
         self._versions[session.path] = version
+        self._taken_at[session.path] = time.monotonic()
         if stat:
             self._stats[session.path] = stat
         else:

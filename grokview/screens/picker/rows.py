@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from grokview.render import phrases
 from grokview.render.session_columns import Columns
 from grokview.render.session_rows import PickerRow, SessionRow
 from grokview.screens.base import MOST_WARNINGS_TOLD, AnyScreen
@@ -31,6 +32,7 @@ class PickerRows:
         self.cursor_keeps_its_row = False  # at first it stays at the top, while rows arrive
         self.search: PickerSearch | None = None  # made on first use
         self.arrangement = Arrangement("activity", {}, self._store.pinned_ids())
+        self.project_name = phrases.project_name(self._store.project.main_root)
         self.has_several_projects = False
         self._columns_are_for: object = None
         self.listing = Listing(self._store, everywhere=False)

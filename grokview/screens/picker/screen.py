@@ -16,6 +16,7 @@ from grokview.screens.base import WIDE, Context, Handlers, SessionScreen
 from grokview.screens.keymap import Action, Where
 from grokview.screens.movement import movement, pane_movement
 from grokview.screens.picker import hints
+from grokview.screens.picker.chore import Chore
 from grokview.screens.picker.knowledge import Knowledge
 from grokview.screens.picker.marks import Marks
 from grokview.screens.picker.painting import list_title, no_rows_lines
@@ -151,7 +152,7 @@ class PickerScreen(SessionScreen):
             self._preview.chore.request()
 
     def _start_watching(self) -> None:
-        self.keep_doing(self.rows.refresh, every=1)
+        Chore(self, self.rows.refresh, quiet=0, every=1).start()
         self.keep_doing(self.rows.refresh_foreign, every=15)
         self._preview.chore.start()
         self._knowledge.start()
@@ -180,7 +181,7 @@ class PickerScreen(SessionScreen):
         return self._knowledge.of(row)
 
     def _list_title(self, palette: Palette) -> Line:
-        return list_title(self.context, self.rows, self._knowledge.week.total(), palette)
+        return list_title(self.rows, self._knowledge.week.total(), palette)
 
     def _list_footnote(self, palette: Palette) -> Line:
         notes = []

@@ -1,6 +1,6 @@
 """The list of the picker's rows. A row is painted again only when something in it has changed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from rich.segment import Segment
@@ -43,6 +43,13 @@ class SessionList(RowList[PickerRow]):
     def use_columns(self, columns: Columns) -> None:
         self._columns = columns
         self._painted.clear()
+
+    def show(self, rows: Sequence[PickerRow], cursor: int) -> None:
+        """A list that was at its top stays there, so that what rises to the top is seen."""
+        if self._top:
+            self._top += cursor - self.cursor
+        self.rows = rows
+        self.select(cursor)
 
     def clicked(self, x: int, y: int, times: int) -> None:
         rows = self.visible_rows()[y // self.row_height :]
