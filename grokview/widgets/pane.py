@@ -57,10 +57,19 @@ class Pane(Canvas):
         self._title = title
         self._remark = remark
         self._footnote = footnote
+        self._drawn_captions: tuple[Line, Line, Line] | None = None
         self.compose_add_child(content)
 
     def on_mouse_down(self, _event: events.MouseDown) -> None:
         self.on_pressed()
+
+    def redraw_captions(self) -> None:
+        """Like `redraw`, but nearly free if the title, the remark and the footnote are the same."""
+        if self.is_attached and self._captions(self.palette) != self._drawn_captions:
+            self.redraw()
+
+    def _captions(self, palette: Palette) -> tuple[Line, Line, Line]:
+        return self._title_line(palette), self._remark(palette), self._footnote(palette)
 
     def draw(self, width: int, height: int) -> list[Line]:
         palette = self.palette
@@ -76,8 +85,10 @@ class Pane(Canvas):
                 return [*fit(left, room - width_of(right)), *right]
             return [*left, Segment(frame.across * spare, style), *right]
 
-        top = edge(_padded(self._title_line(palette)), _padded(self._remark(palette)))
-        bottom = edge([], _padded(self._footnote(palette)))
+        self._drawn_captions = self._captions(palette)
+        title, remark, footnote = self._drawn_captions
+        top = edge(_padded(title), _padded(remark))
+        bottom = edge([], _padded(footnote))
         side = Segment(frame.down, style)
         return [
             [Segment(frame.top_left, style), *top, Segment(frame.top_right, style)],

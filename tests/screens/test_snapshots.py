@@ -6,16 +6,17 @@ from types import SimpleNamespace
 import pytest
 
 from grokview.render import phrases
+from grokview.store.model import periods
 from grokview.store.model.clock import parse_time
 from tests.driving import driving
 
 NOW = parse_time("2026-12-25T09:00:00Z")
 SCREENS = {
-    "picker": ("everyday", [], ["9 prompts", "both rules", "1 subagent"]),
+    "picker": ("everyday", [], ["9 prompts", "both rules", "1 subagent", "3 files", "this week"]),
     "search": (
         "everyday",
         ["slash", *"coupon"],
-        ["prompt ", " 1 session", "9 prompts", "both rules"],
+        ["prompt ", " 1 session", "9 prompts", "both rules", "3 files"],
     ),
     "timeline": (
         "everyday",
@@ -42,6 +43,7 @@ SCREENS = {
 async def test_screen(name, size, theme, case, store, snapshot, monkeypatch):
     clock = SimpleNamespace(**{**vars(phrases.time), "time": lambda: NOW})
     monkeypatch.setattr(phrases, "time", clock)
+    monkeypatch.setattr(periods, "time", clock)
     recording, keys, awaited = SCREENS[name]
     recorded = case(recording, move=recording == "conflicts")
     if name == "undo":

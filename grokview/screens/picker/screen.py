@@ -192,8 +192,10 @@ class PickerScreen(SessionScreen):
         return [Segment(" · ".join(notes), palette.caution)]
 
     def _redraw_panes(self) -> None:
-        for canvas in (self.list, self._list_pane, self._preview, self._preview_pane):
-            canvas.redraw()
+        self.list.redraw()
+        self._preview.redraw()
+        self._list_pane.redraw_captions()
+        self._preview_pane.redraw_captions()
 
     def _focus_moved(self) -> None:
         if self._panes.focused is self._preview_pane:
