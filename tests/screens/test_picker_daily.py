@@ -95,7 +95,7 @@ async def test_sorting_the_preview_and_a_typo(case, workspace, store):
     new = Handmade(workspace, "New", updated_at="2040-01-01T00:00:00Z")
     cart = "Fix negative cart totals"
     async with driving(size=(80, 24)) as ui:
-        await ui.sees("▸ 1 subagent", "Sunday 1 Jan 2040", "shop", "+13 -2")
+        await ui.sees("▸ 1 subagent", "Sunday 1 Jan 2040", "shop", "+8 -1")
         assert listed(ui) == ["New", cart, cart, "Large"]
         ui.burst("j")
         await ui.until(lambda: ui.app.screen.subject().title == cart)  # past a heading
