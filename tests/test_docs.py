@@ -32,6 +32,7 @@ KEY_TABLES = {
     Where.BLAME: "Blame",
     Where.EXPORT: "Export",
     Where.USAGE: "Usage",
+    Where.TRASH: "Trash",
     Where.DIALOG: "Dialogs",
 }
 

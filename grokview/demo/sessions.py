@@ -5,6 +5,7 @@ from pathlib import Path
 from grokview.demo.agent import Agent
 from grokview.demo.api_project import write_api
 from grokview.demo.clock import MINUTES_PER_DAY, Clock
+from grokview.demo.deleted import write_deleted
 from grokview.demo.shipping import write_shipping
 from grokview.demo.workspace import COUPONS, commit, make_workspace, replace_in
 from grokview.store import Session
@@ -35,6 +36,7 @@ async def write_sessions(store: Store, home: Path) -> None:
     home.mkdir(0o700, parents=True, exist_ok=True)
     shop = home / "shop"
     make_workspace(shop)
+    await write_deleted(store, shop)
     await _blog(store, home / "blog")
     await write_api(store, home / "orders-api")
     await _importer(store, shop)

@@ -166,14 +166,26 @@ class SessionScreen(BaseScreen[Session | None]):
     def subject_to(self, verb: str, needs: Capability | None = None) -> Session | None:
         """Return the subject if the action can be done to it; else say why not, and return None."""
         session = self.subject()
+        return session if self._can(verb, needs, session) else None
+
+    def subjects_to(self, verb: str, needs: Capability | None = None) -> list[Session]:
+        """The same for several. If the action cannot be done to one, it is done to none."""
+        sessions = self.subjects()
+        if not sessions:
+            self.tell(f"There is no session to {verb}.", "warning")
+        return sessions if all(self._can(verb, needs, session) for session in sessions) else []
+
+    def _can(self, verb: str, needs: Capability | None, session: Session | None) -> bool:
         if session is None:
             problem = f"There is no session to {verb}."
         elif needs and not self.store.traits(session).can(needs):
             key = self.keymap.name(Action.CONTINUE)
             problem = f"grokview cannot {verb} a {session.source} session. {key} goes on with it."
+            if needs in ("rename", "delete"):
+                problem = f"{problem} Only its own tool changes its files."
         elif needs and not session.directory.is_dir():
             problem = "The session has been deleted."
         else:
-            return session
+            return True
         self.tell(problem, "warning")
-        return None
+        return False

@@ -33,6 +33,7 @@ class Where(Flag):
     BLAME = auto()
     EXPORT = auto()
     USAGE = auto()
+    TRASH = auto()
     PROMPT = auto()  # while a prompt is being edited
 
     TYPING = FIELD | PROMPT  # here a key that types a character does only that
@@ -42,7 +43,7 @@ class Where(Flag):
     READING = MODEL_VIEW | DETAILS | HELP
     DIFFS = CHANGES | COMPARE
     PANES = USAGE | DIFFS | BLAME
-    LISTS = PICKER | TIMELINE | READING | DIALOG | EXPORT | PANES
+    LISTS = PICKER | TIMELINE | READING | DIALOG | EXPORT | TRASH | PANES
 
 
 class Row(NamedTuple):
@@ -115,6 +116,19 @@ class Action(Enum):
         "D", {Where.SESSIONS: "Compare a fork with its parent", Where.DIALOG: "Compare them"}
     )
     MARK = Row("m", {Where.PICKER: "Mark or unmark the session"})
+    RENAME = Row("n", {Where.PICKER: "Rename the session, in grok too"})
+    PIN = Row("p", {Where.PICKER: "Pin the session to the top, or unpin it"})
+    RESTORE = Row("enter r u", {Where.TRASH: "Restore the session"})
+    DELETE = Row(
+        "x",
+        {
+            Where.PICKER: "Delete: move the session to the trash",
+            Where.TRASH: "Destroy the session for good, after a question",
+        },
+    )
+    TRASH = Row("T", {Where.PICKER: "The trash"})
+    EMPTY_TRASH = Row("e X", {Where.TRASH: "Empty the trash, after a question"})
+    REMOVE_WORKTREE = Row("w", {Where.TRASH: "Remove the session's worktree, if it holds no work"})
     LEAVE = Row(
         "space enter",
         {
@@ -241,7 +255,7 @@ class Action(Enum):
         "q",
         {
             Where.PICKER: "Clear the search or the marks, or quit",
-            Where.TIMELINE | Where.MODEL_VIEW | Where.PANES: "Quit",
+            Where.TIMELINE | Where.MODEL_VIEW | Where.PANES | Where.TRASH: "Quit",
             Where.PREVIEWS | Where.EXPORT: "Cancel",
             Where.DIALOG | Where.DETAILS | Where.HELP: "Close",
         },
@@ -280,7 +294,7 @@ class Action(Enum):
         "?",
         {
             Where.SESSIONS | Where.MODEL_VIEW | Where.PREVIEWS | Where.PANES | Where.EXPORT: "Help",
-            Where.DETAILS: "Help",
+            Where.DETAILS | Where.TRASH: "Help",
             Where.DIALOG | Where.HELP: "Close",
         },
     )

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from grokview.store.model.session import Session
     from grokview.store.model.spending import UsageReport, UsageRow
     from grokview.store.model.status import Status
+    from grokview.store.model.trash import Trashed
     from grokview.store.operations.doctor import Finding
     from grokview.store.operations.fork import Fork
     from grokview.store.operations.revert import RevertPlan
@@ -63,6 +64,7 @@ __all__ = [
     "SystemItem",
     "ToolResultItem",
     "Transcript",
+    "Trashed",
     "UndoPlan",
     "UsageError",
     "UsageReport",
@@ -83,6 +85,7 @@ _NAMES_BY_MODULE = {
     "model.session": ("Session",),
     "model.spending": ("UsageReport", "UsageRow"),
     "model.status": ("Status",),
+    "model.trash": ("Trashed",),
     "operations.doctor": ("Finding",),
     "operations.fork": ("Fork",),
     "operations.revert": ("RevertPlan",),

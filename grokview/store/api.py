@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from grokview.store.model.search import Answer, Hit
     from grokview.store.model.spending import Grouping, UsageReport
     from grokview.store.model.status import Status
+    from grokview.store.model.trash import LeftWorktree, Trashed
     from grokview.store.operations.checkup import Checkup
     from grokview.store.operations.diffstats import Diffstats
     from grokview.store.operations.doctor import Finding
@@ -140,6 +141,13 @@ class Store:
         from grokview.store.catalog.lookup import find_readable
 
         return find_readable(self._places.sessions, self._sources, reference, self.project)
+
+    @provisional
+    def find_any(self, reference: str) -> Session:
+        """Like `find`, but also one that grokview can only list."""
+        from grokview.store.catalog.lookup import find_any
+
+        return find_any(self._places.sessions, self._sources, reference, self.project)
 
     @provisional
     def catalog(self, everywhere: bool) -> Catalog:
@@ -502,6 +510,65 @@ class Store:
         from grokview.store.disk.sizes import size_of
 
         return size_of(session.path)
+
+    @_explained()
+    def rename(self, session: Session, title: str | None) -> Session:
+        """Return the session as it then is. With None, grok chooses the title again."""
+        from grokview.store.operations.housekeeping.rename import rename
+
+        self._sources.require(session, "rename")
+        return rename(self._places, session, title)
+
+    @_explained()
+    def delete(self, *sessions: Session, progress: Progress = unreported) -> list[Trashed]:
+        """Move sessions with their subagents to the trash: all of them, or none."""
+        from grokview.store.operations.housekeeping.delete import delete
+
+        for session in sessions:
+            self._sources.require(session, "delete")
+        return delete(self._places, sessions, progress)
+
+    @_explained()
+    def trash(self) -> list[Trashed]:
+        """Return the deleted sessions, the latest first."""
+        from grokview.store.operations.housekeeping.listing import list_trash
+
+        return list_trash(self._places)
+
+    @provisional
+    @_explained()
+    def find_trashed(self, reference: str) -> Trashed:
+        from grokview.store.operations.housekeeping.listing import find_trashed
+
+        return find_trashed(self._places, reference)
+
+    @_explained()
+    def restore(self, trashed: Trashed, *, progress: Progress = unreported) -> Session:
+        from grokview.store.operations.housekeeping.delete import restore
+
+        return restore(self._places, trashed, progress)
+
+    @_explained()
+    def empty_trash(self, only: Iterable[Trashed] | None = None) -> list[Trashed]:
+        """Destroy what is in the trash, or `only` these, and return what that was."""
+        from grokview.store.operations.housekeeping.emptying import empty_trash
+
+        return empty_trash(self._places, only)
+
+    @provisional
+    @_explained()
+    def left_worktrees(self, deleted: Iterable[Trashed]) -> list[LeftWorktree]:
+        """Return the worktrees that grokview made for these sessions, as far as they exist."""
+        from grokview.store.operations.housekeeping.worktrees import left_worktrees
+
+        return left_worktrees(self._places, deleted)
+
+    @provisional
+    @_explained()
+    def remove_worktree(self, worktree: LeftWorktree, deleted: Iterable[Trashed]) -> None:
+        from grokview.store.operations.housekeeping.worktrees import remove_worktree
+
+        remove_worktree(self._places, worktree.path, deleted)
 
     # Checking
 

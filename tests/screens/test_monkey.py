@@ -25,6 +25,7 @@ ROUTES = {
     Where.CHANGES: (CART, {Action.CHANGES: Where.CHANGES}),
     Where.REVERT: (CART, {Action.CHANGES: Where.CHANGES, Action.REVERT: Where.REVERT}),
     Where.USAGE: (CART, {Action.USAGE: Where.USAGE}),
+    Where.TRASH: (CART, {Action.TRASH: Where.TRASH}),
     Where.BLAME: (CART, {Action.CHANGES: Where.CHANGES, Action.BLAME: Where.BLAME}),
     Where.COMPARE: (FORK, {Action.COMPARE: Where.COMPARE}),
     Where.EXPORT: (CART, {Action.EXPORT: Where.EXPORT}),

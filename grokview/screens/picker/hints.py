@@ -34,6 +34,8 @@ def with_marks(context: Context, marked: int) -> list[Hint]:
     return [
         hint("mark or unmark", Action.MARK),
         hint("compare" if marked > 1 else "changes", Action.CHANGES),
+        hint("delete", Action.DELETE),
+        hint("pin", Action.PIN),
         hint("search", Action.SEARCH),
         hint("unmark all", Action.BACK),
         hint("help", Action.HELP),

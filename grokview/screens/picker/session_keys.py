@@ -5,9 +5,12 @@ from functools import partial
 from grokview.screens.actions.compare import compare_marked, compare_with_parent
 from grokview.screens.actions.continue_ import continue_session
 from grokview.screens.actions.copy import copy, copy_dropped_prompt
+from grokview.screens.actions.delete import delete, show_trash
 from grokview.screens.actions.details import show_details
 from grokview.screens.actions.export import export
 from grokview.screens.actions.fork import fork
+from grokview.screens.actions.pin import pin
+from grokview.screens.actions.rename import rename
 from grokview.screens.actions.retry import retry
 from grokview.screens.actions.rewind import rewind
 from grokview.screens.actions.undo import undo
@@ -31,6 +34,10 @@ def session_handlers(screen: SessionScreen, marks: Marks) -> Handlers:
         Action.DETAILS: partial(show_details, screen),
         Action.EXPORT: partial(export, screen),
         Action.USAGE: partial(show_usage, screen),
+        Action.RENAME: partial(rename, screen),
+        Action.PIN: partial(pin, screen),
+        Action.DELETE: partial(delete, screen),
+        Action.TRASH: partial(show_trash, screen),
         Action.COPY: partial(_copy, screen),
     }
 

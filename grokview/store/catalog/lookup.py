@@ -57,14 +57,20 @@ def find_foreign(sources: Sources, reference: str) -> Session | None:
     return found[0] if len(found) == 1 else None
 
 
-def find_readable(root: Path, sources: Sources, reference: str, project: Project) -> Session:
-    """Like `find_session`, but it also finds another tool's session, if that can be read."""
+def find_any(root: Path, sources: Sources, reference: str, project: Project) -> Session:
+    """Like `find_session`, but it also finds another tool's session."""
     try:
         return find_session(root, reference, project)
     except StoreError:
         session = find_foreign(sources, reference)
         if session is None:
             raise
+        return session
+
+
+def find_readable(root: Path, sources: Sources, reference: str, project: Project) -> Session:
+    """Like `find_any`, for a session that is to be read."""
+    session = find_any(root, sources, reference, project)
     if not sources.of(session).traits.can("read"):
         raise UsageError(
             f"That is a {session.source} session, which grokview can only hand over: "

@@ -76,13 +76,33 @@ def delete_all(home: layout.StrPath) -> int:
         return max(0, before - layout.total_bytes(home))
 
 
+def sessions_to_forget(home: layout.StrPath, keep_ids: Collection[str] = ()) -> set[str]:
+    """Return the sessions that have a mark which `forget` would not keep."""
+    found: set[str] = set()
+    with explained(layout.store_folder(home)):
+        for path in layout.stored_files(home, layout.DATABASE):
+            marks = look(path, partial(_unshared_marks, set(keep_ids))) or []
+            found.update(session_id for _, _, session_id in marks)
+    return found - {FORGOTTEN}
+
+
+def _unshared_marks(keep_ids: set[str], database: sqlite3.Connection) -> list[tuple[int, int, str]]:
+    """Return the number, the root and the session of each. A call's marks go with its prompt."""
+    query = "SELECT number, root, session_id, event, prompt_id, tool_use_id FROM marks ORDER BY 1"
+    prompts: dict[str, str | None] = {}  # the latest of each session
+    unshared = []
+    for number, root_id, session_id, event, prompt_id, call_id in database.execute(query):
+        if event == "prompt":
+            prompts[session_id] = prompt_id
+        if keep_ids.isdisjoint((call_id, prompt_id or prompts.get(session_id))):
+            unshared.append((number, root_id, session_id))
+    return unshared
+
+
 def _forget_in(session_ids: set[str], keep_ids: set[str], database: sqlite3.Connection) -> None:
-    marks = database.execute(
-        "SELECT number, root, session_id, coalesce(tool_use_id, prompt_id) FROM marks"
-    ).fetchall()
     root_ids = set()
-    for number, root_id, session_id, shared_id in marks:
-        if session_id in session_ids and shared_id not in keep_ids:
+    for number, root_id, session_id in _unshared_marks(keep_ids, database):
+        if session_id in session_ids:
             # Without the mark, its changes would pass for those of a command that it overlapped.
             database.execute(
                 "UPDATE marks SET position = NULL, session_id = ?, head = NULL WHERE number = ?",

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from grokview.store.model.usage import Usage
 
 # read: it is a `ReadableSource`. follow: its conversations grow as their files do.
-Capability = Literal["read", "follow", "rewind", "fork"]
+Capability = Literal["read", "follow", "rewind", "fork", "rename", "delete"]
 
 
 class Traits(NamedTuple):

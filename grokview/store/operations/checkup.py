@@ -7,6 +7,7 @@ from grokview.store.model.errors import RefusedError, StoreError, describe
 from grokview.store.model.progress import Progress
 from grokview.store.model.session import Session
 from grokview.store.operations.doctor import Finding, examine, examine_orphans
+from grokview.store.operations.housekeeping.traces import examine_traces
 from grokview.store.sources.grok.source import GrokSource
 
 
@@ -21,6 +22,8 @@ class Checkup:
 def check_sessions(
     places: Places, source: GrokSource, only: Session | None, repair: bool, progress: Progress
 ) -> Checkup:
+    # This comes first, since it may bring back a session that a killed grokview was moving.
+    traces = [] if only else examine_traces(places, repair)
     sessions, warnings = ([only], []) if only else source.sessions(None)
     checkup = Checkup(len(sessions), warnings)
     running = source.running_ids()
@@ -41,4 +44,5 @@ def check_sessions(
         checkup.findings += findings
     if only is None:
         checkup.findings += examine_orphans(places, {session.id for session in sessions}, repair)
+    checkup.findings += traces
     return checkup

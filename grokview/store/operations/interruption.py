@@ -8,7 +8,11 @@ INTERRUPTED = "A rewind, a revert or an undo was interrupted."
 
 
 def journal_of(places: Places, session: Session) -> Journal:
-    return Journal(places.state / "journal", session.path)
+    return journal_at(places, session.path)
+
+
+def journal_at(places: Places, session_path: str) -> Journal:
+    return Journal(places.state / "journal", session_path)
 
 
 def interruption_warning(places: Places, session: Session) -> str | None:

@@ -37,6 +37,13 @@ class Draft:
             self.path.unlink()
 
 
+def discard_drafts(places: Places, session_id: str) -> None:
+    """An editor's backups and swap files go too."""
+    for path in (places.state / _FOLDER).glob(f"*{checked_id(session_id)}.*"):
+        if path.name.lstrip(".#").startswith(f"{session_id}."):
+            path.unlink()
+
+
 @dataclass(frozen=True)
 class Retry:
     session: Session

@@ -61,7 +61,7 @@ class SessionChanges:
             if self._history is None:
                 conversation = self.conversation(progress)
                 self._revision = conversation.revision
-                saved = partial(_saved_copies, self._places)
+                saved = partial(saved_copies, self._places)
                 self._history = PromptHistory(self._source.prompt_witness(conversation, saved))
             return self._history
 
@@ -140,7 +140,7 @@ class SessionChanges:
             raise UsageError(f"There is no prompt {prompt_index}. Choose from 0 to {count - 1}.")
 
 
-def _saved_copies(places: Places, session: Session, name: str) -> list[Path]:
+def saved_copies(places: Places, session: Session, name: str) -> list[Path]:
     try:
         entries = journal_of(places, session).undoable()
     except (StoreError, OSError):

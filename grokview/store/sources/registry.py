@@ -32,6 +32,11 @@ class Sources:
 
     def require(self, session: Session, capability: Capability) -> None:
         traits = self.of(session).traits
+        if not traits.can(capability) and capability in ("rename", "delete"):
+            raise UsageError(
+                f"This is a {session.source} session, and grokview changes only grok's own files "
+                f"on this machine. {capability.capitalize()} it in the tool that it belongs to."
+            )
         if not traits.can(capability):
             limit = f"cannot {capability}" if traits.can("read") else "can only hand over"
             raise UsageError(f"This is a {session.source} session, which grokview {limit}.")

@@ -126,6 +126,15 @@ class Journal:
             raise
         return entry
 
+    def erase(self) -> None:
+        """Remove every entry, and the journal itself."""
+        if self.directory.exists():
+            with self.held():
+                for path in _entry_paths(self.directory):
+                    _remove(path)
+                shutil.rmtree(self.directory)
+        Path(f"{self.directory}.lock").unlink(missing_ok=True)
+
     def trim(self) -> None:
         """Drop the oldest entries past the bounds, but never this journal's newest."""
         own = _entry_paths(self.directory)
@@ -138,6 +147,18 @@ class Journal:
             if total > MOST_BYTES and path.suffix != ".pending" and path not in own[-1:]:
                 _remove(path)
                 total -= sizes[path]
+
+
+def subjects_in(root: Path) -> set[str]:
+    """Return the subjects of the journals, as far as an entry has written to a file in one."""
+    subjects: set[str] = set()
+    for folder in root.glob("*/"):
+        for path in _entry_paths(folder):
+            with contextlib.suppress(StoreError, OSError):
+                manifest = read_manifest(path / _MANIFEST)
+                places = {os.path.dirname(file.path) for file in manifest.files}
+                subjects.update(place for place in places if fingerprint(place) == folder.name)
+    return subjects
 
 
 def _entry_paths(directory: Path) -> list[Path]:

@@ -223,6 +223,18 @@ def relative_of(session: Session, session_id: str) -> Session | None:
     return found[0] if found else None
 
 
+def ancestors_of(session: Session) -> Iterator[Session]:
+    """Yield the parent, its parent and so on, as far as they still exist."""
+    seen = {session.id}
+    while session.parent_id and session.parent_id not in seen:
+        seen.add(session.parent_id)
+        parent = relative_of(session, session.parent_id)
+        if parent is None:
+            return
+        yield parent
+        session = parent
+
+
 def require_unused(root: Path, session_id: str) -> None:
     if sessions_with_id(root, session_id):
         raise StoreError(f"There is already a session {session_id}. Choose another id.")

@@ -145,6 +145,10 @@ class Points:
         earlier = [pair for pair in pairs if pair.start < time]
         return self.line(point) if earlier == pairs else self._line_with(point, earlier)
 
+    def line_of(self, point: Point, pairs: list[SnapshotPair]) -> bytes:
+        """Return a point's line with only these of its pairs."""
+        return self.line(point) if pairs == self.pairs(point) else self._line_with(point, pairs)
+
     def rewritten(
         self, kept: dict[Point, list[SnapshotPair]], carried: list[SnapshotPair], into: Span | None
     ) -> Iterator[bytes]:

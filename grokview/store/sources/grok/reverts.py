@@ -19,6 +19,7 @@ from grokview.store.disk.states import FileState
 from grokview.store.model.errors import StoreError
 from grokview.store.model.reverts import Revert
 from grokview.store.model.workspace import Workspace
+from grokview.store.sources.grok.bequest import bequests_at
 
 REVERTS = "grokview_reverts.json"
 _VERSION = 1
@@ -87,14 +88,20 @@ def record_paths(directory: Path) -> list[Path]:
             paths = [f"{session.path}/{REVERTS}" for session in sessions]
     except OSError:
         paths = [str(directory / REVERTS)]
-    return sorted(Path(path) for path in paths if os.path.exists(path))
+    return sorted(Path(path) for path in paths if os.path.exists(path)) + _bequeathed(directory)
+
+
+def _bequeathed(directory: Path) -> list[Path]:
+    """Return the files with the reverts that deleted relatives made of a session's turns."""
+    paths = (folder / REVERTS for folder in bequests_at(directory))
+    return [path for path in paths if path.exists()]
 
 
 def reverts_around(
     directory: Path, workspace: Workspace, only_own: bool = False
 ) -> Iterator[tuple[Path, StoredRevert]]:
     """Yield each record that bears on a session's files, with the file that it is in."""
-    paths = [directory / REVERTS] if only_own else record_paths(directory)
+    paths = [directory / REVERTS, *_bequeathed(directory)] if only_own else record_paths(directory)
     for path in paths:
         if path.parent == directory:
             yield from ((path, stored) for stored in read_reverts(directory))

@@ -12,6 +12,7 @@ from typing import Literal, NamedTuple
 from grokview.store.disk.stamps import stamp
 from grokview.store.disk.values import as_json_text
 from grokview.store.model.output_file import OutputFile
+from grokview.store.sources.grok.bequest import OUTPUT, bequests_at
 from grokview.store.sources.grok.layout import LOG
 
 _IN_A_SESSION = (
@@ -40,7 +41,10 @@ class CallPlace(NamedTuple):
 
 def find_output(saved: SavedOutput, call: CallPlace, logged: str) -> OutputFile | None:
     """Return the file, unless it is gone, outside its session or now another call's."""
-    directory, name = _place_of(saved.path, call.log.parent)
+    directory, name = place_of(saved.path, call.log.parent)
+    if not directory.is_dir():
+        kept = (folder / OUTPUT / directory.name for folder in bequests_at(call.log.parent))
+        directory = next((place for place in kept if os.path.lexists(place / name)), directory)
     try:
         path = Path(os.path.realpath(directory / name))
         status = path.stat()
@@ -60,7 +64,7 @@ def find_output(saved: SavedOutput, call: CallPlace, logged: str) -> OutputFile 
     return OutputFile(path, status.st_size)
 
 
-def _place_of(path: str, directory: Path) -> tuple[Path, str]:
+def place_of(path: str, directory: Path) -> tuple[Path, str]:
     """Return the directory of the session that ran the call, and the file's name within it.
 
     A fork's log names its parent's files. The store may also have been moved since.

@@ -35,7 +35,9 @@ _EVIDENCE_FILES = (
 
 
 class GrokSource:
-    traits = Traits("grok", frozenset({"read", "follow", "rewind", "fork"}), is_native=True)
+    traits = Traits(
+        "grok", frozenset({"read", "follow", "rewind", "fork", "rename", "delete"}), is_native=True
+    )
 
     def __init__(self, home: Path) -> None:
         self._home = home

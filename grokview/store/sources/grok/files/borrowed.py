@@ -4,12 +4,13 @@ import contextlib
 from collections.abc import Iterator
 
 from grokview.store.model.errors import StoreError
-from grokview.store.model.session import Session
+from grokview.store.sources.grok.bequest import kept_points
 from grokview.store.sources.grok.files.clues import is_standing_without_snapshots, is_taken_back
 from grokview.store.sources.grok.files.own_evidence import OwnEvidence
 from grokview.store.sources.grok.files.pairs import MatchedPairs
 from grokview.store.sources.grok.files.turns import LoggedTurn
-from grokview.store.sources.grok.listing import relative_of
+from grokview.store.sources.grok.listing import ancestors_of
+from grokview.store.sources.grok.points import Points
 from grokview.store.sources.grok.session_files import SessionFiles
 
 
@@ -19,9 +20,8 @@ def borrow_pairs(own: OwnEvidence, turns: list[LoggedTurn], pairs: MatchedPairs)
     wanted = _turns_without_snapshots(own, turns, pairs)
     if not wanted:
         return
-    for ancestor in ancestors_of(session):
-        with contextlib.suppress(StoreError, OSError):  # then the log has to do
-            points = OwnEvidence(SessionFiles(ancestor)).points
+    for points in _ancestors_points(own):
+        with contextlib.suppress(OSError):  # then the log has to do
             for point in points.all:
                 turn = wanted.pop(point.owner.key, None) if point.owner else None
                 if turn is None:
@@ -31,6 +31,16 @@ def borrow_pairs(own: OwnEvidence, turns: list[LoggedTurn], pairs: MatchedPairs)
                         pairs.add(snapshots, turn)
         if not wanted:
             return
+
+
+def _ancestors_points(own: OwnEvidence) -> Iterator[Points]:
+    session = own.stored.session
+    for ancestor in ancestors_of(session):
+        with contextlib.suppress(StoreError, OSError):
+            yield OwnEvidence(SessionFiles(ancestor)).points
+    for path in kept_points(session):
+        with contextlib.suppress(OSError):
+            yield Points(path, own.outline, own.outline.surviving())
 
 
 def _turns_without_snapshots(
@@ -48,15 +58,3 @@ def _turns_without_snapshots(
         and any(is_standing_without_snapshots(turn, edit, taken_back) for edit in turn.edits)
         and not any(is_taken_back(edit, taken_back) for edit in turn.edits)
     }
-
-
-def ancestors_of(session: Session) -> Iterator[Session]:
-    """Yield the parent, its parent and so on, as far as they still exist."""
-    seen = {session.id}
-    while session.parent_id and session.parent_id not in seen:
-        seen.add(session.parent_id)
-        parent = relative_of(session, session.parent_id)
-        if parent is None:
-            return
-        yield parent
-        session = parent

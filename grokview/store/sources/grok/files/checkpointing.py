@@ -10,6 +10,7 @@ from grokview.store.disk.values import as_dict
 from grokview.store.model.clock import parse_time
 from grokview.store.model.session import Session
 from grokview.store.model.work import Wait
+from grokview.store.sources.grok.bequest import Contents, bequests_at, read_contents
 from grokview.store.sources.grok.layout import EVENTS, LOG
 from grokview.store.sources.grok.listing import relative_of
 from grokview.store.sources.grok.running import running_ids
@@ -28,17 +29,28 @@ class GrokCheckpointing:
     def waits(self, session_id: str) -> list[Wait]:
         if session_id not in self._waits:
             session = relative_of(self._session, session_id)
-            self._waits[session_id] = _read_waits(session.directory / EVENTS) if session else []
+            if session:
+                self._waits[session_id] = _read_waits(session.directory / EVENTS)
+            else:
+                kept = self._kept_of(session_id).waits.get(session_id, [])
+                self._waits[session_id] = [Wait(*times) for times in kept]
         return self._waits[session_id]
 
     def last_active(self, session_id: str) -> float:
-        if session_id in self._running:
-            return math.inf
+        return math.inf if session_id in self._running else self.last_logged(session_id)
+
+    def last_logged(self, session_id: str) -> float:
         session = relative_of(self._session, session_id)
+        if session is None:
+            return self._kept_of(session_id).last_active.get(session_id, 0.0)
         try:
-            return (session.directory / LOG).stat().st_mtime if session else 0.0
+            return (session.directory / LOG).stat().st_mtime
         except OSError:
             return 0.0
+
+    def _kept_of(self, ancestor_id: str) -> Contents:
+        bequests = map(read_contents, bequests_at(self._session.directory))
+        return next((kept for kept in bequests if ancestor_id in kept.ancestors), Contents())
 
     @cached_property
     def _running(self) -> frozenset[str]:

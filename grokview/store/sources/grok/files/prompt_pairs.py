@@ -8,12 +8,13 @@ from pathlib import Path
 
 from grokview.store.model.errors import StoreError
 from grokview.store.model.prompt_evidence import SavedCopies
-from grokview.store.sources.grok.files.borrowed import ancestors_of
+from grokview.store.sources.grok.bequest import kept_points
 from grokview.store.sources.grok.files.logged_edits import LoggedEdit
 from grokview.store.sources.grok.files.own_evidence import OwnEvidence
 from grokview.store.sources.grok.files.pairs import CLOCK_GRAIN, MatchedPairs
 from grokview.store.sources.grok.files.turns import LoggedTurn
 from grokview.store.sources.grok.layout import POINTS
+from grokview.store.sources.grok.listing import ancestors_of
 from grokview.store.sources.grok.log.spans import Span
 from grokview.store.sources.grok.points import Point, Points
 from grokview.store.sources.grok.snapshots import SnapshotPair
@@ -111,7 +112,7 @@ class PromptPairs:
         with contextlib.suppress(StoreError, OSError):
             for ancestor in ancestors_of(session):
                 paths += [ancestor.directory / POINTS, *self._saved(ancestor, POINTS)]
-        return paths
+        return paths + kept_points(session)
 
 
 def _was_taken_in(snapshots: SnapshotPair, turn: LoggedTurn, first_edit: LoggedEdit) -> bool:

@@ -1,11 +1,13 @@
 """Every stored copy of a session's history: its own, the journal's and its ancestors'."""
 
+import contextlib
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 
 from msgspec.structs import replace
 
 from grokview.store.model.errors import StoreError
+from grokview.store.sources.grok.bequest import KeptHistory, bequest_folder, read_contents
 from grokview.store.sources.grok.chat.alignment import Alignment
 from grokview.store.sources.grok.chat.reading import ChatList, items_of_line
 from grokview.store.sources.grok.listing import relative_of
@@ -23,12 +25,13 @@ class Copies:
         self._generation = generation
         self._saved = lru_cache(None)(self._read_saved)
         self._adopted = lru_cache(None)(self._adopt)
+        self._kept = lru_cache(None)(self._read_kept)
 
     def histories(self, epoch: int | None) -> Iterator[Alignment]:
         """Yield the histories of an epoch, the nearest first."""
         yield from self._stored.histories(epoch)
         yield from self._journalled(epoch)
-        yield from self._inherited(epoch)
+        yield from self.inherited(epoch)
 
     def _journalled(self, epoch: int | None) -> Iterator[Alignment]:
         """Yield the histories that our rewinds replaced, the newest first."""
@@ -52,7 +55,31 @@ class Copies:
         items = [item for line in lines for item in items_of_line(line)]
         return Alignment(ChatList(items), self._stored.outline.lineage(last_position))
 
-    def _inherited(self, epoch: int | None) -> Iterator[Alignment]:
+    def inherited(self, epoch: int | None) -> Iterator[Alignment]:
+        """Yield the ancestors' histories, and then what is kept of those of deleted ones."""
+        yield from self._parents(epoch)
+        for kept in self._kept_by_epoch.get(epoch, []):
+            with contextlib.suppress(OSError):  # the log is still there
+                yield self._kept(kept.file, tuple(kept.spans))
+
+    @cached_property
+    def _kept_by_epoch(self) -> dict[int | None, list[KeptHistory]]:
+        histories = read_contents(bequest_folder(self._stored.directory)).histories
+        files: dict[int | None, str] = {None: ""}
+        for _, compaction in self._stored.compactions.all():
+            files[compaction.offset] = compaction.file
+        return {
+            epoch: [kept for kept in histories if kept.compaction == file]
+            for epoch, file in files.items()
+        }
+
+    def _read_kept(self, file: str, names: tuple[tuple[str, str], ...]) -> Alignment:
+        lines = (bequest_folder(self._stored.directory) / file).read_bytes().splitlines(True)
+        items = [item for line in lines for item in items_of_line(line)]
+        spans = {(str(span.kind), span.key): span for span in self._stored.outline.spans}
+        return Alignment(ChatList(items), [spans[name] for name in names if name in spans])
+
+    def _parents(self, epoch: int | None) -> Iterator[Alignment]:
         parent = self._parent
         if parent is None or epoch not in self._parents_epochs:
             return

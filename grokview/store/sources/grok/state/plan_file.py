@@ -4,11 +4,11 @@ import re
 from pathlib import Path
 
 from grokview.store.disk.stamps import stamp
-from grokview.store.disk.values import as_dict, as_str, encode_line, read_object
+from grokview.store.disk.values import as_dict, encode_line
 from grokview.store.model.evidence import Edit
 from grokview.store.model.session import Session
+from grokview.store.sources.grok.bequest import bequests_at, parent_ids, read_contents
 from grokview.store.sources.grok.files.logged_edits import edits_of
-from grokview.store.sources.grok.layout import SUMMARY
 from grokview.store.sources.grok.log.reader import read_span
 from grokview.store.sources.grok.log.spans import Span
 from grokview.store.sources.grok.state.change import PLAN
@@ -56,13 +56,9 @@ class PlanRecords:
 
 def ancestor_ids(session: Session) -> list[str]:
     """Return the ids of the sessions that this one was forked from, as far as they are known."""
-    found: list[str] = []
-    parent_id = session.parent_id
-    while parent_id and parent_id not in found:
-        found.append(parent_id)
-        groups = session.directory.parents[1].iterdir()
-        summaries = (read_object(group / parent_id / SUMMARY) for group in groups)
-        parent_id = as_str(next(filter(None, summaries), {}).get("parent_session_id"))
+    found = parent_ids(session.directory.parents[1], session.parent_id)
+    for folder in bequests_at(session.directory):
+        found += [kept for kept in read_contents(folder).ancestors if kept not in found]
     return found
 
 

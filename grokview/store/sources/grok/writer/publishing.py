@@ -55,16 +55,20 @@ def published(
             yield draft, group / session_id
             for directory, _, _ in os.walk(draft):
                 writing.sync_directory(Path(directory))
-            writing.make_private_directory(group)
-            is_hashed_name = "%" not in group.name
-            if is_hashed_name and not (group / GROUP_CWD).exists():
-                writing.replace(group / GROUP_CWD, os.fsencode(cwd))
+            make_group(group, cwd)
             os.rename(draft, group / session_id)
     except BaseException:
         shutil.rmtree(draft, ignore_errors=True)
         raise
     with contextlib.suppress(OSError):  # it is published by now
         writing.sync_directory(group)
+
+
+def make_group(group: Path, cwd: str) -> None:
+    writing.make_private_directory(group)
+    is_hashed_name = "%" not in group.name
+    if is_hashed_name and not (group / GROUP_CWD).exists():
+        writing.replace(group / GROUP_CWD, os.fsencode(cwd))
 
 
 def abandoned_drafts(root: Path) -> Iterator[tuple[str, Path]]:
