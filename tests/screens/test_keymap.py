@@ -47,7 +47,7 @@ async def test_a_screen_handles_just_the_actions_of_its_place(where, keys, case,
 
 async def test_a_changed_key_changes_the_binding_the_bar_the_help_and_the_messages(case):
     case("conflicts")
-    async with driving(size=(120, 40), keymap=Keymap({Action.UNDO: "Z"})) as ui:
+    async with driving(size=(120, 50), keymap=Keymap({Action.UNDO: "Z"})) as ui:
         await ui.sees("3 prompts", " Z undo ")
         await ui.press("question_mark")
         await ui.until(lambda: re.search(r" Z +Undo the last rewind.* undo ", ui.text))

@@ -62,4 +62,4 @@ def listed_tuis(home: Path) -> list[ListedTui]:
 def is_held_in(directories: list[Path]) -> bool:
     """Whether a session is in use that has just been moved to one of these directories."""
     wanted = {os.path.realpath(directory / EVENTS) for directory in directories}
-    return any(path in wanted for pid in process_ids() for path in open_files(pid))
+    return any(files_being_written(pid, lambda path: path in wanted) for pid in process_ids())
