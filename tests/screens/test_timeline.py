@@ -42,7 +42,7 @@ async def test_a_run_is_one_row_that_grows_unfolds_and_is_searched(made):
         ui.burst("N", "N", "N")
         await ui.sees("9 of 9", "#1 you")
         ui.burst("G")
-        await ui.sees("╰─ cost unknown")
+        await ui.sees("2.0s · cost unknown")
 
 
 async def test_it_opens_at_a_call_in_a_run_and_shows_the_status(made):

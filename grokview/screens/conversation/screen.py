@@ -32,6 +32,7 @@ from grokview.store.model.usage import Usage
 from grokview.widgets.bars import Header, Hint
 
 _FIRST_PAINT_SECONDS = 0.03  # for the frame to reach the terminal
+_LOOK_AROUND_SECONDS = 10  # for a killed rewind; a grok that comes or goes shows in its status
 _WHILE_TYPING = (Action.DOWN, Action.UP, Action.PAGE_DOWN, Action.PAGE_UP)
 
 
@@ -162,7 +163,7 @@ class ConversationScreen(SessionScreen):
     def _start_following(self) -> None:
         start_worker(self, self._read_and_follow, "background")
         self.set_timer(_FIRST_PAINT_SECONDS, self.timeline.start_highlighting)
-        self.keep_doing(self._follower.refresh_status, every=2)
+        self.keep_doing(self._follower.refresh_status, every=_LOOK_AROUND_SECONDS)
         start_worker(self, self._keep_status, "background")
 
     async def _keep_status(self) -> None:
