@@ -15,19 +15,22 @@ from grokview.store.disk import writing
 from grokview.store.disk.paths import is_reached_directly, is_real_directory
 from grokview.store.disk.states import FileState, read_state
 from grokview.store.model.errors import StalePlanError, StoreError, describe
-from grokview.store.model.progress import Progress, unreported
+from grokview.store.model.progress import Progress, between, unreported
 from grokview.store.transaction import line_change
 from grokview.store.transaction.directories import (
     Directories,
     change_mode,
     make_directory,
+    open_directories,
     plan_directories,
     remove_directory,
+    require_writable,
 )
 from grokview.store.transaction.guards import Guards
 from grokview.store.transaction.journal import Journal, JournalEntry
 from grokview.store.transaction.manifest import Manifest, SavedFile, digest
 from grokview.store.transaction.rollback import roll_back
+from grokview.store.transaction.side_by_side import write_each
 from grokview.store.transaction.staging import publish, stage
 
 __all__ = ["Directories", "Write", "commit"]
@@ -70,8 +73,10 @@ def commit(
     try:
         manifest.files = [_saved_file(write) for write in writes]
         _plan_directories(manifest, writes, directories)
-        entry = journal.begin(manifest, [write.old.data for write in writes])
-        staged = _prepare(manifest, writes, directories, progress)
+        # Progress, which may cancel, is told only while nothing has been replaced.
+        olds = [write.old.data for write in writes]
+        entry = journal.begin(manifest, olds, between(progress, 0, 0.5))
+        staged = _prepare(manifest, writes, directories, between(progress, 0.5, 1))
         guards.check(manifest, set())
         _require_all_unchanged(manifest, writes)
         has_replaced = True
@@ -125,12 +130,11 @@ def _prepare(
     manifest: Manifest, writes: list[Write], directories: Directories, progress: Progress
 ) -> dict[Path, Path | None]:
     """Return where each file's new content waits."""
+    open_directories(manifest)
+    require_writable({write.path.parent for write in writes if write.in_workspace})
     _make_directories(manifest, directories)
-    staged = {}
-    for done, write in enumerate(writes, 1):
-        progress(done / (len(writes) + 1))  # only here, while nothing has been replaced
-        staged[write.path] = stage(manifest, write.path, write.new)
-    return staged
+    staged = write_each(lambda write: stage(manifest, write.path, write.new), writes, progress)
+    return {write.path: path for write, path in zip(writes, staged, strict=True)}
 
 
 def _make_directories(manifest: Manifest, directories: Directories) -> None:
@@ -161,11 +165,14 @@ def _replace(
         remove_directory(directory)
     for directory, (old_mode, new_mode) in manifest.directory_modes.items():
         change_mode(directory, old_mode, new_mode)
+    for directory in reversed(manifest.made_directories):
+        if mode := directories.modes.get(directory):
+            change_mode(directory, mode, mode)
     # Every rename is visible now, so the guards are asked ahead of the slow syncing.
     guards.check(manifest, _replaced_since(inodes))
     changed = [*staged, *map(Path, [*manifest.made_directories, *manifest.removed_directories])]
-    for parent in filter(is_real_directory, {path.parent for path in changed}):
-        writing.sync_directory(parent)
+    parents = filter(is_real_directory, {path.parent for path in changed})
+    write_each(writing.sync_directory, list(parents))
     if line and line.action == "remove":  # then this is the step that completes it
         guards.check(manifest, _replaced_since(inodes))
         line_change.remove(line)

@@ -1,6 +1,7 @@
 """What a transaction does to the directories around its files."""
 
 import contextlib
+import errno
 import os
 import stat
 from collections.abc import Collection, Mapping
@@ -9,6 +10,8 @@ from pathlib import Path
 
 from grokview.store.disk.paths import is_real_directory
 from grokview.store.transaction.manifest import Manifest
+
+_OPEN = stat.S_IRWXU  # added to a read-only directory's mode while its files are written
 
 
 @dataclass(frozen=True)
@@ -87,11 +90,14 @@ def _can_be_directories(way: list[Path], deleted: set[Path]) -> bool:
 
 
 def make_directory(path: str, mode: int | None) -> None:
-    """Make a directory, unless something is there, or a file or a link lies on the way to it."""
+    """Make a directory, unless something is there, or a file or a link lies on the way to it.
+
+    It is left open, until `change_mode`.
+    """
     if is_real_directory(os.path.dirname(path)) and not os.path.lexists(path):
         os.mkdir(path)
         if mode is not None:
-            os.chmod(path, mode)
+            os.chmod(path, mode | _OPEN)
 
 
 def remove_directory(path: str) -> None:
@@ -102,5 +108,22 @@ def remove_directory(path: str) -> None:
 
 
 def change_mode(path: str, old: int, new: int) -> None:
-    if mode_of(path) == old:
+    """Change a directory's mode if it is still `old`, or that opened."""
+    mode = mode_of(path)
+    if mode != new and mode in (old, old | _OPEN):
         os.chmod(path, new)
+
+
+def open_directories(manifest: Manifest) -> None:
+    """Make those writable that the transaction makes, removes, or gives another mode."""
+    known = list(manifest.removed_directories.items())
+    known += [(path, mode) for path, modes in manifest.directory_modes.items() for mode in modes]
+    known += [(path, mode_of(path) or 0) for path in manifest.made_directories]
+    for path, mode in sorted(known):
+        change_mode(path, mode, mode | _OPEN)
+
+
+def require_writable(directories: set[Path]) -> None:
+    for directory in sorted(directories):
+        if is_real_directory(directory) and not os.access(directory, os.W_OK):
+            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(directory))

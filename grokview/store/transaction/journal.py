@@ -16,7 +16,9 @@ from grokview.store.disk.formats import encode_format
 from grokview.store.disk.places import fingerprint
 from grokview.store.disk.states import Content, FileState
 from grokview.store.model.errors import RefusedError, StoreError
+from grokview.store.model.progress import Progress, unreported
 from grokview.store.transaction.manifest import Manifest, SavedFile, digest, read_manifest
+from grokview.store.transaction.side_by_side import write_each
 
 MOST_ENTRIES = 50  # in one journal
 MOST_BYTES = 1 << 30  # in all journals
@@ -106,7 +108,9 @@ class Journal:
         except OSError:
             return True  # the journal cannot be written to, so nobody is writing to it
 
-    def begin(self, manifest: Manifest, contents: list[Content]) -> JournalEntry:
+    def begin(
+        self, manifest: Manifest, contents: list[Content], progress: Progress = unreported
+    ) -> JournalEntry:
         """Save a manifest with its files' old contents, whole or not at all."""
         for leftover in self.directory.glob("*.part"):
             shutil.rmtree(leftover, ignore_errors=True)
@@ -114,10 +118,9 @@ class Journal:
         entry = JournalEntry(self.directory / f"{number:06}.part", manifest)
         try:
             writing.make_private_directory(entry.path)
-            saved = {file.old: old for file, old in zip(manifest.files, contents, strict=True)}
-            for name, content in saved.items():
-                if name is not None and content is not None:
-                    writing.write_new(entry.path / name, content)
+            olds = zip(manifest.files, contents, strict=True)
+            saved = {entry.path / file.old: old or b"" for file, old in olds if file.old}
+            write_each(lambda path: writing.write_new(path, saved[path]), list(saved), progress)
             writing.write_new(entry.path / _MANIFEST, encode_format(manifest))
             writing.sync_directory(entry.path)
             entry.become("pending")

@@ -7,7 +7,12 @@ from grokview.store.disk import writing
 from grokview.store.disk.paths import is_reached_directly
 from grokview.store.disk.states import read_in_place, read_state
 from grokview.store.transaction import line_change
-from grokview.store.transaction.directories import change_mode, make_directory, remove_directory
+from grokview.store.transaction.directories import (
+    change_mode,
+    make_directory,
+    open_directories,
+    remove_directory,
+)
 from grokview.store.transaction.guards import Guards
 from grokview.store.transaction.journal import Journal, JournalEntry
 from grokview.store.transaction.manifest import Manifest, SavedFile
@@ -69,14 +74,18 @@ def _discard_staged(manifest: Manifest) -> None:
 def _put_all_back(entry: JournalEntry, files: list[SavedFile], guards: Guards) -> list[str]:
     """What was made goes first, since a file may have the place of a directory, or the reverse."""
     manifest = entry.manifest
-    for directory, (old_mode, new_mode) in manifest.directory_modes.items():
-        change_mode(directory, new_mode, old_mode)
+    open_directories(manifest)
     left = [file for file in files if file.old is None and not _put_back(entry, file, guards)]
     for directory in reversed(manifest.made_directories):
         remove_directory(directory)
     for directory, mode in reversed(manifest.removed_directories.items()):
         make_directory(directory, mode)
     left += [file for file in files if file.old and not _put_back(entry, file, guards)]
+    for directory, mode in manifest.removed_directories.items():
+        change_mode(directory, mode, mode)
+    for directory, (old_mode, new_mode) in manifest.directory_modes.items():
+        change_mode(directory, new_mode, old_mode)
+        change_mode(directory, old_mode, old_mode)  # it had only been opened
     return [_left_as_it_is(entry, file) for file in left]
 
 
