@@ -83,7 +83,7 @@ def explained(path: str) -> Iterator[None]:
         if is_busy(error):
             raise _in_use(path) from error
         cause = describe(error) if isinstance(error, OSError) else error
-        raise StoreError(
-            f"Cannot change the checkpoints in {path} ({cause}). "
-            "Put that right and try again, or delete them by hand."
-        ) from error
+        advice = "Put that right and try again, or delete them by hand."
+        if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL:
+            advice = "Free a little space first, or use `grokview checkpoints prune --all --yes`."
+        raise StoreError(f"Cannot change the checkpoints in {path} ({cause}). {advice}") from error

@@ -7,7 +7,14 @@ import time
 from collections.abc import Callable, Mapping
 
 from grokview.store.checkpoints import layout, problems, stat_cache
-from grokview.store.checkpoints.database import ERRORS, is_damage, locked, set_aside, writing
+from grokview.store.checkpoints.database import (
+    ERRORS,
+    is_busy,
+    is_damage,
+    locked,
+    set_aside,
+    writing,
+)
 from grokview.store.checkpoints.deadline import Deadline
 from grokview.store.checkpoints.events import UNWAITED_TIMEOUT, Event
 from grokview.store.checkpoints.marking import Root
@@ -20,6 +27,7 @@ _SHORTEST_QUEUE = 1.0
 _USUAL_WAIT = 8.0  # for one holder of the lock, or for this hook's own copying
 _SHORT_WAIT = 3.0  # the same, where the last checkpoint was left unfinished
 _BUSY_WAIT = 2.0  # for SQLite's own lock, which nothing of ours holds for long
+_BRIEF_BUSY_WAIT = 0.3  # the same, where it has just been waited for in vain
 _UNWAITED = UNWAITED_TIMEOUT - 30
 
 _SLOW_COUNT = 1.0  # if it takes this many seconds to find a workspace too large, there is a pause
@@ -81,7 +89,7 @@ class Attempt:
                 self._check_pause()  # the last holder may have begun one
                 return self._take_or_heal()
         except Exception as error:  # even a bug of ours must not reach grok, and `status` shows it
-            self._mark_as_missed()  # first, as it also frees the room that a failed write took
+            self._mark_as_missed(error)  # first, as it also frees the room that a failed write took
             self._note_failure(error)
             return False
 
@@ -167,11 +175,12 @@ class Attempt:
             self.has_more_to_copy = True
             raise
 
-    def _mark_as_missed(self) -> None:
+    def _mark_as_missed(self, error: Exception) -> None:
         """Record the event with no state, so that nobody else is held to account for its work."""
         if not self._event.leaves_mark:
             return
-        with contextlib.suppress(OSError, *ERRORS), writing(self._file, _BUSY_WAIT) as database:
+        wait = _BRIEF_BUSY_WAIT if is_busy(error) else _BUSY_WAIT
+        with contextlib.suppress(OSError, *ERRORS), writing(self._file, wait) as database:
             Root(database, self._root, self._now).mark(self._event, is_whole=False)
             database.commit()
 

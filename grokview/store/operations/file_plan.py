@@ -8,6 +8,7 @@ from grokview.store.disk.stamps import change_stamp
 from grokview.store.files.checkpointed.caveats import (
     coverage_warnings,
     git_warnings,
+    repository_warnings,
     uncovered_prompts,
     unseen_warnings,
 )
@@ -133,6 +134,7 @@ def plan_files(
     warnings = [*evidence.warnings, *coverage_warnings(joined), *caveats(changes)]
     warnings += unseen_warnings(joined, period.checkpoint)
     warnings += git_warnings(joined, history.git, moment.time)
+    warnings += repository_warnings(joined)
     others = []
     if joined.uncovered_commands:
         survey = period.unrecorded(between(progress, 0.8, 1))

@@ -17,6 +17,7 @@ _WHY_UNSTORED = {
     "unreadable": "unreadable",
     "special": "not regular files",
 }
+_NO_REPOSITORY = "This was a git repository then. Checkpoints hold no `.git`, so it stays gone."
 
 
 def uncovered_prompts(joined: Joined) -> tuple[int, ...]:
@@ -75,11 +76,24 @@ def unseen_warnings(joined: Joined, start: Checkpoint | None) -> list[str]:
     ]
 
 
+def repository_warnings(joined: Joined) -> list[str]:
+    """Name the repositories that commands made or moved. Their files go back, but not `.git`."""
+    made = (step.path for step in joined.directories if not step.transition.before.is_directory)
+    paths = (f"{path}/.git" for path in dict.fromkeys(made))
+    base = joined.workspace.directory
+    names = [os.path.relpath(path, base) for path in paths if os.path.lexists(path)]
+    if not names:
+        return []
+    return [f"Commands made or moved repositories, and git's own files stay: {some_of(names)}."]
+
+
 def git_warnings(joined: Joined, git: Repository | None, time: float) -> list[str]:
     """Say what git keeps, though the files go back."""
-    if git is None or joined.coverage is None or not joined.coverage.turns:
+    if joined.coverage is None or not joined.coverage.turns:
         return []
     _, (_, prompt) = joined.coverage.turns[0]
+    if git is None:
+        return [_NO_REPOSITORY] if prompt.head else []
     warnings = []
     with contextlib.suppress(GitError):
         if git.head and git.head != prompt.head:

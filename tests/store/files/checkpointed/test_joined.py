@@ -143,6 +143,14 @@ async def test_what_was_made_from_something_that_has_gone_is_kept(hooked, store)
     assert reasons(store.plan_rewind(session, 0)) == at_risk | clean
 
 
+async def test_a_repository_that_was_moved_or_deleted_is_named(hooked, store):
+    hooked.run("git init -q d")
+    session = await hooked.play("mv d e; rm -rf .git")
+    gone, moved = store.plan_rewind(session, 0).warnings
+    assert "was a git repository" in gone
+    assert "e/.git" in moved
+
+
 async def test_a_file_cannot_come_back_while_something_stays_in_its_way(hooked, store, workspace):
     session = await hooked.play("rm -r a d; mkdir -p a/cache; touch a/cache/x; echo file > d")
     plan = store.plan_rewind(session, 0)
