@@ -106,9 +106,7 @@ class GrokPromptWitness:
         if prompt_index >= self.prompt_count:
             return ""
         prompt = self._prompts[prompt_index]
-        if prompt.usage and prompt.usage[0].key != prompt.key:
-            return prompt.usage[0].key
-        return self.witness.turn_reader.read(prompt).prompt_id
+        return prompt.prompt_id or self.witness.turn_reader.read(prompt).prompt_id
 
     def during(self, prompt_index: int) -> PromptEvidence:
         start = self._starts[prompt_index] if prompt_index else 0.0

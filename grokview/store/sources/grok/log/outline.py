@@ -230,6 +230,7 @@ class Outline(Struct):
         span = self.current(offset)
         if not span.stop_reason:
             span.stop_reason = as_str(record.update.get("stop_reason")) or "unknown"
+            span.prompt_id = as_str(record.update.get("prompt_id"))
         elif record.meta.get("cancellationCategory") == "HookDenied":
             return  # the end of a blocked prompt, which repeats the usage of the turn before it
         usage = as_dict(record.update.get("usage"))

@@ -72,6 +72,7 @@ class Span(Struct):
     ended_names: dict[str, str] = {}  # of those that ended in it, wherever they began
     skipped: list[Range] = []  # lines that a later one repeats, or that are an earlier span's
     late: list[Range] = []  # its own lines that were written after it ended
+    prompt_id: str = ""  # by which hooks know the turn, once its end is logged
 
     @property
     def is_prompt(self) -> bool:
