@@ -96,6 +96,8 @@ def test_a_subagents_permission_is_its_parents_need(world, watching):
     with Agent(world.rig, asks=True) as agent:
         session = agent.new_session(world.workspace)
         finish = agent.begin_prompt(session, "Clean", [delegate("Tidy")], [shell("rm -rf x")], OK)
+        watching.until(session, "waiting", "Delegate Tidy")
+        agent.allow(permission_requests(agent)[0])
         status = watching.until(session, "waiting", "rm -rf x")
         assert watching.until(status.subagent_id, "waiting").subagent_id is None
         agent.allow(permission_requests(agent)[-1])
@@ -117,7 +119,8 @@ def test_a_question_and_a_plan_need_the_user(world, watching):
             session, "Plan", [call("enter_plan_mode")], writing, [call("exit_plan_mode")]
         )
         assert watching.until(session, "waiting").need == "plan"
-        agent.process.kill()
+        agent.notify("session/cancel", sessionId=session)
+        watching.until(session, "idle")
 
 
 def test_a_killed_grok_is_not_working_nor_is_it_once_resumed(world, watching):

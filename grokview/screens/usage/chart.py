@@ -37,7 +37,7 @@ class Chart:
 
     def _label(self, row: UsageRow) -> str:
         name = label(row, self.report.by)
-        return f"{name} (fork)" if row.session and row.session.is_copy else name
+        return f"fork: {name}" if row.session and row.session.is_copy else name
 
     def _paint_row(self, row: UsageRow, palette: Palette, width: int) -> list[Line]:
         cost, tokens = figures(row)

@@ -40,6 +40,7 @@ _PERIODS = (
     _Period("this week, from Monday", week_start),
     _Period("today", partial(day_start, 0)),
 )
+_FRAME_ROWS = 2
 _GROUPINGS: tuple[Grouping, ...] = get_args(Grouping)
 
 
@@ -80,6 +81,7 @@ class UsageScreen(BaseScreen[None]):
     def _show(self) -> None:
         selected = self.chart.rows.selected
         self.chart.show(self._report(), selected.key if selected else None)
+        self.chart.pane.styles.height = max(1, len(self.chart.report.rows)) + _FRAME_ROWS
         self._caveat.display = bool(self._caveat_text())
         self._show_parts()
         self.redraw()

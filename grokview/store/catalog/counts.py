@@ -76,6 +76,10 @@ class CountCache:
         row = (session.path, version, *counts, packed)
         self._run("REPLACE INTO counts VALUES (?, ?, ?, ?, ?, ?, ?)", *row)
 
+    def read_all(self) -> None:
+        """Read the whole cache at once, which is quicker than asking for each session in turn."""
+        self._known.update((row[0], _known_of(row)) for row in self._run("SELECT * FROM counts"))
+
     def last_usage(self, session: Session) -> "Usage | None":
         """Return the cached usage of every turn, however old. A damaged one becomes stale."""
         known = self._look_up(session) if self._can_count(session) else None

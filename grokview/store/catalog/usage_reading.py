@@ -19,6 +19,7 @@ def read_spending(sources: Sources, counts: CountCache, progress: Progress) -> S
     usages: dict[Session, Usage] = {}
     stale = []
     with contextlib.closing(counts):
+        counts.read_all()
         for session in listed.sessions:
             usage = None if counts.is_stale(session) else counts.last_usage(session)
             if usage is None:

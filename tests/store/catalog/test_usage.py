@@ -117,7 +117,7 @@ def test_a_damaged_cache_or_an_unreadable_session_changes_no_other_figure(made, 
     broken = Handmade(made.cwd)
     broken.log.write_bytes("{}\n".encode("utf-16"))
     assert cents(store) == {made.id: 1, broken.id: None}
-    database = sqlite3.connect(next(home.glob(".cache/grokview/counts-*.sqlite")))
+    database = sqlite3.connect(next(home.glob(".cache/grokview/*/counts-*.sqlite")))
     with database:
         database.execute("UPDATE counts SET usage = substr(usage, 1, 20)")
     database.close()

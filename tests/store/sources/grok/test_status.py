@@ -77,6 +77,18 @@ def test_a_turn_that_an_earlier_grok_left_open_is_idle(live):
     assert live.status(held_since=live.made.time + 5).kind == "idle"
 
 
+def test_between_turns_a_typed_command_works_and_a_plan_waits(live):
+    live.event("turn_ended")
+    typed = {"type": "text", "text": "make", "_meta": {"bash_command": "make"}}
+    live.made.update("user_message_chunk", content=typed)
+    assert live.status() == Status("working", "make", live.made.time)
+    assert live.status(held_since=live.made.time + 5).kind == "idle"
+    live.made.end()
+    assert live.status().kind == "idle"
+    (live.made.directory / "plan_mode.json").write_text('{"awaiting_plan_approval": true}')
+    assert live.status().need == "plan"
+
+
 def test_damaged_and_unknown_events_change_nothing(live):
     live.event("turn_ended")
     append(live.events, b'\xff{\n[]\n{"type": 3}\n{"type": "mcp_init_completed", "ts": []}\n')

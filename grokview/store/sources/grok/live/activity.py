@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from grokview.store.model.status import SETTLING_SECONDS, Activity, Status
+from grokview.store.sources.grok.live.between_turns import APPROVE_PLAN, BetweenTurns
 from grokview.store.sources.grok.live.calls import LoggedCall, LoggedCalls, describe_call
 from grokview.store.sources.grok.live.events import StartedCall, TurnEvents
 from grokview.store.sources.grok.tools.table import tool_named
@@ -17,15 +18,16 @@ class SessionActivity:
     def __init__(self, directory: str) -> None:
         self._events = TurnEvents(directory)
         self._logged = LoggedCalls(directory)
+        self._between_turns = BetweenTurns(directory)
 
     def read(self, held_since: float, now: float) -> Activity:
         """`held_since` is when the grok that holds the session began."""
         events = self._events
         events.catch_up()
-        if not events.is_open:
-            return Activity(Status("idle", since=events.since))
-        if events.last_at < held_since:  # an earlier grok was killed in that turn
-            return Activity(Status("idle"))
+        was_killed = events.last_at < held_since  # an earlier grok, in that turn
+        if not events.is_open or was_killed:
+            idle = Status("idle", since=0 if events.is_open else events.since)
+            return Activity(self._between_turns.status(held_since) or idle)
         calls = self._open_calls()
         wait = _wait_among(calls)
         if wait and not 0 <= now - wait.since < SETTLING_SECONDS:
@@ -73,6 +75,6 @@ def _wait_among(calls: list[_OpenCall]) -> Status | None:
     for started, what in calls:
         need = tool_named(started.tool).need
         if need:
-            asked = "approve the plan" if need == "plan" else what
+            asked = APPROVE_PLAN if need == "plan" else what
             return Status("waiting", asked, started.since, need)
     return None
