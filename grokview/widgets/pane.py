@@ -38,9 +38,8 @@ class Pane(Canvas):
     """A frame with a title at its top left, a remark at its top right, and a footnote below.
 
     The frame is drawn here, since Textual's borders hold only one title on each edge.
+    Its content's margin is in `app.tcss`, which is parsed before the first paint anyway.
     """
-
-    DEFAULT_CSS = "Pane > * { width: 1fr; height: 1fr; margin: 1; }"
 
     def __init__(
         self,
