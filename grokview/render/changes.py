@@ -37,7 +37,7 @@ class ChoiceKeys(NamedTuple):
 
 
 class Explanation(NamedTuple):
-    sentences: list[Segment]
+    sentences: list[Segment]  # why, what will happen, and what the diff is of
     commands: tuple[str, ...] = ()  # that changed the file
 
     def pieces(self, is_packed: bool) -> list[Piece]:

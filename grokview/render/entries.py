@@ -16,6 +16,7 @@ from grokview.render.pieces import BLANK, INDENT, fold_mark, glimpse, heading, i
 from grokview.render.safe import safe_line
 from grokview.render.todos import todo_pieces, todo_progress
 from grokview.render.turns import TurnFigures, band, figures_piece, prompt_pieces
+from grokview.render.wording import in_words
 from grokview.store.model.entries import Diff, Entry, byte_size
 from grokview.store.model.reasons import is_injected
 
@@ -155,7 +156,7 @@ class EntryPainter:
             note = byte_size(len(entry.text.encode(errors="replace")))
         elif entry.subagent:
             left = [Segment(f"↳ subagent: {safe_line(entry.label)}", palette.accent)]
-            note = safe_line(entry.subagent.status)
+            note = safe_line(in_words(entry.subagent.status))
             if self.open_key:
                 note += f" · {self.open_key} opens"
         else:

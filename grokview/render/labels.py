@@ -4,6 +4,7 @@ import re
 from typing import Literal
 
 from grokview.render import phrases
+from grokview.render.wording import in_words
 from grokview.store.model.entries import Compaction, Entry, EntryKind, ToolCall
 from grokview.store.model.reasons import UNTAGGED
 
@@ -81,7 +82,7 @@ def label_of(entry: Entry, author: str = "you") -> str:
     if entry.branch:
         return f"{entry.text} · {phrases.count(entry.branch.prompt_count, 'prompt')}"
     if entry.subagent and entry.subagent.status not in ("completed", ""):
-        return f"subagent: {entry.label} ({entry.subagent.status})"
+        return f"subagent: {entry.label} ({in_words(entry.subagent.status)})"
     if entry.kind == "subagent":
         return f"subagent: {entry.label}"
     return entry.label or _KIND_NAMES.get(entry.kind, entry.kind)

@@ -32,6 +32,11 @@ def what_happened(other: OtherChange) -> str:
     return "changed" if other.restorable else "new or changed"
 
 
+def in_words(name: str) -> str:
+    """Return a name that we have no words for, such as a newer grok's status, as words."""
+    return name.replace("_", " ")
+
+
 def as_sentence(clause: str) -> str:
     """Return the clause with a capital and a full stop. grok's name keeps its small letter."""
     if clause.startswith("grok"):

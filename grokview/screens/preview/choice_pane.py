@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 
+from rich.cells import cell_len
 from rich.segment import Segment
 from textual.containers import Vertical
 
 from grokview.render.changes import Explanation
 from grokview.render.diffs.files import file_stat, path_within
-from grokview.render.lines import Line, fit, indented, width_of, wrap_text
+from grokview.render.lines import Line, Piece, fit, indented, width_of, wrap_text
 from grokview.render.palette import Palette
 from grokview.render.pieces import text_pieces
 from grokview.render.safe import safe_path
@@ -18,6 +19,7 @@ from grokview.widgets.diff_pager import DiffPager
 from grokview.widgets.pane import Pane
 
 _TITLE_MARGIN = 14  # cells of the top edge that the path leaves to the diffstat
+_ROW_MARGIN = 19  # cells of a file's row that are not its path
 _FEWEST_DIFF_ROWS = 2
 _ROOMY_ROWS = 12  # from which each sentence has its own line, and a blank one follows
 
@@ -65,21 +67,28 @@ class ChoicePane(Pane):
         return max(_TITLE_MARGIN, self._width - _TITLE_MARGIN)
 
     def _lines(self, palette: Palette, width: int) -> list[Line]:
-        """Return the explanation, then any path that the title cuts, if there is room for it."""
+        """Return the explanation and, if there is room, a path that no pane shows whole."""
         width = text_width(width)
-        pieces = self.explanation(palette).pieces(is_packed=self._rows < _ROOMY_ROWS)
-        lines = [line for piece in pieces for line in piece.draw(width)]
-        if path_within(self._path, self._title_room()) != self._path:
+        room = self._rows - _FEWEST_DIFF_ROWS
+        explanation = self.explanation(palette)
+        lines = _drawn(explanation.pieces(is_packed=self._rows < _ROOMY_ROWS), width)
+        if len(lines) > room:  # what will happen comes first, since the file's row says why
+            sentences = explanation.sentences
+            effect_first = sentences[1:2] + sentences[:1] + sentences[2:]
+            pieces = explanation._replace(sentences=effect_first).pieces(is_packed=True)
+            lines = _drawn(pieces, width)
+        if cell_len(self._path) > self.app.size.width - _ROW_MARGIN:
             path = wrap_text(self._path, width, palette.muted)
-            if len(lines) + len(path) <= self._rows - _FEWEST_DIFF_ROWS:
+            if len(lines) + len(path) <= room:
                 lines += path
         return indented(lines, [Segment(" ")])
 
     def _paint_words(self, palette: Palette, width: int, height: int) -> list[Line]:
         lines = self._lines(palette, width)
         if len(lines) > height:
-            more = [Segment(f" … {self._key_for_the_rest} shows the rest ", palette.caution)]
-            lines[height - 1] = [*fit(lines[height - 1], width - width_of(more)), *more]
+            more = [Segment(f" {self._key_for_the_rest} shows the rest ", palette.caution)]
+            last = [*lines[height - 1], Segment(" …")]
+            lines[height - 1] = [*fit(last, width - width_of(more)), *more]
         return lines
 
     def _paint_title(self, _palette: Palette) -> Line:
@@ -87,3 +96,7 @@ class ChoicePane(Pane):
 
     def _paint_stat(self, palette: Palette) -> Line:
         return file_stat(self.diff.file, palette) if self.diff.file else []
+
+
+def _drawn(pieces: list[Piece], width: int) -> list[Line]:
+    return [line for piece in pieces for line in piece.draw(width)]

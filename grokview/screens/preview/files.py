@@ -100,20 +100,19 @@ class FileList(RowList[Row]):
         return max((len(f"  $ {file.commands[-1]}") for file in files), default=0)
 
     def diff_rows_needed(self, height: int) -> int:
-        """Return about how tall the first diff is. Later ones may ask for a third of the height."""
+        """Return about how tall the first diff is. Later ones may ask for a quarter of the rows."""
         files = [row for row in self.rows[:_MOST_MEASURED] if not isinstance(row, Heading)]
         if not files:
             return 0
         needs = [self._diff_rows(file, height) for file in files]
-        return max(needs[0], min(max(needs), height // 3))
+        return max(needs[0], min(max(needs), height // 4))
 
     def _diff_rows(self, file: FileChange | OtherChange, height: int) -> int:
         if isinstance(file, OtherChange) or not _is_under(file, _LARGEST_TALLIED):
             return max(1, height // 2)  # it would take too long to find out
         diff = self._diff_of(file)
-        lines = max(len((side.data or b"").splitlines()) for side in (diff.before, diff.after))
-        changed = diff.added + diff.removed
-        shown = min(lines + changed, changed + _ROWS_AROUND_A_HUNK * len(diff.hunks))
+        whole = len((diff.before.data or b"").splitlines()) + diff.added
+        shown = min(whole, diff.added + diff.removed + _ROWS_AROUND_A_HUNK * len(diff.hunks))
         return _ROWS_OF_EXPLANATION + max(1, shown)
 
     async def prepare_diffs(self) -> None:

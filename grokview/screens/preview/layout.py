@@ -9,7 +9,7 @@ from grokview.widgets.pane_layout import FRAME
 Part = Literal["remarks", "files", "diff"]
 
 _NARROWEST_DIFF = 62  # beside the files
-_FILES_SHARE = 0.4  # of the width, beyond which they get only what their rows need
+_FILES_SHARE = 0.5  # of the width, beyond which they get only what their rows need
 _FEWEST_DIFF_ROWS = 4  # for what the choice does, and the first change
 _FEWEST_FILE_ROWS = 3
 

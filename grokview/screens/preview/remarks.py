@@ -89,7 +89,7 @@ def sections(remarks: Remarks, palette: Palette, is_packed: bool) -> Sections:
     prompts = []
     for number, text in enumerate(remarks.prompts, remarks.first):
         prompts.append(heading([Segment(f"#{number} ", palette.accent), Segment(safe_line(text))]))
-    leading = 1 if is_packed and len(prompts) > 2 else len(prompts)
+    leading = 1 if is_packed else len(prompts)
     sending = marked_pieces(Segment("Sends: ", palette.accent), remarks.sends, palette.bold)
     rest = _commands(remarks.covered_commands, palette, is_packed, are_covered=True)
     if prompts[leading:]:
