@@ -56,6 +56,7 @@ async def test_screen(name, size, theme, case, store, snapshot, monkeypatch):
         await ui.until(lambda: "indexing" not in ui.text)
         if name == "timeline":
             view = ui.app.screen.view
+            await ui.until(lambda: view.timeline.palette.highlights)
             await ui.until(lambda: all(t.position in view.stats for t in view.visible_prompts()))
         if name == "changes":
             screen = ui.app.screen
