@@ -1,5 +1,6 @@
 """The app: it wires the screens to the store, and each key to its handler."""
 
+import gc
 from collections.abc import Iterable
 from functools import partial
 from importlib import import_module
@@ -102,6 +103,7 @@ class GrokView(OrderlyApp["Launch"]):
 
     def on_mount(self) -> None:
         self.theme_changed_signal.subscribe(self, self._remember_theme)
+        self.call_after_refresh(_resume_collecting)
         self.call_after_refresh(self._start_bell)
         self._show_unread_warning()
         if self._session is None:
@@ -238,6 +240,13 @@ class GrokView(OrderlyApp["Launch"]):
             yield from _checkpoint_commands(screen)
         yield SystemCommand("Theme", "Choose a theme; it is remembered", self.search_themes)
         yield SystemCommand(quit_title, f"Key: {keymap.name(Action.EXIT)}", self.exit)
+
+
+def _resume_collecting() -> None:
+    """The command starts without the garbage collector. What is loaded by now will stay."""
+    if not gc.isenabled():
+        gc.freeze()
+        gc.enable()
 
 
 def _checkpoint_commands(screen: AnyScreen) -> Iterable[SystemCommand]:

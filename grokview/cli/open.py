@@ -1,5 +1,6 @@
 """`grokview open`, and bare `grokview`: start the browser."""
 
+import gc
 from argparse import Namespace
 
 from grokview.cli import exit_codes
@@ -18,6 +19,7 @@ def add_arguments(parser: Parser) -> None:
 def run(options: Namespace, store: Store) -> int:
     session = None if options.session is None else store.find(options.session)
     prepare_terminal()
+    gc.disable()  # until the first paint, which a full collection would delay by a tenth
     import asyncio
 
     from grokview.app import GrokView

@@ -6,13 +6,13 @@ from typing import Literal
 from rich.segment import Segment
 
 from grokview.render import phrases
-from grokview.render.diffs.files import diffstat
 from grokview.render.lines import Line, Piece, wrap
 from grokview.render.markdown import markdown_pieces
 from grokview.render.outline import prompt_label
 from grokview.render.palette import Palette
 from grokview.render.pieces import BLANK, heading, text_pieces
 from grokview.render.safe import safe_line
+from grokview.render.stats import diffstat
 from grokview.store.model.comparison import Attempt, Comparison, Prompt
 
 Side = Literal["first", "second"]

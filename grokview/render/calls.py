@@ -3,7 +3,6 @@
 from rich.segment import Segment
 
 from grokview.render.diffs.calls import call_pieces, call_stat
-from grokview.render.diffs.files import diffstat
 from grokview.render.labels import is_finished_edit, tool_mark, tool_outcome, tool_title
 from grokview.render.lines import Gutter, Piece
 from grokview.render.palette import Palette
@@ -17,6 +16,7 @@ from grokview.render.pieces import (
     text_pieces,
 )
 from grokview.render.safe import safe_line, safe_output
+from grokview.render.stats import diffstat
 from grokview.store.model.entries import ToolCall
 
 _UNDER_TITLE = [Segment("    ")]

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from rich.segment import Segment
 
 from grokview.render import phrases
-from grokview.render.diffs.files import diffstat
 from grokview.render.lines import (
     CONTINUES,
     Gutter,
@@ -24,6 +23,7 @@ from grokview.render.lines import (
 from grokview.render.palette import Palette
 from grokview.render.pieces import inset, text_pieces
 from grokview.render.safe import safe
+from grokview.render.stats import diffstat
 from grokview.store.model.diffs import Diffstat
 
 _NARROWEST_PROMPT = 24  # cells; with less room, a prompt begins under its label

@@ -14,7 +14,7 @@ from grokview.render.lines import Line, spread, width_of
 from grokview.render.palette import Hue, Palette
 from grokview.render.pieces import BLANK, text_pieces
 from grokview.render.safe import safe_path
-from grokview.render.stats import diffstat as diffstat
+from grokview.render.stats import diffstat
 from grokview.store.model.changes import FileState
 from grokview.store.model.diffs import FileDiff, Status
 from grokview.store.model.entries import byte_size

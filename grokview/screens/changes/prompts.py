@@ -6,10 +6,10 @@ from functools import lru_cache
 from rich.segment import Segment
 
 from grokview.render import phrases
-from grokview.render.diffs.files import diffstat
 from grokview.render.lines import Line, fit, spread, styled
 from grokview.render.outline import prompt_label
 from grokview.render.palette import Palette
+from grokview.render.stats import diffstat
 from grokview.screens.changes.scopes import ALL, RowTally, Scope, one_prompt, scope_rows
 from grokview.store.model.conversation import Turn
 from grokview.store.model.diffs import Diffstat, FileDiff

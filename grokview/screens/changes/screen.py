@@ -9,10 +9,10 @@ from rich.segment import Segment
 from textual.app import ComposeResult
 from textual.containers import Container
 
-from grokview.render.diffs.files import diffstat
 from grokview.render.lines import Line, spread
 from grokview.render.palette import Palette
 from grokview.render.safe import safe_line
+from grokview.render.stats import diffstat
 from grokview.screens.actions.blame import blame
 from grokview.screens.actions.continue_ import continue_session
 from grokview.screens.actions.retry import retry

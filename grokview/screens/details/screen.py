@@ -9,11 +9,12 @@ from textual.app import ComposeResult
 from textual.geometry import Region
 
 from grokview.render.details import details_pieces, relative_line, section, session_facts
-from grokview.render.diffs.files import diffstat, file_row
+from grokview.render.diffs.files import file_row
 from grokview.render.lines import Line, Piece
 from grokview.render.palette import Palette
 from grokview.render.pieces import text_pieces
 from grokview.render.safe import safe_line
+from grokview.render.stats import diffstat
 from grokview.render.usage_rows import UsageRow, column_names, trend, usage_line, usage_rows
 from grokview.screens.actions.copy import copy
 from grokview.screens.base import WIDE, Context, Handlers, SessionScreen

@@ -32,12 +32,13 @@ def in_preview(context: Context) -> list[Hint]:
 def with_marks(context: Context, marked: int) -> list[Hint]:
     hint = context.keymap.hint
     return [
-        hint("mark or unmark", Action.MARK),
+        hint("mark", Action.MARK),
         hint("compare" if marked > 1 else "changes", Action.CHANGES),
         hint("delete", Action.DELETE),
         hint("pin", Action.PIN),
-        hint("search", Action.SEARCH),
+        hint("export", Action.EXPORT),
         hint("unmark all", Action.BACK),
+        hint("search", Action.SEARCH),
         hint("help", Action.HELP),
     ]
 
