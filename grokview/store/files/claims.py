@@ -5,10 +5,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from grokview.store.disk.states import FileState
+from grokview.store.files.disk_times import CLOCK_TICK
 from grokview.store.files.fragments import may_be_in
 from grokview.store.model.evidence import Edit
-
-_CLOCK_TICK = 0.02  # seconds by which a file's times may lag
 
 
 class Past(NamedTuple):
@@ -20,7 +19,7 @@ class Past(NamedTuple):
 
 def weigh_creation(edit: Edit, last_known: FileState | None, born_at: float | None = None) -> Edit:
     """A tool may report "created" for a file that existed. Return the edit with that corrected."""
-    is_older = born_at is not None and born_at < edit.started - _CLOCK_TICK
+    is_older = born_at is not None and born_at < edit.started - CLOCK_TICK
     if edit.creation == "or_empty":
         was_empty = is_older or (last_known is not None and last_known.data == b"")
         return replace(edit, before=FileState(b"")) if was_empty else edit

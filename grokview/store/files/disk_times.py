@@ -3,7 +3,8 @@
 import os
 from collections.abc import Callable
 
-_COARSE_TICK = 2.0  # seconds, on file systems that keep no fractions
+CLOCK_TICK = 0.02  # seconds by which a file's times may lag
+COARSE_TICK = 2.0  # seconds, on file systems that keep no fractions
 
 
 def is_missing(path: str) -> bool:
@@ -43,7 +44,7 @@ class DiskTimes:
         # Programs can set the modification time, but not the time of the last change.
         latest = max(status.st_mtime, status.st_ctime)
         if status.st_ctime_ns % 10**9 == 0:
-            latest += _COARSE_TICK
+            latest += COARSE_TICK
         return latest > self._time
 
     def _any_above(self, path: str, is_so: Callable[[str], bool]) -> bool:

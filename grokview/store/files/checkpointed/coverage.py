@@ -8,12 +8,11 @@ from grokview.store.files.checkpointed.intervals import Interval, Transition
 from grokview.store.files.checkpointed.record import Marked, Record
 from grokview.store.files.checkpointed.rivals import Rival
 from grokview.store.files.checkpointed.spans import IN_BACKGROUND, Claim, ClaimFinder
+from grokview.store.files.disk_times import CLOCK_TICK, COARSE_TICK
 from grokview.store.model.work import Run, TurnWork
 
 _OTHER_SESSION = "another session was at work in the same workspace"
 _AFTER_CANCEL = "it was last written just after the command was cancelled"
-_CLOCK_TICK = 0.02  # seconds by which a file's times may lag
-_COARSE_TICK = 2.0  # seconds, on file systems that keep no fractions
 
 
 class Verdict(NamedTuple):
@@ -62,8 +61,8 @@ class Coverage:
     def verdict(self, interval: Interval, transition: Transition) -> Verdict | None:
         """Return None if no command of these turns was running."""
         changed_at = transition.changed_at
-        latest = changed_at + _COARSE_TICK if changed_at % 1 == 0 else changed_at
-        if latest < interval.start - _CLOCK_TICK:
+        latest = changed_at + COARSE_TICK if changed_at % 1 == 0 else changed_at
+        if latest < interval.start - CLOCK_TICK:
             latest = math.inf  # that cannot be, so the disk's clock is another, as on a network
         claims = [claim for claim in self.claims.get(interval, []) if claim.began <= latest]
         if not claims:

@@ -7,13 +7,13 @@ from typing import NamedTuple
 from grokview.store.disk.states import FileState
 from grokview.store.files.checkpointed.intervals import Interval, Row, is_stored
 from grokview.store.files.claims import Past
+from grokview.store.files.disk_times import CLOCK_TICK
 from grokview.store.files.fragments import may_be_in
 from grokview.store.files.trail import Change, trace
 from grokview.store.model.evidence import Edit, Sighting
 
 _MOST_LINKS = 40  # in one path
 _LONGEST_SCAN = 5.0  # seconds; a checkpoint may hold what was written that long after its time
-_CLOCK_TICK = 0.02
 
 
 class Place(NamedTuple):
@@ -70,9 +70,7 @@ def _has_changed_since(interval: Interval, name: str, time: float) -> bool:
     transition = interval.changes.get(name)
     if transition is None:
         return False
-    return (
-        interval.end >= time or time - _CLOCK_TICK <= transition.changed_at < time + _LONGEST_SCAN
-    )
+    return interval.end >= time or time - CLOCK_TICK <= transition.changed_at < time + _LONGEST_SCAN
 
 
 def _shows(interval: Interval, name: str, edit: Edit) -> bool:

@@ -89,8 +89,10 @@ def _may_have_made(lost: _LostInput, step: Step) -> bool:
 
 
 def _is_copy(step: Step, source: str, target: str) -> bool:
-    if step.path == target or not is_within(step.path, target):
-        return step.path == target
+    if step.path == target:
+        return True
+    if not is_within(step.path, target):
+        return False
     interval = step.interval
     folder = interval.changes.get(os.path.relpath(target, interval.row.root))
     if folder and not folder.before.is_directory:

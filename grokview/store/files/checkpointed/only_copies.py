@@ -9,8 +9,8 @@ from grokview.store.files.checkpointed.intervals import Interval
 from grokview.store.files.checkpointed.joined import Joined
 from grokview.store.files.checkpointed.lost_inputs import LostInputs
 from grokview.store.files.checkpointed.steps import Step
+from grokview.store.files.disk_times import CLOCK_TICK
 
-_CLOCK_TICK = 0.02  # seconds by which a file's times may lag
 _PACKED = (".gz", ".bz2", ".xz", ".zst", ".lz4", ".br", ".gpg")
 
 
@@ -104,9 +104,9 @@ def _is_older_than(path: str, time: float) -> bool:
     """A copy may keep a file's time of modification. Only a move keeps its time of birth too."""
     try:
         status = os.lstat(path)
-        if status.st_nlink > 1 or status.st_mtime >= time - _CLOCK_TICK:
+        if status.st_nlink > 1 or status.st_mtime >= time - CLOCK_TICK:
             return False
         born_at = birth_time(path)
     except OSError:
         return False
-    return born_at is not None and born_at < time - _CLOCK_TICK
+    return born_at is not None and born_at < time - CLOCK_TICK
