@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import NamedTuple
 
+from grokview.store.checkpoints.marks import DamagedCheckpointsError
 from grokview.store.disk.paths import is_within
 from grokview.store.files.checkpointed.intervals import Interval
 from grokview.store.files.checkpointed.joined import Joined
@@ -56,7 +57,10 @@ class LostInputs:
             return False
         if not is_within(path, root):
             return pipeline.program in _COPIERS and not self._is_scratch(path, pipeline)
-        state = interval.row.store.state(interval.earlier, os.path.relpath(path, root))
+        try:
+            state = interval.row.store.state(interval.earlier, os.path.relpath(path, root))
+        except DamagedCheckpointsError:
+            return True  # nothing shows that it can be put back
         return state.kind in ("unstored", "unknown")
 
     def _is_scratch(self, path: str, pipeline: Pipeline) -> bool:

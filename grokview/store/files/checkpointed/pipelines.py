@@ -16,7 +16,8 @@ class Pipeline(NamedTuple):
 
 
 def pipelines(command: str, directory: str) -> Iterator[Pipeline]:
-    for words in _split(command[:_LONGEST_READ].replace("\0", "")):
+    text = command[:_LONGEST_READ].encode(errors="replace").decode()  # no path has half a pair
+    for words in _split(text.replace("\0", "")):
         program, *arguments = words
         paths = tuple(_as_path(word, directory) for word in arguments if _may_be_path(word))
         if program == "cd" and paths:
