@@ -96,7 +96,7 @@ class _Mover:
         remove_tree(self._copy)
         remove_tree(self.aside)
         for hidden in (self._copy.parent, self.aside.parent):
-            with contextlib.suppress(OSError):  # it never was, or another directory is still in it
+            if hidden.is_dir() and not any(hidden.iterdir()):
                 hidden.rmdir()
 
 

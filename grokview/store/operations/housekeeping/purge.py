@@ -22,6 +22,7 @@ from grokview.store.sources.grok.files.inherited import INHERITED
 from grokview.store.sources.grok.layout import LOG
 
 _PROMPT_ID = re.compile(rb'"(?:promptId|prompt_id)": ?"([^"\\]+)"')
+_HOOK_RUN = re.compile(rb'"sessionUpdate": ?"hook_')
 
 
 class Gone(NamedTuple):
@@ -49,7 +50,9 @@ class Remaining:
 def _prompt_ids(path: Path) -> set[str]:
     found: set[bytes] = set()
     for _, _, line in read_lines(path):
-        found.update(_PROMPT_ID.findall(line or b""))
+        # A hook is logged ahead of its prompt, so a cut fork has the line without the turn.
+        if line and not _HOOK_RUN.search(line):
+            found.update(_PROMPT_ID.findall(line))
     return {prompt_id.decode(errors="replace") for prompt_id in found}
 
 
