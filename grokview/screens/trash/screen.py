@@ -164,9 +164,9 @@ class TrashScreen(BaseScreen[Session | None]):
         row = self.rows.selected
         if row is None:
             return []
-        facts = f" Deleted {phrases.date_time(row.deleted_at)} · {phrases.short_path(row.cwd)}"
+        facts = f"Deleted {phrases.date_time(row.deleted_at)} · {phrases.short_path(row.cwd)}"
         rule = " Nothing leaves the trash by itself."
-        return [[Segment(safe_line(facts))], [Segment(rule, palette.muted)]]
+        return [[Segment(f" {safe_line(facts)}")], [Segment(rule, palette.muted)]]
 
 
 def _paint_row(row: Trashed, palette: Palette, width: int) -> list[Line]:

@@ -11,6 +11,7 @@ from grokview.store.disk.formats import encode_format
 from grokview.store.disk.places import Places
 from grokview.store.disk.trees import copy_file, remove_tree
 from grokview.store.model.errors import StoreError
+from grokview.store.model.ids import is_plain_id
 from grokview.store.model.progress import Progress, finish
 from grokview.store.model.session import Session
 from grokview.store.operations.housekeeping.kin import Kin
@@ -18,7 +19,6 @@ from grokview.store.operations.saved_chats import files_with_journal
 from grokview.store.operations.session_changes import saved_copies
 from grokview.store.sources.grok.bequest import (
     CONTENTS,
-    FOLDER,
     OUTPUT,
     Contents,
     KeptHistory,
@@ -31,7 +31,7 @@ from grokview.store.sources.grok.chat.items import encode_items
 from grokview.store.sources.grok.files.checkpointing import GrokCheckpointing
 from grokview.store.sources.grok.files.pairs import CLOCK_GRAIN
 from grokview.store.sources.grok.history.copies import Copies
-from grokview.store.sources.grok.layout import POINTS
+from grokview.store.sources.grok.layout import BEQUESTS, POINTS
 from grokview.store.sources.grok.listing import ancestors_of
 from grokview.store.sources.grok.log.reader import SpanReader
 from grokview.store.sources.grok.log.spans import Span
@@ -55,6 +55,8 @@ def bequeath(
     writer.keep_reverts([other for other in going if other.id != heir.id])
     if ancestors := kin.ancestors(heir):
         writer.keep_from_ancestors(ancestors)
+        for subagent_id in filter(is_plain_id, kin.spawned_by(heir)):  # so they are listed under it
+            writing.make_private_directory(draft / "subagents" / subagent_id)
     writing.write_new(draft / CONTENTS, encode_format(writer.contents))
     for directory, _, _ in os.walk(draft):
         writing.sync_directory(Path(directory))
@@ -66,7 +68,7 @@ def bequeath(
 
 def tidy_bequests(places: Places) -> None:
     """Remove what is unfinished, and what the sessions that are there can tell themselves."""
-    root = places.sessions / FOLDER
+    root = places.sessions / BEQUESTS
     if not root.is_dir():
         return
     for replaced in root.glob(f"*{_REPLACED}"):

@@ -64,7 +64,7 @@ class Kin:
         found: dict[str, Session] = {}
         waiting = list(sessions)
         while waiting:
-            for child_id in sorted(self._spawned_by(waiting.pop()) - found.keys()):
+            for child_id in sorted(self.spawned_by(waiting.pop()) - found.keys()):
                 child = self._by_id.get(child_id)
                 if child and (child.is_subagent or child.problem):
                     found[child_id] = child
@@ -86,7 +86,7 @@ class Kin:
         others = [other for other in others if other.path not in paths]
         return {child.id: other for other in others for child in self.subagents([other])}
 
-    def _spawned_by(self, session: Session) -> set[str]:
+    def spawned_by(self, session: Session) -> set[str]:
         if session.path not in self._spawned:
             ids = set(subagent_ids(session.directory))
             for span in LogIndex.of(session.directory).outline.spans:

@@ -17,9 +17,8 @@ from grokview.store.operations.housekeeping.kin import Kin
 from grokview.store.operations.housekeeping.trash_folder import Item
 from grokview.store.operations.interruption import journal_at
 from grokview.store.operations.retry import discard_drafts
-from grokview.store.sources.grok.bequest import FOLDER
 from grokview.store.sources.grok.files.inherited import INHERITED
-from grokview.store.sources.grok.layout import LOG
+from grokview.store.sources.grok.layout import BEQUESTS, LOG
 
 _PROMPT_ID = re.compile(rb'"(?:promptId|prompt_id)": ?"([^"\\]+)"')
 _HOOK_RUN = re.compile(rb'"sessionUpdate": ?"hook_')
@@ -67,7 +66,7 @@ def purge(places: Places, gone: Iterable[Gone], remaining: Remaining) -> None:
             pins.remove(session_id)
         if is_plain_id(session_id):
             discard_drafts(places, session_id)
-            remove_tree(places.sessions / FOLDER / session_id)
+            remove_tree(places.sessions / BEQUESTS / session_id)
     scrub_caches(places.cache, [each.path for each in gone if each.path])
     ids = {each.id for each in gone}
     if not ids.isdisjoint(pruning.sessions_to_forget(places.home)):

@@ -16,7 +16,7 @@ from grokview.store.operations.housekeeping.emptying import finish_emptying
 from grokview.store.operations.housekeeping.purge import Gone, Remaining, is_of_home, purge
 from grokview.store.operations.housekeeping.trash_folder import TrashFolder
 from grokview.store.operations.interruption import journal_at
-from grokview.store.sources.grok.bequest import FOLDER
+from grokview.store.sources.grok.layout import BEQUESTS
 from grokview.store.sources.grok.listing import GrokListing
 from grokview.store.sources.grok.running import running_ids
 from grokview.store.transaction.journal import subjects_in
@@ -81,7 +81,7 @@ def _traces(places: Places, remaining: Remaining) -> dict[Gone, list[str]]:
         with_marks &= pruning.sessions_to_forget(places.home, remaining.inherited_prompts())
     for session_id in with_marks:
         found.setdefault(session_id, []).append("checkpoints")
-    for folder in (places.sessions / FOLDER).glob("*"):
+    for folder in (places.sessions / BEQUESTS).glob("*"):
         if is_plain_id(folder.name) and folder.name not in there:
             found.setdefault(folder.name, []).append("copies from its parent")
     return {Gone(each, paths.get(each, "")): names for each, names in sorted(found.items())}

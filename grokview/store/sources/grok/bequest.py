@@ -11,9 +11,8 @@ from grokview.store.disk.values import as_str, read_object
 from grokview.store.model.errors import StoreError
 from grokview.store.model.ids import is_plain_id
 from grokview.store.model.session import Session
-from grokview.store.sources.grok.layout import SUMMARY
+from grokview.store.sources.grok.layout import BEQUESTS, SUMMARY
 
-FOLDER = ".grokview-bequests-1"  # under `sessions/`; the number is the format's version
 CONTENTS = "contents.json"
 OUTPUT = "output"  # has a directory for each session whose saved output the fork's log names
 _VERSION = 1
@@ -39,7 +38,7 @@ class Contents:
 
 def bequest_folder(directory: Path) -> Path:
     """Return the place for the bequest of the session in a directory."""
-    return directory.parent.parent / FOLDER / directory.name
+    return directory.parent.parent / BEQUESTS / directory.name
 
 
 def read_contents(folder: Path) -> Contents:
@@ -64,11 +63,11 @@ def parent_ids(root: Path, parent_id: str | None) -> list[str]:
 def bequests_at(directory: Path) -> list[Path]:
     """Return the folders of the bequests of the session in a directory, and of its ancestors."""
     root = directory.parent.parent
-    if not (root / FOLDER).is_dir():
+    if not (root / BEQUESTS).is_dir():
         return []
     summary = read_object(directory / SUMMARY) or {}
     ids = [directory.name, *parent_ids(root, as_str(summary.get("parent_session_id")))]
-    folders = [root / FOLDER / heir_id for heir_id in ids if is_plain_id(heir_id)]
+    folders = [root / BEQUESTS / heir_id for heir_id in ids if is_plain_id(heir_id)]
     return [folder for folder in folders if folder.is_dir()]
 
 

@@ -19,6 +19,7 @@ COMPACTION_FILES = "compaction_checkpoints"
 REQUESTS = "compaction_requests"
 SEGMENTS = "compaction"
 SEGMENT_INDEX = "INDEX.md"  # among the segments
+BEQUESTS = ".grokview-bequests-1"  # under `sessions/`; the number is our format's version
 GROUP_CWD = ".cwd"
 OWN_HOOK_NAME = "grokview-checkpoints"  # of our file in `hooks/`, and so of its runs in the log
 

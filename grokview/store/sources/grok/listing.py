@@ -12,7 +12,7 @@ from grokview.store.model.ids import is_plain_id
 from grokview.store.model.progress import Slices, finish
 from grokview.store.model.project import Project
 from grokview.store.model.session import Session, newest_first
-from grokview.store.sources.grok.layout import SUMMARY, group_cwd
+from grokview.store.sources.grok.layout import BEQUESTS, SUMMARY, group_cwd
 from grokview.store.sources.grok.strays import Strays
 from grokview.store.sources.grok.summary import read_session, session_stamp
 
@@ -167,7 +167,9 @@ class GrokListing:
         self.revision += 1
 
     def _forget(self, directory: str) -> None:
-        if self._sessions.pop(directory, None):
+        if gone := self._sessions.pop(directory, None):
+            for child_id in [child for child, by in self._spawners.items() if by == gone.id]:
+                del self._spawners[child_id]
             del self._stamps[directory]
             self.revision += 1
 
@@ -186,9 +188,16 @@ class GrokListing:
             return
         for parent in sessions:
             for child_id in subagent_ids(parent.directory):
-                if child := orphans.get(child_id):
+                if child := orphans.pop(child_id, None):
                     self._adopt(child, parent)
             yield 1.0
+        # Those of a deleted session stay for its forks.
+        for fork in sessions:
+            if orphans and fork.parent_id:
+                for child_id in subagent_ids(self.root / BEQUESTS / fork.id):
+                    if child := orphans.pop(child_id, None):
+                        self._adopt(child, fork)
+                yield 1.0
 
     def _adopt(self, child: Session, parent: Session) -> None:
         stamp = self._stamps.get(child.path) or self._considered.get(child.path)

@@ -141,7 +141,7 @@ def test_a_subagent_goes_with_the_last_session_that_needs_it(family, store):
     with pytest.raises(RefusedError, match="is a subagent of"):
         store.delete(child.session)
     [parent] = store.delete(made.session)
-    assert child.directory.exists()
+    assert {each.id: each.parent_id for each in store.sessions()}[child.id] == fork.id
     [forked] = store.delete(fork)
     assert store.sessions() == []
     store.empty_trash([forked])
