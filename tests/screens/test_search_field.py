@@ -10,7 +10,7 @@ either_screen = pytest.mark.parametrize("opening", [[], ["enter"]], ids=["picker
 
 
 def field(ui):
-    return ui.app.screen.field
+    return ui.app.screen.query_one("#field")
 
 
 @either_screen
