@@ -5,12 +5,14 @@ import stat
 import time
 from collections import deque
 from collections.abc import Callable
+from typing import NamedTuple
 
 from grokview.store.disk.posix import is_open_for_writing
 
 _HAS_PROC = os.path.isdir("/proc/self/fd")
 _YOUNG_SECONDS = 3  # a new process may yet become another program
-_SWEEP_SECONDS = 0.0005
+_SWEEP_SECONDS = 0.0003
+_TRUSTED_SECONDS = 2  # a number may be closed and used again, so the same numbers prove nothing
 
 
 def process_ids() -> list[int]:
@@ -61,6 +63,21 @@ def _being_written_without_proc(pid: int, is_wanted: Callable[[str], bool]) -> l
     return [file.path for file in files if pid != os.getpid() or is_open_for_writing(file.fd)]
 
 
+def _descriptors(pid: int) -> object:
+    """Return something that most often changes when a process opens or closes a file."""
+    if _HAS_PROC:
+        try:
+            return os.listdir(f"/proc/{pid}/fd")
+        except OSError:
+            return None
+    import psutil
+
+    try:
+        return psutil.Process(pid).num_fds()
+    except (psutil.Error, OSError):
+        return None
+
+
 def _program(pid: int) -> str:
     if _HAS_PROC:
         return _link(f"/proc/{pid}/exe")
@@ -100,6 +117,12 @@ def start_time(pid: int) -> float:
         return 0.0
 
 
+class _Scan(NamedTuple):
+    time: float
+    descriptors: object
+    paths: list[str]
+
+
 class OpenFileWatcher:
     """Finds who has certain files open, cheaply enough to be asked several times a second.
 
@@ -113,6 +136,7 @@ class OpenFileWatcher:
         self._program_word = program_word
         self._first_seen: dict[int, float] = {}  # by process id
         self._likely: set[int] = set()
+        self._scans: dict[int, _Scan] = {}  # the last of each likely process
         self._unswept: deque[int] = deque()
 
     def look(self) -> dict[int, list[str]]:
@@ -124,12 +148,22 @@ class OpenFileWatcher:
         self._first_seen = {pid: self._first_seen.get(pid, seen) for pid in alive}
         self._likely.intersection_update(alive)
         young = [pid for pid in alive if now - self._first_seen[pid] < _YOUNG_SECONDS]
-        held = {pid: self._wanted(pid) for pid in self._likely}
+        self._scans = {pid: self._scan(pid, now) for pid in self._likely}
+        held = {pid: scan.paths for pid, scan in self._scans.items()}
         unexamined = alive if is_first else young
         for pid in unexamined:
             self._examine(pid, held)
         self._sweep(held)
         return {pid: paths for pid, paths in held.items() if paths}
+
+    def _scan(self, pid: int, now: float) -> _Scan:
+        """Most polls find a holder as it was, and need not read where each descriptor leads."""
+        descriptors = _descriptors(pid)
+        last = self._scans.get(pid)
+        is_same = last is not None and last.descriptors == descriptors
+        if last and last.paths and is_same and now - last.time < _TRUSTED_SECONDS:
+            return last
+        return _Scan(now, descriptors, self._wanted(pid))
 
     def _sweep(self, held: dict[int, list[str]]) -> None:
         if not self._unswept:
