@@ -6,6 +6,7 @@ import pytest
 
 from grokview.demo import live
 from grokview.screens.keymap import Action, Where
+from grokview.store import Store
 from tests.monkey.monkey import loose_monkey
 from tests.monkey.moves import SIZES, TINY_SIZES
 
@@ -36,13 +37,19 @@ FIRST_SEED, _, LAST_SEED = os.environ.get("SEEDS", "1-10").partition("-")
 
 
 @pytest.fixture(autouse=True)
-def harmless_programs(home, monkeypatch):
+def harmless_surroundings(home, monkeypatch):
     grok = home / "bin/grok"
     grok.parent.mkdir()
     grok.write_text("#!/bin/sh\nexit 1\n")
     grok.chmod(0o700)
     monkeypatch.setenv("VISUAL", "true")
     monkeypatch.setattr(live, "_ROUND_SECONDS", 0)
+    write_export = Store.write_export
+
+    def export_at_home(store, _path, blocks):  # the monkey can type any path
+        write_export(store, home / "export.md", blocks)
+
+    monkeypatch.setattr(Store, "write_export", export_at_home)
 
 
 async def select(monkey, title):
