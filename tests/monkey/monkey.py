@@ -21,8 +21,11 @@ class WatchedApp(GrokView):
 
     _BASE_PATH = inspect.getfile(GrokView)  # where the stylesheets are
     confirmations = 0
+    ignored = ()  # actions
 
     async def action_perform(self, action_id):
+        if Action.with_id(action_id) in self.ignored:
+            return
         if action_id == Action.CONFIRM.id:
             self.confirmations += 1
         await super().action_perform(action_id)

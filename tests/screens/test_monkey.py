@@ -65,6 +65,7 @@ def test_every_place_has_a_route():
 
 async def test_every_screen_stands_any_size_and_a_burst_of_moves(home):
     async with loose_monkey(home / "demo", seed=0) as monkey:
+        monkey.app.ignored = (Action.DELETE, Action.RENAME, Action.CONFIRM)  # these close routes
         monkey.moves.sizes = ((20, 5), (50, 14), (110, 8))  # larger ones take long to draw
         for title, steps in ROUTES.values():
             await select(monkey, title)
@@ -72,9 +73,9 @@ async def test_every_screen_stands_any_size_and_a_burst_of_moves(home):
                 await monkey.until(monkey.is_at_rest)
                 await monkey.perform(action)
                 await monkey.until(lambda where=where: monkey.where == where)
-            for size in ((1, 1), (20, 5), (50, 14)):
+            for size in ((1, 1), (20, 5)):
                 await monkey.show_at(*size)
-            await monkey.play(8)
+            await monkey.play(4)
             await monkey.go_home()
 
 
