@@ -32,6 +32,7 @@ _BADGE_HUES: dict[SourceName, Hue] = {
 _STATUS_SIGNS: dict[StatusKind, str] = {"working": "●", "waiting": "◆", "idle": "○"}
 _LONGEST_STATUS_WORD = len("needs you")
 _LEAST_BESIDE_A_STATUS = 20  # cells of the title
+_ROOMY_STATUS = 28  # cells, with which the other columns stay in line
 _WIDE_STATUS = 32  # cells, for which a title is cut
 
 
@@ -117,7 +118,9 @@ def _busy_columns(known: Known, cells: Cells, layout: Layout, palette: Palette, 
     free = width - width_of(before) - width_of(after)
     usual = layout.width() - width_of(before) - width_of(after)
     # The same in every row, so that the statuses line up and stay put while their words change.
-    span = max(usual, free // 2, min(_WIDE_STATUS, free - _LEAST_BESIDE_A_STATUS))
+    span = usual
+    if usual < _ROOMY_STATUS:
+        span = max(usual, free // 2, min(_WIDE_STATUS, free - _LEAST_BESIDE_A_STATUS))
     return [*before, *fit([Segment("  "), *status_line(known, palette, span - 2)], span), *after]
 
 

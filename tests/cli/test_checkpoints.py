@@ -108,7 +108,7 @@ def test_the_launcher_serves_when_an_upgrade_has_moved_python(cli, home, workspa
     launcher.unlink()
     run_as_grok_does(line_in(installed), workspace)
     assert "old/python is gone" in cli("checkpoints").out
-    (finding,) = cli("doctor", "--json").json
+    (finding,) = [each for each in cli("doctor", "--json").json if not each["id"]]
     assert "old/python is gone" in finding["problem"]
     assert cli("checkpoints", "on", "--json").json["problem"] is None
 

@@ -30,7 +30,7 @@ def test_no_file_means_the_defaults():
 @pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
 def test_it_reads_however_an_editor_saved_it(encoding, ending):
     config = configured(GOOD.replace("\n", ending).encode(encoding))
-    assert config == Config(CheckpointSettings(max_age_days=7, max_file_mb=0.5))
+    assert config == Config(checkpoints=CheckpointSettings(max_age_days=7, max_file_mb=0.5))
 
 
 @pytest.mark.parametrize(

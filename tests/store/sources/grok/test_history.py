@@ -288,4 +288,5 @@ def test_the_models_view_says_why_its_size_is_not_the_headers(made, cli):
     view = cli("show", made.id, "--model-view", "--json").json
     assert (view["reported_tokens"], view["tool_tokens"]) == (14_000, 10_000)
     shown = cli("show", made.id, "--model-view").out
-    assert "grok last counted 14k. These estimates leave out 10k of tool definitions." in shown
+    assert "10,000  tool definitions" in shown
+    assert "These are estimates. grok last counted 14k." in shown
