@@ -62,6 +62,35 @@ PASSWORDS = [
     ("deploy --password {} now", "letmein"),
     ("The password is {}.", "hunter2"),
     ("CREATE USER a PASSWORD '{}';", "letmein"),
+    ("DB_PASSWORD={}", "$ecr3tPw99"),
+    ("DB_PASSWORD={}", "Summer.Rain2024"),
+    ("DB_PASSWORD={}", "it's4me"),
+    ("DB_PASSWORD_PROD={}", "my_secret_password"),
+    ('JWT_SECRET="{}"', "two long words"),
+    ("ENV DBPASS {}", "tiger"),
+    ("password: {}", "CorrectHorse"),
+    ("password: {}", "correct horse battery staple"),
+    ("password: {}", "p4ss[w0rd"),
+    ("password: |\n  {}\n", "tiger"),
+    ("- name: DB_PASSWORD\n  value: {}\n", "tiger"),
+    ("[db]\npassword = {}\n", "correct_horse"),
+    ('{{"password": "{}"}}', r"ab\"-c'$d"),
+    ('{{"name": "DB_PASSWORD", "value": "{}"}}', "tiger"),
+    ("<password>{}</password>", "tiger"),
+    ('password = "{}"', "super_secret"),
+    ('password = "{}', "the-line-was-cu"),
+    ('password: Optional[str] = r"""{}"""', "tiger"),
+    ('os.getenv("DB_PASSWORD", "{}")', "tiger"),
+    ("process.env.DB_PASSWORD || '{}'", "tiger"),
+    ('get(url, auth=("bob", "{}"))', "tiger"),
+    ("**Password:** {}", "hunter2"),
+    ("machine x.test\n  login bob\n  password {}\n", "tiger"),
+    ("db:5432:shop:bob:{}", "tiger"),
+    ("Server=db;Password={};Database=x", "Tiger"),
+    ("smtp://bob@x.test:{}@${{HOST}}", "ab/cd+ef"),
+    ("root:{}@tcp(db:3306)/shop", "tiger"),
+    ("docker login -u bob -p {}", "tiger"),
+    ("deploy --password '{}' now", "two words"),
 ]
 ORDINARY = """
 commit 9fceb02d0ae598e95dc970b74767f19372d61af8 of 01a2abe3-caec-77f2-9399-9f1263eb37fd
@@ -86,6 +115,15 @@ PWD=/srv/shop CACHE_KEY=a1b2c3d4e5f6a7b8c9 bypass=123 task-0123456789abcdefghijk
 postgres://{user}:{password}@host https://x.test:8080/a@b git@x.test:a/b.git
 def connect(user='', passwd='', host=''): return {Token: "#d8dee9"}
 PASS: test_login.py::test_2
+PASS: 120
+PWD=/tmp
+"jsonwebtoken": "^9.0.2", "next-auth": "4.24.5", "password": "Password"
+http://localhost:8080?email=a@x.test http://localhost:5173/@vite/client
+print("password: ", hidden, "!")
+    password: SecretStr
+    token: AccessToken
+    password = args.password
+PASSWORD_MIN_LENGTH=12
 if line == "-----BEGIN PRIVATE KEY-----": return
 /home/marguerites /srv/home/index
 """

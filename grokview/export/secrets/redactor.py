@@ -7,8 +7,9 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 from urllib.parse import quote
 
+from grokview.export.secrets.assignments import assigned_secrets
 from grokview.export.secrets.found import Found
-from grokview.export.secrets.passwords import assigned_secrets, placed_secrets
+from grokview.export.secrets.places import placed_secrets
 from grokview.export.secrets.tokens import catalogued_tokens, prefixed_tokens, private_keys
 
 _STEM = 24  # characters, by which a long secret is still known where it has been cut short
