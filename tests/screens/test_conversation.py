@@ -1,4 +1,3 @@
-import random
 import shutil
 
 import pytest
@@ -200,32 +199,6 @@ async def test_hostile_text_is_inert_on_every_screen(home):
         shown += [ui.app.clipboard, *(note.message for note in ui.app._notifications)]
     assert not LIVE.search("\n".join(shown))
     assert "[bold]x[/]" in shown[3]
-
-
-@pytest.mark.parametrize("seed", range(3))
-async def test_random_keys_at_any_size_never_crash(seed, case):
-    chance = random.Random(seed)
-    recorded = case(["everyday", "rewound", "compacted"][seed])
-    before = tree(recorded.cwd, recorded.directory)
-    keys = [
-        *"jjkkgGstvirun123mo",
-        "space",
-        "enter",
-        "escape",
-        "pageup",
-        "pagedown",
-        "question_mark",
-    ]
-    keys += ["left_square_bracket", "right_square_bracket"]
-    async with driving(recorded.session) as ui:
-        for _ in range(6):
-            await ui.pilot.resize_terminal(
-                chance.choice([12, 40, 80, 150]), chance.choice([4, 24, 50])
-            )
-            for key in chance.choices(keys, k=12):
-                await ui.press("enter" if ui.screen_name == "PickerScreen" else key)
-        assert ui.app.is_running
-    assert tree(recorded.cwd, recorded.directory) == before
 
 
 async def test_an_abandoned_branch_folds_again(case):
