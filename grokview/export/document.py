@@ -71,7 +71,8 @@ def exported(
         from grokview.export.redaction import masked_entry
 
         mask = redactor.masked
-        session = session._replace(title=mask(session.title), cwd=mask(session.cwd))
+        title = redactor.masked_heading(session.title)
+        session = session._replace(title=title, cwd=mask(session.cwd))
         warnings = [mask(warning) for warning in warnings]
         entries = (masked_entry(entry, redactor) for entry in entries)
 

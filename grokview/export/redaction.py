@@ -52,7 +52,7 @@ def masked_entry(entry: Entry, redactor: Redactor) -> Entry:
     return replace(
         entry,
         text=redactor.masked(safe_output(entry.text)),
-        label=redactor.masked(entry.label),
+        label=redactor.masked_heading(entry.label),
         tool=entry.tool and _MaskedCall.of(entry.tool, redactor),
     )
 
@@ -69,7 +69,7 @@ class _MaskedCall(ToolCall):
         values: dict[str, Any] = {each.name: getattr(call, each.name) for each in fields(ToolCall)}
         masked = cls(**values, original=call, redactor=redactor)
         masked.name = redactor.masked(call.name)
-        masked.title = redactor.masked(call.title)
+        masked.title = redactor.masked_heading(call.title)
         masked.arguments = {"command": redactor.masked(call.command)}
         masked.output = ""
         masked.diffs = [_masked_diff(diff, redactor) for diff in call.diffs]

@@ -162,6 +162,19 @@ def test_every_line_of_a_private_key_is_masked(masked, joint, end):
     assert text == joint.join(["-----BEGIN RSA PRIVATE KEY-----", *["[REDACTED-1]"] * 3, end])
 
 
+def test_the_end_of_a_private_key_is_masked_without_its_start(masked):
+    text = "$ tail key.pem\n{}\n{}\n-----END PRIVATE KEY-----"
+    expected = text.format("[REDACTED-1]", "[REDACTED-1]")
+    assert masked(text.format(made_up(64), made_up(8))) == expected
+
+
+def test_a_heading_that_was_cut_within_a_secret_keeps_none_of_it(store):
+    redactor = Redactor(store.rules_folder)
+    redactor.learn("PASSWORD=Tr0ub4dor-and-3")
+    assert redactor.masked_heading("Log in with Tr0ub4dor-a…") == "Log in with [REDACTED-1]…"
+    assert redactor.masked_heading("Log in with Tr0ub4dour") == "Log in with Tr0ub4dour"
+
+
 def test_the_home_directory_is_masked_in_each_spelling(masked):
     text = "/home/marguerite/a file:///home/marguerite %2Fhome%2Fmarguerite%2Fa marguerite@box"
     assert masked(text) == "~/a file://~ ~%2Fa [USER]@box"

@@ -59,7 +59,7 @@ def assigned_secrets(text: str) -> Iterator[Found]:
         start, value = _value_after(end, name, ahead.removesuffix(name))
         if value and is_secret(name, value):
             name_start = end.end("ending") - len(name)
-            lead = text[name_start:start].rpartition("\n")[2].lstrip()
+            lead = text[name_start:start].rpartition("\n")[2]
             whole_name = text[name_start : end.end()].lstrip("-")
             yield Found(f"value of {whole_name}", (value,), lead)
 

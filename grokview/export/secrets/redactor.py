@@ -10,7 +10,12 @@ from urllib.parse import quote
 from grokview.export.secrets.assignments import assigned_secrets
 from grokview.export.secrets.found import Found
 from grokview.export.secrets.places import placed_secrets
-from grokview.export.secrets.tokens import catalogued_tokens, prefixed_tokens, private_keys
+from grokview.export.secrets.tokens import (
+    catalogued_tokens,
+    ends_of_private_keys,
+    prefixed_tokens,
+    private_keys,
+)
 
 _STEM = 24  # characters, by which a long secret is still known where it has been cut short
 _SHORTEST_RARE = 6  # and with a digit or a sign, as is the next without
@@ -66,6 +71,7 @@ class Redactor:
     def _find(self, text: str) -> Iterator[Found]:
         """The surest rules come first, since the first to find a secret names it."""
         yield from private_keys(text)
+        yield from ends_of_private_keys(text)
         yield from prefixed_tokens(text)
         yield from catalogued_tokens(text, self._rules_folder)
         yield from assigned_secrets(text)
@@ -111,6 +117,18 @@ class Redactor:
                 swap = self._swaps[needle]
                 if swap.secret not in self.left_visible:
                     text = swap.pattern.sub(swap.replacement, text)
+        return text
+
+    def masked_heading(self, heading: str) -> str:
+        """Also mask the start of a secret at the heading's end, where it may have been cut off."""
+        text = self.masked(heading)
+        kept = text.rstrip("…`")
+        for secret in self._by_value.values():
+            start = kept.rfind(secret.value[:_SHORTEST_RARE])
+            is_cut = start >= 0 and secret.value.startswith(kept[start:])
+            is_wanted = not secret.is_home and secret not in self.left_visible
+            if is_cut and is_wanted and _is_rare(secret.value):
+                return kept[:start] + secret.mask + text[len(kept) :]
         return text
 
 

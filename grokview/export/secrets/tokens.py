@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import takewhile
 from pathlib import Path
 
 from kingfisher_sdk import Rules, Scanner
@@ -32,6 +33,8 @@ _PREFIXED = re.compile("|".join(_PREFIXES.values()), re.ASCII)
 _ESCAPE_AT_END = re.compile(r"(\\[nrt]|%[0-9A-F]{2})$")
 
 _KEY_HEADER = re.compile(r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----")
+_KEY_FOOTER = re.compile(r"-----END [A-Z0-9 ]{0,30}PRIVATE KEY-----")
+_WHOLE_KEY_LINE = re.compile(r"(?:\d+→)?([A-Za-z0-9+/=]{4,})")
 _KEY_LINE = re.compile(r"[A-Za-z0-9+/=]{20,}|[A-Za-z0-9+/=]{4,}(?=\W*(?:\d+\W+)?-----END)")
 LONGEST_KEY = 16_000  # in characters, as is the next
 _WIDEST_GAP = 120  # between its lines, where headers and line numbers stand
@@ -63,6 +66,17 @@ def private_keys(text: str) -> Iterator[Found]:
             reached = line.end()
         if lines:
             yield Found("private key", tuple(lines))
+
+
+def ends_of_private_keys(text: str) -> Iterator[Found]:
+    """Yield the keys whose start is missing, as it is after `tail`."""
+    for footer in _KEY_FOOTER.finditer(text):
+        ahead = text[max(0, footer.start() - LONGEST_KEY) : footer.start()]
+        matches = map(_WHOLE_KEY_LINE.fullmatch, reversed(ahead.splitlines()))
+        lines = [match[1] for match in takewhile(bool, matches) if match]
+        is_a_key = any(map(_KEY_LINE.fullmatch, lines))
+        if is_a_key and "-----BEGIN" not in ahead.rpartition("-----END")[2]:
+            yield Found("private key", tuple(sorted(lines, key=len, reverse=True)))
 
 
 def catalogued_tokens(text: str, rules_folder: Path) -> Iterator[Found]:
