@@ -10,6 +10,7 @@ BRIEF_REASONS: dict[Reason, str] = {
     "deleted_externally": "deleted since",
     "created_externally": "created since",
     "lossy_snapshot": "may not be UTF-8",
+    "too_large": "past the size limit",
     "no_snapshot": "earlier text unproven",
     "edited_between_prompts": "others changed it too",
     "outside_workspace": "outside the workspace",

@@ -5,6 +5,7 @@ import contextlib
 import threading
 import time
 from collections.abc import Callable, Coroutine, Iterator
+from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from typing import TypeVar
 
@@ -25,6 +26,10 @@ _IDLE_SECONDS = 0.0001  # two turns of the event loop take less when it has noth
 
 class JobCancelledError(Exception):
     """Raised inside a job, at its next report, once the user has cancelled it."""
+
+
+class _GiveWayError(Exception):
+    """Raised inside background work while the user waits for a job."""
 
 
 @dataclass(eq=False)
@@ -83,6 +88,26 @@ class Jobs:
     async def in_thread(self, label: str, work: Callable[[Progress], _T]) -> _T:
         with self.track(label) as job:
             return await asyncio.to_thread(work, job.report)
+
+    async def in_background(
+        self, work: Callable[[Progress], _T], thread: Executor | None = None
+    ) -> _T:
+        """Run work that nobody asked for. It stops for a slow job, and starts again afterwards."""
+        job = Job("")
+
+        def report(share: float) -> None:
+            job.report(share)
+            if self._slow():
+                raise _GiveWayError  # if it only waited, it might hold a lock that the job needs
+
+        try:
+            while True:
+                while self._slow():
+                    await asyncio.sleep(_PROGRESS_SECONDS)
+                with contextlib.suppress(_GiveWayError):
+                    return await asyncio.get_running_loop().run_in_executor(thread, work, report)
+        finally:
+            job.cancelled.set()  # stops its thread, if whoever waited has gone
 
 
 def start_worker(owner: DOMNode, work: Work, group: str, exclusive: bool = False) -> None:

@@ -115,7 +115,7 @@ class ScopeFollower:
         for prompt_index in (scope.last + 1, scope.first - 1):
             neighbour = one_prompt(prompt_index)
             if 0 <= prompt_index < prompt_count and self._reader.known(neighbour) is None:
-                changes = await self._reader.read(neighbour)
+                changes = await self._reader.read_ahead(neighbour)
                 if changes.files:
                     await self._screen.prepare(changes.files[0])
         await asyncio.sleep(_PAUSE_SECONDS)

@@ -52,7 +52,9 @@ class ChangesScreen(DiffScreen):
         super().__init__(context)
         self.conversation = spot.conversation or self.store.conversation_tail(spot.session)
         self._opening_spot = spot
-        self._reader = ChangesReader(spot.changes or self.store.changes(self.conversation))
+        self._reader = ChangesReader(
+            spot.changes or self.store.changes(self.conversation), self.jobs
+        )
         self.prompts = PromptList(self._reader.tallies)
         self.prompts.report_move = self._prompts_chosen
         self.prompts_pane = Pane(self.prompts, "Prompts", "prompts-pane", self._paint_range)

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, TypeVar
 from grokview.render.diffs.source import load_lexers
 from grokview.screens.base import AnyScreen
 from grokview.screens.conversation.view import ConversationView
-from grokview.screens.jobs import JobCancelledError
 from grokview.store.model.conversation import Conversation, Turn
 from grokview.store.model.diffs import Diffstat
 from grokview.store.model.errors import StoreError
+from grokview.store.model.progress import Progress
 
 if TYPE_CHECKING:
     from grokview.store.api import SessionChanges
@@ -36,7 +36,6 @@ class OutlineFacts:
         self._view = view
         self._wanted = asyncio.Event()
         self._is_stale = False
-        self._is_closed = False
         self._has_read = False
         self._quiet_at = 0.0
         self._rested_at = 0.0
@@ -56,18 +55,16 @@ class OutlineFacts:
         self._quiet_at = 0.0  # a thread that is held has the reader's lock
         return self._changes if self._has_read and not self._is_stale else None
 
-    def close(self) -> None:
-        self._is_closed = True
-
     async def keep_up(self) -> None:
         """Run until the screen closes. The prompts' numbers must be final."""
         self._is_stale = False
         self.moved()
         await self._read_stats()
         self._has_read = True
-        await self._in_thread(self._screen.context.navigator.load_changes_screen)
-        find_forks = partial(self._screen.store.forks_of, self._conversation, progress=self._pause)
-        self._view.outline.show_forks(await self._in_thread(find_forks) or [])
+        await self._in_thread(lambda _: self._screen.context.navigator.load_changes_screen())
+        find_forks = partial(self._screen.store.forks_of, self._conversation)
+        forks = await self._in_thread(lambda progress: find_forks(progress=progress))
+        self._view.outline.show_forks(forks or [])
         while True:
             await self._wanted.wait()
             self._wanted.clear()
@@ -83,7 +80,7 @@ class OutlineFacts:
         self._is_stale = False
         self._has_read = False
         began = time.monotonic()
-        await self._in_thread(lambda: self._changes.refresh())
+        await self._in_thread(lambda _: self._changes.refresh())
         self._has_read = True
         await self._read_stats()
         ended = time.monotonic()
@@ -109,25 +106,26 @@ class OutlineFacts:
         paths = {diff.path for call in calls for diff in call.diffs} - self._lexed_paths
         if paths:
             self._lexed_paths |= paths
-            await self._in_thread(partial(load_lexers, paths))
+            await self._in_thread(lambda _: load_lexers(paths))
 
-    def _stat(self, turn: Turn) -> Diffstat:
-        return self._changes.stat(turn.prompt_index or 0, self._pause)
+    def _stat(self, turn: Turn, progress: Progress) -> Diffstat:
+        return self._changes.stat(turn.prompt_index or 0, progress)
 
-    async def _in_thread(self, work: Callable[[], _T]) -> _T | None:
+    async def _in_thread(self, work: Callable[[Progress], _T]) -> _T | None:
         """Return None if it cannot be read. The changes screen says why."""
 
-        def when_quiet() -> _T:
-            self._pause(0)
-            return work()
+        def when_quiet(report: Progress) -> _T:
+            progress = partial(self._pause, report)
+            progress(0)
+            return work(progress)
 
-        with contextlib.suppress(StoreError, OSError, JobCancelledError):
-            return await asyncio.to_thread(when_quiet)
+        with contextlib.suppress(StoreError, OSError):
+            return await self._screen.jobs.in_background(when_quiet)
         return None
 
-    def _pause(self, _share: float) -> None:
-        """Hold the thread for as long as the user keeps moving, and end it with the screen."""
-        while time.monotonic() < self._quiet_at and not self._is_closed:
+    def _pause(self, report: Progress, share: float) -> None:
+        """Hold the thread for as long as the user keeps moving."""
+        report(share)
+        while time.monotonic() < self._quiet_at:
             time.sleep(_QUIET_SECONDS / 4)
-        if self._is_closed:
-            raise JobCancelledError
+            report(share)

@@ -158,7 +158,6 @@ class ConversationScreen(SessionScreen):
 
     def on_unmount(self) -> None:
         self._follower.close()
-        self._facts.close()
 
     def _start_following(self) -> None:
         start_worker(self, self._read_and_follow, "background")

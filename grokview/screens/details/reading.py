@@ -7,7 +7,7 @@ from typing import TypeVar
 from grokview.screens.jobs import Job
 from grokview.store.api import Store
 from grokview.store.model.details import Details, last_todos
-from grokview.store.model.diffs import Changes, Diffstat
+from grokview.store.model.diffs import Changes, Diffstat, stat_of
 from grokview.store.model.progress import Progress
 from grokview.store.model.session import Session
 
@@ -38,7 +38,9 @@ class DetailsReader:
 
         def read_changes(progress: Progress) -> tuple[Changes, Diffstat]:
             changes = self._store.changes(conversation).of_all(progress)
-            return changes, changes.stat  # which is too slow to work out while drawing
+            return changes, stat_of(
+                changes, progress
+            )  # which is too slow to work out while drawing
 
         self.changes, self.stat = await _in_background(read_changes)
         self._on_change()

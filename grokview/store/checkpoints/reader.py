@@ -5,11 +5,12 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-from grokview.store.checkpoints import blobs, layout, rows
+from grokview.store.checkpoints import blobs, layout, rows, stat_cache
 from grokview.store.checkpoints.marks import DamagedCheckpointsError, Mark, PathChange, PathState
 from grokview.store.checkpoints.reading import ReadOnlyDatabase
 from grokview.store.checkpoints.rows import MARK_COLUMNS, STATE_COLUMNS, BadRowError
 from grokview.store.disk.states import ABSENT, FileState
+from grokview.store.model.progress import Progress, unreported
 
 _MARKS = f"SELECT {MARK_COLUMNS} FROM marks CROSS JOIN roots ON roots.id = marks.root"
 _PACKS_KEPT = 16
@@ -62,7 +63,9 @@ class Checkpoints:
         with self._database.snapshot() as database:
             return {row[0]: str(row[1:]) for row in database.execute(query)}
 
-    def changes(self, earlier: Mark, later: Mark) -> list[PathChange]:
+    def changes(
+        self, earlier: Mark, later: Mark, progress: Progress = unreported
+    ) -> list[PathChange]:
         """Return the paths that differ between two whole marks of one root, in order."""
         if earlier.root != later.root:
             raise ValueError("The marks are of two workspaces.")
@@ -70,6 +73,7 @@ class Checkpoints:
         paths = [] if is_same_state else self._paths_written(earlier, later)
         changes = []
         for start in range(0, len(paths), _PATHS_AT_ONCE):
+            progress(start / len(paths))
             with self._at(earlier, later) as (before, after):
                 for path in paths[start : start + _PATHS_AT_ONCE]:
                     changes.append(PathChange(path, before.state(path), after.state(path)))
@@ -121,6 +125,19 @@ class Checkpoints:
                 tree[path] = state
         self._check_sum(sum(state.checksum for state in tree.values()), mark)
         return tree
+
+    def repositories(self, mark: Mark) -> set[str]:
+        """Return the folders of a mark's root that had a `.git` when they were last scanned.
+
+        Those that have gone since are among them. No checksum covers this, so it is only a hint.
+        """
+        with self._at(mark) as (moment,):
+            found = moment.database.execute(
+                """SELECT CAST(path AS BLOB) FROM folders
+                   WHERE root = ? AND instr(CAST(rules AS BLOB), ?) = 1""",
+                (moment.root_id, stat_cache.REPOSITORY),
+            )
+            return {os.fsdecode(path or b"").rstrip("/") for (path,) in found}
 
     def read(self, state: PathState) -> bytes:
         """Return the bytes of a file, or the target of a link."""

@@ -13,24 +13,32 @@ from grokview.store.files.tally import Tally, gap_between
 from grokview.store.files.trail import Change
 from grokview.store.model.diffs import FileDiff
 from grokview.store.model.evidence import Sighting
-from grokview.store.model.progress import Progress
+from grokview.store.model.progress import Progress, between, unreported
 from grokview.store.model.renames import with_renames
 
 _LONGEST_GAP = 12  # prompts; a change that may be any older is not put before one of them
 
 
-def others_before(history: PromptHistory, prompt_index: int) -> tuple[FileDiff, ...]:
+def others_before(
+    history: PromptHistory, prompt_index: int, progress: Progress = unreported
+) -> tuple[FileDiff, ...]:
     """Return what others changed after the prompt before this one, as far as that is known."""
     if prompt_index == 0:
         return ()
     tally = Tally(history, any_file)
-    previous = history.during(prompt_index - 1)
+    previous = history.during(prompt_index - 1, between(progress, 0, 0.3))
     if previous.marks and previous.marks.following:
-        tally.add(previous, "next_prompt", partial(_is_others_after_turn, previous))
+        tally.add(
+            previous,
+            "next_prompt",
+            partial(_is_others_after_turn, previous),
+            between(progress, 0.3, 1),
+        )
         return _diffs(tally)
     # Without checkpoints, a change shows only when the agent comes to the file again.
     period = history.during(prompt_index)
     for path in period.paths():
+        progress(0.3)
         if changes := period.chain(path).changes:
             _add_gap(history, prompt_index, path, changes[0], tally)
     return _diffs(tally)
@@ -43,7 +51,7 @@ def others_since(history: PromptHistory, progress: Progress) -> tuple[FileDiff, 
     if not count or history.witness.is_mid_turn or history.workspace.why_unusable():
         return ()
     tally = Tally(history, any_file)
-    last = history.during(count - 1)
+    last = history.during(count - 1, between(progress, 0, 0))
     if last.marks:
         paths = sorted({*last.paths(), *history.touched_since(last.marks, progress)})
         for done, path in enumerate(paths):

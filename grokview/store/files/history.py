@@ -97,9 +97,11 @@ class FileHistory:
         earlier = EarlierVersions(self._witness.before(START, False), self.git, time)
         return Surveyor(self.workspace, self.git, earlier, time).touched()
 
-    def joined(self, evidence: Evidence, until: float = math.inf) -> Joined:
+    def joined(
+        self, evidence: Evidence, until: float = math.inf, progress: Progress = unreported
+    ) -> Joined:
         """Return some turns' evidence with what checkpoints add, up to the time `until`."""
-        return Joined(evidence, self.workspace, self.record, until)
+        return Joined(evidence, self.workspace, self.record, until, progress)
 
     def since(self, moment: Moment, progress: Progress = unreported) -> "Period":
         """Return all that happened to files from a moment up to now."""
@@ -128,10 +130,17 @@ class Period:
         self._workspace = history.workspace
         self._witness = witness
         self._trails: dict[str, Trail | None] = {}
+        self._joined: Joined | None = None
 
-    @cached_property
+    @property
     def joined(self) -> Joined:
-        return self._history.joined(self.evidence)
+        return self._joined or self.join(unreported)
+
+    def join(self, progress: Progress) -> Joined:
+        """The same, for a caller that may want to cancel."""
+        if self._joined is None:
+            self._joined = self._history.joined(self.evidence, progress=progress)
+        return self._joined
 
     @property
     def paths(self) -> list[str]:

@@ -9,7 +9,7 @@ from grokview.store.files.prompt_history import PromptHistory, PromptPeriod, Rea
 from grokview.store.files.tally import Tally
 from grokview.store.files.trail import Change
 from grokview.store.model.diffs import Changes
-from grokview.store.model.progress import Progress, unreported
+from grokview.store.model.progress import Progress, between, unreported
 from grokview.store.model.renames import with_renames
 
 
@@ -31,10 +31,12 @@ def tally_of(
     end = max((witness.last_prompt_of_work(index) + 1 for index in prompts), default=first)
     tally = Tally(history, is_wanted)
     for index in range(first, end):
-        progress((index - first) / (end - first))
-        period = history.during(index)
+        done = index - first
+        of_prompt = between(progress, done / (end - first), (done + 1) / (end - first))
+        of_prompt(0)
+        period = history.during(index, between(of_prompt, 0, 0.3))
         reach = _reach(index, prompts) if with_others else "none"
-        tally.add(period, reach, partial(_counts, period, first, last))
+        tally.add(period, reach, partial(_counts, period, first, last), between(of_prompt, 0.3, 1))
         if index in prompts:
             tally.add_caveats(period)
     return tally

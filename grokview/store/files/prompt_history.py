@@ -10,7 +10,7 @@ import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Literal
 
 from grokview.store.checkpoints.marks import DamagedCheckpointsError, Mark
@@ -27,7 +27,7 @@ from grokview.store.files.unrecorded import Surveyor
 from grokview.store.files.versions import EarlierVersions
 from grokview.store.model.errors import StoreError
 from grokview.store.model.evidence import Clue, Edit
-from grokview.store.model.progress import Progress
+from grokview.store.model.progress import Progress, unreported
 from grokview.store.model.prompt_evidence import PromptEvidence, PromptWitness
 from grokview.store.model.reverts import Revert
 
@@ -44,7 +44,7 @@ class PromptHistory:
         self.witness = witness
         self._files = FileHistory(witness.witness)
         self.workspace = self._files.workspace
-        self.during = lru_cache(_CACHED_PROMPTS)(self._read)
+        self._periods: dict[int, PromptPeriod] = {}  # the one used last is last
 
     @cached_property
     def record(self) -> Record | None:
@@ -60,8 +60,14 @@ class PromptHistory:
         except StoreError:
             return []  # then they show as the user's edits, which they are too
 
-    def _read(self, prompt_index: int) -> "PromptPeriod":
-        return PromptPeriod(self, prompt_index, self.witness.during(prompt_index))
+    def during(self, prompt_index: int, progress: Progress = unreported) -> "PromptPeriod":
+        period = self._periods.pop(prompt_index, None)
+        if period is None:
+            period = PromptPeriod(self, prompt_index, self.witness.during(prompt_index), progress)
+        self._periods[prompt_index] = period
+        if len(self._periods) > _CACHED_PROMPTS:
+            del self._periods[next(iter(self._periods))]
+        return period
 
     def versions(self, prompt_index: int, time: float) -> EarlierVersions:
         """Return what the records before a prompt know of files, and git at a time."""
@@ -119,7 +125,9 @@ class _EarlierClues:
 class PromptPeriod:
     """The time from one prompt up to the next."""
 
-    def __init__(self, history: PromptHistory, prompt_index: int, found: PromptEvidence) -> None:
+    def __init__(
+        self, history: PromptHistory, prompt_index: int, found: PromptEvidence, progress: Progress
+    ) -> None:
         self.prompt_index = prompt_index
         self.subagent_ids = found.subagent_ids
         self._history = history
@@ -130,7 +138,7 @@ class PromptPeriod:
             min(found.turn_start, self.marks.start.time) if self.marks else found.turn_start
         )
         self.turn_end = self.marks.end.time if self.marks else found.turn_end
-        self._joined = self._join()
+        self._joined = self._join(progress)
         self.unseen_commands = self._joined.uncovered_commands  # no record has their effects
         self.unstored = self._joined.unstored  # what commands changed, and no checkpoint holds
 
@@ -143,12 +151,12 @@ class PromptPeriod:
             return marks_of(record, self._found.prompt_id, next_id)
         return None
 
-    def _join(self) -> Joined:
+    def _join(self, progress: Progress) -> Joined:
         history = self._history
         evidence = self._found.evidence
         following = self.marks.following if self.marks else None
         until = following.time if following else self._found.end
-        joined = Joined(evidence, history.workspace, history.record, until)
+        joined = Joined(evidence, history.workspace, history.record, until, progress)
         # Only an abandoned turn's commands are left out for having been taken back.
         steps = (step for path in joined.paths for step in joined.steps(path))
         taken_back = self._found.taken_back & {step.id for step in steps if step.abandoned_at}

@@ -2,15 +2,15 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
 
 from grokview.store.checkpoints.layout import database_file
-from grokview.store.checkpoints.marks import Mark
+from grokview.store.checkpoints.marks import Mark, PathState
 from grokview.store.checkpoints.reader import Checkpoints
 from grokview.store.disk.states import FileState
-from grokview.store.files.checkpointed.intervals import Row, read_stored
+from grokview.store.files.checkpointed.intervals import Row
 from grokview.store.files.checkpointed.record import Record
 from grokview.store.files.trail import Change
 from grokview.store.model.evidence import Sighting
@@ -26,20 +26,32 @@ class PromptMarks:
     start: Mark
     end: Mark  # the last one of the turn
     following: Mark | None  # that of the next prompt
+    # By position and name: what `changed_paths` has seen, which saves a query for each file.
+    _seen: dict[int | None, dict[str, PathState]] = field(default_factory=dict, compare=False)
 
     def changed_paths(self, marks: Sequence[Mark]) -> list[str]:
-        return [
-            f"{self.row.root}/{change.path}"
-            for earlier, later in pairwise(marks)
-            for change in self.row.store.changes(earlier, later)
-        ]
+        names = [name for pair in pairwise(marks) for name in self._compare(*pair)]
+        return [f"{self.row.root}/{name}" for name in names]
+
+    def _compare(self, earlier: Mark, later: Mark) -> list[str]:
+        """Return the names that differ, and note their states."""
+        changes = self.row.changes(earlier, later)
+        before = self._seen.setdefault(earlier.position, {})
+        after = self._seen.setdefault(later.position, {})
+        # Only what has content carries over: an absent path may become unknown with no change.
+        after.update({name: state for name, state in before.items() if state.hash})
+        for name, transition in changes.items():
+            before[name] = transition.before
+            after[name] = transition.after
+        return list(changes)
 
     def state(self, mark: Mark, path: str) -> FileState | None:
         """Return None for a file that was not stored."""
         name = path.removeprefix(f"{self.row.root}/")
         if name == path:
             return None
-        return read_stored(self.row.store, self.row.store.state(mark, name))
+        seen = self._seen.get(mark.position, {}).get(name)
+        return self.row.read(seen or self.row.store.state(mark, name))
 
     def was_absent(self, mark: Mark, path: str) -> bool:
         return self.row.store.state(mark, path.removeprefix(f"{self.row.root}/")).kind == "absent"

@@ -16,6 +16,7 @@ from grokview.store.files.trail import Change
 from grokview.store.model.diffs import FileDiff, Step
 from grokview.store.model.entries import Diff
 from grokview.store.model.evidence import Edit
+from grokview.store.model.progress import Progress, unreported
 
 _UNKNOWN = FileState(b"")  # stands for a file that existed
 _MOST_KEPT_BYTES = 32 << 20  # of the states between the steps
@@ -70,11 +71,19 @@ class Tally:
         self._command_times: list[float] = []
         self._kept_bytes = 0
 
-    def add(self, period: PromptPeriod, reach: Reach, counts: Callable[[Change], bool]) -> None:
+    def add(
+        self,
+        period: PromptPeriod,
+        reach: Reach,
+        counts: Callable[[Change], bool],
+        progress: Progress = unreported,
+    ) -> None:
         """Add the next prompt's time. `counts` tells the changes to show, by whomever."""
         self._hints.add(period.unseen_commands)
         self._command_times += sorted(command.time for command in period.unseen_commands)
-        for path in filter(self._is_wanted, period.paths(reach)):
+        paths = list(filter(self._is_wanted, period.paths(reach)))
+        for done, path in enumerate(paths):
+            progress(done / len(paths))
             chain = period.chain(path, reach)
             for change in chain.changes:
                 file = self._file(path)

@@ -40,6 +40,7 @@ Reason = Literal[
     "other_end_of_rename",
     "uncertain_author",
     "only_copy",
+    "too_large",
 ]
 
 # A file that has several of these gets the first.
@@ -50,6 +51,7 @@ REASONS: dict[Reason, str] = {
     "deleted_externally": "it was deleted after grok's last edit",
     "created_externally": "it was created after grok's last edit",
     "lossy_snapshot": "it may not have been UTF-8, so grok's snapshot of it cannot be trusted",
+    "too_large": "it was past the size limit of checkpoints, so one version of it is not known",
     "no_snapshot": "grok's records do not prove what it held before an edit",
     "edited_between_prompts": "it also changed in a way that grok's edits do not explain",
     "outside_workspace": "it lies outside the workspace",

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from grokview.store.disk.states import FileState
 from grokview.store.model.diffing import Hunk, hunks
 from grokview.store.model.entries import Diff
+from grokview.store.model.progress import Progress, unreported
 
 Status = Literal["added", "deleted", "modified", "renamed"]
 
@@ -97,6 +98,15 @@ class Changes:
 
     @property
     def stat(self) -> Diffstat:
-        added = sum(file.added for file in self.files)
-        removed = sum(file.removed for file in self.files)
-        return Diffstat(len(self.files), added, removed)
+        return stat_of(self)
+
+
+def stat_of(changes: Changes, progress: Progress = unreported) -> Diffstat:
+    """Count the lines, which the first time takes a diff of every file."""
+    added = 0
+    removed = 0
+    for done, file in enumerate(changes.files):
+        progress(done / len(changes.files))
+        added += file.added
+        removed += file.removed
+    return Diffstat(len(changes.files), added, removed)

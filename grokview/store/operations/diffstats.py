@@ -13,7 +13,7 @@ from grokview.store.catalog.evidence_versions import Families
 from grokview.store.disk.places import Places
 from grokview.store.disk.posix import lower_priority
 from grokview.store.disk.programs import own_command
-from grokview.store.model.diffs import Diffstat
+from grokview.store.model.diffs import Diffstat, stat_of
 from grokview.store.model.errors import StoreError
 from grokview.store.model.progress import Progress, unreported
 from grokview.store.model.session import Session
@@ -122,7 +122,7 @@ def _diffstat(places: Places, sources: Sources, session: Session, is_hurried: bo
     states = (state for file in changes.files for state in (file.before, file.after))
     if is_hurried and sum(len(state.data or b"") for state in states) > _QUICK_BYTES:
         raise _TooSlowError
-    return changes.stat
+    return stat_of(changes, _impatient() if is_hurried else unreported)
 
 
 def _impatient() -> Progress:

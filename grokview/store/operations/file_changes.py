@@ -20,7 +20,7 @@ def plan_change(trail: Trail, period: Period, workspace: Workspace) -> FileChang
     if trail.now is None or (trail.now.is_link and not trail.is_checkpointed):
         return FileChange(trail.name, "not_a_regular_file", trail.path, {"keep": ABSENT})
 
-    reasons = _reasons(trail)
+    reasons = _reasons(trail, period)
     earliest = trail.earliest
     merged = trail.without_agent
     doubt = next((change.doubt for change in trail.changes if change.doubt), "")
@@ -72,7 +72,7 @@ def plan_change(trail: Trail, period: Period, workspace: Workspace) -> FileChang
     )
 
 
-def _reasons(trail: Trail) -> set[Reason]:
+def _reasons(trail: Trail, period: Period) -> set[Reason]:
     reasons: set[Reason] = {"lossy_snapshot"} if trail.is_lossy else set()
     for change in trail.changes:
         if change.author == "unknown":
@@ -80,7 +80,8 @@ def _reasons(trail: Trail) -> set[Reason]:
         elif change.doubt:
             reasons.add("uncertain_author")
         elif not change.is_proven:
-            reasons.add("no_snapshot")
+            is_too_large = period.joined.was_too_large(trail.path, change.edit_id)
+            reasons.add("too_large" if is_too_large else "no_snapshot")
     return reasons
 
 

@@ -12,10 +12,10 @@ from grokview.store.files.between_prompts import others_before, others_since
 from grokview.store.files.prompt_diffs import changes_of, tally_of
 from grokview.store.files.prompt_history import PromptHistory
 from grokview.store.model.conversation import Conversation
-from grokview.store.model.diffs import Changes, Diffstat, FileDiff
+from grokview.store.model.diffs import Changes, Diffstat, FileDiff, stat_of
 from grokview.store.model.errors import StoreError, UsageError, describe
 from grokview.store.model.path_filter import PathFilter
-from grokview.store.model.progress import Progress, finish, unreported
+from grokview.store.model.progress import Progress, between, finish, unreported
 from grokview.store.model.session import Session
 from grokview.store.operations.interruption import journal_of
 from grokview.store.sources.registry import Sources
@@ -101,11 +101,11 @@ class SessionChanges:
     def of_all(self, progress: Progress = unreported, paths: Iterable[StrPath] = ()) -> Changes:
         return self.of_prompts(0, None, progress, paths)
 
-    def before(self, prompt_index: int) -> tuple[FileDiff, ...]:
+    def before(self, prompt_index: int, progress: Progress = unreported) -> tuple[FileDiff, ...]:
         """Return what others are known to have changed between a prompt and the one before it."""
         with self._reading():
             self._require(prompt_index)
-            return others_before(self.history(), prompt_index)
+            return others_before(self.history(), prompt_index, progress)
 
     def since(self, progress: Progress = unreported) -> tuple[FileDiff, ...]:
         """Return what others are known to have changed since the last prompt's turn ended."""
@@ -119,10 +119,12 @@ class SessionChanges:
                 # Taken first, so that a change during the reading shows as a change.
                 history = self.history()
                 version = history.witness.version(prompt_index)
+                reading = between(progress, 0, 0.8)
                 tally = tally_of(
-                    history, prompt_index, prompt_index, progress=progress, with_others=False
+                    history, prompt_index, prompt_index, progress=reading, with_others=False
                 )
-                self._stats[prompt_index] = _KnownStat(version, changes_of(history, tally).stat)
+                stat = stat_of(changes_of(history, tally), between(progress, 0.8, 1))
+                self._stats[prompt_index] = _KnownStat(version, stat)
             return self._stats[prompt_index].stat
 
     def known_stat(self, prompt_index: int) -> Diffstat | None:

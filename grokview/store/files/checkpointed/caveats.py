@@ -7,7 +7,9 @@ from collections.abc import Mapping
 
 from grokview.store.checkpoints.marks import DamagedCheckpointsError, PathState
 from grokview.store.files.checkpointed.checkpoint import Checkpoint
+from grokview.store.files.checkpointed.intervals import Row
 from grokview.store.files.checkpointed.joined import Joined
+from grokview.store.files.checkpointed.steps import Step
 from grokview.store.files.git import GitError, Repository
 from grokview.store.model.phrases import prompt_numbers, some_of
 
@@ -77,14 +79,41 @@ def unseen_warnings(joined: Joined, start: Checkpoint | None) -> list[str]:
 
 
 def repository_warnings(joined: Joined) -> list[str]:
-    """Name the repositories that commands made or moved. Their files go back, but not `.git`."""
+    """Name the repositories that commands made, moved or removed. Only their files go back."""
+    base = joined.workspace.directory
+    sentences = []
+    if made := [os.path.relpath(path, base) for path in _new_git_folders(joined)]:
+        sentences.append(
+            f"Commands made or moved repositories, and git's own files stay: {some_of(made)}."
+        )
+    if lost := [os.path.relpath(path, base) for path in _lost_git_folders(joined)]:
+        sentences.append(
+            "The files of a repository that has gone come back without its history, "
+            f"since checkpoints hold no `.git`: {some_of(lost)}."
+        )
+    return [" ".join(sentences)] if sentences else []
+
+
+def _new_git_folders(joined: Joined) -> list[str]:
     made = (step.path for step in joined.directories if not step.transition.before.is_directory)
     paths = (f"{path}/.git" for path in dict.fromkeys(made))
-    base = joined.workspace.directory
-    names = [os.path.relpath(path, base) for path in paths if os.path.lexists(path)]
-    if not names:
-        return []
-    return [f"Commands made or moved repositories, and git's own files stay: {some_of(names)}."]
+    return [path for path in paths if os.path.lexists(path)]
+
+
+def _lost_git_folders(joined: Joined) -> list[str]:
+    first_steps: dict[str, Step] = {}
+    for step in joined.directories:
+        first_steps.setdefault(step.path, step)
+    repositories: dict[Row, set[str]] = {}
+    lost = []
+    with contextlib.suppress(DamagedCheckpointsError):  # the other warnings tell of the damage
+        for path, step in first_steps.items():
+            row = step.interval.row
+            if row not in repositories:
+                repositories[row] = row.store.repositories(step.interval.earlier)
+            if step.transition.before.kind == "directory" and step.name in repositories[row]:
+                lost.append(f"{path}/.git")
+    return [path for path in lost if not os.path.lexists(path)]
 
 
 def git_warnings(joined: Joined, git: Repository | None, time: float) -> list[str]:

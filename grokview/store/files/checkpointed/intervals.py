@@ -4,7 +4,7 @@ import math
 import os
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -13,9 +13,12 @@ from grokview.store.checkpoints.reader import Checkpoints
 from grokview.store.disk.states import ABSENT, FileState, read_in_place
 from grokview.store.files.checkpointed.on_disk import state_on_disk
 from grokview.store.files.disk_times import DiskTimes
+from grokview.store.model.progress import Progress, unreported
 
 # Given a time, it lists the real paths that may have changed since, and that git does not ignore.
 Touched = Callable[[float], Iterable[str]]
+
+_KEPT_STATES = 4  # a file's states are asked for several times in a row
 
 
 class Transition(NamedTuple):
@@ -38,6 +41,8 @@ class Row:
         self.marks = marks
         self.root = root
         self.touched = touched
+        self.read = lru_cache(_KEPT_STATES)(partial(read_stored, store))
+        self._changes: dict[tuple[int | None, ...], dict[str, Transition]] = {}
         whole = [mark for mark in marks if mark.is_whole]
         ends: list[Mark | None] = [*whole[1:]]
         if whole and whole[0].root == root:
@@ -48,6 +53,17 @@ class Row:
         # Hooks that waited for each other may have begun in another order.
         self._times = list(accumulate((interval.start for interval in self.intervals), max))
         self._mark_numbers = [mark.number for mark in marks]
+
+    def changes(
+        self, earlier: Mark, later: Mark, progress: Progress = unreported
+    ) -> dict[str, Transition]:
+        """Return the paths that differ at two whole marks, by their names below the root."""
+        # A turn's marks often have the same states as those around its one command.
+        key = (earlier.position, earlier.tree_checksum, later.position, later.tree_checksum)
+        if key not in self._changes:
+            found = self.store.changes(earlier, later, progress)
+            self._changes[key] = {name: Transition(before, after) for name, before, after in found}
+        return self._changes[key]
 
     def after(self, mark: Mark) -> Iterable[Mark]:
         """Yield the marks that follow one."""
@@ -91,8 +107,13 @@ class Interval:
         """The paths that differ at the two ends, by their names below the root."""
         if self.later is None:
             return self._changes_on_disk()
-        changes = self.row.store.changes(self.earlier, self.later)
-        return {change.path: Transition(change.before, change.after) for change in changes}
+        return self.row.changes(self.earlier, self.later)
+
+    def read_changes(self, progress: Progress) -> dict[str, Transition]:
+        """The same, for a caller that may want to cancel."""
+        if self.later is None:
+            return self.changes
+        return self.row.changes(self.earlier, self.later, progress)
 
     def transition(self, name: str) -> Transition:
         """Return one path's two states, whether or not they differ."""
@@ -109,11 +130,11 @@ class Interval:
         return f"checkpoint@{self.start:.6f}/{name}"
 
     def read_before(self, transition: Transition) -> FileState | None:
-        return read_stored(self.row.store, transition.before)
+        return self.row.read(transition.before)
 
     def read_after(self, name: str, transition: Transition) -> FileState | None:
         if self.later or transition.after.kind not in ("file", "link"):
-            return read_stored(self.row.store, transition.after)
+            return self.row.read(transition.after)
         try:
             return read_in_place(self.path_of(name))
         except OSError:

@@ -16,6 +16,7 @@ from grokview.store.files.checkpointed.on_disk import LARGEST_READ
 from grokview.store.files.checkpointed.record import Record
 from grokview.store.files.checkpointed.steps import Step, still_standing
 from grokview.store.model.evidence import Clue, Command, Edit, Evidence, Sighting
+from grokview.store.model.progress import Progress, between, unreported
 from grokview.store.model.workspace import Workspace
 
 _RESPELLED = "a command changed only the spelling of its name, which cannot be taken back here"
@@ -30,6 +31,7 @@ class Joined:
         workspace: Workspace,
         record: Record | None,
         until: float = math.inf,
+        progress: Progress = unreported,
     ) -> None:
         self.evidence = evidence
         self.workspace = workspace
@@ -40,7 +42,7 @@ class Joined:
             return
         try:
             self.coverage = Coverage(record, evidence.turns, until)
-            self._add_commands(self.coverage)
+            self._add_commands(self.coverage, progress)
             self._doubt_respellings()
             self._move_logged_edits(self.coverage)
         except DamagedCheckpointsError as error:
@@ -57,9 +59,13 @@ class Joined:
         self._unplaced: dict[str, list[Clue]] = self.evidence.clues
         self._ids: dict[str, set[str]] = defaultdict(set)
 
-    def _add_commands(self, coverage: Coverage) -> None:
-        for interval in sorted(coverage.claims, key=lambda interval: interval.start):
-            for name, transition in interval.changes.items():
+    def _add_commands(self, coverage: Coverage, progress: Progress) -> None:
+        intervals = sorted(coverage.claims, key=lambda interval: interval.start)
+        for done, interval in enumerate(intervals):
+            share = (done + 1) / len(intervals)
+            changes = interval.read_changes(between(progress, done / len(intervals), share))
+            for name, transition in changes.items():
+                progress(share)
                 path = interval.path_of(name)
                 verdict = coverage.verdict(interval, transition)
                 if verdict is None:
@@ -140,6 +146,11 @@ class Joined:
     def is_checkpointed(self, path: str) -> bool:
         """Whether checkpoints hold the file, so that its mode and its being a link are known."""
         return path in self._steps
+
+    def was_too_large(self, path: str, edit_id: str) -> bool:
+        """Whether a file was past the size limit before or after a command's edit."""
+        steps = (step for step in self.steps(path) if step.id == edit_id)
+        return any(state.reason == "too_large" for step in steps for state in step.transition)
 
     def has_clues(self, path: str) -> bool:
         return path in self._steps or path in self._unplaced

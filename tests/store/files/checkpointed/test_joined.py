@@ -4,11 +4,15 @@ import contextlib
 import json
 import sqlite3
 import time
+from concurrent.futures import CancelledError
+from functools import partial
+from pathlib import Path
 
 import pytest
 
 from grokview.store import Call, UsageError
 from grokview.store.checkpoints import layout
+from grokview.store.disk.config import config_path
 from grokview.store.model.clock import rfc3339
 from tests import support
 from tests.hooked import Hooked
@@ -149,6 +153,43 @@ async def test_a_repository_that_was_moved_or_deleted_is_named(hooked, store):
     gone, moved = store.plan_rewind(session, 0).warnings
     assert "was a git repository" in gone
     assert "e/.git" in moved
+
+
+async def test_a_nested_repository_comes_back_without_its_history(hooked, store):
+    hooked.run("git init -q d; mkdir plain; touch plain/file")
+    plan = store.plan_rewind(await hooked.play("rm -rf d plain"), 0)
+    assert reasons(plan) == {"d/c": None, "plain/file": None}
+    [warning] = plan.warnings
+    assert warning.endswith("checkpoints hold no `.git`: d/.git.")
+
+
+async def test_a_file_that_grew_past_the_size_limit_says_so(hooked, store, workspace):
+    config = Path(config_path())
+    config.parent.mkdir(parents=True, exist_ok=True)
+    config.write_text("[checkpoints]\nmax_file_mb = 0.001\n")
+    plan = store.plan_rewind(await hooked.play("seq 9999 >> a"), 0)
+    assert reasons(plan) == {"a": "too_large"}
+    assert plan.choices() == {"a": "keep"}
+    store.rewind(plan, plan.choices("overwrite"))
+    assert (workspace / "a").read_text() == "a\n"
+
+
+async def test_the_reading_of_one_prompt_can_be_cancelled_anywhere(hooked, store):
+    session = await hooked.play("for n in 1 2 3 4 5; do echo $n > $n; done")
+    shares = []
+    whole = store.changes(session).stat(0, shares.append)
+    assert shares == sorted(shares)
+    assert len(set(shares)) > 2 * whole.files  # as each is traced, and as it is counted
+
+    def cancel_at(last, share):
+        if share >= last:
+            raise CancelledError
+
+    changes = store.changes(session)
+    for last in shares[::4]:
+        with pytest.raises(CancelledError):
+            changes.stat(0, partial(cancel_at, last))
+    assert changes.stat(0) == whole == (5, 5, 0)
 
 
 async def test_a_file_cannot_come_back_while_something_stays_in_its_way(hooked, store, workspace):
