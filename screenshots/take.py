@@ -43,23 +43,24 @@ def save(ui, name):
 
 async def take(store, home):
     live = asyncio.create_task(stream_live_session(store, home / "shop"))
-    async with driving(size=(120, 19), store=store) as ui:
-        await ui.sees("● Find the race", "1 prompt")
+    async with driving(size=(140, 22), store=store) as ui:
+        await ui.sees("● Find the race", "needs you")
         await perform(ui, Action.SCOPE)
-        await perform(ui, Action.DOWN)
-        await ui.sees("Draft the release post", "The docs are built", "14 prompts")
-        await asyncio.sleep(1)
+        await ui.sees("orders-api")
+        await perform(ui, Action.DOWN, times=2)
+        await ui.sees("The docs are built", "14 prompts")
+        await asyncio.sleep(2)
         save(ui, "picker")
         live.cancel()
         await asyncio.wait([live])
         await ui.pilot.resize_terminal(120, 38)
         await perform(ui, Action.OPEN)
-        await perform(ui, Action.PREVIOUS_PROMPT, times=4)
-        await perform(ui, Action.UP)
-        await perform(ui, Action.DOWN, times=13)
-        await ui.sees("abandoned branch", "compacted", "#3 you")
+        await ui.sees("#3 Clamp", "4 files")
+        await perform(ui, Action.PREVIOUS_PROMPT, times=3)
+        await asyncio.sleep(2)
         save(ui, "timeline")
-        await ui.pilot.resize_terminal(120, 19)
+        await ui.pilot.resize_terminal(120, 24)
+        await perform(ui, Action.NEXT_PROMPT)
         await perform(ui, Action.REWIND)
         await ui.sees("Conflicts (2)")
         await perform(ui, Action.DOWN)
@@ -81,6 +82,7 @@ async def take_changes(store):
 with tempfile.TemporaryDirectory() as folder:
     demo_home = Path(folder).resolve()
     os.environ["HOME"] = str(demo_home)
+    os.environ["COLORTERM"] = "truecolor"
     demo = write_demo(demo_home)
     asyncio.run(take_changes(demo))
     asyncio.run(take(demo, demo_home))

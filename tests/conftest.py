@@ -45,17 +45,6 @@ def in_new_york(monkeypatch):
     time.tzset()
 
 
-@pytest.fixture(autouse=True)
-def _no_waiting_for_the_disk(request, monkeypatch):
-    """Only a power cut could tell the difference, and syncing is much of the tests' time."""
-    if not request.node.get_closest_marker("interop"):
-
-        def fsync(descriptor):
-            os.fstat(descriptor)
-
-        monkeypatch.setattr(os, "fsync", fsync)
-
-
 @pytest.fixture
 def store():
     return Store()
