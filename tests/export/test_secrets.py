@@ -85,10 +85,14 @@ PASSWORDS = [
     ('get(url, auth=("bob", "{}"))', "tiger"),
     ("**Password:** {}", "hunter2"),
     ("machine x.test\n  login bob\n  password {}\n", "tiger"),
+    ("machine x.test\n10→login bob\npassword {} machine y.test", "tiger"),
+    ('user.set_password("{}")', "tiger"),
+    ("Log in with password {}.", "hunter2"),
     ("db:5432:shop:bob:{}", "tiger"),
     ("Server=db;Password={};Database=x", "Tiger"),
     ("smtp://bob@x.test:{}@${{HOST}}", "ab/cd+ef"),
     ("root:{}@tcp(db:3306)/shop", "tiger"),
+    ("mysql -p'{}' shop", "tiger"),
     ("docker login -u bob -p {}", "tiger"),
     ("deploy --password '{}' now", "two words"),
 ]
@@ -116,6 +120,7 @@ postgres://{user}:{password}@host https://x.test:8080/a@b git@x.test:a/b.git
 def connect(user='', passwd='', host=''): return {Token: "#d8dee9"}
 PASS: test_login.py::test_2
 PASS: 120
+the default password is
 PWD=/tmp
 "jsonwebtoken": "^9.0.2", "next-auth": "4.24.5", "password": "Password"
 http://localhost:8080?email=a@x.test http://localhost:5173/@vite/client

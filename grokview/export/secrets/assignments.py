@@ -4,7 +4,14 @@ import re
 from collections.abc import Iterator
 
 from grokview.export.secrets.found import Found
-from grokview.export.secrets.names import ENDING, VARIANT, has_digit, is_secret, names_a_secret
+from grokview.export.secrets.names import (
+    ENDING,
+    VARIANT,
+    has_digit,
+    is_secret,
+    may_hold_a_secret,
+    names_a_secret,
+)
 
 _NAME_END = re.compile(rf"(?P<ending>{ENDING}){VARIANT}(?![\w-])", re.IGNORECASE)
 _NAME_AT_END = re.compile(r"[\w-]*$")
@@ -31,7 +38,7 @@ _LITERALS = [
     r">(?P<value>[^<\n]{1,4000})(?=</[\w:-]*" + ENDING + ">)",
 ]
 _LITERAL_PATTERNS = [re.compile(pattern, re.IGNORECASE | re.MULTILINE) for pattern in _LITERALS]
-_BARE = re.compile(_SIGN + r"""(?P<value>[^\s"'`](?:[^\s"'`]|'(?=\w)){0,4000})""", re.IGNORECASE)
+_BARE = re.compile(_SIGN + r"""(?P<value>[^\s"'`]{1,4000}(?:'\w[^\s"'`]{0,99})?)""", re.IGNORECASE)
 # What may come before a name, and what then follows it.
 _AFTER_A_LEAD = [
     (
@@ -56,6 +63,8 @@ def assigned_secrets(text: str) -> Iterator[Found]:
     for end in _NAME_END.finditer(text):
         ahead = text[max(0, end.start() - _LONGEST_NAME) : end.end("ending")]
         name = _NAME_AT_END.findall(ahead)[0]
+        if not may_hold_a_secret(name):
+            continue
         start, value = _value_after(end, name, ahead.removesuffix(name))
         if value and is_secret(name, value):
             name_start = end.end("ending") - len(name)

@@ -3,13 +3,13 @@
 import re
 
 # How such a name can end. It is a quick first sieve, for patterns that ignore case.
-ENDING = r"(?:pass(?:word|wd|phrase)?|pwd?|secret|token|key(?:_base)?|auth)"
+ENDING = r"(?:pass(?:word|wd|phrase|code)?|pwd?|secret|token|key(?:_base)?|auth)"
 # What may follow that, as in PASSWORD2 or API_KEY_PROD.
 VARIANT = r"(?:_?\d{1,2}|[_-](?:prod(?:uction)?|dev|staging|test|live|local|old|new|b(?:ase)?64))?"
 
 # Names are matched in lower case, with `_` between their words.
 _PASSWORD_NAME = re.compile(
-    r"(pass(word|wd|phrase)|(^|_|db|pg|sql|smtp|admin|root|store|require)(pass|pwd)|_pw)$"
+    r"(pass(word|wd|phrase|code)|(^|_|db|pg|sql|smtp|admin|root|store|require)(pass|pwd)|_pw)$"
 )
 _SECRET_NAME = re.compile(
     r"(secret|token|_auth|(api|secret|access|private|signing|encryption|master|account|auth|app"
@@ -45,6 +45,11 @@ def names_a_secret(value: str) -> bool:
 
 def has_digit(value: str) -> bool:
     return any(map(str.isdigit, value))
+
+
+def may_hold_a_secret(name: str) -> bool:
+    words = _words(name)
+    return bool(_PASSWORD_NAME.search(words) or _SECRET_NAME.search(words) or "_key" in words)
 
 
 def is_secret(name: str, value: str) -> bool:
