@@ -37,7 +37,7 @@ def _prune(home: str, config_file: str | None) -> None:
     is_due = _is_pruning_due(home)
     if is_due:
         _note_pruning(home)
-    prune(home, read_config(config_file).checkpoints, repairs=is_due)
+    prune(home, read_config(config_file).pruning_limits, repairs=is_due)
 
 
 def _pruning_stamp(home: str) -> str:
@@ -62,7 +62,7 @@ def _is_over_size(home: str, config_file: str | None) -> bool:
     from grokview.store.checkpoints.survey import MB
     from grokview.store.disk.config import read_config
 
-    return layout.total_bytes(home) > read_config(config_file).checkpoints.max_total_mb * MB
+    return layout.total_bytes(home) > read_config(config_file).pruning_limits.max_total_mb * MB
 
 
 def _start_in_background(home: str, root: str, config_file: str | None) -> None:

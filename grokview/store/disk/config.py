@@ -27,6 +27,13 @@ class Config(NamedTuple):
     keys: dict[str, object] = {}  # noqa: RUF012  (never changed; screens/rebinding.py checks it)
     warning: str = ""
 
+    @property
+    def pruning_limits(self) -> CheckpointSettings:
+        """A mistake may hide a longer limit than the default, so nothing is pruned meanwhile."""
+        if not self.warning:
+            return self.checkpoints
+        return self.checkpoints._replace(max_age_days=_LARGEST_NUMBER, max_total_mb=_LARGEST_NUMBER)
+
 
 _Table = TypeVar("_Table", Config, CheckpointSettings)
 

@@ -29,4 +29,4 @@ def read_status(home: Path) -> CheckpointStatus:
 
 def prune_checkpoints(home: Path) -> int:
     """Delete what is beyond the limits, and return the bytes that were freed."""
-    return prune(home, read_config().checkpoints)
+    return prune(home, read_config().pruning_limits)

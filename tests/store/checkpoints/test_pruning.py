@@ -61,6 +61,13 @@ def test_a_new_session_prunes(watched):
     assert len(watched.reader.marks()) == 1
 
 
+def test_a_mistyped_limit_prunes_nothing(watched):
+    take_versions(watched, [50, 1])
+    watched.set_limits(max_age_dyas=365)
+    upkeep.run_hook(str(watched.home), watched.payload("session_start"), None)
+    assert len(watched.reader.marks()) == 2
+
+
 def test_an_open_session_has_pruning_done_aside_when_it_is_due(watched, monkeypatch):
     started = []
     monkeypatch.setattr(upkeep, "_start_in_background", lambda *given: started.append(given))
