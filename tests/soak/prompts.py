@@ -106,7 +106,8 @@ class _Prompt:
     def _script(self) -> Script:
         turn = self._turn
         turn.model_saw = history_lines(self._world.scripts.model_input)[:-1]
-        actor = Actor(self._world, turn, f"{turn.tag}, {self._ending.value}")
+        label = f"{turn.tag}, {self._ending.value}"
+        actor = Actor(self._world, turn, label, is_killed=self._ending is Ending.KILLED)
         yield from random_moves(actor, 1, MOST_MOVES)
         if self._set_move:
             yield from self._set_move(actor)

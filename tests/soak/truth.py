@@ -105,7 +105,7 @@ class Change:
     after: bytes | None
     mode_before: int | None
     mode_after: int | None
-    may_be_unproven: bool  # its command had no end, so a conflict is no fault
+    may_be_unproven: bool  # its command or its turn had no end, so a conflict is no fault
 
     @property
     def added(self) -> set[str]:

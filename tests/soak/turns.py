@@ -62,6 +62,7 @@ class Actor:
     turn: Turn
     label: str
     may_spawn: bool = True
+    is_killed: bool = False  # grok's log lags, so it may never say that an edit was made
 
     def subagent(self, kind: str) -> "Actor":
         return replace(self, label=f"{self.label}, {kind}", may_spawn=False)
@@ -109,7 +110,8 @@ def _edit_file(actor: Actor) -> Script:
         yield [think("Hmm."), edit.call]
     else:
         yield [edit.call]
-    actor.turn.edits += world.truth.observe(Author.GROK, f"{actor.label}: {edit.name}")
+    how = f"{actor.label}: {edit.name}"
+    actor.turn.edits += world.truth.observe(Author.GROK, how, may_be_unproven=actor.is_killed)
 
 
 def _let_user_edit(actor: Actor) -> Script:
