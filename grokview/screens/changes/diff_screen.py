@@ -30,6 +30,7 @@ from grokview.widgets.pane import Pane, Panes
 from grokview.widgets.rows import RowList
 
 _QUICK_BYTES = 1 << 19  # the diff of a larger file is prepared in a thread before it is drawn
+_QUICK_LINES = 2000  # and so is one with more changed lines
 _TITLE_MARGIN = 34  # cells of the diff's top edge that its file's name leaves free
 
 _COLOURED_KINDS: set[str] = set()  # of file: those whose lexer is loaded
@@ -288,7 +289,8 @@ class DiffScreen(SessionScreen):
 
 
 def _is_quick(file: FileDiff) -> bool:
-    return len(file.before.data or b"") + len(file.after.data or b"") <= _QUICK_BYTES
+    size = len(file.before.data or b"") + len(file.after.data or b"")
+    return size <= _QUICK_BYTES and file.added + file.removed <= _QUICK_LINES
 
 
 def _kind(file: FileDiff) -> str:

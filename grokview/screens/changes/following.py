@@ -102,8 +102,11 @@ class ScopeFollower:
 
     async def _read_and_look_around(self, scope: Scope) -> None:
         """Show a scope. Then read its neighbours ahead, and count the rows that are on screen."""
-        if self._reader.known(scope) is None and not await self._read(scope):
-            return
+        if self._reader.known(scope) is None:
+            if self.shown not in (None, scope):
+                await self._screen.painted()  # the cursor's move, which reading would hold up
+            if not await self._read(scope):
+                return
         await self._screen.painted()
         with contextlib.suppress(StoreError):  # it is told when that row is chosen
             await self._look_around(scope)

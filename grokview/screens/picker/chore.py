@@ -7,8 +7,8 @@ import time
 from grokview.screens.base import AnyScreen
 from grokview.screens.jobs import Work
 
-_REST_PER_BUSY_SECOND = 600  # so that repeating one uses a sixth of a percent of a core
-_MOST_INTERVALS_OF_REST = 6
+_REST_PER_BUSY_SECOND = 1000  # so that repeating one uses a tenth of a percent of a core
+_MOST_INTERVALS_OF_REST = 10
 
 
 class Chore:
