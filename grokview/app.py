@@ -104,7 +104,7 @@ class GrokView(OrderlyApp["Launch"]):
     def on_mount(self) -> None:
         self.theme_changed_signal.subscribe(self, self._remember_theme)
         self.call_after_refresh(_resume_collecting)
-        self.call_after_refresh(self._start_bell)
+        self._start_bell()  # at once: it takes the needs of its first look for old ones
         self._show_unread_warning()
         if self._session is None:
             self._open_picker(None)

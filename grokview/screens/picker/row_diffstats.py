@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from grokview.store.model.diffs import Diffstat
 
 _QUIET_SECONDS = 0.15
-_REST_PER_BUSY_SECOND = 400
+_REST_PER_BUSY_SECOND = 1000
 _REST_PER_SLOW_SECOND = 400  # before a large session that keeps changing is worked out again
 
 

@@ -48,16 +48,21 @@ class RowFacts:
         self._read_at.clear()
 
     async def _load(self) -> None:
+        has_news = False
         for session in self._on_screen():
             if self.chore.is_outdated:
-                return
+                break
             before = self.counts(session)
             await in_slices(self.bring_up_to_date(session))
             counts = self.counts(session)
-            if counts != before:
+            if counts and before is None:
                 self._redraw()
+            elif counts != before:
+                has_news = True  # running sessions all change at once, and share one paint
             if counts and counts.inherited_prompts is not None:
                 await self._load_own_prompt(session, counts.inherited_prompts, counts.prompts)
+        if has_news:
+            self._redraw()
 
     async def _load_own_prompt(self, fork: Session, shared: int, prompts: int) -> None:
         def read() -> Slices:
