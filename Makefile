@@ -13,8 +13,9 @@ run: $(VENV)/.installed
 demo: $(VENV)/.installed
 	$(BIN)/grokview --demo
 
+# Many tests wait for a screen or the disk, so two run on each core.
 test: $(VENV)/.installed-dev
-	$(BIN)/pytest -n auto $(ARGS)
+	$(BIN)/pytest -n $$((2 * $$(getconf _NPROCESSORS_ONLN))) --maxprocesses 12 --dist worksteal $(ARGS)
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
