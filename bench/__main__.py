@@ -15,6 +15,7 @@ from bench.many import Many
 from bench.terminal import Terminal
 
 _BIG_TURNS = 2700
+_HUGE_PADDING = 4850  # bytes in each edited file, which make 300 MB of rewind points
 _MANY_SESSIONS = 1000
 _MANY_TURNS = 8
 _SAME_TIME = 1.25  # the target for work that must not grow with the store
@@ -94,26 +95,38 @@ def _checkpoints_80k(data, _terminal, runs):
     checkpoints.against_git(data, 80_000, runs)
 
 
-def _tenfold(data, terminal, runs):
+def _tenfold_big(data, terminal, runs):
     big = Big(_big_store(data), terminal)
-    huge = Big(Subject(data / "big10", sessions=1, turns=10 * _BIG_TURNS), terminal)
+    subject = Subject(data / "big10", sessions=1, turns=10 * _BIG_TURNS, padding=_HUGE_PADDING)
+    huge = Big(subject, terminal)
+    no_slower = partial(against_a_tenth, target=_SAME_TIME, runs=runs)
+    in_proportion = partial(against_a_tenth, target=_TENFOLD_TIME, runs=_SLOW_RUNS)
+    heading("Big, at ten times the size")
+    no_slower("Timeline's first paint", huge.open, big.open)
+    bounded("Peak memory, open and fully indexed", huge.our_memory, 200, "MB")
+    in_proportion("Rewind preview, cold", huge.preview, big.preview)
+    in_proportion("Fork", huge.fork, big.fork)
+    in_proportion("Export", huge.export, big.export)
+
+
+def _tenfold_many(data, terminal, runs):
     many = Many(_many_store(data), terminal)
     most = Many(Subject(data / "many10", sessions=10 * _MANY_SESSIONS, turns=_MANY_TURNS), terminal)
     no_slower = partial(against_a_tenth, target=_SAME_TIME, runs=runs)
     in_proportion = partial(against_a_tenth, target=_TENFOLD_TIME, runs=_SLOW_RUNS)
-    heading("At ten times the size")
-    no_slower("Timeline's first paint", huge.open, big.open)
+    heading("Many, at ten times the size")
     no_slower("Picker's first rows, cold", most.cold_picker, many.cold_picker)
     no_slower("Picker's first rows, warm", most.picker, many.picker)
-    in_proportion("Rewind preview", huge.preview, big.preview)
-    in_proportion("Fork", huge.fork, big.fork)
-    in_proportion("Export", huge.export, big.export)
     in_proportion(
         "Titles and prompts searchable", most.first_search_in_picker, many.first_search_in_picker
     )
     in_proportion("First `search`", most.cold_search, many.cold_search, runs=1)
     in_proportion("`search`, warm", most.search, many.search, runs=runs)
-    bounded("Peak memory, open and fully indexed", huge.our_memory, 200, "MB")
+
+
+def _tenfold(data, terminal, runs):
+    _tenfold_big(data, terminal, runs)
+    _tenfold_many(data, terminal, runs)
 
 
 _PARTS = {
@@ -127,15 +140,17 @@ _PARTS = {
     "blame": _blame,
     "checkpoints": _checkpoints,
     "checkpoints-80k": _checkpoints_80k,
+    "tenfold-big": _tenfold_big,
+    "tenfold-many": _tenfold_many,
     "tenfold": _tenfold,
 }
-_DEFAULT_PARTS = [name for name in _PARTS if name != "tenfold"]
+_DEFAULT_PARTS = [name for name in _PARTS if not name.startswith("tenfold")]
 
 
 def _options():
     parser = argparse.ArgumentParser(prog="bench", description=__doc__)
     parser.add_argument(
-        "parts", nargs="*", help=f"of {', '.join(_PARTS)} (default: all but the last)"
+        "parts", nargs="*", help=f"of {', '.join(_PARTS)} (default: all but the tenfold)"
     )
     parser.add_argument(
         "--data", type=Path, default=Path(".bench"), help="where the stores are kept"

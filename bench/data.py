@@ -60,7 +60,9 @@ def _uuid7(seconds, chance):
 
 
 class SessionWriter:
-    def __init__(self, home, number, turns):
+    def __init__(self, home, number, turns, padding=0):
+        """`padding` is the length of a text that every edited file begins with."""
+        self.padding = SOURCE[:padding]
         self.number = number
         self.turns = turns
         self.random = random.Random(f"{number}/{turns}")
@@ -248,14 +250,15 @@ class SessionWriter:
             result=result,
         )
         before = path.read_text("utf-8") if path.exists() else None
-        path.write_text(new, "utf-8")
+        after = self.padding + new
+        path.write_text(after, "utf-8")
         now = self._time(self.count)
         self.points.append(
             {
                 "prompt_index": turn,
                 "created_at": now,
                 "file_snapshots": {name: {"path": name, "content": before, "captured_at": now}},
-                "after_snapshots": {name: {"path": name, "content": new, "captured_at": now}},
+                "after_snapshots": {name: {"path": name, "content": after, "captured_at": now}},
             }
         )
 
@@ -296,12 +299,12 @@ class SessionWriter:
         )
 
 
-def make_store(home, sessions, turns, eventful=False):
+def make_store(home, sessions, turns, eventful=False, padding=0):
     """Return the newest session. A store that is already there is used again."""
     if not (home / "complete").exists():
         print(f"Writing {home} …", flush=True)
         shutil.rmtree(home, ignore_errors=True)
         for number in range(sessions):
-            SessionWriter(home, number, turns).write(eventful)
+            SessionWriter(home, number, turns, padding).write(eventful)
         (home / "complete").touch()
     return SessionWriter(home, sessions - 1, turns)

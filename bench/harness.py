@@ -16,11 +16,11 @@ PROGRAMS = Path(sys.executable).parent
 class Subject:
     """A generated store. Every program runs with this directory as its home."""
 
-    def __init__(self, home, sessions, turns, eventful=False):
+    def __init__(self, home, sessions, turns, eventful=False, padding=0):
         self.home = home
         self.sessions = sessions
         self.turns = turns
-        self.session = make_store(home, sessions, turns, eventful)
+        self.session = make_store(home, sessions, turns, eventful, padding)
         self.rig = Rig(home)
         self.env = {**self.rig.env, "COLORTERM": "truecolor"}
         self.output = b""  # of the last program that was run
