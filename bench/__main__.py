@@ -8,7 +8,7 @@ from pathlib import Path
 
 import psutil
 
-from bench import blame, changes, checkpoints, merge, picker, response
+from bench import blame, changes, checkpoints, foreign, merge, picker, response
 from bench.big import Big
 from bench.harness import Subject, against_a_tenth, bounded, heading
 from bench.many import Many
@@ -74,6 +74,12 @@ def _changes(data, terminal, runs):
     changes.keys_in_a_long_diff(big, terminal)
 
 
+def _foreign(data, terminal, runs):
+    heading("Claude Code and Codex")
+    foreign.large_transcripts(data / "foreign-big", _big_store(data), terminal, runs)
+    foreign.first_paint(data / "foreign-many", _many_store(data), terminal, runs)
+
+
 def _merge(_data, _terminal, runs):
     heading("Merge")
     merge.against_a_shorter_file(runs)
@@ -136,6 +142,7 @@ _PARTS = {
     "response": _response,
     "picker": _picker,
     "changes": _changes,
+    "foreign": _foreign,
     "merge": _merge,
     "blame": _blame,
     "checkpoints": _checkpoints,
