@@ -9,6 +9,7 @@ from grokview.cli import main
 from grokview.store import Store
 from grokview.store.api import provisional
 from tests.cases import unpack
+from tests.foreign_cases import unpack_foreign
 from tests.support import Handmade, commit_everything, tick
 
 _OUTSIDE = ("XDG_", "GROK_", "CLAUDE_", "CODEX_", "GIT_", "TEXTUAL", "NO_COLOR")
@@ -53,6 +54,12 @@ def store():
 @pytest.fixture
 def case(home):
     return lambda name, move=True: unpack(name, home, move)
+
+
+@pytest.fixture
+def foreign(home):
+    """Returns a function that unpacks a recorded store of Claude Code or Codex."""
+    return lambda name: unpack_foreign(name, home)
 
 
 @pytest.fixture

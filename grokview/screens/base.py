@@ -183,7 +183,7 @@ class SessionScreen(BaseScreen[Session | None]):
             problem = f"grokview cannot {verb} a {session.source} session. {key} goes on with it."
             if needs in ("rename", "delete"):
                 problem = f"{problem} Only its own tool changes its files."
-        elif needs and not session.directory.is_dir():
+        elif needs and not session.directory.exists():
             problem = "The session has been deleted."
         else:
             return True

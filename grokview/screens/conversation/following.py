@@ -51,7 +51,7 @@ class Follower:
     async def follow(self) -> None:
         """Read whatever is added to the session, until the screen closes."""
         conversation = self._conversation
-        self._watch = DirectoryWatch(conversation.session.directory)
+        self._watch = DirectoryWatch(conversation.folder)
         while True:
             await self._watch.changed()
             async with self._refreshing:

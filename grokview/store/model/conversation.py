@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 from grokview.store.model.entries import Compaction, Entry
@@ -129,6 +130,11 @@ class Conversation(ABC):
         self.interruption: str | None = None  # a warning, if a rewind of it was killed
         self.parts: list[Turn | Branch] = []  # in reading order; a new list when they change
         self.branches: list[Branch] = []  # by number
+
+    @property
+    def folder(self) -> Path:
+        """The directory in which its files grow."""
+        return self.session.directory
 
     @property
     @abstractmethod

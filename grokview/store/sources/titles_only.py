@@ -12,7 +12,7 @@ from grokview.store.model.errors import StoreError, describe
 from grokview.store.model.ids import checked_id
 from grokview.store.model.launch import Launch
 from grokview.store.model.project import Project
-from grokview.store.model.search import Batch, Document
+from grokview.store.model.search import Batch, Document, Searchable
 from grokview.store.model.session import Session, newest_first
 from grokview.store.model.source import Listed, Traits
 
@@ -77,7 +77,7 @@ class TitlesOnlySource(ABC):
         table, _ = read_config(self._grok_home, "compat", name)
         return table.get("sessions") is not False
 
-    def searchable(self) -> "_Titles":
+    def searchable(self) -> Searchable:
         return _Titles(self)
 
     def hand_over(self, session: Session, project: Project) -> Launch:

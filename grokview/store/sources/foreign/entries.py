@@ -1,0 +1,46 @@
+"""Entries and calls with what a fork into grok needs beyond what a timeline shows."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from grokview.store.disk.stamps import stamp
+from grokview.store.model.entries import Entry, ToolCall
+from grokview.store.model.output_file import OutputFile
+
+
+class Picture(NamedTuple):
+    media_type: str
+    data: str  # in base64
+
+
+class Todo(NamedTuple):
+    id: str
+    content: str
+    status: str
+
+
+@dataclass(slots=True)
+class ForeignCall(ToolCall):
+    """Its name and arguments are as recorded, but that of a command also has `command`."""
+
+    told: str | None = None  # the result as the model got it, if that is not `output`
+    pictures: list[Picture] = field(default_factory=list)  # in the result
+    saved: Path | None = None  # a file that has the whole output
+
+    def output_file(self) -> OutputFile | None:
+        if self.saved is None:
+            return None
+        found = stamp(self.saved)
+        return OutputFile(self.saved, found.size) if found else None
+
+
+@dataclass(slots=True, eq=False)
+class ForeignEntry(Entry):
+    """Its builder gives it the position of its record. Its key and its turn follow from that."""
+
+    tool: ForeignCall | None = None
+    pictures: list[Picture] = field(default_factory=list)  # the contents of `images`
+    response: str = ""  # shared by all that one model response produced
+    todos: list[Todo] = field(default_factory=list)  # the whole list, of a todo entry
+    kept: tuple[int, ...] = ()  # of a compaction: the positions of what stayed beside its summary

@@ -1,0 +1,82 @@
+"""Another tool's sessions behind the source protocol. Each method loads only what it needs."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Generator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from grokview.store.model.progress import finish
+from grokview.store.model.session import Session
+from grokview.store.model.source import Counted, Counts, Watcher
+from grokview.store.sources.titles_only import TitlesOnlySource
+
+if TYPE_CHECKING:
+    from grokview.store.model.search import Searchable
+    from grokview.store.model.usage import Usage
+    from grokview.store.sources.foreign.conversation import ForeignConversation
+    from grokview.store.sources.foreign.reader import Reader
+
+_GROWING_SESSIONS = 8  # whose scans are kept, so that counting again reads only what is new
+
+
+class ForeignSource(TitlesOnlySource):
+    """A tool whose conversations are read, too."""
+
+    def __init__(self, grok_home: Path, days: int, limit: int) -> None:
+        super().__init__(grok_home, days, limit)
+        self._growing: dict[str, ForeignConversation] = {}  # by path, the latest used last
+
+    @abstractmethod
+    def reader(self, session: Session) -> Reader: ...
+
+    @abstractmethod
+    def version(self, session: Session) -> str:
+        """Return, quickly, a text that changes whenever the session's files do."""
+
+    @abstractmethod
+    def relative(self, session: Session, session_id: str) -> Session | None: ...
+
+    @abstractmethod
+    def subagents(self, session: Session) -> list[Session]: ...
+
+    @abstractmethod
+    def running_ids(self) -> frozenset[str]: ...
+
+    @abstractmethod
+    def watcher(self) -> Watcher: ...
+
+    def searchable(self) -> Searchable:
+        from grokview.store.sources.foreign.searchable import ForeignSearchable
+
+        return ForeignSearchable(self)
+
+    def open(self, session: Session) -> ForeignConversation:
+        from grokview.store.sources.foreign.conversation import ForeignConversation
+
+        return ForeignConversation(session, self)
+
+    def open_tail(self, session: Session, brief: bool = False) -> ForeignConversation:
+        conversation = self.open(session)
+        conversation.read_tail(brief)
+        return conversation
+
+    def count(self, session: Session, may_grow: bool) -> Generator[float, None, Counted]:
+        conversation = self._growing.pop(session.path, None) or self.open(session)
+        yield from conversation.refresh()
+        if may_grow:
+            self._growing[session.path] = conversation
+            if len(self._growing) > _GROWING_SESSIONS:
+                oldest = next(iter(self._growing))
+                del self._growing[oldest]
+        usage = conversation.reader.usage()
+        own = usage.own(session)
+        inherited = conversation.inherited_prompts()
+        counts = Counts(conversation.prompt_count, own.cost, own.cost_is_partial, inherited)
+        return Counted(counts, usage)
+
+    def usage(self, session: Session) -> Usage:
+        reader = self.reader(session)
+        finish(reader.scan())
+        return reader.usage()

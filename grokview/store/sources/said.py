@@ -1,0 +1,56 @@
+"""What of an entry is searchable, whichever tool it is from."""
+
+import re
+
+from grokview.store.disk.values import encodable, leaves
+from grokview.store.model.entries import Entry, EntryKind, ToolCall
+from grokview.store.model.reasons import is_injected
+from grokview.store.model.search import Document, Field
+
+FIELDS: dict[EntryKind, Field] = {"user": "prompt", "assistant": "reply", "reasoning": "reply"}
+_COLOUR = re.compile(r"\x1b\[[0-9;:?]*[A-Za-z]")
+
+
+def without_colours(text: str) -> str:
+    return _COLOUR.sub("", text)
+
+
+def said_document(entry: Entry) -> Document | None:
+    """Return the document of an entry that is no call; None if it was injected, or says nothing."""
+    if entry.kind in FIELDS and entry.text and not is_injected(entry.synthetic_reason):
+        field = FIELDS[entry.kind]
+        return Document(entry.key, field, entry.text, entry.position, entry.prompt_index)
+    if _has_message(entry):
+        message = without_colours(entry.text)
+        return Document(entry.key, "output", message, entry.position, entry.prompt_index)
+    return None
+
+
+def _has_message(entry: Entry) -> bool:
+    """Whether an entry holds an event's message, a subagent's answer or why a turn failed."""
+    if entry.kind == "interruption":
+        return entry.label == "error"  # the other ends are told in stock sentences
+    return entry.kind in ("event", "subagent") and bool(entry.text)
+
+
+def call_document(entry: Entry, call: ToolCall) -> Document:
+    """Return one document for what a call asked and what it got."""
+    text = f"{asked_text(call)}\n{output_text(call)}"
+    files = (*call.paths, *(diff.path for diff in call.diffs))
+    tool = f"{call.name} {call.kind}".strip()
+    return Document(entry.key, "output", text, entry.position, entry.prompt_index, tool, files)
+
+
+def asked_text(call: ToolCall) -> str:
+    """Return a call's heading, its texts at any depth and the texts of its edits, each once."""
+    heading = call.heading
+    arguments = [value for _, value in leaves(call.arguments) if isinstance(value, str)]
+    not_in_heading = [argument for argument in arguments if argument not in heading]
+    removed = [diff.old for diff in call.diffs if diff.old not in arguments]
+    added = [diff.new for diff in call.diffs if not any(diff.new in text for text in arguments)]
+    return encodable("\n".join([heading, *not_in_heading, *removed, *added]))
+
+
+def output_text(call: ToolCall) -> str:
+    is_done_edit = call.diffs and call.status == "completed"
+    return "" if is_done_edit else without_colours(call.output)
