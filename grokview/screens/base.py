@@ -2,7 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, ClassVar, TypeVar
@@ -122,6 +123,15 @@ class BaseScreen(ClosingScreen[_Result]):
             self.tell(str(error), "error")
         except OSError as error:
             self.tell(f"{describe(error)}.", "error")
+
+    @contextmanager
+    def closing_on_failure(self) -> Iterator[None]:
+        """For work without which the screen has nothing to show."""
+        try:
+            yield
+        except Exception:
+            self.dismiss()
+            raise
 
     def keep_doing(self, work: Work, every: float) -> None:
         """Repeat work `every` so many seconds while this screen is on top; slow work less often."""

@@ -1,7 +1,7 @@
 """What an export will hold, and the secrets that were found in it."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Coroutine, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -85,13 +85,10 @@ class ExportScreen(BaseScreen[Path | None]):
         def read(progress: Progress) -> list[Conversation]:
             return [self.store.conversation(each, progress=progress) for each in self._sessions]
 
-        try:
+        with self.closing_on_failure():
             self._conversations = await self.jobs.in_thread("Reading", read)
             search = partial(redactor_for, self.store, self._conversations)
             self._redactor = await self.jobs.in_thread("Looking for secrets", search)
-        except Exception:
-            self.dismiss(None)
-            raise
         self.secrets.show(self._redactor.secrets, 0)
         self._searched.set()
         self.redraw()
@@ -122,13 +119,21 @@ class ExportScreen(BaseScreen[Path | None]):
         self.redraw()
 
     def _ask_for_range(self) -> None:
-        def choose(typed: str | None) -> None:
-            if typed is not None:
-                self.attempt(partial(self._set_range, typed))
-
         note = "A prompt's number, like 3, or a range, like 3..5. Nothing means all."
         dialog = LineDialog(self.context, "Prompts to export", note, "", "choose")
-        self.app.push_screen(dialog, choose)
+        self._ask(dialog, self._set_range)
+
+    def _ask(
+        self,
+        dialog: LineDialog,
+        then: Callable[[str], Coroutine[None, None, None]],
+        group: str = "",
+    ) -> None:
+        def go_on(typed: str | None) -> None:
+            if typed is not None:
+                self.attempt(partial(then, typed), group)
+
+        self.app.push_screen(dialog, go_on)
 
     async def _set_range(self, typed: str) -> None:
         prompts = prompt_range(typed) if typed.strip() else None
@@ -142,12 +147,8 @@ class ExportScreen(BaseScreen[Path | None]):
 
     def _ask_where(self, file_format: ExportFormat) -> None:
         """Open the dialog at once: a path that is typed ahead must not turn masking off."""
-
-        def go_on(typed: str | None) -> None:
-            if typed is not None:
-                self.attempt(partial(self._save, typed, file_format), "save")
-
-        self.app.push_screen(place_dialog(self.context, len(self._sessions)), go_on)
+        dialog = place_dialog(self.context, len(self._sessions))
+        self._ask(dialog, partial(self._save, file_format=file_format), "save")
 
     async def _save(self, typed: str, file_format: ExportFormat) -> None:
         await self._searched.wait()

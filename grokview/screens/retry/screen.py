@@ -87,7 +87,7 @@ class PromptEditor(BaseScreen[Sending | None], ModalScreen[Sending | None]):
         self._save()
 
     async def _read_prompt(self) -> None:
-        try:
+        with self.closing_on_failure():
             retry = await self.jobs.in_thread(
                 "Reading",
                 lambda progress: self.store.begin_retry(
@@ -95,9 +95,6 @@ class PromptEditor(BaseScreen[Sending | None], ModalScreen[Sending | None]):
                 ),
             )
             draft = retry.draft.read()
-        except Exception:
-            self.dismiss(None)
-            raise
         self._retry = retry
         self._saved = safe(draft or retry.original or "")
         self._area.put_first(self._saved)
