@@ -142,7 +142,7 @@ class DiffScreen(SessionScreen):
         self.diff.show_message(lambda palette: [BLANK, *text_pieces(text, palette.muted)])
 
     def _show_newer(self, old: FileDiff, new: FileDiff) -> None:
-        if (old.before, old.after, old.is_known) == (new.before, new.after, new.is_known):
+        if _looks(old) == _looks(new):
             self.diff.file = new  # it looks the same, so it is not laid out again
             return
         spot = self.diff.spot
@@ -286,6 +286,10 @@ class DiffScreen(SessionScreen):
             await self.app.push_screen(Dialog(self.context, "In full", content))
         else:
             self.tell("There are no warnings or commands to show here.")
+
+
+def _looks(file: FileDiff) -> tuple[object, ...]:
+    return file.before, file.after, file.is_known, file.excerpts
 
 
 def _is_quick(file: FileDiff) -> bool:

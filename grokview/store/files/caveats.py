@@ -17,11 +17,19 @@ def caveats(tally: Tally) -> list[str]:
             for path, file in tally.files.items()
             if file.unplaced and path not in tally.unstored
         ],
+        "Only the edits of these are recorded, and not the rest of their text": [
+            file.name for file in files if file.recorded and file.recorded.excerpts
+        ],
+        "Nothing recorded what these held": [
+            file.name for file in files if file.recorded and not file.recorded.excerpts
+        ],
         "These may have had bytes that are not UTF-8 where they now show U+FFFD": [
             file.name for file in shown if file.is_lossy
         ],
         "These include edits of abandoned turns, which a rewind left in the files": [
-            file.name for file in shown if file.has_abandoned_edits
+            file.name
+            for file in files
+            if file.has_abandoned_edits and (file.recorded or file in shown)
         ],
     }
     sentences = [f"{text}: {some_of(names)}." for text, names in names_by_sentence.items() if names]

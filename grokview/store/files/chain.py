@@ -19,6 +19,7 @@ class Chain:
     changes: list[Change]
     is_lossy: bool = False  # U+FFFD may stand for bytes that the first edit found
     fragments: dict[str, Fragment] = field(default_factory=dict)  # by the id of each edit
+    blind_edits: dict[str, Edit] = field(default_factory=dict)  # likewise
 
 
 @dataclass
@@ -38,9 +39,11 @@ class ChainTracer:
     def chain(self, unseen_commands: list[Command], turn_end: float) -> Chain:
         if not self._edits:
             return Chain([])
-        changes = [self._with_mode_if_deleted(change) for change in self._own_changes()]
+        changes = self._with_last_known_texts(self._own_changes())
+        changes = [self._with_mode_if_deleted(change) for change in changes]
         chain = Chain(self._with_commands_in_doubt(changes, unseen_commands, turn_end))
         chain.fragments = {key: e.fragment for key, e in self._edits.items() if e.fragment}
+        chain.blind_edits = {key: edit for key, edit in self._edits.items() if edit.is_blind}
         if has_lost_bytes(changes, lambda: filter(None, [self._past.last_known()])):
             _restore_lost_bytes(chain, self._past.last_known())
         return chain
@@ -75,6 +78,18 @@ class ChainTracer:
             return edits, replace(read_state(self.path), mode=None)  # it may be newer
         except OSError:
             return edits, ABSENT
+
+    def _with_last_known_texts(self, changes: list[Change]) -> list[Change]:
+        """A blind edit is shown against the file as it was last known, which proves nothing."""
+        filled: list[Change] = []
+        for change in changes:
+            edit = self._edits.get(change.edit_id)
+            if edit and edit.is_blind and change.before is None and change.after is not None:
+                known = filled[-1].after if filled else self._past.last_known()
+                if known and known.exists:
+                    change = replace(change, before=known, is_proven=False)
+            filled.append(change)
+        return filled
 
     def _with_mode_if_deleted(self, change: Change) -> Change:
         """Snapshots have no modes, and a patch that is reversed has to make the file anew."""

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from grokview.store.files import hunks
 from grokview.store.model.entries import Placement
 from grokview.store.model.evidence import Fragment
 
@@ -22,6 +23,8 @@ def put_in(fragment: Fragment, content: bytes, anywhere: bool = False) -> bytes 
 
     With `anywhere`, the old text may have moved to another line.
     """
+    if fragment.is_hunk:
+        return hunks.put_in(fragment, content, anywhere)
     spelled = _spell(fragment, content)
     if spelled.is_crlf:
         content = _with_crlf(content)
@@ -35,6 +38,8 @@ def put_in(fragment: Fragment, content: bytes, anywhere: bool = False) -> bytes 
 
 def take_out(fragment: Fragment, content: bytes) -> bytes | None:
     """Return the file without the edit, or None if the edit's place is in any doubt."""
+    if fragment.is_hunk:
+        return hunks.take_out(fragment, content)
     spelled = _spell(fragment, content)
     places = _recorded_places(fragment, spelled, content)
     if not places and put_in(fragment, content) is None:

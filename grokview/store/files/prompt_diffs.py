@@ -6,6 +6,7 @@ from functools import partial
 
 from grokview.store.files.caveats import caveats
 from grokview.store.files.prompt_history import PromptHistory, PromptPeriod, Reach
+from grokview.store.files.recorded_edits import without_moved_away
 from grokview.store.files.tally import Tally
 from grokview.store.files.trail import Change
 from grokview.store.model.diffs import Changes
@@ -64,10 +65,10 @@ def changes_of(history: PromptHistory, tally: Tally) -> Changes:
     files = tally.files.values()
     warnings = caveats(tally)
     problem = history.workspace.why_unusable()
-    if problem and any(file.unplaced for file in files):
+    if problem and any(file.unplaced or file.recorded for file in files):
         warnings.append(f"{problem}.")
     return Changes(
-        files=with_renames(filter(None, (file.agent_diff() for file in files))),
+        files=with_renames(without_moved_away(filter(None, (file.agent_diff() for file in files)))),
         by_others=with_renames(filter(None, (file.others_diff() for file in files))),
         warnings=tuple(warnings),
         prefix=prefix_of(history),

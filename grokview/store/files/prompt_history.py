@@ -20,13 +20,14 @@ from grokview.store.files.checkpointed.checkpoint import Checkpoint
 from grokview.store.files.checkpointed.joined import Joined
 from grokview.store.files.checkpointed.record import Record
 from grokview.store.files.history import FileHistory
+from grokview.store.files.moves import with_moved_text
 from grokview.store.files.prompt_marks import PromptMarks, marks_of, record_of_gone, with_others
 from grokview.store.files.reverts import with_reverts
 from grokview.store.files.trail import Change
 from grokview.store.files.unrecorded import Surveyor
 from grokview.store.files.versions import EarlierVersions
 from grokview.store.model.errors import StoreError
-from grokview.store.model.evidence import Clue, Edit
+from grokview.store.model.evidence import Clue, Edit, Sighting
 from grokview.store.model.progress import Progress, unreported
 from grokview.store.model.prompt_evidence import PromptEvidence, PromptWitness
 from grokview.store.model.reverts import Revert
@@ -244,11 +245,20 @@ class PromptPeriod:
         history = self._history
         tracer = ChainTracer(
             path,
-            clues,
+            [self._with_moved_text(clue) for clue in clues],
             earlier=history.versions(self.prompt_index, clues[0].time),
             later=lambda: history.later_clues(self.prompt_index, path, clues[-1].time),
         )
         return tracer.chain(self.unseen_commands, self.turn_end)
+
+    def _with_moved_text(self, clue: Clue) -> Clue:
+        if isinstance(clue, Sighting) or clue.move is None:
+            return clue
+        history = self._history
+        source, target = clue.move
+        earlier = history.versions(self.prompt_index, clue.time)
+        later = history.later_clues(self.prompt_index, target, clue.time)
+        return with_moved_text(clue, self.clues(source), self.clues(target), earlier, later)
 
     def _unstored_change(self, path: str) -> Change:
         time = self.turn_end

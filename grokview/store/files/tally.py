@@ -11,6 +11,7 @@ from grokview.store.files.chain import Chain
 from grokview.store.files.hints import Hints
 from grokview.store.files.net_change import NetChange
 from grokview.store.files.prompt_history import PromptHistory, PromptPeriod, Reach
+from grokview.store.files.recorded_edits import UNKNOWN, RecordedEdits, is_told_only_as_recorded
 from grokview.store.files.reverts import with_reverts
 from grokview.store.files.trail import Change
 from grokview.store.model.diffs import FileDiff, Step
@@ -18,7 +19,6 @@ from grokview.store.model.entries import Diff
 from grokview.store.model.evidence import Edit
 from grokview.store.model.progress import Progress, unreported
 
-_UNKNOWN = FileState(b"")  # stands for a file that existed
 _MOST_KEPT_BYTES = 32 << 20  # of the states between the steps
 
 
@@ -30,6 +30,7 @@ class FileTally:
     steps: list[Step] = field(default_factory=list)
     unplaced: list[Change] = field(default_factory=list)  # edits of a text that is not known
     excerpts: list[Diff] = field(default_factory=list)
+    recorded: RecordedEdits | None = None  # in place of `by_agent`, once that cannot hold them all
     is_lossy: bool = False
     has_abandoned_edits: bool = False
     first: Change | None = None  # of all changes, whoever made them
@@ -39,12 +40,14 @@ class FileTally:
     def agent_diff(self) -> FileDiff | None:
         net = self.by_agent
         steps = tuple(self.steps)
+        if self.recorded:
+            return self.recorded.diff(steps)
         if net and not net.is_empty:
             return FileDiff(self.name, net.before, net.after, mixed=net.is_mixed, steps=steps)
         if not self.unplaced:
             return None
-        before = ABSENT if self.unplaced[0].before == ABSENT else _UNKNOWN
-        after = ABSENT if self.unplaced[-1].after == ABSENT else _UNKNOWN
+        before = ABSENT if self.unplaced[0].before == ABSENT else UNKNOWN
+        after = ABSENT if self.unplaced[-1].after == ABSENT else UNKNOWN
         excerpts = tuple(self.excerpts)
         return FileDiff(self.name, before, after, steps=steps, is_known=False, excerpts=excerpts)
 
@@ -147,6 +150,11 @@ class Tally:
         file.has_abandoned_edits |= change.prompt_index is None
         if change.call_id or change.command:
             file.steps.append(self._step(change, period))
+        if file.recorded or is_told_only_as_recorded(change, chain):
+            file.recorded = file.recorded or RecordedEdits(file.name, self.directory, file.by_agent)
+            file.recorded.add(change, chain)
+            file.by_agent = None
+            return
         if change.before is None or change.after is None:
             file.unplaced.append(change)
             file.follows_unplaced = True

@@ -80,6 +80,7 @@ class Diff(NamedTuple):
     deletes: bool = False
     moved_from: str = ""
     has_all_lines: bool = False  # its tool logs whole texts, though the log does not say so
+    is_hunk: bool = False  # both texts are whole lines, and include those around the change
 
 
 @dataclass(slots=True)

@@ -48,6 +48,14 @@ class Fragment:
     new: str
     placements: tuple[Placement, ...] = ()
     evens_line_ends: bool = False  # the tool gives a file that has one CRLF nothing but CRLF
+    is_hunk: bool = False  # as in `Diff`. It has one placement, or none
+
+
+class Move(NamedTuple):
+    """The real paths of a file that was moved, with no record of what it held."""
+
+    source: str
+    target: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +67,8 @@ class Edit:
     after: FileState | None = None
     fragment: Fragment | None = None  # in place of those two
     creation: Creation | None = None
+    is_blind: bool = False  # the tool replaces or removes a file without recording what it held
+    move: Move | None = None  # set on both the removal and the arrival
     started: float = 0.0  # when the call began; `time` is when it ended
     between: tuple[float, float] | None = None  # when its two states were seen, for a command
     revert: Revert | None = None  # set if it is no edit of the agent's, but a revert or its undo

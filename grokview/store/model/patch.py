@@ -12,6 +12,7 @@ from typing import Literal, NamedTuple
 from grokview.store.disk.states import ABSENT, FileState
 from grokview.store.model.diffing import Hunk
 from grokview.store.model.diffs import Changes, FileDiff, split_lines
+from grokview.store.model.recorded_hunks import has_exact_edits, recorded_parts
 from grokview.store.model.renames import similarity
 
 LineKind = Literal["header", "place", "context", "removed", "added", "binary"]
@@ -36,9 +37,13 @@ def patch_lines(changes: Changes, with_binary: bool = True) -> Iterator[PatchLin
     paths = {path for file in changes.files for path in (file.path, file.old_path) if path}
     directories = {str(above) for path in paths for above in PurePosixPath(path).parents}
     for file in changes.files:
-        if not _why_left_out(file, changes.prefix):
-            for part in _parts(file, directories):
-                yield from _file_lines(part, changes.prefix, with_binary)
+        if _why_left_out(file, changes.prefix):
+            continue
+        if not file.is_known:
+            yield from _recorded_lines(file, changes.prefix, with_binary)
+            continue
+        for part in _parts(file, directories):
+            yield from _file_lines(part, changes.prefix, with_binary)
 
 
 def omissions(changes: Changes) -> list[str]:
@@ -48,7 +53,7 @@ def omissions(changes: Changes) -> list[str]:
 
 
 def _why_left_out(file: FileDiff, prefix: str) -> str:
-    if not file.is_known:
+    if not file.is_known and not has_exact_edits(file):
         return "what it held is not known"
     for path in (file.path, file.old_path or file.path):
         names = _from_top(prefix, path).lower().split("/")
@@ -57,7 +62,7 @@ def _why_left_out(file: FileDiff, prefix: str) -> str:
         if ".git" in names:
             return "it is one of git's own files"
     has_same_data = file.status == "modified" and file.before.data == file.after.data
-    if has_same_data and len(set(_git_modes(file))) == 1:
+    if file.is_known and has_same_data and len(set(_git_modes(file))) == 1:
         return "only its permissions changed, in a way that git does not record"
     return ""
 
@@ -110,6 +115,26 @@ def _file_lines(file: FileDiff, prefix: str, with_binary: bool) -> Iterator[Patc
         yield PatchLine("binary", _literal(file.before.data or b""))
     else:
         yield _header_line(f"Binary files {old_label} and {new_label} differ")
+
+
+def _recorded_lines(file: FileDiff, prefix: str, with_binary: bool) -> Iterator[PatchLine]:
+    """Yield a file's edits one after the other. git takes several parts for one file."""
+    path = _from_top(prefix, file.path)
+    if file.old_path:
+        old_path = _from_top(prefix, file.old_path)
+        yield _header_line(f"diff --git {_quoted(f'a/{old_path}')} {_quoted(f'b/{path}')}")
+        yield _header_line(f"rename from {_quoted(old_path)}")
+        yield _header_line(f"rename to {_quoted(path)}")
+    for part in recorded_parts(file):
+        if isinstance(part, FileDiff):
+            yield from _file_lines(part, prefix, with_binary)
+            continue
+        yield _header_line(f"diff --git {_quoted(f'a/{path}')} {_quoted(f'b/{path}')}")
+        yield _header_line(f"--- {_with_its_end(_quoted(f'a/{path}'))}")
+        yield _header_line(f"+++ {_with_its_end(_quoted(f'b/{path}'))}")
+        for hunk in part:
+            yield _place_line(hunk.place)
+            yield from _changed_lines(hunk.old, hunk.new, hunk.changes, 0, len(hunk.old))
 
 
 def _header_line(text: str) -> PatchLine:
@@ -176,15 +201,27 @@ def _text_lines(file: FileDiff) -> Iterator[PatchLine]:
         end = group[-1].old_end + below
         heading = _last_heading(old[searched:start]) or heading
         searched = start
-        old_range = _range(start, end)
-        new_range = _range(group[0].new_start - above, group[-1].new_end + below)
-        yield PatchLine("place", b"@@ -%b +%b @@%b\n" % (old_range, new_range, heading))
-        for hunk in group:
-            yield from _marked("context", b" ", old[start : hunk.old_start])
-            yield from _marked("removed", b"-", old[hunk.old_start : hunk.old_end])
-            yield from _marked("added", b"+", new[hunk.new_start : hunk.new_end])
-            start = hunk.old_end
-        yield from _marked("context", b" ", old[start:end])
+        shown = Hunk(start, end, group[0].new_start - above, group[-1].new_end + below)
+        yield _place_line(shown, heading)
+        yield from _changed_lines(old, new, group, start, end)
+
+
+def _place_line(shown: Hunk, heading: bytes = b"") -> PatchLine:
+    old_range = _range(shown.old_start, shown.old_end)
+    new_range = _range(shown.new_start, shown.new_end)
+    return PatchLine("place", b"@@ -%b +%b @@%b\n" % (old_range, new_range, heading))
+
+
+def _changed_lines(
+    old: list[bytes], new: list[bytes], group: list[Hunk], start: int, end: int
+) -> Iterator[PatchLine]:
+    """Yield the old lines from `start` to `end`, with what the hunks make of them."""
+    for hunk in group:
+        yield from _marked("context", b" ", old[start : hunk.old_start])
+        yield from _marked("removed", b"-", old[hunk.old_start : hunk.old_end])
+        yield from _marked("added", b"+", new[hunk.new_start : hunk.new_end])
+        start = hunk.old_end
+    yield from _marked("context", b" ", old[start:end])
 
 
 def _groups(hunks: list[Hunk]) -> list[list[Hunk]]:

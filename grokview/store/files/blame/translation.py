@@ -93,6 +93,9 @@ class Translation:
     def _kind(self, change: Change) -> EventKind:
         if change.author == "revert":
             return "reverted"
+        logged = self._logged.get(change.edit_id)
+        if logged and logged.is_blind and logged.after:
+            return "wrote"  # every line, whatever the file held
         if not change.is_proven:
             return "seen"
         commands = _commands_of(change)
@@ -151,7 +154,7 @@ def _spells_out(command: str, change: Change) -> bool:
 
 
 def _lines_after(fragment: Fragment, after: Prints) -> int:
-    if not fragment.placements:
+    if not fragment.placements or fragment.is_hunk:
         return 0
     last_line = fragment.placements[-1].line + fragment.new.count("\n")
     if fragment.new.endswith("\n") and fragment.old.endswith("\n"):
