@@ -3,7 +3,7 @@
 from grokview.store.model.progress import Slices, finish
 from grokview.store.model.project import Project
 from grokview.store.model.session import Session, newest_first
-from grokview.store.model.source import Listed
+from grokview.store.model.source import Bound, Listed
 from grokview.store.sources.registry import Sources
 
 
@@ -25,6 +25,11 @@ class Catalog:
     def warnings(self) -> list[str]:
         return self._own.warnings + self._foreign.warnings
 
+    @property
+    def hidden_by(self) -> frozenset[Bound]:
+        """The bounds that keep some of the other tools' sessions out of the list."""
+        return self._foreign.hidden_by
+
     def sessions(self) -> list[Session]:
         """Return those that have been read so far, the newest first."""
         return sorted(self._own.sessions() + self._foreign.sessions, key=newest_first)
@@ -45,7 +50,7 @@ class Catalog:
 
     def refresh_foreign(self) -> None:
         """Read the other tools' stores anew. It blocks, so a screen calls it in a thread."""
-        listed = self._sources.foreign_sessions(self._project)
+        listed = self._sources.recent_foreign_sessions(self._project)
         if listed != self._foreign:
             self._foreign = listed
             self._foreign_revision += 1

@@ -4,9 +4,9 @@ import os
 from pathlib import Path
 
 from grokview.store.model.errors import StoreError, UsageError
-from grokview.store.model.ids import as_uuid
+from grokview.store.model.ids import as_uuid, is_plain_id
 from grokview.store.model.project import Project
-from grokview.store.model.session import Session
+from grokview.store.model.session import Session, one_line
 from grokview.store.sources.grok.listing import GrokListing, sessions_with_id
 from grokview.store.sources.grok.summary import read_session, session_stamp
 from grokview.store.sources.registry import Sources
@@ -15,57 +15,27 @@ _MOST_LISTED = 10
 _SURE_PREFIX = 8  # a shorter one, such as "add", is more likely a title
 
 
-def find_session(root: Path, reference: str, project: Project) -> Session:
-    """Return grok's session with this id, a unique prefix of one, or this title."""
+def find_any(root: Path, sources: Sources, reference: str, project: Project) -> Session:
+    """Return the session, of any tool, with this id, a unique prefix of one, or this title."""
     reference = reference.strip()
     if not reference:
         raise UsageError("The session is blank. Give an id, the start of one, or a title.")
-    found = _candidates(root, reference, project)
+    found = _Lookup(root, sources, project).candidates(reference)
     if not found:
         raise StoreError(
-            f"No session in {root} has the id or title {reference!r}. "
+            f"No session in {root} has the id or title {reference!r}, nor has another tool's. "
             "`grokview list --all` shows what is there."
         )
     if len(found) > 1:
         lines = [f"{reference!r} fits {len(found)} sessions. Name one by its id:"]
         for session in found[:_MOST_LISTED]:
-            lines.append(f"  {session.id}  {session.title}  ({session.cwd})")
+            is_native = sources.of(session).traits.is_native
+            where = session.cwd if is_native else f"{session.source}, {session.cwd}"
+            lines.append(f"  {session.id}  {session.title}  ({where})")
         if len(found) > _MOST_LISTED:
             lines.append(f"  and {len(found) - _MOST_LISTED} more")
         raise StoreError("\n".join(lines))
     return found[0]
-
-
-def _candidates(root: Path, reference: str, project: Project) -> list[Session]:
-    found = sessions_with_id(root, reference)
-    uuid = as_uuid(reference)
-    if uuid and not found:
-        found = sessions_with_id(root, uuid) or sessions_with_id(root, uuid.upper())
-    if found or uuid:  # a UUID is never read as a title
-        return _nearest(found, project)
-    if len(reference) < _SURE_PREFIX:
-        return _with_title(root, reference, project) or _with_prefix(root, reference)
-    return _with_prefix(root, reference) or _with_title(root, reference, project)
-
-
-def find_foreign(sources: Sources, reference: str) -> Session | None:
-    """Return another tool's session by its id, or by a start of it that is too long for a word."""
-    if len(reference) < _SURE_PREFIX:
-        return None
-    sessions = sources.foreign_sessions(None).sessions
-    found = [session for session in sessions if session.id.startswith(reference)]
-    return found[0] if len(found) == 1 else None
-
-
-def find_any(root: Path, sources: Sources, reference: str, project: Project) -> Session:
-    """Like `find_session`, but it also finds another tool's session."""
-    try:
-        return find_session(root, reference, project)
-    except StoreError:
-        session = find_foreign(sources, reference)
-        if session is None:
-            raise
-        return session
 
 
 def find_readable(root: Path, sources: Sources, reference: str, project: Project) -> Session:
@@ -77,6 +47,55 @@ def find_readable(root: Path, sources: Sources, reference: str, project: Project
             f"grokview resume {session.id}"
         )
     return session
+
+
+class _Lookup:
+    def __init__(self, root: Path, sources: Sources, project: Project) -> None:
+        self._root = root
+        self._sources = sources
+        self._project = project
+
+    def candidates(self, reference: str) -> list[Session]:
+        found = sessions_with_id(self._root, reference)
+        uuid = as_uuid(reference)
+        if uuid and not found:
+            found = self._with_uuid(uuid)
+        if found or uuid:  # a UUID is never read as a title
+            return _nearest(found, self._project)
+        if len(reference) < _SURE_PREFIX:
+            return self._with_title(reference) or self._with_prefix(reference)
+        return self._with_prefix(reference) or self._with_title(reference)
+
+    def _with_uuid(self, uuid: str) -> list[Session]:
+        own = sessions_with_id(self._root, uuid) or sessions_with_id(self._root, uuid.upper())
+        return own or self._sources.foreign_with_prefix(uuid)
+
+    def _with_prefix(self, prefix: str) -> list[Session]:
+        found = []
+        for directory in sorted(GrokListing(self._root).directories()):
+            _, _, session_id = directory.rpartition("/")
+            if session_id.lower().startswith(prefix.lower()) and session_stamp(directory):
+                found.append(read_session(directory))
+        if is_plain_id(prefix):
+            foreign = self._sources.foreign_with_prefix(prefix)
+            # The start of an id that is unique in the list is enough.
+            found += [session for session in foreign if not session.hidden] or foreign
+        return [session for session in found if session.id == prefix] or found
+
+    def _with_title(self, title: str) -> list[Session]:
+        """Return the nearest sessions with this title; or the only one that the user named."""
+        wanted = one_line(title).lower()
+        for scope in (self._project, None):
+            foreign = self._sources.foreign_sessions(scope).sessions
+            sessions = _visible(self._root, scope) + [one for one in foreign if not one.hidden]
+            named = [session for session in sessions if session.title.lower() == wanted]
+            if named:
+                nearest = _nearest(named, self._project)
+                renamed = [session for session in nearest if session.title_is_manual]
+                # Not every tool records who gave a name.
+                is_one_tool = len({session.source for session in nearest}) == 1
+                return renamed if len(renamed) == 1 and is_one_tool else nearest
+        return []
 
 
 def most_recent(root: Path, project: Project) -> Session:
@@ -102,27 +121,6 @@ def most_recent(root: Path, project: Project) -> Session:
 
 def _visible(root: Path, project: Project | None) -> list[Session]:
     return [session for session in GrokListing(root, project).load() if not session.hidden]
-
-
-def _with_prefix(root: Path, prefix: str) -> list[Session]:
-    found = []
-    for directory in sorted(GrokListing(root).directories()):
-        _, _, session_id = directory.rpartition("/")
-        if session_id.lower().startswith(prefix.lower()) and session_stamp(directory):
-            found.append(read_session(directory))
-    return found
-
-
-def _with_title(root: Path, title: str, project: Project) -> list[Session]:
-    """Return the nearest sessions with this title; or the only one of them that the user named."""
-    wanted = " ".join(title.lower().split())
-    for scope in (project, None):
-        named = [session for session in _visible(root, scope) if session.title.lower() == wanted]
-        if named:
-            nearest = _nearest(named, project)
-            renamed = [session for session in nearest if session.title_is_manual]
-            return renamed if len(renamed) == 1 else nearest
-    return []
 
 
 def _nearest(sessions: list[Session], project: Project) -> list[Session]:

@@ -19,6 +19,9 @@ if TYPE_CHECKING:
 # read: it is a `ReadableSource`. follow: its conversations grow as their files do.
 Capability = Literal["read", "follow", "rewind", "fork", "rename", "delete"]
 
+# What keeps another tool's sessions out of lists: their age, or their number.
+Bound = Literal["days", "limit"]
+
 
 class Traits(NamedTuple):
     """What a source can do, and how to speak of it."""
@@ -35,6 +38,7 @@ class Traits(NamedTuple):
 class Listed(NamedTuple):
     sessions: list[Session]
     warnings: list[str]  # one for each store that could not be read
+    hidden_by: frozenset[Bound] = frozenset()
 
 
 class Counts(NamedTuple):
@@ -66,6 +70,16 @@ class Source(Protocol):
 
     def hand_over(self, session: Session, project: "Project") -> "Launch":
         """Return the command that goes on with a session."""
+
+
+class OtherSource(Source, Protocol):
+    """The source of another tool than grok. Lists show only its latest sessions."""
+
+    def recent(self, project: "Project | None") -> Listed:
+        """Like `sessions`, but only those within the user's bounds."""
+
+    def with_prefix(self, prefix: str) -> list[Session]:
+        """Return the sessions whose ids begin so, whatever their age."""
 
 
 class ReadableSource(Source, Protocol):

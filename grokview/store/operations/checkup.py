@@ -6,6 +6,7 @@ from grokview.store.disk.places import Places
 from grokview.store.model.errors import RefusedError, StoreError, describe
 from grokview.store.model.progress import Progress
 from grokview.store.model.session import Session
+from grokview.store.model.source import Listed
 from grokview.store.operations.doctor import Finding, examine, examine_orphans
 from grokview.store.operations.housekeeping.traces import examine_traces
 from grokview.store.sources.grok.source import GrokSource
@@ -24,8 +25,9 @@ def check_sessions(
 ) -> Checkup:
     # This comes first, since it may bring back a session that a killed grokview was moving.
     traces = [] if only else examine_traces(places, repair)
-    sessions, warnings = ([only], []) if only else source.sessions(None)
-    checkup = Checkup(len(sessions), warnings)
+    listed = Listed([only], []) if only else source.sessions(None)
+    sessions = listed.sessions
+    checkup = Checkup(len(sessions), listed.warnings)
     running = source.running_ids()
     for done, session in enumerate(sessions):
         progress(done / len(sessions))

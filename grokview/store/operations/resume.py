@@ -1,8 +1,8 @@
 """From `resume`'s flags to a command line, and what has to be true before grok is started."""
 
-from grokview.store.catalog.lookup import find_foreign, find_session, most_recent
+from grokview.store.catalog.lookup import find_any, most_recent
 from grokview.store.disk.places import Places
-from grokview.store.model.errors import StoreError
+from grokview.store.model.errors import UsageError
 from grokview.store.model.launch import Launch, Readiness, ResumeRequest
 from grokview.store.model.project import Project
 from grokview.store.model.session import Session
@@ -22,16 +22,16 @@ def plan_resume(
         return new_launch(project.directory, request)
     if not request.target:
         return resume_launch(most_recent(places.sessions, project), request)
-    try:
-        session = find_session(places.sessions, request.target, project)
-    except StoreError:
-        # grok's flags mean nothing to another tool.
-        has_flags = request != ResumeRequest(request.target)
-        foreign = None if has_flags else find_foreign(sources, request.target)
-        if foreign is None:
-            raise
-        return sources.of(foreign).hand_over(foreign, project)
-    return resume_launch(session, request)
+    session = find_any(places.sessions, sources, request.target, project)
+    source = sources.of(session)
+    if source.traits.is_native:
+        return resume_launch(session, request)
+    if request != ResumeRequest(request.target):
+        raise UsageError(
+            f"That is a {session.source} session, and grok's flags apply only to its own. "
+            "Leave them out, or fork it into grok first."
+        )
+    return source.hand_over(session, project)
 
 
 def prepare_to_resume(places: Places, sources: Sources, session: Session) -> Readiness:

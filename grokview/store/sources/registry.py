@@ -7,7 +7,7 @@ from grokview.store.model.errors import UsageError
 from grokview.store.model.project import Project
 from grokview.store.model.search import Searchable
 from grokview.store.model.session import Session, newest_first
-from grokview.store.model.source import Capability, Listed, ReadableSource, Source
+from grokview.store.model.source import Capability, Listed, OtherSource, ReadableSource, Source
 from grokview.store.sources.claude import ClaudeSource
 from grokview.store.sources.codex import CodexSource
 from grokview.store.sources.cursor import CursorSource
@@ -19,13 +19,13 @@ class Sources:
     def __init__(self, grok_home: Path, foreign_days: int, foreign_limit: int) -> None:
         self.settings = (str(grok_home), foreign_days, foreign_limit)  # to make it again elsewhere
         self.grok = GrokSource(grok_home)
-        self._others: list[Source] = [
+        self._others: list[OtherSource] = [
             ClaudeSource(grok_home, foreign_days, foreign_limit),
             CodexSource(grok_home, foreign_days, foreign_limit),
             CursorSource(grok_home, foreign_days, foreign_limit),
-            RemoteSource(),
         ]
-        self._by_name = {source.traits.name: source for source in (self.grok, *self._others)}
+        every: list[Source] = [self.grok, *self._others, RemoteSource()]
+        self._by_name = {source.traits.name: source for source in every}
 
     def of(self, session: Session) -> Source:
         return self._by_name[session.source]
@@ -61,14 +61,23 @@ class Sources:
         return [searchable for searchable in offered if searchable]
 
     def readable_sessions(self, project: Project | None) -> Listed:
-        """Return a project's sessions, or all, of every readable source, in no order."""
-        found = [source.sessions(project) for source in self.all_readable()]
-        sessions = [session for listed in found for session in listed.sessions]
-        return Listed(sessions, [warning for listed in found for warning in listed.warnings])
+        """Return a project's sessions, or all, of every readable source."""
+        return _joined([source.sessions(project) for source in self.all_readable()])
 
     def foreign_sessions(self, project: Project | None) -> Listed:
-        """Return the sessions of every source but grok."""
-        found = [source.sessions(project) for source in self._others]
-        sessions = [session for listed in found for session in listed.sessions]
-        warnings = [warning for listed in found for warning in listed.warnings]
-        return Listed(sorted(sessions, key=newest_first), warnings)
+        """Return the sessions of every source but grok, whatever their age."""
+        return _joined([source.sessions(project) for source in self._others])
+
+    def recent_foreign_sessions(self, project: Project | None) -> Listed:
+        """Return those of them that lists show."""
+        return _joined([source.recent(project) for source in self._others])
+
+    def foreign_with_prefix(self, prefix: str) -> list[Session]:
+        return [session for source in self._others for session in source.with_prefix(prefix)]
+
+
+def _joined(lists: list[Listed]) -> Listed:
+    sessions = [session for listed in lists for session in listed.sessions]
+    warnings = [warning for listed in lists for warning in listed.warnings]
+    hidden_by = frozenset(bound for listed in lists for bound in listed.hidden_by)
+    return Listed(sorted(sessions, key=newest_first), warnings, hidden_by)

@@ -1,11 +1,17 @@
 """Codex's sessions. Nothing is ever written in its store."""
 
 import os
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from grokview.store.model.session import Session
 from grokview.store.model.source import Traits
-from grokview.store.sources.titles_only import Scan, TitlesOnlySource
+from grokview.store.sources.foreign.scans import Scan
+from grokview.store.sources.foreign.titles_only import TitlesOnlySource
+
+if TYPE_CHECKING:
+    from grokview.store.sources.codex.listing import CodexListing
 
 
 class CodexSource(TitlesOnlySource):
@@ -14,8 +20,16 @@ class CodexSource(TitlesOnlySource):
 
     def scans(self) -> list[Scan]:
         root = Path(os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex"))
-        if not os.path.exists(root):
-            return []
-        from grokview.store.sources.codex.listing import scan
+        return [partial(self._listing.scan, root)] if os.path.exists(root) else []
 
-        return [partial(scan, root)]
+    def relative(self, session: Session, session_id: str) -> Session | None:
+        return self._listing.relative(session, session_id)
+
+    def subagents(self, session: Session) -> list[Session]:
+        return self._listing.subagents(session)
+
+    @cached_property
+    def _listing(self) -> "CodexListing":
+        from grokview.store.sources.codex.listing import CodexListing
+
+        return CodexListing()

@@ -1,143 +1,189 @@
-"""Codex lists its threads in a database, and keeps a rollout file for each."""
+"""Codex's threads. Their rollouts say which there are; its database, if any, says more of them."""
 
-import contextlib
-import json
-import re
+import time
+from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 
-from grokview.store.disk.values import Json, as_dict, as_dicts, as_str
-from grokview.store.model.ids import as_uuid
-from grokview.store.model.session import Session, newest_first
-from grokview.store.sources.foreign_files import (
-    first_text,
-    folders,
-    json_lines,
-    recent_files,
-    rows,
-    seconds,
-)
-from grokview.store.sources.titles_only import Window
+from grokview.store.disk.values import as_dict
+from grokview.store.model.session import UNTITLED, Session
+from grokview.store.sources.codex.database import Row, read_names, read_rows
+from grokview.store.sources.codex.header import Header, read_header
+from grokview.store.sources.codex.opening import Opening, read_opening
+from grokview.store.sources.codex.rollouts import Rollout, rollouts_by_thread, root_of
+from grokview.store.sources.foreign.files import first_text, folders, modified_at
+from grokview.store.sources.foreign.memo import Memo
+from grokview.store.sources.foreign.scans import Scope
 
-_INTERACTIVE = ("cli", "vscode", {"custom": "atlas"}, {"custom": "chatgpt"})
-_ROLLOUT_NAME = re.compile(r"rollout-.*-(?P<id>[0-9a-fA-F-]{36})\.jsonl(\.zst)?")
-_INJECTED = ("<environment_context>", "<user_instructions>", "# AGENTS.md instructions")
-_HEAD_BYTES = 256 << 10
-_HEAD_LINES = 20
-_LARGEST_ZSTD_WINDOW = 8 << 20
+_INTERACTIVE = (None, "cli", "vscode", {"custom": "atlas"}, {"custom": "chatgpt"})
+_FRESH_SECONDS = 1  # for which questions about relatives are answered from one look at the store
 
 
-def scan(root: Path, window: Window) -> Iterator[Session]:
-    """Yield the sessions of the newest database that has any; else those of the rollout files."""
-    failure = None
-    for database in _databases(root):
+class CodexListing:
+    def __init__(self) -> None:
+        self._memos = _Memos()
+        self._last: _Threads | None = None
+
+    def scan(self, root: Path, scope: Scope) -> Iterator[Session]:
+        folders(root / "sessions")  # it raises if that cannot be read
+        threads = self._look(root)
+        for thread_id in threads.newest_first(scope):
+            session = threads.session(thread_id, scope)
+            # A subagent comes after its parent, unless it is asked for.
+            if session and (scope.id_prefix or not threads.has_parent(session)):
+                yield session
+                yield from threads.descendants(thread_id)
+        if threads.failure:
+            raise threads.failure
+
+    def relative(self, session: Session, session_id: str) -> Session | None:
+        root = root_of(session.path)
+        return self._fresh(root).session(session_id) or self._look(root).session(session_id)
+
+    def subagents(self, session: Session) -> list[Session]:
+        return self._fresh(root_of(session.path)).subagents(session.id)
+
+    def _look(self, root: Path) -> "_Threads":
+        self._last = _Threads(root, self._memos)
+        return self._last
+
+    def _fresh(self, root: Path) -> "_Threads":
+        last = self._last
+        if last and last.root == root and time.monotonic() - last.seen_at < _FRESH_SECONDS:
+            return last
+        return self._look(root)
+
+
+class _Memos:
+    def __init__(self) -> None:
+        self.headers = Memo(read_header)
+        self.openings = Memo(read_opening)
+        self.names = Memo(read_names)
+
+
+class _Threads:
+    """One look at the store."""
+
+    def __init__(self, root: Path, memos: _Memos) -> None:
+        self.root = root
+        self.seen_at = time.monotonic()
+        self.failure: OSError | None = None
+        self._memos = memos
+        self._rollouts = rollouts_by_thread(root)
+        self._names = memos.names.of(str(root / "session_index.jsonl"))
+        self._rows: dict[str, Row] = {}
         try:
-            sessions = sorted(_threads(database, window), key=newest_first)
+            self._rows = read_rows(root)
         except OSError as error:
-            failure = error
-            continue
-        if sessions:
-            yield from sessions
-            return
-    files = [path for year in folders(root / "sessions") for path in year.glob("*/*/rollout-*")]
-    for modified, path in recent_files(files, window):
-        with contextlib.suppress(OSError):
-            if session := _rollout(path, modified):
-                yield session
-    if failure:
-        raise failure
+            self.failure = error
 
+    def newest_first(self, scope: Scope) -> list[str]:
+        return sorted(filter(scope.has_id, self._rollouts), key=self._updated_at, reverse=True)
 
-def _databases(root: Path) -> list[Path]:
-    """Return the databases, the one with the highest version first."""
-    found = []
-    for path in root.iterdir():
-        if name := re.fullmatch(r"state_(?P<version>\d+)\.sqlite", path.name):
-            found.append((int(name["version"]), path))
-    return [path for _, path in sorted(found, reverse=True)]
+    def has_parent(self, session: Session) -> bool:
+        return session.is_subagent and session.parent_id in self._rollouts
 
+    def subagents(self, thread_id: str) -> list[Session]:
+        found = (self.session(child) for child in self._subagent_ids.get(thread_id, []))
+        return [session for session in found if session]
 
-def _threads(database: Path, window: Window) -> Iterator[Session]:
-    root = database.parent
-    for row in rows(database, "SELECT * FROM threads WHERE archived = 0"):
-        session = Session(
-            id=as_str(row.get("id")),
-            title=first_text(row.get("title"), row.get("first_user_message")),
-            cwd=as_str(row.get("cwd")),
-            path=str(root / as_str(row.get("rollout_path"))),
-            updated_at=seconds(row.get("updated_at_ms") or row.get("updated_at")),
+    def descendants(self, thread_id: str) -> Iterator[Session]:
+        waiting = [thread_id]
+        while waiting:
+            for subagent in self.subagents(waiting.pop()):
+                if subagent.id != thread_id:  # in case of a circle
+                    waiting.append(subagent.id)
+                    yield subagent
+
+    def session(self, thread_id: str, scope: Scope | None = None) -> Session | None:
+        if thread_id not in self._rollouts:
+            return None
+        live = self._live(thread_id)
+        row = self._rows.get(thread_id, Row())
+        if modified_at(live.path) is None:
+            return None
+        if scope and row.cwd and not scope.has_directory(row.cwd):
+            return None
+        header = self._header(thread_id)
+        opening = self._opening(thread_id, row)
+        cwd = row.cwd or header.cwd or opening.cwd
+        if not cwd or (scope and not row.cwd and not scope.has_directory(cwd)):
+            return None
+        source = row.source or header.source
+        is_subagent = "subagent" in as_dict(source)
+        is_archived = row.is_archived or "archived_sessions" in Path(live.path).parts
+        name = row.name or self._names.get(thread_id)
+        updated = self._updated_at(thread_id)
+        return Session(
+            id=thread_id,
+            title=first_text(name, header.name, opening.prompt) or UNTITLED,
+            cwd=cwd,
+            path=live.path,
+            updated_at=updated,
             source="codex",
-            branch=first_text(row.get("git_branch")),
+            parent_id=header.parent_id,
+            kind=_kind(source),
+            hidden=is_subagent or is_archived or source not in _INTERACTIVE,
+            created_at=header.created_at or updated,
+            model=opening.model,
+            branch=row.branch or first_text(header.branch),
+            is_empty=not (opening.is_used or header.parent_id),
         )
-        with contextlib.suppress(ValueError, OSError):  # one odd row does not hide the others
-            is_wanted = as_uuid(session.id) and window.wants(session)
-            if is_wanted and _is_interactive(row) and _has_rollout(root, session):
-                yield session
+
+    def _live(self, thread_id: str) -> Rollout:
+        rollouts = self._rollouts[thread_id]
+        name = self._rows.get(thread_id, Row()).rollout_name
+        named = [each for each in rollouts if name and each.path.endswith((name, f"{name}.zst"))]
+        return (named or rollouts)[-1]
+
+    def _updated_at(self, thread_id: str) -> float:
+        row = self._rows.get(thread_id, Row())
+        return row.updated_at or modified_at(self._live(thread_id).path) or 0.0
+
+    def _header(self, thread_id: str) -> Header:
+        """Return the earliest: a rewind's says neither when the thread began nor where from."""
+        for path in self._paths(thread_id):
+            try:
+                if header := self._memos.headers.of(path):
+                    return header
+            except OSError:
+                continue
+        return Header()
+
+    def _opening(self, thread_id: str, row: Row) -> Opening:
+        if row.first_prompt and row.cwd and row.model:
+            return Opening(row.cwd, row.first_prompt, row.model, is_used=True)
+        openings = []
+        for path in self._paths(thread_id):
+            try:
+                openings.append(self._memos.openings.of(path))
+            except OSError:
+                continue
+        return Opening(
+            cwd=next((each.cwd for each in openings if each.cwd), ""),
+            prompt=first_text(row.first_prompt, *(each.prompt for each in openings)),
+            model=first_text(row.model, *(each.model for each in reversed(openings))),
+            is_used=bool(row.first_prompt) or any(each.is_used for each in openings),
+        )
+
+    def _paths(self, thread_id: str) -> list[str]:
+        return [each.path for each in self._rollouts[thread_id] if modified_at(each.path)]
+
+    @cached_property
+    def _subagent_ids(self) -> dict[str, list[str]]:
+        """By the id of their parent."""
+        by_parent = defaultdict(list)
+        for thread_id in self._rollouts:
+            source = self._rows.get(thread_id, Row()).source
+            if source is None or _kind(source) == "subagent":
+                header = self._header(thread_id)
+                if header.is_subagent and header.parent_id:
+                    by_parent[header.parent_id].append(thread_id)
+        return by_parent
 
 
-def _is_interactive(row: Json) -> bool:
-    source = as_str(row.get("source"))
-    if source.startswith("{"):
-        return json.loads(source) in _INTERACTIVE
-    return source in _INTERACTIVE
-
-
-def _has_rollout(root: Path, session: Session) -> bool:
-    """Whether the session's file exists, perhaps compressed, and lies in Codex's own folders."""
-    own_folders = [root.resolve() / name for name in ("sessions", "archived_sessions")]
-    for suffix in ("", ".zst"):
-        path = Path(session.path + suffix).resolve()
-        is_inside = any(path.is_relative_to(folder) for folder in own_folders)
-        if is_inside and session.id in path.name and path.is_file():
-            return True
-    return False
-
-
-def _rollout(path: Path, modified: float) -> Session | None:
-    name = _ROLLOUT_NAME.fullmatch(path.name)
-    if name is None:
-        return None
-    first_lines = _head(path).split(b"\n")[:_HEAD_LINES]
-    lines = json_lines(b"\n".join(first_lines))
-    meta = _session_meta(lines)
-    if meta.get("id") != name["id"] or meta.get("source") not in _INTERACTIVE:
-        return None
-    prompts = [_typed_text(as_dict(line.get("payload"))) for line in lines]
-    return Session(
-        id=name["id"],
-        title=first_text(*prompts),
-        cwd=as_str(meta.get("cwd")),
-        path=str(path),
-        updated_at=modified,
-        source="codex",
-        branch=first_text(as_dict(meta.get("git")).get("branch"), meta.get("git_branch")),
-    )
-
-
-def _session_meta(lines: list[Json]) -> Json:
-    for line in lines:
-        if line.get("type") == "session_meta":
-            return as_dict(line.get("payload"))
-    return {}
-
-
-def _head(path: Path) -> bytes:
-    with open(path, "rb") as file:
-        if path.suffix != ".zst":
-            return file.read(_HEAD_BYTES)
-        import zstandard
-
-        try:
-            unpacker = zstandard.ZstdDecompressor(max_window_size=_LARGEST_ZSTD_WINDOW)
-            return unpacker.stream_reader(file).read(_HEAD_BYTES)
-        except zstandard.ZstdError:
-            return b""
-
-
-def _typed_text(payload: Json) -> str:
-    if payload.get("type") == "user_message":
-        return as_str(payload.get("message"))
-    if payload.get("type") != "message" or payload.get("role") != "user":
-        return ""
-    text = first_text(*(block.get("text") for block in as_dicts(payload.get("content"))))
-    return "" if text.startswith(_INJECTED) else text
+def _kind(source: object) -> str:
+    if "subagent" in as_dict(source):
+        return "subagent"
+    return "headless" if source == "exec" else ""

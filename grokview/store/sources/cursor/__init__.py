@@ -7,7 +7,8 @@ from pathlib import Path
 
 from grokview.store.model.session import Session
 from grokview.store.model.source import Traits
-from grokview.store.sources.titles_only import Scan, TitlesOnlySource
+from grokview.store.sources.foreign.scans import Scan
+from grokview.store.sources.foreign.titles_only import TitlesOnlySource
 
 _DESKTOP_DATABASE = "Cursor/User/globalStorage/state.vscdb"
 

@@ -1,5 +1,6 @@
 """Cursor's command line keeps a folder for each chat, under the MD5 of its directory."""
 
+import bisect
 import contextlib
 import hashlib
 import os
@@ -9,31 +10,41 @@ from pathlib import Path
 from grokview.store.disk.values import Json, as_str, parse_leniently, read_object
 from grokview.store.model.project import current_project
 from grokview.store.model.session import Session
-from grokview.store.sources.foreign_files import first_text, folders, rows, seconds
-from grokview.store.sources.titles_only import Window
+from grokview.store.sources.foreign.files import first_text, folders, rows, seconds
+from grokview.store.sources.foreign.scans import Scope
 
 _META_QUERY = "SELECT key, CAST(value AS TEXT) AS value FROM meta LIMIT 32"
 _META_KEYS = ("0", "metadata", "updatedAtMs", "title", "name", "cwd")  # the most trusted first
 
 
-def scan(root: Path, window: Window) -> Iterator[Session]:
-    project = window.project or current_project()
+def scan(root: Path, scope: Scope) -> Iterator[Session]:
+    project = scope.project or current_project()
     directories = (project.directory, os.path.realpath(project.directory), *project.checkouts)
     directory_by_name = {_folder_name(directory): directory for directory in directories}
-    sessions = []
+    chats = [chat for group in folders(root) for chat in folders(group) if scope.has_id(chat.name)]
+    waiting: list[Session] = []  # the newest last
     failure = None
-    for group in folders(root):
-        likely_cwd = directory_by_name.get(group.name, "")
-        for chat in folders(group):
-            try:
-                modified = max((path.stat().st_mtime for path in chat.iterdir()), default=0.0)
-                if modified >= window.oldest:
-                    sessions.append(_session(chat, likely_cwd, modified))
-            except OSError as error:
-                failure = error  # it is raised after the chats that can be read
-    yield from sorted(sessions, key=lambda session: -session.updated_at)
+    for modified, chat in sorted(((_modified_at(chat), chat) for chat in chats), reverse=True):
+        # A chat's own time is no later than that of its files, but may be much earlier.
+        while waiting and waiting[-1].updated_at >= modified:
+            yield waiting.pop()
+        try:
+            session = _session(chat, directory_by_name.get(chat.parent.name, ""), modified)
+        except OSError as error:
+            failure = error  # it is raised after the chats that can be read
+            continue
+        if session.title and scope.has_directory(session.cwd):
+            bisect.insort(waiting, session, key=lambda each: each.updated_at)
+    yield from reversed(waiting)
     if failure:
         raise failure
+
+
+def _modified_at(chat: Path) -> float:
+    try:
+        return max((path.stat().st_mtime for path in chat.iterdir()), default=0.0)
+    except OSError:
+        return 0.0
 
 
 def _folder_name(directory: str) -> str:

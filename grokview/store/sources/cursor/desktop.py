@@ -5,21 +5,23 @@ from pathlib import Path
 
 from grokview.store.disk.values import Json, as_dict, as_str, parse_leniently
 from grokview.store.model.session import Session
-from grokview.store.sources.foreign_files import first_text, rows, seconds
-from grokview.store.sources.titles_only import Window
+from grokview.store.sources.foreign.files import first_text, rows, seconds
+from grokview.store.sources.foreign.scans import Scope
 
 
-def scan(database: Path, window: Window) -> Iterator[Session]:
+def scan(database: Path, scope: Scope) -> Iterator[Session]:
     if not list(rows(database, "SELECT name FROM sqlite_master WHERE name = 'composerHeaders'")):
         return  # an older Cursor
     for row in rows(database, "SELECT * FROM composerHeaders ORDER BY lastUpdatedAt DESC"):
-        updated = seconds(row.get("lastUpdatedAt"))
-        if row.get("isArchived") or row.get("isSubagent") or not window.is_recent(updated):
+        if row.get("isArchived") or row.get("isSubagent"):
             continue
-        yield _session(row, database, updated)
+        if scope.has_id(as_str(row.get("composerId"))):
+            session = _session(row, database)
+            if session.title and scope.has_directory(session.cwd):
+                yield session
 
 
-def _session(row: Json, database: Path, updated: float) -> Session:
+def _session(row: Json, database: Path) -> Session:
     value = row.get("value")
     data = value if isinstance(value, bytes) else as_str(value).encode()
     chat = parse_leniently(data) or {}
@@ -30,7 +32,7 @@ def _session(row: Json, database: Path, updated: float) -> Session:
         title=first_text(chat.get("title"), chat.get("name")),
         cwd=as_str(uri.get("fsPath") or workspace.get("fsPath") or uri.get("path")),
         path=str(database),
-        updated_at=updated,
+        updated_at=seconds(row.get("lastUpdatedAt")),
         source="cursor",
         kind="desktop",
         branch=first_text(chat.get("gitBranch")),

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 class _Source(Protocol):
-    def sessions(self, project: None) -> Listed: ...
+    def recent(self, project: None) -> Listed: ...
 
     def version(self, session: Session) -> str: ...
 
@@ -27,7 +27,7 @@ class ForeignSearchable:
 
     def versions(self) -> dict[str, str]:
         source = self._source
-        listed = source.sessions(None)
+        listed = source.recent(None)
         self.warnings = listed.warnings
         self._sessions = {f"{session.source}:{session.id}": session for session in listed.sessions}
         return {

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from grokview.store.model.progress import finish
 from grokview.store.model.session import Session
 from grokview.store.model.source import Counted, Counts, Watcher
-from grokview.store.sources.titles_only import TitlesOnlySource
+from grokview.store.sources.foreign.titles_only import TitlesOnlySource
 
 if TYPE_CHECKING:
     from grokview.store.model.search import Searchable

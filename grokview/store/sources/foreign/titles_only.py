@@ -1,12 +1,9 @@
 """A tool whose sessions are listed and handed over, but of which only the titles are read."""
 
 import os
-import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 
 from grokview.store.model.errors import StoreError, describe
 from grokview.store.model.ids import checked_id
@@ -15,27 +12,9 @@ from grokview.store.model.project import Project
 from grokview.store.model.search import Batch, Document, Searchable
 from grokview.store.model.session import Session, newest_first
 from grokview.store.model.source import Listed, Traits
+from grokview.store.sources.foreign.scans import Scan, Scope, Window
 
-_CLOCK_SLACK = 300  # seconds by which a session may seem to lie in the future
 _SKILL_FOLDERS = ("bundled/skills", "skills")
-
-
-class Window(NamedTuple):
-    """Which of a tool's sessions are wanted."""
-
-    oldest: float
-    newest: float
-    project: Project | None
-
-    def is_recent(self, moment: float) -> bool:
-        return self.oldest <= moment <= self.newest
-
-    def wants(self, session: Session) -> bool:
-        in_scope = self.project is None or self.project.contains(session.cwd)
-        return bool(session.title) and self.is_recent(session.updated_at) and in_scope
-
-
-Scan = Callable[[Window], Iterator[Session]]
 
 
 class TitlesOnlySource(ABC):
@@ -52,20 +31,37 @@ class TitlesOnlySource(ABC):
         """Return a function for each of the tool's stores that is on this machine."""
 
     def sessions(self, project: Project | None) -> Listed:
-        scans = self.scans() if self._limit > 0 else []
+        """A limit of 0 leaves the tool out of all that is added up, too."""
+        return self._all_in(Scope(project)) if self._limit > 0 else Listed([], [])
+
+    def recent(self, project: Project | None) -> Listed:
+        window = Window(self._days, self._limit)
+        warnings = self._scan(Scope(project), window.take)
+        sessions = window.sessions()
+        return Listed(sessions, warnings if self._limit > 0 else [], frozenset(window.hidden_by))
+
+    def with_prefix(self, prefix: str) -> list[Session]:
+        scope = Scope(id_prefix=prefix.lower())
+        return [session for session in self._all_in(scope).sessions if scope.has_id(session.id)]
+
+    def _all_in(self, scope: Scope) -> Listed:
+        found: list[Session] = []
+        warnings = self._scan(scope, found.extend)
+        by_id = {session.id: session for session in reversed(found)}  # of two, the newer
+        return Listed(sorted(by_id.values(), key=newest_first), warnings)
+
+    def _scan(self, scope: Scope, take: Callable[[Iterator[Session]], None]) -> list[str]:
+        """Give `take` the sessions of each store. Return a warning for each that failed."""
+        scans = self.scans()
         if not scans or not self._is_enabled():
-            return Listed([], [])
-        now = time.time()
-        window = Window(now - self._days * 86400, now + _CLOCK_SLACK, project)
-        by_id: dict[str, Session] = {}
+            return []
         warnings = []
         for scan in scans:
             try:
-                for session in islice(filter(window.wants, scan(window)), self._limit):
-                    by_id.setdefault(session.id, session)
+                take(scan(scope))
             except OSError as error:
                 warnings.append(f"Cannot read {self.traits.name}'s sessions ({describe(error)}).")
-        return Listed(sorted(by_id.values(), key=newest_first)[: self._limit], warnings)
+        return warnings
 
     def _is_enabled(self) -> bool:
         """grok's own switches for listing other tools' sessions apply here too."""
@@ -83,6 +79,11 @@ class TitlesOnlySource(ABC):
     def hand_over(self, session: Session, project: Project) -> Launch:
         """It goes on in grok if grok has the skill for that, and else in its own tool."""
         session_id = checked_id(session.id)
+        if session.is_subagent:
+            raise StoreError(
+                "A subagent cannot go on by itself. Fork it, or resume the session that started "
+                f"it: grokview resume {session.parent_id}"
+            )
         if session.cwd and not os.path.isdir(session.cwd):
             raise StoreError(f"The session's directory, {session.cwd}, has gone. Restore it first.")
         cwd = session.cwd or project.directory
@@ -107,7 +108,7 @@ class _Titles:
         self.warnings: list[str] = []
 
     def versions(self) -> dict[str, str]:
-        listed = self._source.sessions(None)
+        listed = self._source.recent(None)
         self.warnings = listed.warnings
         self._sessions = {f"{session.source}:{session.id}": session for session in listed.sessions}
         return {path: ascii(session) for path, session in self._sessions.items()}

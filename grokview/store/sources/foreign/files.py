@@ -1,31 +1,26 @@
 """Careful ways to read files that belong to another program."""
 
 import contextlib
+import os
 import sqlite3
 import stat
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
-from grokview.store.disk.values import Json, as_int, as_str, parse_leniently
+from grokview.store.disk.values import Json, as_int, as_str
 from grokview.store.model.session import one_line
-from grokview.store.sources.titles_only import Window
 
 _MILLISECONDS_FROM = 1_577_836_800_000  # 2020; a smaller time is taken to be in seconds
 _BUSY_SECONDS = 0.05
 
 
-def recent_files(paths: Iterable[Path], window: Window) -> list[tuple[float, Path]]:
-    """Return the regular, non-empty files of the right age with their times, the newest first."""
-    found = []
-    for path in paths:
-        try:
-            status = path.lstat()
-        except OSError:
-            continue
-        has_content = stat.S_ISREG(status.st_mode) and status.st_size > 0
-        if has_content and window.is_recent(status.st_mtime):
-            found.append((status.st_mtime, path))
-    return sorted(found, reverse=True)
+def modified_at(path: str) -> float | None:
+    """Return when a file was last written; None unless it is a regular one with content."""
+    try:
+        status = os.lstat(path)
+    except (OSError, ValueError):
+        return None
+    return status.st_mtime if stat.S_ISREG(status.st_mode) and status.st_size > 0 else None
 
 
 def folders(path: Path) -> list[Path]:
@@ -34,12 +29,6 @@ def folders(path: Path) -> list[Path]:
         return [child for child in path.iterdir() if child.is_dir() and not child.is_symlink()]
     except FileNotFoundError:
         return []
-
-
-def json_lines(data: bytes) -> list[Json]:
-    """Return the objects in JSON Lines text, without the lines that hold none."""
-    parsed = [parse_leniently(line) for line in data.splitlines()]
-    return [line for line in parsed if line]
 
 
 def first_text(*values: object) -> str:
@@ -58,12 +47,8 @@ def seconds(value: object) -> float:
 
 def rows(path: Path, statement: str) -> Iterator[Json]:
     """Yield a query's rows by column name, or raise `OSError` if the database cannot be read."""
-    # Even a read-only connection creates a write-ahead log's files, unless told not to look.
-    mode = "mode=ro" if Path(f"{path}-wal").exists() else "immutable=1"
-    address = f"{path.absolute().as_uri()}?{mode}"
     try:
-        database = sqlite3.connect(address, uri=True, timeout=_BUSY_SECONDS)
-        with contextlib.closing(database):
+        with _opened(path) as database:
             database.text_factory = lambda data: data.decode(errors="replace")
             database.execute("PRAGMA query_only = ON")
             found = database.execute(statement)
@@ -72,3 +57,29 @@ def rows(path: Path, statement: str) -> Iterator[Json]:
                 yield dict(zip(names, row, strict=True))
     except sqlite3.Error as error:
         raise OSError(f"{path}: {error}") from None
+
+
+@contextlib.contextmanager
+def _opened(path: Path) -> Iterator[sqlite3.Connection]:
+    """Even a read-only connection makes or changes the files of a write-ahead log. These do not."""
+    with contextlib.ExitStack() as stack:
+        if modified_at(f"{path}-wal") is None:
+            address = f"{path.absolute().as_uri()}?immutable=1"
+        elif os.path.exists(f"{path}-shm"):
+            address = f"{path.absolute().as_uri()}?mode=ro&readonly_shm=1"
+        else:  # SQLite cannot read this log without making an index beside it
+            address = stack.enter_context(_copied(path)).as_uri()
+        database = sqlite3.connect(address, uri=True, timeout=_BUSY_SECONDS)
+        yield stack.enter_context(contextlib.closing(database))
+
+
+@contextlib.contextmanager
+def _copied(database: Path) -> Iterator[Path]:
+    import shutil
+    import tempfile
+
+    with tempfile.TemporaryDirectory(prefix="grokview-") as folder:
+        copy = Path(folder, database.name)
+        shutil.copyfile(database, copy)
+        shutil.copyfile(f"{database}-wal", f"{copy}-wal")
+        yield copy

@@ -1,0 +1,86 @@
+"""What a session is called. A fork may hold its parent's lines, so each name's owner is checked."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from grokview.store.disk.values import Json, as_dicts, as_str, read_object
+from grokview.store.sources.claude.opening import model_of
+from grokview.store.sources.foreign.files import first_text
+from grokview.store.sources.foreign.skimming import (
+    END_BYTES,
+    first_records,
+    last_records,
+    records_with,
+)
+
+
+class Names(NamedTuple):
+    given: str = ""  # with /rename
+    generated: str = ""
+
+
+class Latest(NamedTuple):
+    """The last word of a transcript on each of these."""
+
+    names: Names
+    prompt: str
+    model: str
+    branch: str
+
+
+def read_latest(path: str) -> Latest:
+    session_id = Path(path).stem
+    ends = last_records(path) + list(first_records(path, END_BYTES))[::-1]
+    generated = _last_anywhere(path, "aiTitle") or _own_summary(path, ends)
+    return Latest(
+        names=Names(_last_anywhere(path, "customTitle"), generated),
+        prompt=_first_own(ends, "lastPrompt", session_id),
+        model=first_text(*map(model_of, ends)),
+        branch=first_text(*(record.get("gitBranch") for record in ends)),
+    )
+
+
+def _last_anywhere(path: str, key: str) -> str:
+    """Claude Code repeats a name now and then, so the end of the file usually has it."""
+    session_id = Path(path).stem
+    if name := _first_own(last_records(path), key, session_id):
+        return name
+    everywhere = list(records_with(path, f'"{key}"'.encode()))
+    return _first_own(reversed(everywhere), key, session_id)
+
+
+def _first_own(records: Iterable[Json], key: str, session_id: str) -> str:
+    own = (record for record in records if record.get("sessionId", session_id) == session_id)
+    return first_text(*(record.get(key) for record in own))
+
+
+def _own_summary(path: str, records: list[Json]) -> str:
+    """Earlier releases also put the summaries of other sessions in a file."""
+    for record in records:
+        if record.get("type") == "summary" and _has_node(path, as_str(record.get("leafUuid"))):
+            return first_text(record.get("summary"))
+    return ""
+
+
+def _has_node(path: str, uuid: str) -> bool:
+    if not uuid:
+        return True
+    return any(record.get("uuid") == uuid for record in records_with(path, uuid.encode()))
+
+
+def read_index(path: str) -> dict[str, Names]:
+    """Return the names in a folder's `sessions-index.json`, by session."""
+    return {
+        as_str(entry.get("sessionId")): Names(
+            first_text(entry.get("customTitle")),
+            first_text(entry.get("aiTitle"), entry.get("summary")),
+        )
+        for entry in as_dicts((read_object(path) or {}).get("entries"))
+    }
+
+
+def name_beside(path: str) -> str:
+    """Return the name in the file that /rename writes beside a transcript."""
+    stored = read_object(Path(path).with_suffix("") / "custom-title.json") or {}
+    return first_text(stored.get("customTitle"))

@@ -1,0 +1,76 @@
+"""Going through another tool's sessions, the newest first, and stopping at the user's bounds."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from grokview.store.model.project import Project
+from grokview.store.model.session import Session, newest_first
+from grokview.store.model.source import Bound
+
+_CLOCK_SLACK = 300  # seconds by which a session may seem to lie in the future
+_SECONDS_A_DAY = 86400
+
+
+class Scope(NamedTuple):
+    """Which of a tool's sessions are wanted. A scan need not read the others."""
+
+    project: Project | None = None
+    id_prefix: str = ""  # in lower case
+
+    def has_id(self, session_id: str) -> bool:
+        return session_id.lower().startswith(self.id_prefix)
+
+    def has_directory(self, cwd: str) -> bool:
+        return self.project is None or self.project.contains(cwd)
+
+
+# It yields those of the scope, the newest first, each followed by its subagents. It reads no
+# further than it is asked to.
+Scan = Callable[[Scope], Iterator[Session]]
+
+
+class Window:
+    """Takes the sessions that the bounds let through, and notes which bound stopped others."""
+
+    def __init__(self, days: int, limit: int) -> None:
+        now = time.time()
+        self._oldest = now - days * _SECONDS_A_DAY
+        self._newest = now + _CLOCK_SLACK
+        self._limit = limit
+        self._taken: dict[str, Session] = {}
+        self._subagents: list[Session] = []
+        self.hidden_by: set[Bound] = set()
+
+    def take(self, scanned: Iterable[Session]) -> None:
+        """Neither an empty session nor a subagent counts towards the limit."""
+        count = 0
+        for session in scanned:
+            if session.is_subagent:
+                self._subagents.append(session)
+            elif session.hidden or session.updated_at > self._newest:
+                continue
+            elif bound := self._bound_against(session, count):
+                if not session.is_empty:
+                    self.hidden_by.add(bound)
+                    return
+            else:
+                self._taken.setdefault(session.id, session)
+                count += not session.is_empty
+
+    def _bound_against(self, session: Session, count: int) -> Bound | None:
+        if session.updated_at < self._oldest:
+            return "days"
+        return "limit" if count >= self._limit else None
+
+    def sessions(self) -> list[Session]:
+        """Return what was taken, with the subagents, the newest first."""
+        kept = dict(self._taken)
+        used = [session for session in kept.values() if not session.is_empty]
+        for session in sorted(used, key=newest_first)[self._limit :]:  # from a second store
+            del kept[session.id]
+            self.hidden_by.add("limit")
+        for subagent in self._subagents:
+            if subagent.parent_id in kept:
+                kept.setdefault(subagent.id, subagent)
+        return sorted(kept.values(), key=newest_first)
