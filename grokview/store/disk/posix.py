@@ -100,6 +100,12 @@ def copy_owner(source: Path, target: Path) -> None:
         os.chown(target, status.st_uid, status.st_gid)
 
 
+def usable_cores() -> int:
+    if sys.platform == "linux":
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
 def lower_priority() -> None:
     os.nice(5)
 

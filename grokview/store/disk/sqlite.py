@@ -20,20 +20,20 @@ def is_corruption(error: sqlite3.Error) -> bool:
     return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
-def connect(path: Path, schema: str) -> sqlite3.Connection:
+def connect(path: Path, schema: str, page_bytes: int = 4096) -> sqlite3.Connection:
     """Open a cache, creating it if need be. A corrupt one is set aside and made anew."""
     make_private_directory(path.parent)
     with locked(path):
         try:
-            return _open(path, schema)
+            return _open(path, schema, page_bytes)
         except sqlite3.DatabaseError as error:
             if not is_corruption(error):
                 raise
             set_aside(path)
-            return _open(path, schema)
+            return _open(path, schema, page_bytes)
 
 
-def _open(path: Path, schema: str) -> sqlite3.Connection:
+def _open(path: Path, schema: str, page_bytes: int) -> sqlite3.Connection:
     if not path.exists():  # closing a file would drop the locks that SQLite holds on it
         with opened(path, os.O_RDWR | os.O_CREAT):
             pass  # SQLite gives its side files the mode of this one
@@ -45,6 +45,7 @@ def _open(path: Path, schema: str) -> sqlite3.Connection:
         database.execute("PRAGMA synchronous = OFF")
         if not has_tables:
             _remove_earlier_versions(path)
+            database.execute(f"PRAGMA page_size = {page_bytes}")
             # WAL needs memory that all users of the file share, which two machines cannot.
             # The file keeps its mode, so later starts do not have to ask.
             if not is_on_network(path):

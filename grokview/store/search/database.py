@@ -3,7 +3,8 @@
 import json
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from grokview.store.disk.values import encodable
 from grokview.store.model.search import FIELDS, Bookmark, Document, Field
@@ -11,6 +12,7 @@ from grokview.store.model.session import Session
 from grokview.store.search.words import TOKENISER, indexed_form
 
 FILE_NAME = "search-2.sqlite"  # a change of the tables or of `indexed_form` needs a new name
+PAGE_BYTES = 1 << 15  # most rows are kilobytes of text, and large pages take those in faster
 ID_BITS = 26  # a document's id is its session's number, then its own
 
 # A table for each field, so that a query can stop at the first rank that fills its page.
@@ -27,7 +29,8 @@ SCHEMA = ";".join(
         *(
             f"CREATE VIRTUAL TABLE {field}_words USING fts5(text, content='',"
             f' tokenize="{TOKENISER}");'
-            f"INSERT INTO {field}_words({field}_words, rank) VALUES ('hashsize', 16000000)"
+            f"INSERT INTO {field}_words({field}_words, rank) VALUES"
+            " ('hashsize', 16000000), ('automerge', 16), ('crisismerge', 32)"
             for field in FIELDS
         ),
     ]
@@ -41,6 +44,27 @@ _CUT_OVERLAP = 200  # without a space, pieces overlap, in case a word is cut
 def first_id(session_number: int) -> int:
     """Return the id before those of a session's documents. It stands for the session itself."""
     return session_number << ID_BITS
+
+
+class Prepared(NamedTuple):
+    """A document, ready to be added."""
+
+    document: Document
+    pieces: list[tuple[str, str]]  # each piece of its text, and the indexed form of that
+
+
+def prepare(documents: Iterable[Document]) -> list[Prepared]:
+    return [
+        Prepared(document, [(text, indexed_form(text)) for text in _pieces(document.text)])
+        for document in documents
+    ]
+
+
+def stored_cursor(database: sqlite3.Connection, path: bytes) -> bytes | None:
+    """Return where the last reading of a session ended, in its source's own terms."""
+    statement = "SELECT cursor FROM sessions JOIN bookmarks ON session = number WHERE path = ?"
+    row = database.execute(statement, [path]).fetchone()
+    return row[0] if row else None
 
 
 class SessionRows:
@@ -59,11 +83,6 @@ class SessionRows:
         self._first_id = first_id(number)
         self._last_id = first_id(number + 1) - 1
 
-    def cursor(self) -> bytes | None:
-        """Return where the last reading of the session ended, in its source's own terms."""
-        row = self._run("SELECT cursor FROM bookmarks WHERE session = ?", [self._number]).fetchone()
-        return row[0] if row else None
-
     def describe(self, session: Session) -> None:
         """Store the session's facts, and index its title."""
         columns = session.id, encodable(session.cwd), session.source, session.updated_at
@@ -73,7 +92,7 @@ class SessionRows:
             [*columns, session.hidden, session.is_empty, json.dumps(session), self._number],
         )
         title = "" if session.is_empty else session.title  # so that only its id finds it
-        self.add([Document(key=_TITLE_KEY, field="title", text=title)], replacing=True)
+        self.add(prepare([Document(key=_TITLE_KEY, field="title", text=title)]), replacing=True)
 
     def finish(self, version: str, bookmark: Bookmark | None) -> None:
         """Note that this version of the session is indexed, and where the reading ended."""
@@ -82,28 +101,31 @@ class SessionRows:
             row = [self._number, json.dumps(bookmark.abandoned), bookmark.cursor]
             self._run("REPLACE INTO bookmarks VALUES (?, ?, ?)", row)
 
-    def add(self, documents: list[Document], replacing: bool) -> None:
+    def add(self, documents: list[Prepared], replacing: bool) -> None:
         """With `replacing`, earlier documents with the same keys are deleted first."""
+        if not documents:
+            return
         if replacing:
-            for key in {document.key for document in documents}:
+            for key in {document.key for document, _ in documents}:
                 self._delete(f"id >> {ID_BITS} = ? AND key = ?", self._number, key)
         next_id = self._next_id()
         rows = []
-        facets = []
+        facets: dict[tuple[str, str], int] = {}  # the last document that has each
         words_by_field: dict[Field, list[tuple[int, str]]] = defaultdict(list)
-        for document in documents:
+        for document, pieces in documents:
             if document.tool:
-                facets.append((self._number, "tool", document.tool.lower(), next_id))
+                facets["tool", document.tool.lower()] = next_id
             for path in document.files:
                 if path:
-                    facets.append((self._number, "file", path.lower(), next_id))
+                    facets["file", path.lower()] = next_id
             place = document.position, document.prompt_index
-            for text in _pieces(document.text):
+            for text, form in pieces:
                 rows.append((next_id, document.key, document.field, *place, text))
-                words_by_field[document.field].append((next_id, indexed_form(text)))
+                words_by_field[document.field].append((next_id, form))
                 next_id += 1
         self._run_many("INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?)", rows)
-        self._run_many("REPLACE INTO facets VALUES (?, ?, ?, ?)", facets)
+        facet_rows = [(self._number, *facet, document) for facet, document in facets.items()]
+        self._run_many("REPLACE INTO facets VALUES (?, ?, ?, ?)", facet_rows)
         for field, words in words_by_field.items():
             self._run_many(f"INSERT INTO {field}_words(rowid, text) VALUES (?, ?)", words)
 

@@ -11,9 +11,14 @@ from typing import NamedTuple
 from grokview.store.disk.writing import locked
 from grokview.store.model.progress import Progress
 from grokview.store.model.search import Searchable
-from grokview.store.search.database import SessionRows
+from grokview.store.search.database import SessionRows, prepare, stored_cursor
+from grokview.store.search.jobs import Job, Reading
+from grokview.store.search.reading import readings
 
-_COMMIT_SECONDS = 0.25
+_REPORT_SECONDS = 0.25
+# Every commit leaves SQLite more to merge, so they get rarer as the work goes on.
+_UNCOMMITTED_SHARE = 0.3  # of the time so far
+_LONGEST_TRANSACTION = 3.0  # seconds
 _SKIM_SHARE = 0.1  # of the progress shown
 _READ_SHARE = 1 - _SKIM_SHARE
 _WORTH_SKIMMING = 10  # new sessions
@@ -33,7 +38,9 @@ class Feed:
         self._database = database
         self._lock_path = path.with_suffix(".feed")
         self._sources = sources
+        self._began_at = 0.0
         self._committed_at = 0.0
+        self._reported_at = 0.0
 
     def update(self, progress: Progress, skim_first: bool) -> None:
         """With `skim_first`, titles and prompts become searchable ahead of the rest."""
@@ -54,31 +61,40 @@ class Feed:
             new = [session for session in stale if session.path not in known]
             if skim_first and len(new) > _WORTH_SKIMMING:
                 self._skim(new, progress)
-            self._commit(progress, _SKIM_SHARE)
-            for done, session in enumerate(stale):
-                for share in self._read(session):
-                    read = (done + share) / len(stale)
-                    self._commit_if_due(progress, _SKIM_SHARE + _READ_SHARE * read)
+            self._commit()
+            progress(_SKIM_SHARE)
+            self._read_all(stale, progress)
 
     def _skim(self, sessions: list[_Wanted], progress: Progress) -> None:
         for done, (path, source, _) in enumerate(sessions):
             rows = self._rows(path)
             rows.describe(source.session(path))
-            rows.add(list(source.skim(path)), replacing=False)
-            self._commit_if_due(progress, _SKIM_SHARE * done / len(sessions))
+            rows.add(prepare(source.skim(path)), replacing=False)
+            self._report_if_due(progress, _SKIM_SHARE * done / len(sessions))
 
-    def _read(self, session: _Wanted) -> Iterator[float]:
+    def _read_all(self, sessions: list[_Wanted], progress: Progress) -> None:
+        jobs = [
+            Job(source, path, stored_cursor(self._database, os.fsencode(path)))
+            for path, source, _ in sessions
+        ]
+        with contextlib.closing(readings(jobs)) as in_order:
+            for done, reading in enumerate(in_order):
+                for share in self._take(sessions[done], reading):
+                    read = (done + share) / len(sessions)
+                    self._report_if_due(progress, _SKIM_SHARE + _READ_SHARE * read)
+
+    def _take(self, session: _Wanted, reading: Reading) -> Iterator[float]:
         """Index what a session has gained. Yield the share done wherever a commit is safe."""
         path, source, version = session
         rows = self._rows(path)
         rows.describe(source.session(path))
         bookmark = None
         replacing = True
-        for batch in source.read(path, rows.cursor()):
+        for batch, documents in reading:
             if batch.restart:
                 rows.clear()
                 replacing = False
-            rows.add(batch.documents, replacing)
+            rows.add(documents, replacing)
             bookmark = batch.bookmark
             if bookmark is None:  # the last batch is committed together with its bookmark
                 yield batch.share
@@ -97,18 +113,25 @@ class Feed:
         progress(0.0)
         with locked(self._lock_path, patience=float("inf")), self._database:
             self._begin()
+            self._began_at = time.monotonic()
+            self._reported_at = self._began_at
             yield
 
     def _begin(self) -> None:
         self._database.execute("BEGIN IMMEDIATE")
         self._committed_at = time.monotonic()
 
-    def _commit(self, progress: Progress, share: float) -> None:
+    def _commit(self) -> None:
         self._database.execute("COMMIT")
-        progress(share)
         self._begin()
 
-    def _commit_if_due(self, progress: Progress, share: float) -> None:
-        """Commit now and then, so that searches answer from what is there so far."""
-        if time.monotonic() - self._committed_at > _COMMIT_SECONDS:
-            self._commit(progress, share)
+    def _report_if_due(self, progress: Progress, share: float) -> None:
+        """Report and commit now and then, so that searches answer from what is there so far."""
+        now = time.monotonic()
+        if now - self._reported_at < _REPORT_SECONDS:
+            return
+        patience = min(_UNCOMMITTED_SHARE * (now - self._began_at), _LONGEST_TRANSACTION)
+        if now - self._committed_at > patience:
+            self._commit()
+        progress(share)
+        self._reported_at = now

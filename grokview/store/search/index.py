@@ -13,7 +13,7 @@ from grokview.store.disk.writing import locked
 from grokview.store.model.errors import StoreError
 from grokview.store.model.progress import Progress, unreported
 from grokview.store.model.search import Answer, Hit, Searchable
-from grokview.store.search.database import FILE_NAME, SCHEMA
+from grokview.store.search.database import FILE_NAME, PAGE_BYTES, SCHEMA
 from grokview.store.search.feed import Feed
 from grokview.store.search.query import parse_query, why_nothing
 from grokview.store.search.ranking import find
@@ -43,7 +43,7 @@ class SearchIndex:
             self._open()
 
     def _open(self) -> None:
-        self._database = connect(self.path, SCHEMA)
+        self._database = connect(self.path, SCHEMA, PAGE_BYTES)
         self._inode = self._current_inode()
 
     def _current_inode(self) -> int:

@@ -3,10 +3,9 @@
 import re
 from functools import cache
 
-_ALPHANUMERIC = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
 # A hump is a capital that starts a later part of a name: the H of parseHtml, the P of HTMLParser.
-# The pattern begins with a character class, which lets the regex engine skip ahead quickly.
-_FROM_HUMP = re.compile(r"[A-Z](?:(?<=[a-z0-9].)|(?<=[A-Z].)(?=[a-z]))[A-Za-z0-9]*")
+# It is looked for in the text's shape, since one fixed letter is found far faster than a class.
+_FROM_HUMP = re.compile(rb"A(?<=[Aa0]A)(?:(?<!AA)|(?=a))[Aa0]*")
 _PART = re.compile(r"[A-Z]+(?![a-z])[0-9]*|[A-Z]?[a-z0-9]+|[^\W_]")
 _LONGEST_NAME = 64
 
@@ -69,13 +68,25 @@ def name_parts(name: str) -> list[str]:
     return _PART.findall(name)
 
 
+@cache
+def _shapes() -> bytes:
+    """Return the table that turns text into its shape: `parse_v2Html` into `aaaaa a0Aaaa`."""
+    return bytes(ord(_shape_of(bytes([code]))) for code in range(256))
+
+
+def _shape_of(char: bytes) -> str:
+    if char.isalpha():
+        return "A" if char.isupper() else "a"
+    return "0" if char.isdigit() else " "
+
+
 def indexed_form(text: str) -> str:
     """Return the text, followed by the parts of each camelCase name in it."""
     names: dict[str, None] = {}  # a set that keeps its order
-    for hump in _FROM_HUMP.finditer(text):
-        before = text[max(0, hump.start() - _LONGEST_NAME) : hump.start()]
-        name_start = len(before.rstrip(_ALPHANUMERIC))
-        name = before[name_start:] + hump.group()
-        if len(name) <= _LONGEST_NAME:
-            names[name] = None
+    shape = text.encode("ascii", "replace").translate(_shapes())
+    for hump in _FROM_HUMP.finditer(shape):
+        start = shape.rfind(b" ", 0, hump.start()) + 1
+        end = hump.end()
+        if end - start <= _LONGEST_NAME:
+            names[text[start:end]] = None
     return " ".join([spaced(text), *_PART.findall(" ".join(names))])

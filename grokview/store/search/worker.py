@@ -1,5 +1,6 @@
 """Updates the index in a process of its own, so that parsing never starves a screen."""
 
+import gc
 import json
 import os
 import sys
@@ -20,6 +21,7 @@ def worker_command(cache: Path, sources: Sources) -> list[str]:
 def main() -> None:
     cache, home, foreign_days, foreign_limit = json.loads(sys.argv[1])
     lower_priority()
+    gc.set_threshold(50_000, 20, 100)  # reading builds many objects and few cycles
     try:
         sources = Sources(Path(home), foreign_days, foreign_limit)
         index = SearchIndex(Path(cache), sources.searchables())
