@@ -1,11 +1,13 @@
 """Reading JSON Lines files by byte offset, in bounded memory."""
 
 import errno
+import io
 import os
+import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import accumulate, chain
 from pathlib import Path
-from typing import BinaryIO
 
 import msgspec
 
@@ -15,11 +17,9 @@ from grokview.store.disk.values import Json, parse_leniently
 LONGEST_LINE = 128 << 20
 _SURE_NESTING = 500  # levels; somewhere beyond, Python's recursion limit stops the decoders
 _MOST_BYTES_PER_BRACKET = 64  # a line with brackets this dense is little else
-_BLOCK = 1 << 20
-_LARGEST_BUFFER = 1 << 17
-_SMALLEST_BUFFER = 512
+_BLOCK = 1 << 17
+_FORM_BYTES = 1 << 20  # of a first line, in which a foreign form is looked for
 _CHECKED_BYTES = 512  # before a `ReadMark`
-_NEWLINE = ord("\n")
 _CONVERT = "grok cannot read that either; `grokview doctor --repair` converts it"
 _BOM = b"\xef\xbb\xbf"
 
@@ -31,23 +31,33 @@ _decode = msgspec.json.Decoder(dict).decode
 
 def read_lines(path: Path, start: int = 0, end: int | None = None) -> Iterator[Line]:
     """Yield the lines that begin in `start:end`, each with its newline if it has one."""
-    buffering = _LARGEST_BUFFER
-    if end is not None:
-        buffering = min(_LARGEST_BUFFER, max(_SMALLEST_BUFFER, end - start))
-    with open(path, "rb", buffering=buffering) as file:
-        file.seek(start)
-        while end is None or start < end:
-            line: bytes | None = file.readline(_BLOCK)
-            if not line:
+    return chain.from_iterable(_lines_by_block(path, start, sys.maxsize if end is None else end))
+
+
+def _lines_by_block(path: Path, start: int, end: int) -> Iterator[Iterable[Line]]:
+    """Split a block at a time, which takes half as long as reading a line at a time."""
+    with open(path, "rb", buffering=0) as file:
+        descriptor = file.fileno()
+        while start < end:
+            block = read_at(descriptor, start, min(_BLOCK, end - start))
+            if not block:
                 return
+            lines = io.BytesIO(block).readlines()
+            if not block.endswith(b"\n"):
+                lines.pop()  # the next block begins with it
             if start == 0:
-                _require_usual_form(path, line)
-            length = len(line)
-            if length == _BLOCK and line[-1] != _NEWLINE:
-                length += _skip_line(file)
-                line = None if length > LONGEST_LINE else read_at(file.fileno(), start, length)
-            yield start, start + length, line
-            start += length
+                first = lines[0] if lines else read_at(descriptor, 0, _FORM_BYTES)
+                _require_usual_form(path, first)
+            if lines:
+                places = list(accumulate(map(len, lines), initial=start))
+                yield zip(places, places[1:], lines, strict=False)
+                start = places[-1]
+            else:
+                line_end = _end_of_line(descriptor, start + len(block))
+                length = line_end - start
+                line = None if length > LONGEST_LINE else read_at(descriptor, start, length)
+                yield [(start, line_end, line)]
+                start = line_end
 
 
 def _require_usual_form(path: Path, first_line: bytes) -> None:
@@ -59,18 +69,18 @@ def foreign_form(start: bytes) -> str | None:
     """Return why a file that begins so cannot be split into lines; None if it can."""
     if start.startswith((b"\xff\xfe{\0", b"\xfe\xff\0{")):
         return "is UTF-16"
-    first_line, _, _ = start[:_BLOCK].partition(b"\n")
+    first_line, _, _ = start[:_FORM_BYTES].partition(b"\n")
     return "has CR line ends" if b"}\r{" in first_line else None
 
 
-def _skip_line(file: BinaryIO) -> int:
-    """Read to the end of the line, and return how many bytes that took."""
-    skipped = 0
-    while block := file.readline(_BLOCK):
-        skipped += len(block)
-        if block[-1] == _NEWLINE:
-            break
-    return skipped
+def _end_of_line(descriptor: int, offset: int) -> int:
+    """Return the offset after the next newline, or else the size of the file."""
+    while block := read_at(descriptor, offset, _BLOCK):
+        length = block.find(b"\n") + 1
+        if length:
+            return offset + length
+        offset += len(block)
+    return offset
 
 
 def read_range(path: Path, start: int, end: int) -> bytes:

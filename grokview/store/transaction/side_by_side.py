@@ -1,7 +1,6 @@
 """Writes many files side by side, so that the disk can sync them together."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 from grokview.store.model.progress import Progress, unreported
@@ -17,6 +16,8 @@ def write_each(
     write: Callable[[_Item], _Result], items: Sequence[_Item], progress: Progress = unreported
 ) -> list[_Result]:
     """Return the results in order. However it ends, no write goes on afterwards."""
+    from concurrent.futures import ThreadPoolExecutor  # slow to import, and readers need none
+
     pool = ThreadPoolExecutor(_THREADS)
     results = []
     try:
