@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from functools import partial
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from grokview.render import export_markdown
 from grokview.store.api import Store
-from grokview.store.model.conversation import Conversation
+from grokview.store.model.conversation import Conversation, Turn
 from grokview.store.model.entries import Entry
 from grokview.store.model.errors import UsageError
 from grokview.store.model.progress import Progress
@@ -66,48 +65,61 @@ def exported(
     """Yield the document in blocks of UTF-8."""
     session = conversation.session
     warnings = conversation.warnings()
-    entries = _entries(conversation, extent, progress)
     if redactor:
-        from grokview.export.redaction import masked_entry
-
-        mask = redactor.masked
         title = redactor.masked_heading(session.title)
-        session = session._replace(title=title, cwd=mask(session.cwd))
-        warnings = [mask(warning) for warning in warnings]
-        entries = (masked_entry(entry, redactor) for entry in entries)
-
+        session = session._replace(title=title, cwd=redactor.masked(session.cwd))
+        warnings = [redactor.masked(warning) for warning in warnings]
     if file_format == "html":
-        from grokview.render.export_html import document
+        from grokview.render import export_html
 
-        yield from _in_blocks(document(session, warnings, entries))
-        return
-    yield export_markdown.title_page(session, warnings).encode()
-    if redactor or extent != Extent():
-        yield from _in_blocks(export_markdown.body(entries, session))
+        top = export_html.page_top(session, warnings)
+        body = export_html.body
+        end = export_html.PAGE_END
     else:
-        yield from store.rendered(conversation, partial(_markdown, conversation), progress)
+        top = export_markdown.title_page(session, warnings)
+        body = export_markdown.body
+        end = ""
+    turns = _chosen_turns(conversation, extent)
+
+    def render(part: slice, progress: Progress) -> Iterator[bytes]:
+        if turns is None:
+            entries = conversation.everything(progress, part)
+        else:
+            entries = _entries_of(turns[part], extent.brief, progress)
+        if redactor:
+            from grokview.export.redaction import masked_entry
+
+            entries = (masked_entry(entry, redactor) for entry in entries)
+        return _in_blocks(body(entries, session))
+
+    yield top.encode()
+    if redactor:  # it goes on learning as it masks, so the work cannot be shared
+        yield from render(slice(0, None), progress)
+    else:
+        count = len(conversation.parts if turns is None else turns)
+        size = conversation.size * count // max(1, len(conversation.parts))
+        yield from store.rendered(render, count, size, progress)
+    yield end.encode()
 
 
-def _entries(conversation: Conversation, extent: Extent, progress: Progress) -> Iterator[Entry]:
+def _chosen_turns(conversation: Conversation, extent: Extent) -> list[Turn] | None:
+    """Return the turns within an extent, or None if it is everything."""
     if extent == Extent():
-        yield from conversation.everything(progress)
-        return
-    turns = conversation.turns()
-    if extent.prompts:
-        first, last = extent.prompts
-        turns = [turn for turn in turns if turn.prompt_index in range(first, last + 1)]
+        return None
+    if extent.prompts is None:
+        return conversation.turns()
+    first, last = extent.prompts
+    return [turn for turn in conversation.turns() if turn.prompt_index in range(first, last + 1)]
+
+
+def _entries_of(turns: list[Turn], is_brief: bool, progress: Progress) -> Iterator[Entry]:
     for done, turn in enumerate(turns):
         progress(done / len(turns))
-        yield from filter(_is_spoken, turn.entries()) if extent.brief else turn.entries()
+        yield from filter(_is_spoken, turn.entries()) if is_brief else turn.entries()
 
 
 def _is_spoken(entry: Entry) -> bool:
     return entry.kind == "assistant" or (entry.kind == "user" and not entry.synthetic_reason)
-
-
-def _markdown(conversation: Conversation, part: slice, progress: Progress) -> Iterator[bytes]:
-    entries = conversation.everything(progress, part)
-    return _in_blocks(export_markdown.body(entries, conversation.session))
 
 
 def _in_blocks(parts: Iterable[str]) -> Iterator[bytes]:

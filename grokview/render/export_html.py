@@ -18,16 +18,20 @@ from grokview.store.model.entries import Entry, ToolCall
 from grokview.store.model.reasons import family_of, without_outer_tags
 from grokview.store.model.session import Session
 
+PAGE_END = "</body></html>\n"
+
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"
 _LONGEST_MARKDOWN = 200_000  # in characters; a longer reply is shown as plain text
 _GLIMPSE_SIZE = 200
 _MARK_CLASSES = {"✓": "green", "✗": "red"}
 
 
-def document(session: Session, warnings: list[str], entries: Iterable[Entry]) -> Iterator[str]:
-    yield _page_top(session)
-    for warning in warnings:
-        yield f'<p class="yellow">! {_line(warning)}</p>\n'
+def page_top(session: Session, warnings: list[str]) -> str:
+    told = [f'<p class="yellow">! {_line(warning)}</p>\n' for warning in warnings]
+    return _heading(session) + "".join(told)
+
+
+def body(entries: Iterable[Entry], session: Session) -> Iterator[str]:
     author = author_of(session.is_subagent)
     in_branch = False
     for entry in entries:
@@ -40,10 +44,9 @@ def document(session: Session, warnings: list[str], entries: Iterable[Entry]) ->
             yield from _entry(entry, author)
     if in_branch:
         yield "</details>\n"
-    yield "</body></html>\n"
 
 
-def _page_top(session: Session) -> str:
+def _heading(session: Session) -> str:
     facts = [session.cwd, session.model, phrases.date_time(session.updated_at), session.id]
     return (
         '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">\n'
@@ -86,17 +89,17 @@ def _entry(entry: Entry, author: str) -> Iterator[str]:
         return
     if entry.tool:
         summary = _tool_summary(label, entry.tool)
-        body = _tool_body(entry.tool)
+        inside = _tool_body(entry.tool)
     elif entry.is_markdown:
         summary = _text_summary(label, entry)
-        body = iter([f'<div class="reply">{_reply(entry.text)}</div>'])
+        inside = iter([f'<div class="reply">{_reply(entry.text)}</div>'])
     else:
         summary = _text_summary(label, entry)
-        body = iter([_pre(safe(entry.full_text()), "prose")])
+        inside = iter([_pre(safe(entry.full_text()), "prose")])
     open_attribute = " open" if is_open_at_first(entry) else ""
     opening = f'<details class="{_entry_class(entry)}"{open_attribute}>'
     yield f"{opening}<summary>{summary}</summary>"
-    yield from body
+    yield from inside
     yield "</details>\n"
 
 

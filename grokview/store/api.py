@@ -480,12 +480,15 @@ class Store:
         worktree: bool = False,
         progress: Progress = unreported,
     ) -> Fork:
-        from grokview.store.operations.fork import ForkRequest, fork_session
+        from grokview.store.sources.grok.log.early_scan import EarlyScan
 
         self._sources.require(session, "fork")
         directory = None if cwd is None else os.path.abspath(cwd)
-        request = ForkRequest(before, branch, session_id, directory, worktree)
-        return fork_session(self._places, session, request, progress)
+        with contextlib.closing(EarlyScan.of(session.directory)) as scan:
+            from grokview.store.operations.fork import ForkRequest, fork_session
+
+            request = ForkRequest(before, branch, session_id, directory, worktree)
+            return fork_session(self._places, session, request, scan, progress)
 
     # Housekeeping
 
@@ -698,12 +701,12 @@ class Store:
 
     @provisional
     def rendered(
-        self, conversation: Conversation, render: RenderParts, progress: Progress
+        self, render: RenderParts, count: int, size: int, progress: Progress
     ) -> Iterator[bytes]:
-        """Yield what `render` makes of a conversation's parts, on two cores if that pays."""
+        """Yield what `render` makes of `count` parts of `size` bytes, on all cores if that pays."""
         from grokview.store.operations.export import rendered
 
-        return rendered(conversation, render, progress)
+        return rendered(render, count, size, progress)
 
     @property
     @provisional

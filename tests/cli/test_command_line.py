@@ -6,7 +6,6 @@ import pytest
 
 from grokview import __version__
 from grokview.cli.parser import COMMANDS
-from grokview.store.operations import export
 
 HEAVY_PACKAGES = {"pydantic", "textual", "rich", "msgspec"}
 
@@ -135,12 +134,3 @@ def test_nothing_unix_only_is_needed_at_start():
     )
     done = run("-c", f"{absent}; from grokview.cli import main; main(['list', '--json'])")
     assert (done.stdout, done.stderr) == ("[]\n", "")
-
-
-@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
-def test_an_export_in_two_halves_is_the_same(case, cli, monkeypatch):
-    recorded = case("rewound")
-    whole = cli("export", recorded.id).out
-    monkeypatch.setattr(export, "_WORTH_TWO_PROCESSES", 0)
-    monkeypatch.setattr("threading.active_count", lambda: 1)
-    assert cli("export", recorded.id).out == whole

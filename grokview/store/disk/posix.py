@@ -21,6 +21,8 @@ _WANT_BIRTH = 0x800
 _BIRTH_OFFSET = 80
 _STATX_SIZE = 256
 
+_WIDE_PIPE = 1 << 20  # bytes
+
 
 def require_posix() -> None:
     if os.name != "posix" or sys.platform == "win32":
@@ -145,33 +147,52 @@ def become(program: str, argv: list[str], cwd: str, environment: dict[str, str])
 
 
 def can_fork() -> bool:
-    """A fork copies only the calling thread, and macOS's own libraries do not survive one."""
+    """Whether a copy of this process would be safe, and would have a core of its own.
+
+    A fork copies only the calling thread, and macOS's own libraries do not survive one.
+    """
     import threading
 
-    return sys.platform == "linux" and threading.active_count() == 1
+    return sys.platform == "linux" and usable_cores() > 1 and threading.active_count() == 1
 
 
-class Child:
-    """A copy of this process that does some work, and then ends."""
+def fork(work: Callable[[], None]) -> int | None:
+    """Do some work in a copy of this process. Return its id, or None if there is no room for it."""
+    import gc
 
-    def __init__(self, work: Callable[[], None]) -> None:
-        self._id = os.fork()
-        if self._id:
-            return
-        try:
-            work()
-            os._exit(0)
-        finally:
-            os._exit(1)
+    try:
+        child_id = os.fork()
+    except OSError:
+        return None
+    if child_id:
+        return child_id
+    try:
+        gc.freeze()  # what its parent has left is not for it to clean up
+        work()
+    finally:
+        os._exit(0)
 
-    def kill(self) -> None:
-        import signal
 
-        os.kill(self._id, signal.SIGKILL)
+def end_child(child_id: int) -> None:
+    import signal
 
-    def wait(self) -> bool:
-        """Return whether the work succeeded."""
-        return os.waitpid(self._id, 0)[1] == 0
+    # A program that ignores SIGCHLD has no child left once that has ended.
+    with contextlib.suppress(ChildProcessError, ProcessLookupError):
+        ended_id, _status = os.waitpid(child_id, os.WNOHANG)
+        if not ended_id:
+            os.kill(child_id, signal.SIGKILL)
+            os.waitpid(child_id, 0)
+
+
+def wide_pipe() -> tuple[int, int]:
+    """Return the reading and the writing end of a pipe that holds as much as it may."""
+    import fcntl
+
+    reading, writing = os.pipe()
+    if sys.platform == "linux":
+        with contextlib.suppress(OSError):  # the user has used up the room for pipes
+            fcntl.fcntl(writing, fcntl.F_SETPIPE_SZ, _WIDE_PIPE)
+    return reading, writing
 
 
 def is_open_for_writing(descriptor: int) -> bool:

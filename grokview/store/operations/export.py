@@ -1,57 +1,69 @@
 """Getting an export made quickly and written safely. What it says is the renderer's business."""
 
+import contextlib
 import os
-import tempfile
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
+from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from grokview.store.disk import posix, writing
-from grokview.store.model.conversation import Conversation
+from grokview.store.disk.children import Child
 from grokview.store.model.errors import StoreError
-from grokview.store.model.progress import Progress, unreported
+from grokview.store.model.progress import Progress, between, unreported
 from grokview.store.model.session import Session
 
-_BLOCK = 1 << 18
-_WORTH_TWO_PROCESSES = 1 << 24  # bytes of conversation
+_BYTES_A_PROCESS = 1 << 22  # of conversation; less is not worth a process
+_BYTES_A_BATCH = 1 << 20  # of conversation; what a few batches render to fits in a pipe
+_MOST_PROCESSES = 8
+_END_OF_BATCH = b""
 
-RenderParts = Callable[[slice, Progress], Iterator[bytes]]  # of a conversation's `parts`
+RenderParts = Callable[[slice, Progress], Iterator[bytes]]
 
 
-def rendered(
-    conversation: Conversation, render: RenderParts, progress: Progress
+def rendered(render: RenderParts, count: int, size: int, progress: Progress) -> Iterator[bytes]:
+    """Yield what `render` makes of `count` parts, which take about `size` bytes in their source."""
+    processes = min(posix.usable_cores(), _MOST_PROCESSES, size // _BYTES_A_PROCESS, count)
+    if processes < 2 or not posix.can_fork():
+        return render(slice(0, None), progress)
+    step = max(1, count * _BYTES_A_BATCH // size)
+    batches = [slice(first, first + step) for first in range(0, count, step)]
+    return _in_turns(render, batches, processes, progress)
+
+
+def _in_turns(
+    render: RenderParts, batches: list[slice], processes: int, progress: Progress
 ) -> Iterator[bytes]:
-    if conversation.size > _WORTH_TWO_PROCESSES and posix.can_fork():
-        return _in_halves(conversation, render, progress)
-    return render(slice(0, None), progress)
+    """The processes take the batches in turn. This one does those that a child fails at, too."""
+    with contextlib.ExitStack() as ending:
+        children = {}
+        for turn in range(1, processes):
+            child = Child(partial(_messages, render, batches[turn::processes]))
+            children[turn] = ending.enter_context(contextlib.closing(child))
+        for number, batch in enumerate(batches):
+            share = between(progress, number / len(batches), (number + 1) / len(batches))
+            share(0.0)
+            received: int | None = 0
+            if number % processes:
+                received = yield from _received(children[number % processes])
+            if received is not None:
+                yield from islice(filter(None, render(batch, share)), received, None)
 
 
-def _in_halves(
-    conversation: Conversation, render: RenderParts, progress: Progress
-) -> Iterator[bytes]:
-    """A child process writes the second half aside. If it fails, this one does that too."""
-    middle = len(conversation.parts) // 2 + 1
-    second_half = slice(middle, None)
-    with tempfile.TemporaryFile() as aside:
+def _messages(render: RenderParts, batches: list[slice]) -> Iterator[bytes]:
+    for batch in batches:
+        yield from filter(None, render(batch, unreported))
+        yield _END_OF_BATCH
 
-        def write_aside() -> None:
-            aside.writelines(render(second_half, unreported))
-            aside.flush()
 
-        child = posix.Child(write_aside)
-        try:
-            yield from render(slice(0, middle), progress)
-        except BaseException:
-            child.kill()
-            raise
-        finally:
-            has_succeeded = child.wait()
-        if not has_succeeded:
-            yield from render(second_half, progress)
-            return
-        aside.seek(0)
-        while block := aside.read(_BLOCK):
-            yield block
+def _received(child: Child) -> Generator[bytes, None, int | None]:
+    """Yield the blocks of a child's next batch. If it breaks off, return how many there were."""
+    count = 0
+    while block := child.receive():
+        yield block
+        count += 1
+    return None if block == _END_OF_BATCH else count
 
 
 def new_export_path(folder: Path, session: Session, ending: str) -> Path:

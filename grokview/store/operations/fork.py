@@ -23,6 +23,7 @@ from grokview.store.sources.grok.files.witness import GrokWitness
 from grokview.store.sources.grok.layout import CHAT, LOG, SUMMARY
 from grokview.store.sources.grok.listing import require_unused
 from grokview.store.sources.grok.log.copying import LogCopy
+from grokview.store.sources.grok.log.early_scan import EarlyScan
 from grokview.store.sources.grok.running import running_ids
 from grokview.store.sources.grok.session_files import SessionFiles
 from grokview.store.sources.grok.state.change import PLAN, StateChange
@@ -52,18 +53,21 @@ class Fork:
 
 
 def fork_session(
-    places: Places, session: Session, request: ForkRequest, progress: Progress = unreported
+    places: Places, session: Session, request: ForkRequest, scan: EarlyScan, progress: Progress
 ) -> Fork:
     if request.cwd and request.worktree:
         raise UsageError("A fork goes into a worktree or into another directory, not both.")
-    return _Forker(places, session, request).run(progress)
+    return _Forker(places, session, request, scan).run(progress)
 
 
 class _Forker:
-    def __init__(self, places: Places, parent: Session, request: ForkRequest) -> None:
+    def __init__(
+        self, places: Places, parent: Session, request: ForkRequest, scan: EarlyScan
+    ) -> None:
         self._places = places
         self._parent = parent
         self._request = request
+        self._scan = scan
         self._id = new_id() if request.session_id is None else require_uuid(request.session_id)
         require_unused(places.sessions, self._id)
         self._cwd = request.cwd or parent.cwd
@@ -74,6 +78,7 @@ class _Forker:
             self._worktree = worktree.Worktree(places, parent, self._id)
             self._cwd = self._worktree.cwd
         self._warnings: list[str] = []
+        self._whole_chat: fork_contents.Chat | None = None
 
     def run(self, progress: Progress) -> Fork:
         # The worktree's block ends last, so that it is removed again if publishing fails.
@@ -113,13 +118,18 @@ class _Forker:
             # It is sure to be the whole log, which can be copied while it is still being scanned.
             log = LogCopy(parent, self._id, None)
             copying.enter_context(log.writing(draft / LOG, unreported))
-            stored = files_with_journal(self._places, parent, between(progress, 0, 0.9))
+            self._whole_chat = fork_contents.chat_as_it_is(parent.directory)
+            stored = self._scanned(between(progress, 0, 0.9))
             return stored, select(stored, journal, None, None, running), log
-        stored = files_with_journal(self._places, parent, between(progress, 0, 0.5))
+        stored = self._scanned(between(progress, 0, 0.5))
         part = select(stored, journal, request.before, request.branch, running)
         log = LogCopy(parent, self._id, part.cut_lineage)
         copying.enter_context(log.writing(draft / LOG, between(progress, 0.5, 1)))
         return stored, part, log
+
+    def _scanned(self, progress: Progress) -> SessionFiles:
+        index = self._scan.finished(progress)
+        return files_with_journal(self._places, self._parent, index=index)
 
     def _write_all_but_the_log(
         self,
@@ -135,7 +145,9 @@ class _Forker:
         parent = self._parent
         if interruption := interruption_warning(self._places, parent):
             self._warnings.append(interruption)
-        chat, chat_warnings = fork_contents.fork_chat(home, stored, part, state.grok_will_remind)
+        chat, chat_warnings = self._whole_chat or fork_contents.fork_chat(
+            home, stored, part, state.grok_will_remind
+        )
         self._warnings += stored.index.warnings() + chat_warnings
         chat = with_plan_of(place, chat, [parent.id, *ancestor_ids(parent)])
 

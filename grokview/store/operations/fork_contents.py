@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
+from typing import NamedTuple
 
 from grokview.store.disk import writing
 from grokview.store.disk.lines import foreign_form
@@ -14,11 +15,9 @@ from grokview.store.model.evidence import Moment
 from grokview.store.model.session import Session
 from grokview.store.operations.fork_selection import Selection
 from grokview.store.sources.grok.chat.items import encode_items
-from grokview.store.sources.grok.chat.pruning import load_pruning
 from grokview.store.sources.grok.chat.reading import damage_in
 from grokview.store.sources.grok.files.inherited import INHERITED
 from grokview.store.sources.grok.files.witness import GrokWitness
-from grokview.store.sources.grok.history.recovery import history_at
 from grokview.store.sources.grok.layout import CHAT, FORK_STATUS, POINTS, SUMMARY
 from grokview.store.sources.grok.points import Points
 from grokview.store.sources.grok.reverts import REVERTS, reverts_until
@@ -34,14 +33,28 @@ _ALWAYS_NEW = ("info", "created_at", "updated_at", "last_active_at")
 _BOM = b"\xef\xbb\xbf"
 
 
-def fork_chat(
-    home: Path, stored: SessionFiles, part: Selection, grok_will_remind: bool
-) -> tuple[bytes, list[str]]:
-    """Return the fork's chat history, and the warnings about it."""
-    if part.is_whole:
-        chat = read_content(stored.directory / CHAT) or b""
-        if chat.strip() and not foreign_form(chat):
-            return chat.removeprefix(_BOM).rstrip(b"\r\n") + b"\n", damage_in(chat)
+class Chat(NamedTuple):
+    """A fork's chat history, and the warnings about it."""
+
+    content: bytes
+    warnings: list[str]
+
+
+def chat_as_it_is(directory: Path) -> Chat | None:
+    """Return the chat history for a whole fork, or None if it has to be recovered."""
+    chat = read_content(directory / CHAT) or b""
+    if not chat.strip() or foreign_form(chat):
+        return None
+    return Chat(chat.removeprefix(_BOM).rstrip(b"\r\n") + b"\n", damage_in(chat))
+
+
+def fork_chat(home: Path, stored: SessionFiles, part: Selection, grok_will_remind: bool) -> Chat:
+    if part.is_whole and (whole := chat_as_it_is(stored.directory)):
+        return whole
+    # These are slow to import, and a whole fork seldom needs them.
+    from grokview.store.sources.grok.chat.pruning import load_pruning
+    from grokview.store.sources.grok.history.recovery import history_at
+
     rules, problems = load_pruning(home)
     history = history_at(stored, part.lineage, part.following, rules)
     _, damage = stored.chat
@@ -49,7 +62,7 @@ def fork_chat(
     items = history.items
     if part.following:
         items = without_mode_reminder(items, grok_will_remind)
-    return encode_items(items), warnings
+    return Chat(encode_items(items), warnings)
 
 
 def with_new_cwd(chat: bytes, old_cwd: str, new_cwd: str, plan: Path) -> bytes:

@@ -62,12 +62,17 @@ class GrokSource:
         return resume_launch(session)
 
     def open(self, session: Session) -> GrokConversation:
+        from grokview.store.sources.grok.log.early_scan import EarlyScan
+
+        early = EarlyScan.of(session.directory)  # it goes on during the imports
         from grokview.store.sources.grok.timeline.conversation import GrokConversation
 
-        return GrokConversation(session, self._home)
+        return GrokConversation(session, self._home, early)
 
     def open_tail(self, session: Session, brief: bool = False) -> GrokConversation:
-        conversation = self.open(session)
+        from grokview.store.sources.grok.timeline.conversation import GrokConversation
+
+        conversation = GrokConversation(session, self._home)
         conversation.read_tail(brief)
         return conversation
 

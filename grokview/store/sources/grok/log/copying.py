@@ -1,6 +1,7 @@
 """Copies a log under a new session id. Damaged lines go along as they are."""
 
 import contextlib
+import io
 import re
 import threading
 from collections.abc import Generator, Iterator
@@ -20,6 +21,8 @@ from grokview.store.sources.grok.log.spans import Range, Span, add_range
 _SESSION_ID = re.compile(rb'("sessionId"\s*:\s*")[^"\\]*')
 _LEFT_OUT: tuple[RecordKind, ...] = ("goal_updated", "workflow_updated")
 _LEFT_OUT_HINT = b'_updated"'  # every such line has this, and few others do
+_ENVELOPE = rb'\{"timestamp":\d+,"method":"[\w./]+",'
+_KEPT_KIND = rb',"update":\{"sessionUpdate":"(?!goal_updated|workflow_updated)'
 _BLOCK_BYTES = 1 << 20
 
 
@@ -30,8 +33,9 @@ class LogCopy:
         self.line_count = 0  # written so far
         self._path = session.directory / LOG
         self._new_id = session_id.encode()
-        self._old_id_field = _id_field(session.id)
-        self._new_id_field = _id_field(session_id)
+        self._old_field = _id_field(session.id)
+        self._new_field = _id_field(session_id)
+        self._usual_start = re.compile(_ENVELOPE + re.escape(self._old_field) + _KEPT_KIND)
         self._ranges = _whole_file(self._path) if lineage is None else _ranges_of(lineage)
         self._stop = threading.Event()
 
@@ -68,8 +72,11 @@ class LogCopy:
                 while start < end and not self._stop.is_set():
                     file.seek(start)
                     block = file.read(min(_BLOCK_BYTES, end - start))
-                    length = block.rfind(b"\n") + 1  # of its whole lines
-                    renamed = self._renamed_at_once(block[:length])
+                    lines = io.BytesIO(block).readlines()
+                    if not block.endswith(b"\n"):
+                        del lines[-1:]
+                    length = sum(map(len, lines))
+                    renamed = self._renamed_at_once(lines)
                     if renamed:
                         yield renamed
                     else:
@@ -79,21 +86,13 @@ class LogCopy:
                     done += length
                     progress(min(1.0, done / total))
 
-    def _renamed_at_once(self, lines: bytes) -> bytes | None:
-        """Return the lines with the new id, or None unless each is just as grok writes it."""
-        parts = lines.split(self._old_id_field)
-        before_first_id = parts[0]
-        if not before_first_id.startswith(b"{") or b"\n" in before_first_id:
+    def _renamed_at_once(self, lines: list[bytes]) -> bytes | None:
+        """Return the lines with the new id, or None unless each begins as grok writes it."""
+        if not all(map(self._usual_start.match, lines)):
             return None
-        # Exactly one line must end after each id, so that no id inside a call is touched.
-        for part in parts[1:]:
-            line_end = part.find(b"\n")
-            if line_end < 0 or line_end != part.rfind(b"\n"):
-                return None
-        if _LEFT_OUT_HINT in lines:
-            return None
-        self.line_count += len(parts) - 1
-        return self._new_id_field.join(parts)
+        self.line_count += len(lines)
+        # Only the first, so that no id inside a call is touched.
+        return b"".join([line.replace(self._old_field, self._new_field, 1) for line in lines])
 
     def _line_by_line(self, first: int, last: int) -> Generator[bytes, None, int]:
         """Yield the copy of the lines that begin in `first:last`, and return the bytes read."""

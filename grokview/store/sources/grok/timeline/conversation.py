@@ -18,6 +18,7 @@ from grokview.store.sources.grok.chat.compactions import (
 from grokview.store.sources.grok.chat.reading import ChatFile
 from grokview.store.sources.grok.entries import GrokEntry
 from grokview.store.sources.grok.layout import CHAT, LOG, USAGE
+from grokview.store.sources.grok.log.early_scan import EarlyScan
 from grokview.store.sources.grok.log.index import LogIndex
 from grokview.store.sources.grok.log.reader import SpanReader
 from grokview.store.sources.grok.log.spans import AbandonedSpans, Span, last_epoch
@@ -53,8 +54,9 @@ class _LoadedSpan:
 class GrokConversation(Conversation):
     """Follows a session's files, and keeps the entries of the spans that were last shown."""
 
-    def __init__(self, session: Session, home: Path) -> None:
+    def __init__(self, session: Session, home: Path, early: EarlyScan | None = None) -> None:
         super().__init__(session)
+        self._early = early  # for the first refresh
         self._home = home
         self._is_gone = False
         self.index = LogIndex(session.directory)
@@ -101,6 +103,12 @@ class GrokConversation(Conversation):
     def _scan(self) -> Slices:
         """Take in what the two files have gained. One that was rewritten is read anew."""
         index = self.index
+        if self._early:
+            finish(self._chat.scan())  # rather than wait
+            for share in self._early.wait():
+                yield share * _LOG_SHARE
+            index = self._early.index
+            self._early = None
         if index.outline.provisional or index.is_rewritten():
             index = LogIndex(self.session.directory)
         chat = self._chat
