@@ -12,6 +12,7 @@ from grokview.store.sources.foreign.titles_only import TitlesOnlySource
 
 if TYPE_CHECKING:
     from grokview.store.sources.claude.listing import ClaudeListing
+    from grokview.store.sources.foreign.edits.work import ClueFinder
 
 
 class ClaudeSource(TitlesOnlySource):
@@ -33,3 +34,8 @@ class ClaudeSource(TitlesOnlySource):
         from grokview.store.sources.claude.listing import ClaudeListing
 
         return ClaudeListing()
+
+    def clue_finder(self, session: Session) -> "ClueFinder":
+        from grokview.store.sources.claude.edits.clues import ClaudeClueFinder
+
+        return ClaudeClueFinder(session)

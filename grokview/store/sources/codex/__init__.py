@@ -12,6 +12,7 @@ from grokview.store.sources.foreign.titles_only import TitlesOnlySource
 
 if TYPE_CHECKING:
     from grokview.store.sources.codex.listing import CodexListing
+    from grokview.store.sources.foreign.edits.work import ClueFinder
 
 
 class CodexSource(TitlesOnlySource):
@@ -33,3 +34,8 @@ class CodexSource(TitlesOnlySource):
         from grokview.store.sources.codex.listing import CodexListing
 
         return CodexListing()
+
+    def clue_finder(self, session: Session) -> "ClueFinder":
+        from grokview.store.sources.codex.edits import CodexClueFinder
+
+        return CodexClueFinder(session)

@@ -13,9 +13,13 @@ from grokview.store.model.source import Counted, Counts, Watcher
 from grokview.store.sources.foreign.titles_only import TitlesOnlySource
 
 if TYPE_CHECKING:
+    from grokview.store.model.conversation import Conversation
+    from grokview.store.model.evidence import Witness
+    from grokview.store.model.prompt_evidence import PromptWitness, SavedCopies
     from grokview.store.model.search import Searchable
     from grokview.store.model.usage import Usage
     from grokview.store.sources.foreign.conversation import ForeignConversation
+    from grokview.store.sources.foreign.edits.work import ClueFinder
     from grokview.store.sources.foreign.reader import Reader
 
 _GROWING_SESSIONS = 8  # whose scans are kept, so that counting again reads only what is new
@@ -46,6 +50,9 @@ class ForeignSource(TitlesOnlySource):
 
     @abstractmethod
     def watcher(self) -> Watcher: ...
+
+    @abstractmethod
+    def clue_finder(self, session: Session) -> ClueFinder: ...
 
     def searchable(self) -> Searchable:
         from grokview.store.sources.foreign.searchable import ForeignSearchable
@@ -80,3 +87,18 @@ class ForeignSource(TitlesOnlySource):
         reader = self.reader(session)
         finish(reader.scan())
         return reader.usage()
+
+    def evidence_version(self, session: Session) -> str:
+        return self.version(session)
+
+    def witness(self, session: Session, alone: bool = False) -> Witness:
+        conversation = self.open(session)
+        finish(conversation.refresh())
+        return self.prompt_witness(conversation, lambda _session, _name: ()).witness
+
+    def prompt_witness(self, conversation: Conversation, saved: SavedCopies) -> PromptWitness:
+        from grokview.store.sources.foreign.conversation import ForeignConversation
+        from grokview.store.sources.foreign.edits.prompt_witness import ForeignPromptWitness
+
+        assert isinstance(conversation, ForeignConversation)
+        return ForeignPromptWitness(conversation, self)

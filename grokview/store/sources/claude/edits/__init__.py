@@ -1,0 +1,1 @@
+"""The clues about files that Claude Code's records give."""

@@ -1,0 +1,1 @@
+"""The clues about files that another tool's transcript gives."""
