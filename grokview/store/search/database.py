@@ -2,13 +2,11 @@
 
 import json
 import sqlite3
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 from grokview.store.disk.values import encodable
-from grokview.store.model.search import FIELDS, Bookmark, Document, Field
+from grokview.store.model.search import FIELDS, Bookmark, Document
 from grokview.store.model.session import Session
+from grokview.store.search.additions import Additions, additions_of
 from grokview.store.search.words import TOKENISER, indexed_form
 
 FILE_NAME = "search-2.sqlite"  # a change of the tables or of `indexed_form` needs a new name
@@ -36,28 +34,11 @@ SCHEMA = ";".join(
     ]
 )
 _TITLE_KEY = "title"
-_LONGEST_DOCUMENT = 1 << 16
-_CUT_REACH = 2000  # how far back from that limit a space to cut at is looked for
-_CUT_OVERLAP = 200  # without a space, pieces overlap, in case a word is cut
 
 
 def first_id(session_number: int) -> int:
     """Return the id before those of a session's documents. It stands for the session itself."""
     return session_number << ID_BITS
-
-
-class Prepared(NamedTuple):
-    """A document, ready to be added."""
-
-    document: Document
-    pieces: list[tuple[str, str]]  # each piece of its text, and the indexed form of that
-
-
-def prepare(documents: Iterable[Document]) -> list[Prepared]:
-    return [
-        Prepared(document, [(text, indexed_form(text)) for text in _pieces(document.text)])
-        for document in documents
-    ]
 
 
 def stored_cursor(database: sqlite3.Connection, path: bytes) -> bytes | None:
@@ -92,7 +73,8 @@ class SessionRows:
             [*columns, session.hidden, session.is_empty, json.dumps(session), self._number],
         )
         title = "" if session.is_empty else session.title  # so that only its id finds it
-        self.add(prepare([Document(key=_TITLE_KEY, field="title", text=title)]), replacing=True)
+        document = Document(key=_TITLE_KEY, field="title", text=title)
+        self.add(additions_of([document]), replacing=True)
 
     def finish(self, version: str, bookmark: Bookmark | None) -> None:
         """Note that this version of the session is indexed, and where the reading ended."""
@@ -101,32 +83,23 @@ class SessionRows:
             row = [self._number, json.dumps(bookmark.abandoned), bookmark.cursor]
             self._run("REPLACE INTO bookmarks VALUES (?, ?, ?)", row)
 
-    def add(self, documents: list[Prepared], replacing: bool) -> None:
+    def add(self, additions: Additions, replacing: bool) -> None:
         """With `replacing`, earlier documents with the same keys are deleted first."""
-        if not documents:
+        if not additions.rows:
             return
         if replacing:
-            for key in {document.key for document, _ in documents}:
+            for key in additions.document_keys():
                 self._delete(f"id >> {ID_BITS} = ? AND key = ?", self._number, key)
-        next_id = self._next_id()
-        rows = []
-        facets: dict[tuple[str, str], int] = {}  # the last document that has each
-        words_by_field: dict[Field, list[tuple[int, str]]] = defaultdict(list)
-        for document, pieces in documents:
-            if document.tool:
-                facets["tool", document.tool.lower()] = next_id
-            for path in document.files:
-                if path:
-                    facets["file", path.lower()] = next_id
-            place = document.position, document.prompt_index
-            for text, form in pieces:
-                rows.append((next_id, document.key, document.field, *place, text))
-                words_by_field[document.field].append((next_id, form))
-                next_id += 1
+        base = self._next_id()
+        rows = [(base + number, *columns) for number, *columns in additions.rows]
         self._run_many("INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?)", rows)
-        facet_rows = [(self._number, *facet, document) for facet, document in facets.items()]
-        self._run_many("REPLACE INTO facets VALUES (?, ?, ?, ?)", facet_rows)
-        for field, words in words_by_field.items():
+        facets = [
+            (self._number, kind, value, base + number)
+            for (kind, value), number in additions.facets.items()
+        ]
+        self._run_many("REPLACE INTO facets VALUES (?, ?, ?, ?)", facets)
+        for field, forms in additions.words.items():
+            words = [(base + number, form) for number, form in forms]
             self._run_many(f"INSERT INTO {field}_words(rowid, text) VALUES (?, ?)", words)
 
     def _next_id(self) -> int:
@@ -156,19 +129,3 @@ class SessionRows:
                 [number, indexed_form(text)],
             )
         self._run(f"DELETE FROM documents WHERE {condition}", values)
-
-
-def _pieces(text: str) -> Iterator[str]:
-    """Yield long text in pieces, so that making a snippet never means reading megabytes."""
-    start = 0
-    while len(text) - start > _LONGEST_DOCUMENT:
-        limit = start + _LONGEST_DOCUMENT
-        earliest = limit - _CUT_REACH
-        space = max(text.rfind("\n", earliest, limit), text.rfind(" ", earliest, limit))
-        if space > 0:
-            yield text[start:space]
-            start = space
-        else:
-            yield text[start:limit]
-            start = limit - _CUT_OVERLAP
-    yield text[start:]

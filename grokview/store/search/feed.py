@@ -11,7 +11,8 @@ from typing import NamedTuple
 from grokview.store.disk.writing import locked
 from grokview.store.model.progress import Progress
 from grokview.store.model.search import Searchable
-from grokview.store.search.database import SessionRows, prepare, stored_cursor
+from grokview.store.search.additions import additions_of
+from grokview.store.search.database import SessionRows, stored_cursor
 from grokview.store.search.jobs import Job, Reading
 from grokview.store.search.reading import readings
 
@@ -69,7 +70,7 @@ class Feed:
         for done, (path, source, _) in enumerate(sessions):
             rows = self._rows(path)
             rows.describe(source.session(path))
-            rows.add(prepare(source.skim(path)), replacing=False)
+            rows.add(additions_of(source.skim(path)), replacing=False)
             self._report_if_due(progress, _SKIM_SHARE * done / len(sessions))
 
     def _read_all(self, sessions: list[_Wanted], progress: Progress) -> None:
@@ -90,11 +91,11 @@ class Feed:
         rows.describe(source.session(path))
         bookmark = None
         replacing = True
-        for batch, documents in reading:
+        for batch in reading:
             if batch.restart:
                 rows.clear()
                 replacing = False
-            rows.add(documents, replacing)
+            rows.add(batch.additions, replacing)
             bookmark = batch.bookmark
             if bookmark is None:  # the last batch is committed together with its bookmark
                 yield batch.share

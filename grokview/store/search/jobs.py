@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from grokview.store.model.search import Batch, Searchable
-from grokview.store.search.database import Prepared, prepare
+from grokview.store.model.search import Bookmark, Searchable
+from grokview.store.search.additions import Additions, additions_of
 
 
 class Job(NamedTuple):
@@ -13,9 +13,18 @@ class Job(NamedTuple):
     cursor: bytes | None
 
 
-Reading = Iterator[tuple[Batch, list[Prepared]]]  # each batch, with its documents made ready
+class ReadyBatch(NamedTuple):
+    """A `Batch`, with its documents as the index takes them in."""
+
+    additions: Additions
+    share: float
+    restart: bool
+    bookmark: Bookmark | None
+
+
+Reading = Iterator[ReadyBatch]
 
 
 def read(job: Job) -> Reading:
     for batch in job.source.read(job.path, job.cursor):
-        yield batch, prepare(batch.documents)
+        yield ReadyBatch(additions_of(batch.documents), batch.share, batch.restart, batch.bookmark)

@@ -12,7 +12,7 @@ _COLOUR = re.compile(r"\x1b\[[0-9;:?]*[A-Za-z]")
 
 
 def without_colours(text: str) -> str:
-    return _COLOUR.sub("", text)
+    return _COLOUR.sub("", text) if "\x1b" in text else text
 
 
 def said_document(entry: Entry) -> Document | None:
@@ -33,22 +33,30 @@ def _has_message(entry: Entry) -> bool:
     return entry.kind in ("event", "subagent") and bool(entry.text)
 
 
-def call_document(entry: Entry, call: ToolCall) -> Document:
-    """Return one document for what a call asked and what it got."""
-    text = f"{asked_text(call)}\n{output_text(call)}"
-    files = (*call.paths, *(diff.path for diff in call.diffs))
+def call_document(entry: Entry, call: ToolCall, text: str) -> Document:
+    """Return a document of this text, which the call's tool and files find too."""
+    files = (*call.paths, *[diff.path for diff in call.diffs])
     tool = f"{call.name} {call.kind}".strip()
     return Document(entry.key, "output", text, entry.position, entry.prompt_index, tool, files)
 
 
-def asked_text(call: ToolCall) -> str:
-    """Return a call's heading, its texts at any depth and the texts of its edits, each once."""
+def asked_text(call: ToolCall, with_added: bool = False) -> str:
+    """Return a call's heading, its texts at any depth and the text that it removed, each once.
+
+    `with_added` is for tools whose arguments may not have the text that they add.
+    """
     heading = call.heading
     arguments = [value for _, value in leaves(call.arguments) if isinstance(value, str)]
-    not_in_heading = [argument for argument in arguments if argument not in heading]
-    removed = [diff.old for diff in call.diffs if diff.old not in arguments]
-    added = [diff.new for diff in call.diffs if not any(diff.new in text for text in arguments)]
-    return encodable("\n".join([heading, *not_in_heading, *removed, *added]))
+    texts = [heading]
+    for argument in arguments:
+        if argument not in heading:
+            texts.append(argument)
+    for diff in call.diffs:
+        if diff.old not in arguments:
+            texts.append(diff.old)
+        if with_added and not any(diff.new in text for text in arguments):
+            texts.append(diff.new)
+    return encodable("\n".join(texts))
 
 
 def output_text(call: ToolCall) -> str:

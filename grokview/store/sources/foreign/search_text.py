@@ -11,7 +11,13 @@ from grokview.store.sources.foreign.conversation import ForeignConversation
 from grokview.store.sources.foreign.entries import ForeignCall, ForeignEntry
 from grokview.store.sources.foreign.reader import Reader
 from grokview.store.sources.foreign.spans import Span
-from grokview.store.sources.said import call_document, said_document, without_colours
+from grokview.store.sources.said import (
+    asked_text,
+    call_document,
+    output_text,
+    said_document,
+    without_colours,
+)
 
 _BATCH_BYTES = 1 << 21
 
@@ -74,7 +80,8 @@ def _still_good(cursor: bytes | None, now: dict[int, _Indexed]) -> dict[int, _In
 def _documents(conversation: ForeignConversation, span: Span) -> Iterator[Document]:
     for entry in conversation.entries(span):
         if entry.tool is not None:
-            yield call_document(entry, entry.tool)
+            text = f"{asked_text(entry.tool, with_added=True)}\n{output_text(entry.tool)}"
+            yield call_document(entry, entry.tool, text)
             yield from _saved_output(entry, entry.tool)
         elif document := said_document(entry):
             yield document

@@ -1,7 +1,6 @@
 """The searchable text of the output that grok keeps outside its log."""
 
 import os
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -12,8 +11,7 @@ from grokview.store.disk.values import encodable
 from grokview.store.model.output_file import BLOCK_BYTES, OutputFile
 from grokview.store.model.search import Document
 from grokview.store.sources.grok.entries import GrokEntry
-
-_COLOUR = re.compile(r"\x1b\[[0-9;:?]*[A-Za-z]")
+from grokview.store.sources.said import without_colours
 
 
 class IndexedFile(msgspec.Struct):
@@ -25,10 +23,6 @@ class IndexedFile(msgspec.Struct):
     prompt_index: int | None
     may_grow: bool
     read_to: int = 0
-
-
-def without_colours(text: str) -> str:
-    return _COLOUR.sub("", text)
 
 
 class OutputIndexer:

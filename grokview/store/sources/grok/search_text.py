@@ -8,11 +8,9 @@ from pathlib import Path
 
 import msgspec
 
-from grokview.store.disk.values import as_dict, as_index, as_str, encodable, leaves
-from grokview.store.model.entries import EntryKind
+from grokview.store.disk.values import as_dict, as_index, as_str
 from grokview.store.model.progress import finish
-from grokview.store.model.reasons import is_injected
-from grokview.store.model.search import Batch, Bookmark, Document, Field
+from grokview.store.model.search import Batch, Bookmark, Document
 from grokview.store.sources.grok.chat.reading import load_chat
 from grokview.store.sources.grok.entries import GrokCall, GrokEntry
 from grokview.store.sources.grok.layout import CHAT, LOG
@@ -20,13 +18,19 @@ from grokview.store.sources.grok.log.index import LogIndex, ScanState
 from grokview.store.sources.grok.log.reader import SpanReader
 from grokview.store.sources.grok.log.records import read_record
 from grokview.store.sources.grok.log.spans import Span
-from grokview.store.sources.grok.search_output import IndexedFile, OutputIndexer, without_colours
+from grokview.store.sources.grok.search_output import IndexedFile, OutputIndexer
 from grokview.store.sources.grok.timeline.from_chat import entries_of_items
 from grokview.store.sources.grok.wrappers import is_all_injected, typed_text
+from grokview.store.sources.said import (
+    FIELDS,
+    asked_text,
+    call_document,
+    output_text,
+    said_document,
+)
 
 _BATCH_BYTES = 1 << 21
 _SKIM_BYTES = 1 << 22
-_FIELDS: dict[EntryKind, Field] = {"user": "prompt", "assistant": "reply", "reasoning": "reply"}
 
 
 class _Cursor(msgspec.Struct):
@@ -94,7 +98,7 @@ def read_batches(directory: Path, stored_cursor: bytes | None) -> Iterator[Batch
     for document in outputs.documents():
         yield Batch([document], 1.0)
     resume_at = index.size
-    if entries and entries[-1].kind in _FIELDS and spans[-1].is_open:
+    if entries and entries[-1].kind in FIELDS and spans[-1].is_open:
         resume_at = entries[-1].position
     if index.outline.in_run and index.outline.run_is_prompt:  # the prompt may have more chunks
         resume_at = spans[-1].start
@@ -147,54 +151,22 @@ def _documents(entries: list[GrokEntry]) -> list[Document]:
     for entry in entries:
         if entry.tool is not None:
             documents += _call_documents(entry, entry.tool)
-        elif entry.kind in _FIELDS and entry.text and not is_injected(entry.synthetic_reason):
-            field = _FIELDS[entry.kind]
-            documents.append(
-                Document(entry.key, field, entry.text, entry.position, entry.prompt_index)
-            )
-        elif _has_message(entry):
-            message = without_colours(entry.text)
-            documents.append(
-                Document(entry.key, "output", message, entry.position, entry.prompt_index)
-            )
+        elif document := said_document(entry):
+            documents.append(document)
     return documents
-
-
-def _has_message(entry: GrokEntry) -> bool:
-    """Whether an entry holds an event's message, a subagent's answer or why a turn failed."""
-    if entry.kind == "interruption":
-        return entry.label == "error"  # the other ends are told in stock sentences
-    return entry.kind in ("event", "subagent") and bool(entry.text)
 
 
 def _call_documents(entry: GrokEntry, call: GrokCall) -> list[Document]:
     """Return one document for a whole call, or one for each half of a call that is not."""
-    files = (*call.paths, *(diff.path for diff in call.diffs))
-    tool = f"{call.name} {call.kind}".strip()
-    asked = _asked_text(call)
-    is_done_edit = call.diffs and call.status == "completed"
-    output = "" if is_done_edit else without_colours(call.output)
-
-    def document(key: str, text: str, tool: str) -> Document:
-        return Document(
-            key, "output", text, entry.position, entry.prompt_index, tool=tool, files=files
-        )
-
+    asked = asked_text(call)
+    output = output_text(call)
     if call.result is not None and entry.is_declared:
-        return [document(entry.key, f"{asked}\n{output}", tool)]
+        return [call_document(entry, call, f"{asked}\n{output}")]
     # The call is split between two readings. Each output replaces the one before it.
     documents = []
     if call.title or call.name:
-        documents.append(document(entry.key, asked, tool))
+        documents.append(call_document(entry, call, asked))
     if output:
-        documents.append(document(f"{entry.prompt_index}/{call.id}", output, ""))
+        key = f"{entry.prompt_index}/{call.id}"
+        documents.append(call_document(entry, call, output)._replace(key=key, tool=""))
     return documents
-
-
-def _asked_text(call: GrokCall) -> str:
-    """Return a call's heading, its texts at any depth and the text that it removed, each once."""
-    heading = call.heading
-    arguments = [value for _, value in leaves(call.arguments) if isinstance(value, str)]
-    not_in_heading = [argument for argument in arguments if argument not in heading]
-    removed = [diff.old for diff in call.diffs if diff.old not in arguments]
-    return encodable("\n".join([heading, *not_in_heading, *removed]))
