@@ -6,6 +6,7 @@ from argparse import Namespace
 from grokview.cli.arguments import Parser
 from grokview.cli.output import Json, say, say_json, tell, warn
 from grokview.render import phrases
+from grokview.render.bounds import hidden_sentence
 from grokview.render.status import status_clock, status_subject, status_word
 from grokview.store.api import Store
 from grokview.store.model.clock import rfc3339
@@ -38,13 +39,16 @@ def run(options: Namespace, store: Store) -> None:
         say_json([_as_json(one, statuses.get(one.id), one.id in pinned) for one in sessions])
     elif sessions:
         for session in sessions:
-            say(_row(session, statuses.get(session.id), session.id in pinned, options.all))
+            origin = _origin(session, store.traits(session).is_native)
+            say(_row(session, origin, statuses.get(session.id), session.id in pinned, options.all))
     elif visible:
         tell("There are only sessions in which nothing was said. --empty lists them.")
     elif options.all or not store.sessions_folder.is_dir():
         tell(f"No sessions in {store.sessions_folder}. Run grok first, or give --home.")
     else:
         tell(f"No sessions for {store.project.root}. --all lists every project.")
+    if catalog.hidden_by and not options.json:
+        tell(hidden_sentence(catalog.hidden_by))
 
 
 def _as_json(session: Session, status: Status | None, is_pinned: bool) -> Json:
@@ -72,10 +76,12 @@ def _activity(status: Status) -> Json:
     }
 
 
-def _row(session: Session, status: Status | None, is_pinned: bool, with_directory: bool) -> str:
+def _row(
+    session: Session, origin: str, status: Status | None, is_pinned: bool, with_directory: bool
+) -> str:
     age = phrases.age(session.updated_at)
     title = f"★ {session.title}" if is_pinned else session.title
-    row = f"{session.id}  {age:>4}  {_origin(session):<8}  {title}"
+    row = f"{session.id}  {age:>4}  {origin:<8}  {title}"
     if status:
         row += f"  [{_in_words(status)}]"
     if with_directory and session.cwd:
@@ -91,11 +97,13 @@ def _in_words(status: Status) -> str:
     return f"{status_word(status)}: {subject}" if subject else status_word(status)
 
 
-def _origin(session: Session) -> str:
+def _origin(session: Session, is_native: bool) -> str:
     if session.is_subagent:
         return "subagent"
     if session.is_empty:
         return "empty"
+    if not is_native:
+        return session.source
     if session.is_headless:
         return "headless"
     if session.parent_id:

@@ -6,7 +6,7 @@ from pathlib import Path
 from grokview.app import GrokView
 from grokview.demo.live import stream_live_session
 from grokview.demo.sessions import write_sessions
-from grokview.store.api import Store
+from grokview.store.api import NO_OTHER_TOOLS, Store
 
 
 def demo_store(home: Path) -> Store:
@@ -16,7 +16,7 @@ def demo_store(home: Path) -> Store:
         cache_dir=home / "grokview/cache",
         state_dir=home / "grokview/state",
         directory=home / "shop",
-        foreign_limit=0,
+        foreign_limit=NO_OTHER_TOOLS,
     )
 
 

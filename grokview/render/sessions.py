@@ -159,12 +159,17 @@ def _signs(known: Known, palette: Palette) -> Line:
 
 
 def _badge(row: SessionRow, counts: Counts | None, palette: Palette) -> Line:
-    """Return what precedes the title: the session's source, or how it came from its parent."""
+    """Return what precedes the title: the session's source, and how it came from its parent."""
     session = row.session
     hue = _BADGE_HUES.get(session.source)
-    if hue:
-        style = palette.colour(hue) + palette.tint(hue)
-        return [Segment(f" {session.source} ", style), Segment(" ")]
+    if hue is None:
+        return _kind(row, counts, palette)
+    style = palette.colour(hue) + palette.tint(hue)
+    return [Segment(f" {session.source} ", style), Segment(" "), *_kind(row, counts, palette)]
+
+
+def _kind(row: SessionRow, counts: Counts | None, palette: Palette) -> Line:
+    session = row.session
     if session.is_subagent:
         # Under its parent, the group's row says so already.
         return [] if row.twig else [Segment("subagent ", palette.accent)]
@@ -190,7 +195,9 @@ def _title(row: SessionRow, known: Known, palette: Palette) -> Line:
         title = _snippet(row.hit, palette)  # the whole title, with its matches marked
     if not session.parent_id or session.is_subagent:
         return title
-    was_renamed = session.title_is_manual and session.title != row.parent_title
+    # Other tools give a fork a title of its own, and not all record who chose it.
+    may_be_own = session.title_is_manual or session.source in _BADGE_HUES
+    was_renamed = may_be_own and session.title != row.parent_title
     own = (
         "no prompt of its own yet" if known.own_prompt == "" else safe_line(known.own_prompt or "")
     )

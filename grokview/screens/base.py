@@ -1,6 +1,7 @@
 """What all screens share: their keys, their messages, and work that may fail."""
 
 import asyncio
+import os
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -20,7 +21,7 @@ from grokview.screens.statuses import Statuses
 from grokview.store.api import Store
 from grokview.store.model.errors import StoreError, describe
 from grokview.store.model.session import Session
-from grokview.store.model.source import Capability
+from grokview.store.model.source import Capability, WaysOn
 from grokview.widgets.bars import Hint, KeyBar
 from grokview.widgets.canvas import Canvas
 
@@ -36,6 +37,7 @@ _SHORTEST_TOAST_SECONDS = 3
 _LONGEST_TOAST_SECONDS = 15
 _REST_PER_BUSY_SECOND = 100  # so that repeated work uses a hundredth of a core
 _MOST_INTERVALS_OF_REST = 5
+_GOING_BACK = {each.command for each in (Action.REWIND, Action.RETRY, Action.REVERT, Action.UNDO)}
 
 
 @dataclass
@@ -173,6 +175,13 @@ class SessionScreen(BaseScreen[Session | None]):
     def history_changed(self) -> None:
         """Called when a rewind of the session has been applied, undone or rolled back."""
 
+    def offered(self, hints: Sequence[Hint]) -> list[Hint]:
+        """Return the hints, but for those of going back if the subject is read-only."""
+        session = self.subject()
+        if session is None or self.store.traits(session).can("rewind"):
+            return list(hints)
+        return [hint for hint in hints if hint.command not in _GOING_BACK]
+
     def subject_to(self, verb: str, needs: Capability | None = None) -> Session | None:
         """Return the subject if the action can be done to it; else say why not, and return None."""
         session = self.subject()
@@ -189,11 +198,9 @@ class SessionScreen(BaseScreen[Session | None]):
         if session is None:
             problem = f"There is no session to {verb}."
         elif needs and not self.store.traits(session).can(needs):
-            key = self.keymap.name(Action.CONTINUE)
-            problem = f"grokview cannot {verb} a {session.source} session. {key} goes on with it."
-            if needs in ("rename", "delete"):
-                problem = f"{problem} Only its own tool changes its files."
-        elif needs and not session.directory.exists():
+            ways = WaysOn(self.keymap.name(Action.FORK), self.keymap.name(Action.CONTINUE))
+            problem = self.store.traits(session).refusal(needs, verb, ways)
+        elif needs and not os.path.exists(session.path):
             problem = "The session has been deleted."
         else:
             return True

@@ -18,7 +18,7 @@ from grokview.store.model.progress import Progress, finish, unreported
 from grokview.store.model.project import Project, current_project
 from grokview.store.model.session import Session
 from grokview.store.model.source import Traits
-from grokview.store.sources.registry import Sources
+from grokview.store.sources.registry import NO_OTHER_TOOLS, Sources
 
 if TYPE_CHECKING:
     from grokview.store.catalog.catalog import Catalog
@@ -57,6 +57,7 @@ if TYPE_CHECKING:
 __all__ = [
     "FOREIGN_DAYS",
     "FOREIGN_LIMIT",
+    "NO_OTHER_TOOLS",
     "Catalog",
     "CountCache",
     "Diffstats",
@@ -112,7 +113,7 @@ class Store:
     ) -> None:
         posix.require_posix()
         self._places = Places(home, cache_dir, state_dir)
-        self._sources = Sources(self.home, foreign_days, foreign_limit)
+        self._sources = Sources(self.home, foreign_days, foreign_limit, self._places.cache)
         self._project = None if directory is None else Project(os.path.abspath(directory))
 
     @property
@@ -406,7 +407,7 @@ class Store:
         from grokview.store.operations.revert import plan_revert
         from grokview.store.operations.revert_scope import RevertRequest
 
-        self._sources.require(session, "rewind")
+        self._sources.require(session, "rewind", "revert the changes of")
         request = RevertRequest(prompts, paths, hunk)
         changes = self.changes(session)
         return self._planned(
@@ -440,7 +441,7 @@ class Store:
     ) -> UndoPlan:
         from grokview.store.operations.undo import plan_undo
 
-        self._sources.require(session, "rewind")
+        self._sources.require(session, "rewind", "undo a rewind of")
         return self._planned(session, recover, lambda: plan_undo(self._places, session, progress))
 
     def _planned(self, session: Session, recover: bool, make_plan: Callable[[], _Plan]) -> _Plan:
@@ -577,9 +578,12 @@ class Store:
 
     @_explained()
     def examine(self, session: Session, *, repair: bool = False) -> list[Finding]:
-        from grokview.store.operations.doctor import examine
+        from grokview.store.operations.doctor import examine, examine_read_only
 
-        self._sources.require(session, "rewind")
+        if not self.traits(session).can("rewind"):
+            if repair:
+                self._sources.require(session, "rewind", "repair")
+            return examine_read_only(self.read(session))
         return examine(self._places, session, session.id in self.running_ids(), repair)
 
     @provisional
@@ -587,8 +591,10 @@ class Store:
         self, session: Session | None, *, repair: bool, progress: Progress = unreported
     ) -> Checkup:
         """Examine one session, or all."""
-        from grokview.store.operations.checkup import check_sessions
+        from grokview.store.operations.checkup import Checkup, check_sessions
 
+        if session and not self.traits(session).can("rewind"):
+            return Checkup(1, [], self.examine(session, repair=repair))
         return check_sessions(self._places, self._sources.grok, session, repair, progress)
 
     # Checkpoints
@@ -675,6 +681,7 @@ class Store:
     ) -> Retry:
         from grokview.store.operations.retry import begin_retry
 
+        self._sources.require(session, "rewind", "retry a prompt of")
         conversation = self.conversation(session, progress=progress)
         return begin_retry(self._places, conversation, prompt_index)
 
@@ -781,7 +788,7 @@ class Store:
         from grokview.store.operations.recording import reopen_session
 
         _require_event_loop()
-        self._sources.require(session, "rewind")
+        self._sources.require(session, "rewind", "add turns to")
         return self._recording(reopen_session(self._places, session), context_window, clock)
 
     def _recording(self, opened: Opened, window: int, clock: Callable[[], float]) -> Recording:

@@ -119,7 +119,7 @@ class ChangesScreen(DiffScreen):
         ]
         if self.diff_pane.is_in_focus:
             hints[:2] = [hint("hunk", Action.NEXT_HUNK, Action.PREVIOUS_HUNK)]
-        return hints
+        return self.offered(hints)
 
     # Following the session
 

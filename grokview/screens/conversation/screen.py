@@ -116,8 +116,7 @@ class ConversationScreen(SessionScreen):
             hints.append(hint("match", Action.NEXT_MATCH, Action.PREVIOUS_MATCH))
         if self.view.outline_pane.is_in_focus:
             hints.append(hint("go there", Action.OPEN))
-        return [
-            *hints,
+        hints += [
             hint("changes", Action.CHANGES),
             hint("rewind", Action.REWIND),
             hint("retry", Action.RETRY),
@@ -134,6 +133,7 @@ class ConversationScreen(SessionScreen):
             hint("details", Action.DETAILS),
             hint("help", Action.HELP),
         ]
+        return self.offered(hints)
 
     def go_back(self) -> None:
         if self._find.field.is_editing or self._find.is_own:

@@ -37,8 +37,8 @@ class SessionKeys:
     def handlers(self) -> Handlers:
         when_read = self._follower.when_outline_read
         return {
-            Action.REWIND: partial(when_read, partial(self._go_back_here, rewind)),
-            Action.RETRY: partial(when_read, partial(self._go_back_here, retry)),
+            Action.REWIND: partial(self._go_back, rewind, "rewind"),
+            Action.RETRY: partial(self._go_back, retry, "retry a prompt of"),
             Action.FORK: partial(when_read, self._fork_here),
             Action.WORKTREE: partial(when_read, partial(self._fork_here, worktree=True)),
             Action.CHANGES: partial(when_read, self._show_changed_files),
@@ -61,6 +61,10 @@ class SessionKeys:
         if not prompts:
             return None
         return prompts[0] if section == 0 else prompts[-1]
+
+    def _go_back(self, action: _GoBack, verb: str) -> None:
+        if self._screen.subject_to(verb, needs="rewind"):
+            self._follower.when_outline_read(partial(self._go_back_here, action))
 
     def _go_back_here(self, action: _GoBack) -> None:
         """Rewind or retry the cursor's prompt."""

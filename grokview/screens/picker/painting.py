@@ -3,6 +3,7 @@
 from rich.segment import Segment
 
 from grokview.render import phrases
+from grokview.render.bounds import hidden_sentence
 from grokview.render.lines import Line, indented, wrap_text
 from grokview.render.palette import Palette
 from grokview.render.safe import safe, safe_line
@@ -43,6 +44,8 @@ def _total(listing: Listing) -> str:
 def no_rows_lines(context: Context, rows: PickerRows, palette: Palette, width: int) -> list[Line]:
     if rows.search and rows.search.text:
         text = rows.search.why_nothing()
+    elif hidden_by := rows.listing.catalog.hidden_by:
+        text = hidden_sentence(hidden_by)
     elif rows.listing.everywhere:
         text = (
             f"No sessions in {context.store.sessions_folder}.\n\nRun grok, and its session "

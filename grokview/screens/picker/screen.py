@@ -7,6 +7,7 @@ from rich.segment import Segment
 from textual.app import ComposeResult
 from textual.containers import Container
 
+from grokview.render.bounds import hidden_note
 from grokview.render.lines import Line
 from grokview.render.palette import Palette
 from grokview.render.session_rows import SessionRow
@@ -189,6 +190,9 @@ class PickerScreen(SessionScreen):
             notes.append(f"sorting… {self._knowledge.sorting.share:.0%}")
         if self.marks:
             notes.append(f"{len(self.marks)} marked")
+        hidden_by = self.rows.listing.catalog.hidden_by
+        if hidden_by and not notes:
+            return [Segment(hidden_note(hidden_by), palette.muted)]
         return [Segment(" · ".join(notes), palette.caution)]
 
     def _redraw_panes(self) -> None:

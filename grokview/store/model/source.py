@@ -22,6 +22,15 @@ Capability = Literal["read", "follow", "rewind", "fork", "rename", "delete"]
 # What keeps another tool's sessions out of lists: their age, or their number.
 Bound = Literal["days", "limit"]
 
+_READ_ONLY = "another tool's store is read-only here, and never written to"
+
+
+class WaysOn(NamedTuple):
+    """What a refusal calls the two ways to go on with a session: commands, or keys."""
+
+    forking: str
+    resuming: str
+
 
 class Traits(NamedTuple):
     """What a source can do, and how to speak of it."""
@@ -33,6 +42,16 @@ class Traits(NamedTuple):
 
     def can(self, capability: Capability) -> bool:
         return capability in self.capabilities
+
+    def refusal(self, capability: Capability, verb: str, ways: WaysOn) -> str:
+        """Return why something that needs a capability cannot be done, and what can."""
+        cannot = f"grokview cannot {verb} a {self.name} session"
+        if capability in ("rename", "delete"):
+            return f"{cannot}: {_READ_ONLY}. {capability.capitalize()} it in its own tool."
+        if capability == "rewind" and self.can("fork"):
+            return f"{cannot}: {_READ_ONLY}. {ways.forking} copies it into grok, from any turn."
+        reason = _READ_ONLY if self.can("read") else "it can only hand it over"
+        return f"{cannot}: {reason}. {ways.resuming} goes on with it."
 
 
 class Listed(NamedTuple):

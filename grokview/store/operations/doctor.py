@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from grokview.store.disk.places import Places
+from grokview.store.model.conversation import Transcript
 from grokview.store.model.errors import RefusedError, StoreError, describe
 from grokview.store.model.session import Session
 from grokview.store.operations.interruption import INTERRUPTED, interruption_warning
@@ -34,6 +35,12 @@ def examine(places: Places, session: Session, running: bool, repair: bool) -> li
         raise RefusedError(f"{session.id} is in use, so it was not repaired. Quit its grok first.")
     own = [leftover for leftover in find_leftovers(places) if leftover.parent_id == session.id]
     return findings + _findings(session, map(_as_fault, own), repair)
+
+
+def examine_read_only(transcript: Transcript) -> list[Finding]:
+    """Return what reading another tool's session has found wrong with it."""
+    note = "grokview never writes in another tool's store, so it cannot repair that."
+    return [Finding(transcript.session, warning, note=note) for warning in transcript.warnings]
 
 
 def examine_orphans(places: Places, session_ids: set[str], repair: bool) -> list[Finding]:

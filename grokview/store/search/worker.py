@@ -23,7 +23,7 @@ def main() -> None:
     lower_priority()
     gc.set_threshold(50_000, 20, 100)  # reading builds many objects and few cycles
     try:
-        sources = Sources(Path(home), foreign_days, foreign_limit)
+        sources = Sources(Path(home), foreign_days, foreign_limit, Path(cache))
         index = SearchIndex(Path(cache), sources.searchables())
         index.update(lambda share: print(share, flush=True), skim_first=True)
         index.close()

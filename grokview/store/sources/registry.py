@@ -7,22 +7,33 @@ from grokview.store.model.errors import UsageError
 from grokview.store.model.project import Project
 from grokview.store.model.search import Searchable
 from grokview.store.model.session import Session, newest_first
-from grokview.store.model.source import Capability, Listed, OtherSource, ReadableSource, Source
+from grokview.store.model.source import (
+    Capability,
+    Listed,
+    OtherSource,
+    ReadableSource,
+    Source,
+    WaysOn,
+)
 from grokview.store.sources.claude import ClaudeSource
 from grokview.store.sources.codex import CodexSource
 from grokview.store.sources.cursor import CursorSource
 from grokview.store.sources.grok.source import GrokSource
 from grokview.store.sources.remote import RemoteSource
 
+NO_OTHER_TOOLS = -1  # as a limit: their stores are not even looked at
+_WAYS_ON = WaysOn(forking="`grokview fork`", resuming="`grokview resume`")
+
 
 class Sources:
-    def __init__(self, grok_home: Path, foreign_days: int, foreign_limit: int) -> None:
+    def __init__(
+        self, grok_home: Path, foreign_days: int, foreign_limit: int, cache: Path | None = None
+    ) -> None:
         self.settings = (str(grok_home), foreign_days, foreign_limit)  # to make it again elsewhere
         self.grok = GrokSource(grok_home)
+        tools = (ClaudeSource, CodexSource, CursorSource) if foreign_limit != NO_OTHER_TOOLS else ()
         self._others: list[OtherSource] = [
-            ClaudeSource(grok_home, foreign_days, foreign_limit),
-            CodexSource(grok_home, foreign_days, foreign_limit),
-            CursorSource(grok_home, foreign_days, foreign_limit),
+            tool(grok_home, foreign_days, foreign_limit, cache) for tool in tools
         ]
         every: list[Source] = [self.grok, *self._others, RemoteSource()]
         self._by_name = {source.traits.name: source for source in every}
@@ -30,16 +41,11 @@ class Sources:
     def of(self, session: Session) -> Source:
         return self._by_name[session.source]
 
-    def require(self, session: Session, capability: Capability) -> None:
+    def require(self, session: Session, capability: Capability, verb: str = "") -> None:
+        """`verb` says what was asked for, such as "undo a rewind of", if not the capability."""
         traits = self.of(session).traits
-        if not traits.can(capability) and capability in ("rename", "delete"):
-            raise UsageError(
-                f"This is a {session.source} session, and grokview changes only grok's own files "
-                f"on this machine. {capability.capitalize()} it in the tool that it belongs to."
-            )
         if not traits.can(capability):
-            limit = f"cannot {capability}" if traits.can("read") else "can only hand over"
-            raise UsageError(f"This is a {session.source} session, which grokview {limit}.")
+            raise UsageError(traits.refusal(capability, verb or capability, _WAYS_ON))
 
     def readable(self, session: Session) -> ReadableSource:
         self.require(session, "read")

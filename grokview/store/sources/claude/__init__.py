@@ -33,7 +33,7 @@ class ClaudeSource(TitlesOnlySource):
     def _listing(self) -> "ClaudeListing":
         from grokview.store.sources.claude.listing import ClaudeListing
 
-        return ClaudeListing()
+        return ClaudeListing(self._cache)
 
     def clue_finder(self, session: Session) -> "ClueFinder":
         from grokview.store.sources.claude.edits.clues import ClaudeClueFinder

@@ -11,12 +11,12 @@ from grokview.store.disk.values import read_object
 from grokview.store.model.ids import as_uuid
 from grokview.store.model.project import Project
 from grokview.store.model.session import UNTITLED, Session
-from grokview.store.sources.claude.names import Names, name_beside, read_index, read_latest
-from grokview.store.sources.claude.opening import read_opening
-from grokview.store.sources.claude.origin import read_origin
+from grokview.store.sources.claude.names import Latest, Names, name_beside, read_index, read_latest
+from grokview.store.sources.claude.opening import Opening, read_opening
+from grokview.store.sources.claude.origin import Origin, read_origin
 from grokview.store.sources.foreign.files import first_text, folders, modified_at
-from grokview.store.sources.foreign.memo import Memo
-from grokview.store.sources.foreign.scans import Scope
+from grokview.store.sources.foreign.memo import KeptMemo, Memo
+from grokview.store.sources.foreign.scans import Scanned, Scope
 
 _LONGEST_FOLDER_NAME = 200
 _AGENT = "agent-"  # how the name of a subagent's file begins
@@ -24,14 +24,22 @@ _WARMUP = "Warmup"  # the task of the subagents that earlier releases start unas
 
 
 class ClaudeListing:
-    def __init__(self) -> None:
-        self._openings = Memo(read_opening)
-        self._latest = Memo(read_latest)
-        self._origins = Memo(read_origin)
+    def __init__(self, cache: Path | None) -> None:
+        kept = cache and cache / "claude-listing-1"
+        self._openings = KeptMemo(read_opening, Opening, kept and kept / "openings")
+        self._latest = KeptMemo(read_latest, Latest, kept and kept / "latest")
+        self._origins = KeptMemo(read_origin, Origin | None, kept and kept / "origins")
         self._indexes = Memo(read_index)
         self._loose_agents = Memo(self._read_loose_agents)
 
-    def scan(self, root: Path, scope: Scope) -> Iterator[Session]:
+    def scan(self, root: Path, scope: Scope) -> Scanned:
+        try:
+            yield from self._scan(root, scope)
+        finally:
+            for memo in (self._openings, self._latest, self._origins):
+                memo.keep()
+
+    def _scan(self, root: Path, scope: Scope) -> Iterator[Session]:
         projects = folders(root / "projects")
         if scope.project:
             names = _folder_names(scope.project)
@@ -80,6 +88,8 @@ class ClaudeListing:
             return None
         folder, name = os.path.split(path)
         session_id = name.removesuffix(".jsonl")
+        if origin and not (origin.is_marked or modified_at(f"{folder}/{origin.parent_id}.jsonl")):
+            origin = None  # as it would be read now
         indexed = self._indexes.of(f"{folder}/sessions-index.json").get(session_id, Names())
         given = latest.names.given or name_beside(path) or indexed.given
         generated = latest.names.generated or indexed.generated

@@ -31,20 +31,21 @@ class Latest(NamedTuple):
 
 def read_latest(path: str) -> Latest:
     session_id = Path(path).stem
-    ends = last_records(path) + list(first_records(path, END_BYTES))[::-1]
-    generated = _last_anywhere(path, "aiTitle") or _own_summary(path, ends)
+    tail = last_records(path)
+    ends = tail + list(first_records(path, END_BYTES))[::-1]
+    generated = _last_anywhere(path, tail, "aiTitle") or _own_summary(path, ends)
     return Latest(
-        names=Names(_last_anywhere(path, "customTitle"), generated),
+        names=Names(_last_anywhere(path, tail, "customTitle"), generated),
         prompt=_first_own(ends, "lastPrompt", session_id),
         model=first_text(*map(model_of, ends)),
         branch=first_text(*(record.get("gitBranch") for record in ends)),
     )
 
 
-def _last_anywhere(path: str, key: str) -> str:
+def _last_anywhere(path: str, tail: list[Json], key: str) -> str:
     """Claude Code repeats a name now and then, so the end of the file usually has it."""
     session_id = Path(path).stem
-    if name := _first_own(last_records(path), key, session_id):
+    if name := _first_own(tail, key, session_id):
         return name
     everywhere = list(records_with(path, f'"{key}"'.encode()))
     return _first_own(reversed(everywhere), key, session_id)

@@ -21,11 +21,13 @@ _MOMENT = 0.002  # seconds; times are stored in whole milliseconds
 class Origin(NamedTuple):
     parent_id: str
     forked_at: float  # after every copied node, and before the fork's own
+    is_marked: bool  # if not, only the parent's file proves it
 
 
 def read_origin(path: str) -> Origin | None:
     session_id = Path(path).stem
     parent_id = ""
+    marked_parent = ""
     parents_nodes: set[bytes] = set()
     copied_until = 0.0
     own_since = None
@@ -38,6 +40,7 @@ def read_origin(path: str) -> Origin | None:
         mentioned = _mentioned(node, session_id)
         if marked:
             parent_id = marked
+            marked_parent = marked
         elif uuid not in parents_nodes and mentioned not in ("", session_id, parent_id):
             parents_nodes = _nodes_of(Path(path).parent, mentioned)
             if uuid in parents_nodes:
@@ -51,7 +54,8 @@ def read_origin(path: str) -> Origin | None:
                 break
     if parent_id in ("", session_id):
         return None
-    return Origin(parent_id, max(copied_until + _MOMENT, (own_since or 0.0) - _MOMENT))
+    forked_at = max(copied_until + _MOMENT, (own_since or 0.0) - _MOMENT)
+    return Origin(parent_id, forked_at, is_marked=parent_id == marked_parent)
 
 
 def _mentioned(node: Json, session_id: str) -> str:

@@ -65,9 +65,11 @@ def _row(stored: Json) -> Row:
 
 def read_names(path: str) -> dict[str, str]:
     """Return each thread's last name in `session_index.jsonl`, by id."""
+    if modified_at(path) is None:
+        return {}
     names = {}
     with contextlib.suppress(OSError):
-        for record in first_records(path) if modified_at(path) else ():
+        for record in first_records(path):
             if isinstance(record.get("thread_name"), str):
                 names[as_str(record.get("id"))] = first_text(record["thread_name"])
     return names

@@ -14,7 +14,7 @@ from grokview.store.sources.codex.opening import Opening, read_opening
 from grokview.store.sources.codex.rollouts import Rollout, rollouts_by_thread, root_of
 from grokview.store.sources.foreign.files import first_text, folders, modified_at
 from grokview.store.sources.foreign.memo import Memo
-from grokview.store.sources.foreign.scans import Scope
+from grokview.store.sources.foreign.scans import Scanned, Scope
 
 _INTERACTIVE = (None, "cli", "vscode", {"custom": "atlas"}, {"custom": "chatgpt"})
 _FRESH_SECONDS = 1  # for which questions about relatives are answered from one look at the store
@@ -25,7 +25,7 @@ class CodexListing:
         self._memos = _Memos()
         self._last: _Threads | None = None
 
-    def scan(self, root: Path, scope: Scope) -> Iterator[Session]:
+    def scan(self, root: Path, scope: Scope) -> Scanned:
         folders(root / "sessions")  # it raises if that cannot be read
         threads = self._look(root)
         for thread_id in threads.newest_first(scope):

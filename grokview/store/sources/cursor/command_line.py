@@ -4,20 +4,19 @@ import bisect
 import contextlib
 import hashlib
 import os
-from collections.abc import Iterator
 from pathlib import Path
 
 from grokview.store.disk.values import Json, as_str, parse_leniently, read_object
 from grokview.store.model.project import current_project
 from grokview.store.model.session import Session
 from grokview.store.sources.foreign.files import first_text, folders, rows, seconds
-from grokview.store.sources.foreign.scans import Scope
+from grokview.store.sources.foreign.scans import Scanned, Scope
 
 _META_QUERY = "SELECT key, CAST(value AS TEXT) AS value FROM meta LIMIT 32"
 _META_KEYS = ("0", "metadata", "updatedAtMs", "title", "name", "cwd")  # the most trusted first
 
 
-def scan(root: Path, scope: Scope) -> Iterator[Session]:
+def scan(root: Path, scope: Scope) -> Scanned:
     project = scope.project or current_project()
     directories = (project.directory, os.path.realpath(project.directory), *project.checkouts)
     directory_by_name = {_folder_name(directory): directory for directory in directories}

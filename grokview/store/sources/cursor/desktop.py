@@ -1,15 +1,14 @@
 """Cursor's desktop app lists its chats in one database."""
 
-from collections.abc import Iterator
 from pathlib import Path
 
 from grokview.store.disk.values import Json, as_dict, as_str, parse_leniently
 from grokview.store.model.session import Session
 from grokview.store.sources.foreign.files import first_text, rows, seconds
-from grokview.store.sources.foreign.scans import Scope
+from grokview.store.sources.foreign.scans import Scanned, Scope
 
 
-def scan(database: Path, scope: Scope) -> Iterator[Session]:
+def scan(database: Path, scope: Scope) -> Scanned:
     if not list(rows(database, "SELECT name FROM sqlite_master WHERE name = 'composerHeaders'")):
         return  # an older Cursor
     for row in rows(database, "SELECT * FROM composerHeaders ORDER BY lastUpdatedAt DESC"):

@@ -1,7 +1,7 @@
 """Going through another tool's sessions, the newest first, and stopping at the user's bounds."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from typing import NamedTuple
 
 from grokview.store.model.project import Project
@@ -25,9 +25,10 @@ class Scope(NamedTuple):
         return self.project is None or self.project.contains(cwd)
 
 
+Scanned = Generator[Session, None, None]
 # It yields those of the scope, the newest first, each followed by its subagents. It reads no
 # further than it is asked to.
-Scan = Callable[[Scope], Iterator[Session]]
+Scan = Callable[[Scope], Scanned]
 
 
 class Window:

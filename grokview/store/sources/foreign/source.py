@@ -28,8 +28,8 @@ _GROWING_SESSIONS = 8  # whose scans are kept, so that counting again reads only
 class ForeignSource(TitlesOnlySource):
     """A tool whose conversations are read, too."""
 
-    def __init__(self, grok_home: Path, days: int, limit: int) -> None:
-        super().__init__(grok_home, days, limit)
+    def __init__(self, grok_home: Path, days: int, limit: int, cache: Path | None = None) -> None:
+        super().__init__(grok_home, days, limit, cache)
         self._growing: dict[str, ForeignConversation] = {}  # by path, the latest used last
 
     @abstractmethod

@@ -1,5 +1,6 @@
 """A tool whose sessions are listed and handed over, but of which only the titles are read."""
 
+import contextlib
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
@@ -21,7 +22,8 @@ class TitlesOnlySource(ABC):
     traits: Traits
     resume_command: tuple[str, ...]  # the tool's own, which takes the id next
 
-    def __init__(self, grok_home: Path, days: int, limit: int) -> None:
+    def __init__(self, grok_home: Path, days: int, limit: int, cache: Path | None = None) -> None:
+        self._cache = cache
         self._grok_home = grok_home
         self._days = days
         self._limit = limit
@@ -31,8 +33,7 @@ class TitlesOnlySource(ABC):
         """Return a function for each of the tool's stores that is on this machine."""
 
     def sessions(self, project: Project | None) -> Listed:
-        """A limit of 0 leaves the tool out of all that is added up, too."""
-        return self._all_in(Scope(project)) if self._limit > 0 else Listed([], [])
+        return self._all_in(Scope(project))
 
     def recent(self, project: Project | None) -> Listed:
         window = Window(self._days, self._limit)
@@ -58,7 +59,8 @@ class TitlesOnlySource(ABC):
         warnings = []
         for scan in scans:
             try:
-                take(scan(scope))
+                with contextlib.closing(scan(scope)) as scanned:
+                    take(scanned)
             except OSError as error:
                 warnings.append(f"Cannot read {self.traits.name}'s sessions ({describe(error)}).")
         return warnings

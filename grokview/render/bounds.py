@@ -1,0 +1,16 @@
+"""Saying that the user's bounds keep some of the other tools' sessions out of a list."""
+
+from grokview.store.model.source import Bound
+
+
+def hidden_note(bounds: frozenset[Bound]) -> str:
+    """Return a few words, for a frame."""
+    return f"more hidden by {_flags(bounds)}"
+
+
+def hidden_sentence(bounds: frozenset[Bound]) -> str:
+    return f"Older sessions of other tools are hidden. To list them, raise {_flags(bounds)}."
+
+
+def _flags(bounds: frozenset[Bound]) -> str:
+    return " and ".join(f"--foreign-{bound}" for bound in sorted(bounds))
