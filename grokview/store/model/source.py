@@ -22,7 +22,7 @@ Capability = Literal["read", "follow", "rewind", "fork", "rename", "delete"]
 # What keeps another tool's sessions out of lists: their age, or their number.
 Bound = Literal["days", "limit"]
 
-_READ_ONLY = "another tool's store is read-only here, and never written to"
+_READ_ONLY = "it is read-only, as grokview never writes in another tool's store"
 
 
 class WaysOn(NamedTuple):
@@ -47,10 +47,11 @@ class Traits(NamedTuple):
         """Return why something that needs a capability cannot be done, and what can."""
         cannot = f"grokview cannot {verb} a {self.name} session"
         if capability in ("rename", "delete"):
-            return f"{cannot}: {_READ_ONLY}. {capability.capitalize()} it in its own tool."
+            there = f"{capability.capitalize()} it in the tool that it belongs to."
+            return f"{cannot}: {_READ_ONLY}. {there}"
         if capability == "rewind" and self.can("fork"):
             return f"{cannot}: {_READ_ONLY}. {ways.forking} copies it into grok, from any turn."
-        reason = _READ_ONLY if self.can("read") else "it can only hand it over"
+        reason = _READ_ONLY if self.can("read") else "it can only hand over such a one"
         return f"{cannot}: {reason}. {ways.resuming} goes on with it."
 
 
