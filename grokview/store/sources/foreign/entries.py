@@ -5,8 +5,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grokview.store.disk.stamps import stamp
-from grokview.store.model.entries import Entry, ToolCall
+from grokview.store.model.entries import Entry, Image, ToolCall
 from grokview.store.model.output_file import OutputFile
+
+_TODO_MARKS = {"completed": "[x]", "in_progress": "[>]", "cancelled": "[-]"}
 
 
 class Picture(NamedTuple):
@@ -44,3 +46,13 @@ class ForeignEntry(Entry):
     response: str = ""  # shared by all that one model response produced
     todos: list[Todo] = field(default_factory=list)  # the whole list, of a todo entry
     kept: tuple[int, ...] = ()  # of a compaction: the positions of what stayed beside its summary
+
+
+def todo_entry(todos: list[Todo]) -> ForeignEntry:
+    lines = [f"{_TODO_MARKS.get(todo.status, '[ ]')} {todo.content}" for todo in todos]
+    return ForeignEntry("todo", "\n".join(lines), todos=todos)
+
+
+def add_pictures(entry: ForeignEntry, pictures: list[Picture]) -> None:
+    entry.pictures += pictures
+    entry.images += [Image.of_base64(*picture) for picture in pictures]
