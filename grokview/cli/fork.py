@@ -48,5 +48,6 @@ def run(options: Namespace, store: Store) -> None:
     warn(fork.warnings)
     if fork.files_are_newer:
         warn(["The files on disk are newer than the fork. --worktree forks them too."])
-    tell(f"Forked {count(fork.prompt_count, 'prompt')} in {session.cwd}.")
+    into = "" if store.traits(parent).is_native else " into grok,"
+    tell(f"Forked {count(fork.prompt_count, 'prompt')}{into} in {session.cwd}.")
     tell(f"To go on with it: grokview resume {session.id}")

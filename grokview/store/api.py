@@ -171,7 +171,7 @@ class Store:
     @provisional
     def relative(self, session: Session, session_id: str) -> Session | None:
         """Return a session's parent or subagent, if it is still there."""
-        return self._sources.readable(session).relative(session, session_id)
+        return self._sources.relative(session, session_id)
 
     @provisional
     def version(self, session: Session) -> str:
@@ -236,14 +236,13 @@ class Store:
     def details(self, session: Session, *, progress: Progress = unreported) -> Details:
         from grokview.store.catalog.details import read_details
 
-        return read_details(self._sources.readable(session), session, progress)
+        return read_details(self._sources, session, progress)
 
     @provisional
     def forks_of(self, parent: Conversation, *, progress: Progress = unreported) -> list[ForkPoint]:
         from grokview.store.catalog.forks import fork_points
 
-        source = self._sources.readable(parent.session)
-        return fork_points(source, self.count_cache(), parent, progress)
+        return fork_points(self._sources, self.count_cache(), parent, progress)
 
     @provisional
     def first_own_prompt(self, fork: Session) -> Generator[float, None, str]:
@@ -481,14 +480,20 @@ class Store:
         worktree: bool = False,
         progress: Progress = unreported,
     ) -> Fork:
+        from grokview.store.operations.fork_request import ForkRequest
         from grokview.store.sources.grok.log.early_scan import EarlyScan
 
         self._sources.require(session, "fork")
         directory = None if cwd is None else os.path.abspath(cwd)
-        with contextlib.closing(EarlyScan.of(session.directory)) as scan:
-            from grokview.store.operations.fork import ForkRequest, fork_session
+        request = ForkRequest(before, branch, session_id, directory, worktree)
+        if not self.traits(session).is_native:
+            from grokview.store.operations.into_grok.fork import fork_into_grok
 
-            request = ForkRequest(before, branch, session_id, directory, worktree)
+            source = self._sources.readable(session)
+            return fork_into_grok(self._places, source, session, request, progress)
+        with contextlib.closing(EarlyScan.of(session.directory)) as scan:
+            from grokview.store.operations.fork import fork_session
+
             return fork_session(self._places, session, request, scan, progress)
 
     # Housekeeping

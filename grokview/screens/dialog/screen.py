@@ -38,12 +38,18 @@ class Dialog(BaseScreen[Action | None], ModalScreen[Action | None]):
     WHERE = Where.DIALOG
 
     def __init__(
-        self, context: Context, title: str, content: Content, answers: Answers | None = None
+        self,
+        context: Context,
+        title: str,
+        content: Content,
+        answers: Answers | None = None,
+        leaving: str = "cancel",
     ) -> None:
         super().__init__(context)
         self._heading = safe_line(title)
         self._content = content
         self._answers = answers or {}
+        self._leaving = leaving  # the key bar's word for giving no answer
         self._pager = Pager(content, "text")
         self._box = Vertical(id="box")
 
@@ -73,7 +79,7 @@ class Dialog(BaseScreen[Action | None], ModalScreen[Action | None]):
         if not self._answers:
             return [hint("scroll", Action.DOWN, Action.UP), hint("close", Action.BACK)]
         answers = [hint(text, answer) for answer, text in self._answers.items()]
-        return [*answers, hint("cancel", Action.BACK)]
+        return [*answers, hint(self._leaving, Action.BACK)]
 
     def _paint_heading(self, palette: Palette, _width: int, _height: int) -> list[Line]:
         return [[Segment(f" {self._heading}", palette.bold)]]
@@ -107,10 +113,16 @@ class Dialog(BaseScreen[Action | None], ModalScreen[Action | None]):
         self.dismiss(answer)
 
 
-def question(context: Context, title: str, text: str, answers: Answers) -> Dialog:
-    return Dialog(context, title, lambda _palette: text_pieces(text), answers)
+def question(
+    context: Context, title: str, text: str, answers: Answers, leaving: str = "cancel"
+) -> Dialog:
+    return Dialog(context, title, lambda _palette: text_pieces(text), answers, leaving)
 
 
-async def ask(screen: AnyScreen, title: str, text: str, answers: Answers) -> Action | None:
+async def ask(
+    screen: AnyScreen, title: str, text: str, answers: Answers, leaving: str = "cancel"
+) -> Action | None:
     """Return the answer that the user chose, or None. Only a worker can wait for it."""
-    return await screen.app.push_screen_wait(question(screen.context, title, text, answers))
+    return await screen.app.push_screen_wait(
+        question(screen.context, title, text, answers, leaving)
+    )

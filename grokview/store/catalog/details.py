@@ -6,20 +6,23 @@ from grokview.store.model.details import Details, PromptUsage, Relative
 from grokview.store.model.families import families
 from grokview.store.model.progress import Progress, between, finish
 from grokview.store.model.session import Session, newest_first
-from grokview.store.model.source import ReadableSource
 from grokview.store.model.usage import Usage
+from grokview.store.sources.registry import Sources
 
 
 def read_details(
-    source: ReadableSource,
+    sources: Sources,
     session: Session,
     progress: Progress,
 ) -> Details:
+    source = sources.readable(session)
     conversation = source.open(session)
     finish(conversation.refresh(), between(progress, 0, 0.5))
-    family = _family_of(source, session)
-    family_usage = _family_usage(source, list(family.values()), between(progress, 0.5, 1))
-    ancestors = _ancestors(source, family[session.path])
+    family = _family_of(sources.with_possible_forks(session, None), session)
+    ancestors = _ancestors(sources, family[session.path])
+    if ancestors and ancestors[-1].source != session.source:
+        family = _family_of(sources.with_possible_forks(ancestors[-1], None), session)
+    family_usage = _family_usage(sources, list(family.values()), between(progress, 0.5, 1))
     total = conversation.usage() or Usage([])
     by_prompt = _by_prompt(conversation)
     abandoned = _abandoned_usage(conversation).own(session)
@@ -60,9 +63,9 @@ def _abandoned_usage(conversation: Conversation) -> Usage:
     return Usage([spent for turn in turns for spent in turn.usage])
 
 
-def _family_of(source: ReadableSource, session: Session) -> dict[str, Session]:
+def _family_of(sessions: list[Session], session: Session) -> dict[str, Session]:
     """Return the session with its ancestors, their forks and their subagents, by path."""
-    for family in families(source.sessions(None).sessions):
+    for family in families(sessions):
         members = {member.path: member for member in family.members()}
         if session.path in members:
             return members
@@ -83,21 +86,21 @@ def _relatives(session: Session, ancestors: list[Session], family: list[Session]
     return relatives
 
 
-def _family_usage(source: ReadableSource, members: list[Session], progress: Progress) -> Usage:
+def _family_usage(sources: Sources, members: list[Session], progress: Progress) -> Usage:
     """Return what a family spent, counting an inherited turn or a subagent's work only once."""
     usages = {}
     for done, member in enumerate(members):
         progress(done / len(members))
-        usages[member] = source.usage(member)
+        usages[member] = sources.readable(member).usage(member)
     return Usage([charge.turn for charge in charges(usages)])
 
 
-def _ancestors(source: ReadableSource, session: Session) -> list[Session]:
+def _ancestors(sources: Sources, session: Session) -> list[Session]:
     """Return the parent, then its parent, and so on, up to one that has gone or comes again."""
     ancestors = []
     seen = {session.id}
     while session.parent_id and session.parent_id not in seen:
-        parent = source.relative(session, session.parent_id)
+        parent = sources.relative(session, session.parent_id)
         if parent is None:
             break
         ancestors.append(parent)

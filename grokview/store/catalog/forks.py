@@ -10,13 +10,14 @@ from grokview.store.model.progress import Progress, finish
 from grokview.store.model.project import Project
 from grokview.store.model.session import Session
 from grokview.store.model.source import ReadableSource
+from grokview.store.sources.registry import Sources
 
 
 def fork_points(
-    source: ReadableSource, counts: CountCache, parent: Conversation, progress: Progress
+    sources: Sources, counts: CountCache, parent: Conversation, progress: Progress
 ) -> list[ForkPoint]:
     """Return the forks in the parent's project, the oldest first."""
-    sessions = source.sessions(Project(parent.session.cwd)).sessions
+    sessions = sources.with_possible_forks(parent.session, Project(parent.session.cwd))
     forks = [each for each in sessions if each.parent_id == parent.session.id]
     points = []
     with contextlib.closing(counts):
@@ -31,7 +32,7 @@ def fork_points(
             shared = known.inherited_prompts
             if shared == 0:
                 points.append(ForkPoint(fork, 0, None))
-            elif last := _last_shared(source, parent, fork, shared - 1, progress):
+            elif last := _last_shared(sources.readable(fork), parent, fork, shared - 1, progress):
                 points.append(ForkPoint(fork, shared, last.position))
     return points
 

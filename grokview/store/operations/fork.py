@@ -8,18 +8,19 @@ from typing import TYPE_CHECKING
 from grokview.store.disk import writing
 from grokview.store.disk.places import Places
 from grokview.store.disk.values import Json, encode_document
-from grokview.store.model.errors import UsageError
 from grokview.store.model.evidence import NOW
 from grokview.store.model.ids import require_uuid
 from grokview.store.model.progress import Progress, between, unreported
 from grokview.store.model.session import Session
 from grokview.store.operations import fork_contents
+from grokview.store.operations.fork_request import ForkRequest
 from grokview.store.operations.fork_selection import Selection, select
 from grokview.store.operations.interruption import interruption_warning, journal_of
 from grokview.store.operations.saved_chats import files_with_journal
 from grokview.store.operations.turn_state import log_fork_mode, write_fork_state
 from grokview.store.sources.grok.companions import copy_companions
 from grokview.store.sources.grok.files.witness import GrokWitness
+from grokview.store.sources.grok.files.workspace import workspace_of
 from grokview.store.sources.grok.layout import CHAT, LOG, SUMMARY
 from grokview.store.sources.grok.listing import require_unused
 from grokview.store.sources.grok.log.copying import LogCopy
@@ -36,15 +37,6 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class ForkRequest:
-    before: int | None = None
-    branch: int | None = None
-    session_id: str | None = None
-    cwd: str | None = None
-    worktree: bool = False
-
-
-@dataclass(frozen=True)
 class Fork:
     session: Session
     prompt_count: int
@@ -55,8 +47,6 @@ class Fork:
 def fork_session(
     places: Places, session: Session, request: ForkRequest, scan: EarlyScan, progress: Progress
 ) -> Fork:
-    if request.cwd and request.worktree:
-        raise UsageError("A fork goes into a worktree or into another directory, not both.")
     return _Forker(places, session, request, scan).run(progress)
 
 
@@ -75,7 +65,7 @@ class _Forker:
         if request.worktree:
             from grokview.store.operations import worktree
 
-            self._worktree = worktree.Worktree(places, parent, self._id)
+            self._worktree = worktree.Worktree(places, parent, workspace_of(parent), self._id)
             self._cwd = self._worktree.cwd
         self._warnings: list[str] = []
         self._whole_chat: fork_contents.Chat | None = None

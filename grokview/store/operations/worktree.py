@@ -9,21 +9,20 @@ from grokview.store.disk import writing
 from grokview.store.disk.places import Places
 from grokview.store.files.git import Commit, GitError, Repository, run_git
 from grokview.store.model.errors import StoreError
-from grokview.store.model.evidence import Moment
+from grokview.store.model.evidence import Moment, Witness
 from grokview.store.model.session import Session
 from grokview.store.model.workspace import Workspace
 from grokview.store.operations.leftovers import WorktreeNote, noted
 from grokview.store.operations.worktree_files import WorktreeFiller
-from grokview.store.sources.grok.files.witness import GrokWitness
-from grokview.store.sources.grok.files.workspace import workspace_of
 
 
 class Worktree:
-    def __init__(self, places: Places, session: Session, session_id: str) -> None:
+    def __init__(
+        self, places: Places, session: Session, workspace: Workspace, session_id: str
+    ) -> None:
         self._places = places
         self._parent = session
         self._session_id = session_id
-        workspace = workspace_of(session)
         self._checkout = _checkout_of(workspace)
         folder = Path(os.path.realpath(places.worktrees))
         self._tree = folder / f"{os.path.basename(self._checkout)}-{session_id[-12:]}"
@@ -32,11 +31,11 @@ class Worktree:
         self.cwd = os.path.normpath(self._tree / below_top)
 
     @contextlib.contextmanager
-    def made(self, witness: GrokWitness, moment: Moment) -> Iterator[list[str]]:
+    def made(self, witness: Witness, moment: Moment) -> Iterator[list[str]]:
         """Yield the warnings. If the block fails, the worktree and its branch go again."""
         repository = Repository(self._checkout)
         commit = _commit_to_start_from(repository, moment)
-        filler = WorktreeFiller(self._places, witness, repository, moment, self._tree)
+        filler = WorktreeFiller(self._places, self._parent, witness, repository, moment, self._tree)
         commit = filler.recorded_commit() or commit
         writing.make_private_directory(self._tree.parent)
         self._require_unused()

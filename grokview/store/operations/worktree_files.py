@@ -21,8 +21,9 @@ from grokview.store.files.unrecorded import moved_files
 from grokview.store.files.versions import UNREADABLE
 from grokview.store.model.changes import Version
 from grokview.store.model.errors import StoreError
-from grokview.store.model.evidence import NOW, Moment
+from grokview.store.model.evidence import NOW, Moment, Witness
 from grokview.store.model.project import Project
+from grokview.store.model.session import Session
 from grokview.store.operations.worktree_checkpoint import CheckpointLayer
 from grokview.store.sources.grok.files.witness import GrokWitness
 from grokview.store.sources.grok.listing import GrokListing
@@ -34,10 +35,16 @@ _IN_THE_WAY = (PermissionError, IsADirectoryError, NotADirectoryError, FileExist
 
 class WorktreeFiller:
     def __init__(
-        self, places: Places, witness: GrokWitness, git: Repository, moment: Moment, tree: Path
+        self,
+        places: Places,
+        session: Session,
+        witness: Witness,
+        git: Repository,
+        moment: Moment,
+        tree: Path,
     ) -> None:
         self._places = places
-        self._session = witness.stored.session
+        self._session = session
         self._git = git
         self._moment = moment
         self._tree = tree

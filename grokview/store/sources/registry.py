@@ -51,6 +51,20 @@ class Sources:
         self.require(session, "read")
         return cast(ReadableSource, self.of(session))
 
+    def relative(self, session: Session, session_id: str) -> Session | None:
+        """Return a session's parent or subagent. A fork into grok has another tool's for parent."""
+        source = self.readable(session)
+        found = source.relative(session, session_id)
+        if found or not source.traits.is_native or session_id != session.parent_id:
+            return found
+        namesakes = (each for each in self.foreign_with_prefix(session_id) if each.id == session_id)
+        return next(namesakes, None)
+
+    def with_possible_forks(self, session: Session, project: Project | None) -> list[Session]:
+        """Return the sessions of a session's own source, and grok's, into which all can fork."""
+        sources = {self.grok, self.of(session)}
+        return _joined([source.sessions(project) for source in sources]).sessions
+
     def all_readable(self) -> list[ReadableSource]:
         sources = self._by_name.values()
         return [cast(ReadableSource, source) for source in sources if source.traits.can("read")]

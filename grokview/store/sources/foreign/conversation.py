@@ -7,7 +7,6 @@ from typing import Protocol
 
 from grokview.store.model.conversation import Branch, Conversation
 from grokview.store.model.entries import BranchSummary, Entry
-from grokview.store.model.errors import UsageError
 from grokview.store.model.progress import Progress, Slices, unreported
 from grokview.store.model.sent import ModelView
 from grokview.store.model.session import Session
@@ -133,7 +132,13 @@ class ForeignConversation(Conversation):
         return self._usage
 
     def model_view(self, progress: Progress = unreported) -> ModelView:
-        raise UsageError("What the model is sent is known only for grok's sessions.")
+        from grokview.store.sources.foreign.model_view import read_model_view
+
+        def entries_of(span: Span) -> list[ForeignEntry]:
+            # Not from the readings that are kept, which the screen's thread is using.
+            return SpanReading(self.reader, span).entries(self.is_running, is_last=False)
+
+        return read_model_view(self.layout.surviving, entries_of, self.context_tokens, progress)
 
     def warnings(self) -> list[str]:
         if self._is_gone:

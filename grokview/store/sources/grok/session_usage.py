@@ -123,6 +123,7 @@ def _unrecorded(spans: list[Span], recorded: list[TurnUsage]) -> list[TurnUsage]
         unrecorded_turn(span.key, span.time_ms, span.model)
         for span, end_ms in zip(prompts, ends, strict=False)
         if not span.usage
+        and not span.is_imported  # its origin has paid for it
         and span.stop_reason in _ANSWERED_ENDS
         and not any(span.time_ms <= time_ms < end_ms for time_ms in only_stored)
     ]

@@ -8,6 +8,7 @@ from grokview.store.disk.values import Json, as_dict, as_str, encodable, read_ob
 from grokview.store.model.clock import parse_time
 from grokview.store.model.session import UNTITLED, Session, one_line
 from grokview.store.sources.grok.layout import CHAT, LOG, SUMMARY, group_cwd
+from grokview.store.sources.grok.origin import origin_id
 
 
 def session_stamp(directory: str) -> Stamp | None:
@@ -31,13 +32,16 @@ def read_session(directory: str) -> Session:
         updated = _modified_at(directory)
     title = as_str(summary.get("generated_title")).strip() or as_str(summary.get("session_summary"))
     title = one_line(title) or _first_prompt(Path(directory))
+    parent_id = as_str(summary.get("parent_session_id")) or None
+    if parent_id is None and (problem or kind in ("fork", "worktree")):
+        parent_id = origin_id(directory)
     return Session(
         id=encodable(os.path.basename(directory)),
         title=title or UNTITLED,
         cwd=as_str(as_dict(summary.get("info")).get("cwd")) or group_cwd(Path(directory).parent),
         path=directory,
         updated_at=updated,
-        parent_id=as_str(summary.get("parent_session_id")) or None,
+        parent_id=parent_id,
         kind=kind,
         hidden=hidden if isinstance(hidden, bool) else kind.startswith("subagent"),
         created_at=parse_time(summary.get("created_at")) or updated,

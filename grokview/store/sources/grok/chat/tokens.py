@@ -6,7 +6,7 @@ from grokview.store.disk.values import as_dicts, as_str
 from grokview.store.sources.grok.chat.items import Item
 
 _BYTES_PER_TOKEN = 4
-_TOKENS_PER_IMAGE = 765
+TOKENS_PER_IMAGE = 765
 DEFAULT_CONTEXT_WINDOW = 256_000  # for a session that does not record its own
 
 
@@ -18,7 +18,7 @@ def estimate(item: Item) -> int:
     else:
         texts = [item.text, as_str(item.data.get("encrypted_content"))]
         texts += [as_str(call.get("arguments")) for call in item.calls]
-    return estimate_text("".join(texts)) + images * _TOKENS_PER_IMAGE
+    return estimate_text("".join(texts)) + images * TOKENS_PER_IMAGE
 
 
 def estimate_text(text: str) -> int:

@@ -4,16 +4,19 @@ import os
 from dataclasses import dataclass, replace
 from typing import Literal
 
+import msgspec
+
 from grokview.store.disk.states import ABSENT, FileState
 from grokview.store.disk.values import as_dict, as_str
 from grokview.store.model.entries import Diff, Placement
-from grokview.store.model.evidence import Creation, Edit, Fragment
+from grokview.store.model.evidence import Creation, Edit, Fragment, Move
 from grokview.store.model.workspace import Workspace
 from grokview.store.sources.grok.entries import GrokCall, GrokEntry
 from grokview.store.sources.grok.tools.table import tool_named
 
 # replace: `old` and `new` are pieces of the file. write: they are the whole of it.
-Action = Literal["replace", "write", "create", "delete", "unknown"]
+# arrive: a file that was not there, and whose text is not recorded.
+Action = Literal["replace", "write", "create", "arrive", "delete", "unknown"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,9 +37,16 @@ class LoggedEdit:
     evens_line_ends: bool = False
     takes_snapshots: bool = True
     is_finished: bool = True
+    # These are set only for an edit that another tool made.
+    is_hunk: bool = False
+    is_blind: bool = False
+    move: Move | None = None
+    id_in_origin: str = ""
 
     @property
     def id(self) -> str:
+        if self.id_in_origin:
+            return self.id_in_origin
         return self.call if self.part is None else f"{self.call}#{self.part}"
 
     def path_in(self, workspace: Workspace) -> str:
@@ -51,6 +61,8 @@ class LoggedEdit:
             self.time,
             started=self.started,
             is_confirmed=self.is_finished,
+            is_blind=self.is_blind,
+            move=self.move,
             prompt_index=prompt_index,
             id=self.id,
             call_id=self.call.rpartition("@")[0],
@@ -59,12 +71,16 @@ class LoggedEdit:
         after = FileState(self.new.encode())
         match self.action:
             case "replace":
-                fragment = Fragment(self.old or "", self.new, self.placements, self.evens_line_ends)
+                fragment = Fragment(
+                    self.old or "", self.new, self.placements, self.evens_line_ends, self.is_hunk
+                )
                 return replace(edit, fragment=fragment)
             case "write":
                 return replace(edit, before=before, after=after)
             case "create":
                 return replace(edit, before=ABSENT, after=after, creation=self.creation)
+            case "arrive":
+                return replace(edit, before=ABSENT, creation=self.creation)
             case "delete":
                 return replace(edit, before=before, after=ABSENT)
             case "unknown":
@@ -76,6 +92,14 @@ def edits_of(entries: list[GrokEntry]) -> list[LoggedEdit]:
     calls = [(entry, entry.tool) for entry in entries if entry.tool]
     calls.sort(key=lambda pair: (not pair[1].finished_at, pair[1].finished_at))
     return [edit for entry, call in calls for edit in _edits_of_call(entry, call)]
+
+
+def imported_edits(stored: list[object], shown: list[LoggedEdit]) -> list[LoggedEdit]:
+    """Return the edits of a turn that another tool ran. Its calls' diffs prove nothing."""
+    try:
+        return msgspec.convert(stored, list[LoggedEdit])
+    except msgspec.ValidationError:
+        return [replace(edit, action="unknown") for edit in shown]
 
 
 def _edits_of_call(entry: GrokEntry, call: GrokCall) -> list[LoggedEdit]:

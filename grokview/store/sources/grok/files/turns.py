@@ -7,7 +7,7 @@ from grokview.store.model.evidence import Command
 from grokview.store.model.progress import finish
 from grokview.store.model.work import Run, TurnWork
 from grokview.store.sources.grok.entries import GrokCall, GrokEntry
-from grokview.store.sources.grok.files.logged_edits import LoggedEdit, edits_of
+from grokview.store.sources.grok.files.logged_edits import LoggedEdit, edits_of, imported_edits
 from grokview.store.sources.grok.log.reader import SpanReader
 from grokview.store.sources.grok.log.spans import Span
 from grokview.store.sources.grok.points import Points
@@ -71,12 +71,15 @@ class TurnReader:
         session = self._stored.session
         is_copy = session.parent_id is not None and span.time_ms / 1000 < session.created_at
         following = self._outline.spans[span.position + 1 : span.position + 3]
+        edits = edits_of(entries)
+        if span.is_imported:
+            edits = imported_edits(reader.imported_edits, edits)
         return LoggedTurn(
             key=span.key,
             time=self._time_of(span),
             end=next((later.time_ms / 1000 for later in following if later.time_ms), None),
             prompt_index=self.surviving_prompt(span),
-            edits=edits_of(entries),
+            edits=edits,
             commands=[
                 Command(call.command, entry.time_ms / 1000, is_abandoned)
                 for entry, call in calls

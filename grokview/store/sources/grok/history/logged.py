@@ -144,6 +144,8 @@ class LoggedSpans:
 
 def _kept_reasoning(span: Span, logged: list[GrokEntry]) -> bool:
     """Whether grok stored any logged reasoning. It stores none of a response that was cut off."""
+    if span.is_imported:
+        return False
     has_reasoned = False
     for entry in logged:
         if entry.kind == "reasoning":

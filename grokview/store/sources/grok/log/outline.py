@@ -2,8 +2,9 @@
 
 from msgspec import Struct
 
-from grokview.store.disk.values import as_dict, as_index, as_int, as_str
+from grokview.store.disk.values import as_dict, as_index, as_int, as_list, as_str
 from grokview.store.sources.grok.log.records import (
+    IMPORTED_FIELD,
     Record,
     RecordKind,
     can_split_message,
@@ -228,6 +229,9 @@ class Outline(Struct):
 
     def take_turn_completed(self, offset: int, record: Record) -> None:
         span = self.current(offset)
+        if IMPORTED_FIELD in record.meta:
+            span.is_imported = True
+            span.edits += len(as_list(record.meta[IMPORTED_FIELD]))
         if not span.stop_reason:
             span.stop_reason = as_str(record.update.get("stop_reason")) or "unknown"
             span.prompt_id = as_str(record.update.get("prompt_id"))

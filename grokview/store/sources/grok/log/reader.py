@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grokview.store.disk.lines import is_blank, read_lines
-from grokview.store.disk.values import Json, as_dict, as_int, as_str
+from grokview.store.disk.values import Json, as_dict, as_int, as_list, as_str
 from grokview.store.model.conversation import TurnEnd
 from grokview.store.model.entries import EntryKind, Image, SubagentRun
 from grokview.store.model.progress import Slices, finish
@@ -15,6 +15,7 @@ from grokview.store.sources.grok.log.events import EventReader, plan_entry
 from grokview.store.sources.grok.log.index import damage_message
 from grokview.store.sources.grok.log.own_hook import is_ours_around_a_call
 from grokview.store.sources.grok.log.records import (
+    IMPORTED_FIELD,
     PROTOCOL_KINDS,
     Record,
     RecordKind,
@@ -65,6 +66,7 @@ class SpanReader:
         self.finished_ms = 0  # when its turn ended
         self.end: TurnEnd | None = None
         self.was_hooked = False  # by our own hook
+        self.imported_edits: list[object] = []
         self._log = log
         self._span = span
         self._read_to = start
@@ -142,6 +144,7 @@ class SpanReader:
             self._reminders.take(record)
         if record.kind == "turn_completed":
             self._last_turn_end = offset
+            self.imported_edits += as_list(record.meta.get(IMPORTED_FIELD))
             self._name_wake_up(as_str(record.update.get("prompt_id")))
             self.prompt_id = self.prompt_id or as_str(record.update.get("prompt_id"))
             self.finished_ms = self.finished_ms or record.time_ms

@@ -41,6 +41,9 @@ if TYPE_CHECKING:
 else:
     RecordKind = str
 
+# In the `_meta` of the end of a turn that another tool ran: the edits that its records prove.
+IMPORTED_FIELD = "grokview_imported_v1"
+
 _LATEST_MS = LATEST_TIME * 1000
 
 # The kinds of the Agent Client Protocol. All others are grok's own.

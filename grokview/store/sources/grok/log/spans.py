@@ -73,6 +73,7 @@ class Span(Struct):
     skipped: list[Range] = []  # lines that a later one repeats, or that are an earlier span's
     late: list[Range] = []  # its own lines that were written after it ended
     prompt_id: str = ""  # by which hooks know the turn, once its end is logged
+    is_imported: bool = False  # another tool ran it, and grok's model never did
 
     @property
     def is_prompt(self) -> bool:

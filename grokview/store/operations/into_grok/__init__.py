@@ -1,0 +1,1 @@
+"""Forking another tool's session into a native one of grok's."""

@@ -1,0 +1,186 @@
+"""Another tool's calls as calls of grok's own tools. Those that have no like keep their name."""
+
+import re
+from dataclasses import dataclass
+
+from grokview.store.disk.values import Json, as_dict, as_dicts, as_int, as_str
+from grokview.store.model.entries import Diff
+from grokview.store.sources.foreign.entries import ForeignCall, Todo
+
+_GREP_ARGUMENTS = ("pattern", "path", "glob", "type", "multiline", "-i", "-A", "-B", "-C")
+_TODO_STATUSES = ("pending", "in_progress", "completed", "cancelled")
+_NUMBERED_LINE = re.compile(r" *(\d{1,9})[\t→](.*)", re.DOTALL)
+_REMINDER_OPENING = "<system-reminder>"
+_REMINDER_CLOSING = "</system-reminder>"
+_LONGEST_NAME = 64
+_NEVER_ENDED = "The call was interrupted, and has no result."
+_NOT_RECORDED = "(no output was recorded)"
+_DELEGATED = "The subagent went to work in the background."
+
+DELEGATING_TOOLS = ("Agent", "Task", "spawn_agent")
+TODO_TOOLS = ("TodoWrite", "TaskCreate", "TaskUpdate", "update_plan")
+
+
+@dataclass
+class MappedCall:
+    name: str
+    arguments: Json
+    result: str  # as the model gets it
+    diff: Diff | None = None
+    id: str = ""
+
+
+def mapped_calls(call: ForeignCall) -> list[MappedCall]:
+    """Return the calls that stand for one. A patch takes one for each hunk."""
+    arguments = _as_object(call.arguments)
+    result = result_of(call)
+    if call.kind == "execute" and call.command:
+        return [_command(call, arguments, result)]
+    if call.kind == "read" and call.paths:
+        window = {
+            name: arguments[name] for name in ("offset", "limit") if as_int(arguments.get(name))
+        }
+        return [
+            MappedCall("read_file", {"target_file": call.paths[0], **window}, _renumbered(result))
+        ]
+    edits = _edits(call, arguments, result)
+    return edits or [MappedCall(*_name_and_arguments(call, arguments), result)]
+
+
+def delegation(call: ForeignCall, report: str) -> MappedCall:
+    """`report` is empty unless the subagent ended within the call's turn."""
+    arguments = _as_object(call.arguments)
+    task = as_str(arguments.get("prompt") or arguments.get("message"))
+    description = as_str(arguments.get("description") or arguments.get("task_name"))
+    result = result_of(call) if has_failed(call) else report or _DELEGATED
+    return MappedCall("spawn_subagent", {"prompt": task, "description": description}, result)
+
+
+def todo_update(todos: list[Todo], result: str) -> MappedCall:
+    listed = [
+        {
+            "id": todo.id or str(number),
+            "content": todo.content,
+            "status": todo.status if todo.status in _TODO_STATUSES else "pending",
+        }
+        for number, todo in enumerate(todos, start=1)
+    ]
+    return MappedCall("todo_write", {"merge": False, "todos": listed}, result)
+
+
+def has_failed(call: ForeignCall) -> bool:
+    """As in grok, a command that ends with an exit code has not failed, whatever the code."""
+    return call.status != "completed" and call.exit_code is None
+
+
+def result_of(call: ForeignCall) -> str:
+    text = without_reminders(call.output if call.told is None else call.told)
+    if text.strip():
+        return text
+    if call.pictures:
+        return "[image]"
+    return _NOT_RECORDED if call.status in ("completed", "failed") else _NEVER_ENDED
+
+
+def without_reminders(text: str) -> str:
+    """Return a text without the instructions that the other tool has put after it."""
+    while text.rstrip().endswith(_REMINDER_CLOSING) and _REMINDER_OPENING in text:
+        text, _, _ = text.rpartition(_REMINDER_OPENING)
+        text = text.rstrip("\n")
+    return text
+
+
+def lines_read(result: str) -> list[tuple[int, str]]:
+    """Return the numbered lines with which the result of a read begins."""
+    lines = []
+    for line in result.split("\n"):
+        match = _NUMBERED_LINE.fullmatch(line)
+        if match is None:
+            break
+        lines.append((int(match[1]), match[2]))
+    return lines
+
+
+def _renumbered(result: str) -> str:
+    """grok numbers the first line and every tenth."""
+    lines = result.split("\n")
+    for place, (number, text) in enumerate(lines_read(result)):
+        lines[place] = f"{number}→{text}" if place == 0 or number % 10 == 0 else text
+    return "\n".join(lines)
+
+
+def _as_object(arguments: object) -> Json:
+    """grok sends any other arguments as an empty object."""
+    if arguments is None:
+        return {}
+    return arguments if isinstance(arguments, dict) else {"input": arguments}
+
+
+def _command(call: ForeignCall, arguments: Json, result: str) -> MappedCall:
+    if call.exit_code is not None:
+        # What the model was told has the other tool's own heading, but may be shorter.
+        is_cut = call.told is not None and (call.saved or len(call.told) < len(call.output))
+        result = f"exit: {call.exit_code}\n{result if is_cut else without_reminders(call.output)}"
+    description = as_str(arguments.get("description"))
+    named = {"command": call.command, "description": description}
+    return MappedCall("run_terminal_command", named, result)
+
+
+def _edits(call: ForeignCall, arguments: Json, result: str) -> list[MappedCall]:
+    path = as_str(arguments.get("file_path"))
+    if call.kind == "edit" and path:
+        if "content" in arguments:
+            content = as_str(arguments["content"])
+            diff = call.diffs[0] if len(call.diffs) == 1 else Diff(path, "", content)
+            return [MappedCall("write", {"file_path": path, "content": content}, result, diff)]
+        edits = [arguments] if "old_string" in arguments else as_dicts(arguments.get("edits"))
+        if edits:
+            return [_replacement_asked(path, edit, call.diffs, result) for edit in edits]
+    return [mapped for diff in call.diffs for mapped in _of_diff(diff, result)]
+
+
+def _replacement_asked(path: str, edit: Json, diffs: list[Diff], result: str) -> MappedCall:
+    asked = Diff(path, as_str(edit.get("old_string")), as_str(edit.get("new_string")))
+    placed = (diff for diff in diffs if (diff.old, diff.new) == (asked.old, asked.new))
+    mapped = _replacement(next(placed, asked), result)
+    if edit.get("replace_all") is True:
+        mapped.arguments["replace_all"] = True
+    return mapped
+
+
+def _replacement(diff: Diff, result: str) -> MappedCall:
+    arguments = {"file_path": diff.path, "old_string": diff.old, "new_string": diff.new}
+    return MappedCall("search_replace", arguments, result, diff)
+
+
+def _of_diff(diff: Diff, result: str) -> list[MappedCall]:
+    if diff.deletes:
+        return [_patch(f"*** Delete File: {diff.path}", result)]
+    if diff.creates:
+        return [MappedCall("write", {"file_path": diff.path, "content": diff.new}, result, diff)]
+    calls = []
+    if diff.moved_from:
+        move = f"*** Update File: {diff.moved_from}\n*** Move to: {diff.path}"
+        calls.append(_patch(move, result))
+    if diff.old != diff.new:
+        calls.append(_replacement(diff, result))
+    return calls
+
+
+def _patch(lines: str, result: str) -> MappedCall:
+    """grok's usual tools neither delete nor move, but it knows this one."""
+    return MappedCall("apply_patch", {"patch": f"*** Begin Patch\n{lines}\n*** End Patch"}, result)
+
+
+def _name_and_arguments(call: ForeignCall, arguments: Json) -> tuple[str, Json]:
+    action = as_dict(arguments.get("action")) or arguments
+    match call.name:
+        case "Grep":
+            return "grep", {name: arguments[name] for name in _GREP_ARGUMENTS if name in arguments}
+        case "WebSearch" | "web_search" | "web_search_call" if "query" in action:
+            return "web_search", {"query": action["query"]}
+        case "WebFetch":
+            return "web_fetch", {"url": arguments.get("url")}
+        case "apply_patch" if "input" in arguments:
+            return call.name, {"patch": arguments["input"]}
+    return re.sub(r"[^A-Za-z0-9_-]", "_", call.name)[:_LONGEST_NAME] or "tool", arguments
