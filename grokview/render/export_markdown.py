@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     from markdown_it.token import Token
 
 _RISKY = re.compile(r"<|!\[|\]\(|\]:|&#?\w+;")
-_SPECIAL = re.compile(r"[\\`*\[\]#|~!]")
+_MARKUP = re.compile(r"[\\`*\[\]#|~!&<]")
+_ENTITIES = {"&": "&amp;", "<": "&lt;"}  # the rest of those get a backslash
 _WEB_LINK = re.compile(r"https?://|mailto:|[^:]*$", re.IGNORECASE)
 _LAST_PARAGRAPH = "end of the text"  # a block that is left open swallows it
 _LONGEST_COMMAND_IN_LABEL = 200
@@ -62,7 +63,8 @@ def _tool(label: str, call: ToolCall) -> Iterator[str]:
     command = call.command
     if "\n" in command or len(command) > _LONGEST_COMMAND_IN_LABEL or command not in call.heading:
         parts.append(_fenced(safe(command), "sh"))
-    parts.append(_fenced(safe(call.arguments_text())))
+    if arguments := call.arguments_text():
+        parts.append(_fenced(safe(arguments)))
     for diff in call.diffs:
         rows = [f"-{line}" for line in diff.old.splitlines()]
         rows += [f"+{line}" for line in diff.new.splitlines()]
@@ -75,9 +77,10 @@ def _tool(label: str, call: ToolCall) -> Iterator[str]:
 
 def _inline(text: str) -> str:
     """Return the text as one line in which nothing is markup."""
-    escaped = _SPECIAL.sub(r"\\\g<0>", safe_line(text))
-    escaped = escaped.replace("&", "&amp;").replace("<", "&lt;")
-    return re.sub(r"^\\#(?=\d)", "#", escaped)  # a prompt's number, "#3", is no heading
+    line = safe_line(text)
+    escaped = _MARKUP.sub(lambda match: _ENTITIES.get(match[0]) or f"\\{match[0]}", line)
+    is_number = line.startswith("#") and line[1:2].isdecimal()  # a prompt's, such as "#3"
+    return escaped[1:] if is_number else escaped
 
 
 def _fenced(text: str, language: str = "") -> str:
@@ -85,7 +88,7 @@ def _fenced(text: str, language: str = "") -> str:
     if not text:
         return ""
     fence = "```"
-    if fence in text:
+    if "`" in text and fence in text:  # the first test is much the faster
         fence = max(re.findall("```+", text), key=len) + "`"
     code = text.rstrip("\n")
     return f"{fence}{language}\n{code}\n{fence}\n\n"
@@ -128,7 +131,13 @@ def _is_plainly_harmless(text: str) -> bool:
     for after_code in parts[2::2]:
         if after_code and not after_code.startswith("\n"):
             return False  # then the fence closes no block
-    return not any(map(_RISKY.search, parts[::2]))
+    return not any(map(_is_risky, parts[::2]))
+
+
+def _is_risky(prose: str) -> bool:
+    # Looking for one character is many times faster than the pattern.
+    may_match = "<" in prose or "[" in prose or "]" in prose or "&" in prose
+    return may_match and bool(_RISKY.search(prose))
 
 
 @cache

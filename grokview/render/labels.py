@@ -10,6 +10,7 @@ from grokview.store.model.reasons import UNTAGGED
 
 ToolMark = Literal["✓", "✗", "∅", "…"]
 
+_VERB_AND_SUBJECT = re.compile(r"(?s)(?P<verb>[^`]+) `(?P<subject>.*)`$")
 _LONGEST_TITLE = 2000
 _LONGEST_TAG = 60
 _OPENING_TAG_WITHIN = 200  # characters from the start of the text
@@ -38,7 +39,8 @@ def is_finished_edit(call: ToolCall) -> bool:
 def tool_title(call: ToolCall) -> str:
     """Return a verb and its subject, such as "Run pytest -q"."""
     title = call.heading[:_LONGEST_TITLE].replace("Execute `", "Run `", 1)
-    title = re.sub(r"(?s)^([^`]+) `(.*)`$", r"\1 \2", title)
+    if quoted := _VERB_AND_SUBJECT.match(title):
+        title = f"{quoted['verb']} {quoted['subject']}{title[quoted.end() :]}"
     if call.command:  # joined by a space, two commands would read as one
         title = title.strip().replace("\n", " ↵ ")
     return title

@@ -48,5 +48,7 @@ def readable(result: str, raw: Json) -> str:
     """Return a result for people: with a label for each encoded image, and with its sources."""
     if "data:image/" in result:
         result = re.sub(_IMAGE_URL, r"[\1]", result)
-    sources = [as_str(link) for link in as_list(raw.get("citations"))]
+    if "citations" not in raw:
+        return result
+    sources = [as_str(link) for link in as_list(raw["citations"])]
     return "\n".join([result, *(link for link in sources if link not in result)])
