@@ -69,6 +69,7 @@ class Big:
         return elapsed
 
     def fork(self):
+        self.subject.clear_cache()
         os.sync()
         elapsed = self.subject.grokview("fork", self.id, "--json")
         fork_id = json.loads(self.subject.output)["id"]
@@ -88,6 +89,7 @@ class Big:
         return self.subject.grokview("rewind", self.id, "--before", before, expect="restore")
 
     def export(self):
+        self.subject.clear_cache()
         return self.subject.grokview("export", self.id, expect="replymark0")
 
     def export_in_grok(self):
@@ -101,18 +103,18 @@ class Big:
                 opened,
                 "`grok --resume`",
                 loaded,
-                target=0.2,
+                target=0.15,
             )
             compared(
                 "Peak memory, open and fully indexed",
                 self.our_memory,
                 "grok",
                 self.grok_memory,
-                target=0.4,
+                target=0.25,
                 unit="MB",
             )
             compared("Rewind preview, cold", preview, "`grok --resume`", loaded, target=0.3)
             ours, theirs = medians(runs, self.fork, self.fork_in_grok)
-            compared("Fork", ours, "grok's fork request", theirs, target=0.75)
+            compared("Fork, cold", ours, "grok's fork request", theirs, target=0.5)
             ours, theirs = medians(runs, self.export, self.export_in_grok)
-            compared("Export as Markdown", ours, "`grok export`", theirs, target=0.25)
+            compared("Export as Markdown, cold", ours, "`grok export`", theirs, target=0.15)

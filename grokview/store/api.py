@@ -208,8 +208,8 @@ class Store:
     def conversation(self, session: Session, *, progress: Progress = unreported) -> Conversation:
         """Return the conversation with its outline complete. Turns are read when asked for."""
         conversation = self._sources.readable(session).open(session)
+        self.refresh_status(conversation)  # first, since a child may be scanning meanwhile
         finish(conversation.refresh(), progress)
-        self.refresh_status(conversation)
         return conversation
 
     @provisional

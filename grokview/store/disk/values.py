@@ -37,8 +37,7 @@ def as_int(value: object) -> int | None:
 
 
 def as_index(value: object) -> int | None:
-    number = as_int(value)
-    return number if number is not None and number >= 0 else None
+    return value if type(value) is int and 0 <= value < _INT_LIMIT else None
 
 
 def leaves(value: object) -> Iterator[tuple[str, object]]:

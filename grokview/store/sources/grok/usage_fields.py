@@ -8,7 +8,10 @@ def turn_usage(fields: Json, key: str, time_ms: int, model: str) -> TurnUsage:
     """`model` serves if the fields name none."""
     by_name = as_dict(fields.get("modelUsage"))
     whole = _model_usage(as_str(fields.get("primaryModelId")) or next(iter(by_name), model), fields)
-    models = tuple(_model_usage(name, as_dict(part)) for name, part in by_name.items())
+    models: tuple[ModelUsage, ...] = ()
+    if len(by_name) > 1:
+        shares = tuple(_model_usage(name, as_dict(part)) for name, part in by_name.items())
+        models = adding_up(shares, whole)
     calls = as_index(fields.get("modelCalls")) or 0
     own_calls = as_index(fields.get("numTurns"))  # only the log has it
     return TurnUsage(
@@ -20,7 +23,7 @@ def turn_usage(fields: Json, key: str, time_ms: int, model: str) -> TurnUsage:
         cost_ticks=whole.cost_ticks,
         is_partial=True in (fields.get("costIsPartial"), fields.get("usageIsIncomplete")),
         model=whole.model,
-        models=adding_up(models, whole) if len(models) > 1 else (),
+        models=models,
         calls=calls,
         subagent_calls=None if own_calls is None else max(0, calls - own_calls),
     )

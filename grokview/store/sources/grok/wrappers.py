@@ -119,5 +119,8 @@ def is_all_injected(text: str) -> bool:
 def preview_of(text: str) -> str:
     """Return the start of a user message on one line, without grok's tags."""
     bare = without_outer_tags(text) if is_all_injected(text) else typed_text(text)
+    start = bare[:_PREVIEW_LENGTH]
+    if start.isprintable() and "  " not in start and start == start.strip():
+        return start  # it has no white space to squeeze
     words = bare[:_PREVIEW_SOURCE_LENGTH].split()
     return " ".join(words)[:_PREVIEW_LENGTH]

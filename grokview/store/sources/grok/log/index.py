@@ -79,7 +79,7 @@ _OUTLINE_HANDLERS: dict[RecordKind, Callable[[Outline, int, Record], None]] = {
 }
 
 
-class _OpenCall(Struct):
+class _OpenCall(Struct, gc=False):
     """A tool call that has no result yet."""
 
     span: int  # the position of the span that made it

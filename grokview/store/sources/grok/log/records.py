@@ -1,6 +1,8 @@
 """One line of the log: reading its envelope, and writing one."""
 
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal
+
+from msgspec import Struct
 
 from grokview.store.disk.lines import parse
 from grokview.store.disk.values import Json, as_dict, as_int, as_str, encode_line
@@ -61,7 +63,7 @@ _AFTER_A_PROMPT: frozenset[RecordKind] = PROTOCOL_KINDS | {"turn_completed", "re
 _IMAGE_NOTES: tuple[RecordKind, ...] = ("image_compressed", "image_dropped")
 
 
-class Record(NamedTuple):
+class Record(Struct, gc=False):
     kind: RecordKind
     update: Json
     meta: Json  # `params._meta`, not `update._meta`

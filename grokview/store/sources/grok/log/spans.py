@@ -36,7 +36,7 @@ class Outcome(Struct):
     time_ms: int = 0
 
 
-class Span(Struct):
+class Span(Struct, omit_defaults=True):
     """A stretch of the log that a rewind keeps or drops whole.
 
     It begins at a prompt, at a `!` command, or (a gap) at the top or after a rewind marker.
