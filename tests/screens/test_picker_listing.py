@@ -1,7 +1,9 @@
 """Which sessions the picker lists, and how it marks them."""
 
+import os
+
 from tests.driving import driving
-from tests.support import Handmade
+from tests.support import Handmade, tree
 
 
 async def test_an_empty_session_is_hidden_until_it_is_used(workspace):
@@ -40,9 +42,9 @@ async def test_a_fork_in_a_standalone_worktree_keeps_the_projects_list(
     project, workspace, home, monkeypatch
 ):
     project({"a.txt": "a\n"})
-    tree = home / ".grok/worktrees/work/standalone"
-    (tree / ".git").mkdir(parents=True)
-    Handmade(tree, "Apart", source_workspace_dir=str(workspace)).turn("First")
+    worktree = home / ".grok/worktrees/work/standalone"
+    (worktree / ".git").mkdir(parents=True)
+    Handmade(worktree, "Apart", source_workspace_dir=str(workspace)).turn("First")
     Handmade(home, "Elsewhere")
     monkeypatch.chdir(workspace)
     async with driving() as ui:
@@ -50,3 +52,19 @@ async def test_a_fork_in_a_standalone_worktree_keeps_the_projects_list(
         await ui.press("f")
         await ui.sees("└ fork at #1: no prompt of its own yet")
         assert "Elsewhere" not in ui.text
+
+
+async def test_another_tools_sessions_nest_and_say_why_they_stay(foreign, monkeypatch):
+    case = foreign("claude-forked")
+    monkeypatch.chdir(case.cwd)
+    os.utime(next(case.root.rglob("b5465e8c*.jsonl")), (0, 0))
+    before = tree(case.root)
+    async with driving() as ui:
+        await ui.sees("2 sessions", "└  claude  fork", "more hidden by --foreign-days")
+        await ui.press("r")
+        await ui.sees("cannot rewind a claude")
+        await ui.press("x")
+        await ui.sees("cannot delete a claude")
+        await ui.press("p")
+        await ui.sees("★  claude")
+    assert tree(case.root) == before
