@@ -59,7 +59,7 @@ def _columns(input_tokens: str, output_tokens: str, cost: str) -> str:
 def trend(details: Details, palette: Palette, width: int) -> Line:
     """Return a bar for each prompt. The bars are of tokens unless every cost is known."""
     spent = [prompt.usage for prompt in details.by_prompt]
-    if details.usage.cost is None or details.usage.cost_is_partial:
+    if any(turn.is_bill for turn in details.usage.turns) or _lacks_costs(details.usage):
         label = "tokens by prompt "
         values = [float(usage.input_tokens) for usage in spent]
     else:
@@ -69,6 +69,10 @@ def trend(details: Details, palette: Palette, width: int) -> Line:
         return []
     bars = sparkline(values, width - len(label))
     return [Segment(label, palette.muted), Segment(bars, palette.accent)]
+
+
+def _lacks_costs(usage: Usage) -> bool:
+    return usage.cost is None or usage.cost_is_partial
 
 
 def sparkline(values: Sequence[float], width: int) -> str:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from grokview.store.model.session import Session
@@ -47,7 +48,13 @@ class _Ledger:
         for subagent, turn in sorted(of_subagents, key=lambda each: -each.turn.time_ms):
             head = self._head(subagent)
             if not self._is_included(subagent, turn, head):
-                yield Charge(head, turn)
+                yield Charge(head, self._as_billed(turn, head))
+
+    def _as_billed(self, turn: TurnUsage, head: Session) -> TurnUsage:
+        """Mark a subagent's turn if a bill of its parent's includes it."""
+        bills = (each for each in self._usages[head].turns if each.is_bill)
+        is_billed = any(bill.time_ms >= turn.time_ms for bill in bills)
+        return replace(turn, is_billed=True) if is_billed else turn
 
     def _new(self, turns: list[TurnUsage]) -> list[TurnUsage]:
         """Return those of a session's turns that no other has had, and note them all."""

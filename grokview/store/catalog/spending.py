@@ -90,17 +90,21 @@ def _row(key: str, shares: list[_Share], is_session: bool = False) -> UsageRow:
     costs = [usage.cost_ticks for usage in recorded if usage.cost_ticks is not None]
     has_tokens = bool(recorded) or not shares
     is_incomplete = any(share.charge.turn.is_partial for share in shares)
+    lacks_costs = any(
+        share.usage.cost_ticks is None and not (costs and share.charge.turn.is_billed)
+        for share in shares
+    )
     session: Session | None = shares[0].charge.session if is_session else None
     return UsageRow(
         key=key,
         title=session.title if session else key,
         cost_ticks=sum(costs) if costs or not shares else None,
-        cost_is_partial=is_incomplete or len(costs) < len(shares),
+        cost_is_partial=is_incomplete or lacks_costs,
         input_tokens=sum(usage.input_tokens for usage in recorded) if has_tokens else None,
         output_tokens=sum(usage.output_tokens for usage in recorded) if has_tokens else None,
         cached_tokens=sum(usage.cached_tokens for usage in recorded) if has_tokens else None,
         tokens_are_partial=len(recorded) < len(shares),
-        turns=len({id(share.charge) for share in shares}),
+        turns=len({id(share.charge) for share in shares if not share.charge.turn.is_bill}),
         session=None if is_session and shares[0].charge.is_deleted else session,
     )
 

@@ -26,11 +26,17 @@ class TurnUsage:
     cost_ticks: int | None
     is_partial: bool = False
     is_recorded: bool = True  # if not, even its tokens are unknown: it was killed, or still runs
+    is_bill: bool = False  # it is no turn, but what earlier ones cost together, subagents' too
+    is_billed: bool = False  # its cost is unknown, but a later bill includes it
     other_key: str = ""  # its key in a second record, of which a fork may have only one
     model: str = ""  # set if one model did all of it
     models: tuple[ModelUsage, ...] = ()  # set if several did
     calls: int = 0  # to a model
     subagent_calls: int | None = None  # how many of those were its subagents', if that is known
+
+    @property
+    def lacks_cost(self) -> bool:
+        return self.cost_ticks is None and not self.is_billed
 
     def by_model(self) -> tuple[ModelUsage, ...]:
         return self.models or (
@@ -74,7 +80,7 @@ class Usage:
     def cost_is_partial(self) -> bool:
         if self.may_lack_subagents:
             return True
-        return any(turn.cost_ticks is None or turn.is_partial for turn in self.turns)
+        return any(turn.lacks_cost or turn.is_partial for turn in self.turns)
 
     def own(self, session: Session) -> "Usage":
         """Return what the session spent itself, without the turns that it inherited."""

@@ -5,23 +5,46 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from grokview.store.disk.stamps import stamp
 from grokview.store.model.session import Session
-from grokview.store.model.source import Traits
+from grokview.store.model.source import Traits, Watcher
 from grokview.store.sources.foreign.scans import Scan
-from grokview.store.sources.foreign.titles_only import TitlesOnlySource
+from grokview.store.sources.foreign.source import ForeignSource
 
 if TYPE_CHECKING:
     from grokview.store.sources.claude.listing import ClaudeListing
     from grokview.store.sources.foreign.edits.work import ClueFinder
+    from grokview.store.sources.foreign.reader import Reader
 
 
-class ClaudeSource(TitlesOnlySource):
-    traits = Traits("claude")
+def _root() -> Path:
+    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude"))
+
+
+class ClaudeSource(ForeignSource):
+    traits = Traits("claude", frozenset({"read", "follow"}))
     resume_command = ("claude", "--resume")
 
     def scans(self) -> list[Scan]:
-        root = Path(os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude"))
+        root = _root()
         return [partial(self._listing.scan, root)] if os.path.exists(root) else []
+
+    def reader(self, session: Session) -> "Reader":
+        from grokview.store.sources.claude.reader import ClaudeReader
+
+        return ClaudeReader(session)
+
+    def version(self, session: Session) -> str:
+        # A fork's own cost depends on its parent, which is known only from other files.
+        return f"{stamp(session.path)} {session.parent_id}"
+
+    def running_ids(self) -> frozenset[str]:
+        return frozenset(self.watcher().poll())
+
+    def watcher(self) -> Watcher:
+        from grokview.store.sources.claude.running import ClaudeWatcher
+
+        return ClaudeWatcher(_root())
 
     def relative(self, session: Session, session_id: str) -> Session | None:
         return self._listing.relative(session, session_id)
