@@ -302,7 +302,11 @@ class Store:
     @provisional
     @_explained()
     def compare(
-        self, first: Session, second: Session, *, progress: Progress = unreported
+        self,
+        first: Conversation | Session,
+        second: Conversation | Session,
+        *,
+        progress: Progress = unreported,
     ) -> Comparison:
         from grokview.store.operations.compare import compare
 

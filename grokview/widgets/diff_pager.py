@@ -20,7 +20,7 @@ _START = Place(section=0, entry=0)
 _NOWHERE = Spot(hunk=None, line=1)
 _TWO_COLUMNS_FROM = 124  # cells
 _ROWS_AROUND_CURSOR = 3
-_ROWS_PER_FOOTER_ROW = 3
+ROWS_PER_FOOTER_ROW = 3
 
 
 class DiffPager(Pager):
@@ -157,7 +157,7 @@ class DiffPager(Pager):
         self._lay_out()
         flow = self._flow
         palette = self.palette
-        footer = self._footer(palette, flow.width, height // _ROWS_PER_FOOTER_ROW)
+        footer = self._footer(palette, flow.width, height // ROWS_PER_FOOTER_ROW)
         self._height = max(1, height - len(footer))
         top = max(min(self._top, self._cursor), flow.moved(self._cursor, 1 - self._height))
         if len(flow.rows_from(top, self._height)) < self._height:

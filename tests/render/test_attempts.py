@@ -11,7 +11,7 @@ PALETTE = palette_for(True, "#e0e0e0", "#121212")
 
 def test_an_attempts_last_reply_comes_early_however_many_prompts_it_has(made):
     prompts = tuple(Prompt(number, f"Step {number}", None) for number in range(9))
-    attempt = Attempt(made.session, prompts, "All done.", Usage([]), Diffstat(0, 0, 0))
+    attempt = Attempt(made.session, prompts, "All done.", Usage([]), Diffstat(0, 0, 0), None)
     pieces = attempt_pieces(attempt, PALETTE)
     rows = ["".join(part.text for part in row) for piece in pieces for row in piece.draw(40)]
     assert "Step 0" in rows[0]

@@ -159,3 +159,19 @@ async def test_edits_since_the_last_prompt_have_a_row_and_the_keys_act_on_the_ch
             await ui.until(lambda: ui.screen_name == "ChangesScreen")
         ui.burst("[", "f")
         await ui.sees("fork at #2")
+
+
+async def test_a_comparison_follows_a_session_that_goes_on(session, store, workspace):
+    async with store.record(workspace) as recording:
+        recording.prompt("Begin again")
+        recording.end_turn()
+        await recording.flush()
+        async with driving(size=(80, 24)) as ui:
+            await ui.sees("3 prompts", "1 prompt")
+            ui.burst("m", "j", "m", "d")
+            await ui.sees("They share no prompt.")
+            recording.prompt("Name it at length")
+            edit(recording, "a_name_that_is_too_long_for_a_sidebar.txt", "long\n")
+            recording.end_turn()
+            await recording.flush()
+            await ui.sees("#1 Name it at length", "D a_name_that_is_too_long_for_a_sidebar.txt")

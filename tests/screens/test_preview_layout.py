@@ -19,3 +19,11 @@ def test_the_panes_fill_the_screen_and_nothing_is_cut_beside_empty_space():
         if regions["diff"].height - 2 > max(diff, files):
             assert regions["remarks"].height - 2 == remarks
             assert regions["files"].height - 2 >= files
+
+
+def test_a_files_command_is_cut_only_if_there_is_no_room_for_it():
+    size = Size(140, 38)
+    beside = arrange(size, Needs(2, 6, 3, 40, 35, 12), "files")
+    assert (beside["files"].width, beside["files"].y) == (77, beside["diff"].y)
+    assert arrange(size, Needs(2, 6, 3, 40, 80, 12), "files")["files"].width == 140
+    assert arrange(size, Needs(2, 6, 3, 40, 80, 400), "files")["files"].width == 78

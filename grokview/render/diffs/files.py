@@ -34,11 +34,20 @@ def file_row(file: FileDiff, palette: Palette, width: int) -> Line:
     """Return the file's status, its name and its diffstat, in exactly `width` cells."""
     letter, hue = _LETTERS[file.status]
     left = [Segment(f"{letter} ", palette.colour(hue))]
-    right = [Segment("mixed ", palette.caution)] if file.mixed else []
-    right += file_stat(file, palette)
+    right = _figures(file, palette)
     room = width - width_of(left) - (width_of(right) + 1 if right else 0)
     left.append(Segment(path_within(file_name(file), max(_SHORTEST_PATH, room))))
     return spread(left, right, width)
+
+
+def row_width(file: FileDiff, palette: Palette) -> int:
+    """Return the cells that the file's row needs."""
+    return cell_len(f"M {file_name(file)} ") + width_of(_figures(file, palette))
+
+
+def _figures(file: FileDiff, palette: Palette) -> Line:
+    mixed = [Segment("mixed ", palette.caution)] if file.mixed else []
+    return mixed + file_stat(file, palette)
 
 
 def file_stat(file: FileDiff, palette: Palette) -> Line:

@@ -5,27 +5,31 @@ from functools import partial
 
 from rich.segment import Segment
 from textual.app import ComposeResult
-from textual.containers import Horizontal
 
 from grokview.render import attempts
+from grokview.render.diffs.files import file_view
 from grokview.render.lines import Line, Piece
 from grokview.render.palette import Palette
 from grokview.render.safe import safe_line
 from grokview.screens.actions.compare import read_comparison
 from grokview.screens.actions.continue_ import continue_session
 from grokview.screens.base import Context, Handlers
-from grokview.screens.changes.diff_screen import DiffScreen
+from grokview.screens.changes.compare_following import follow
+from grokview.screens.changes.compare_layout import Needs, arrange
+from grokview.screens.changes.diff_screen import DiffScreen, is_quick
 from grokview.screens.keymap import Action, Where
 from grokview.screens.places import Spot
 from grokview.store.model.comparison import Attempt, Comparison
 from grokview.store.model.session import Session
 from grokview.widgets.bars import Header, Hint
-from grokview.widgets.canvas import text_width
+from grokview.widgets.canvas import palette_of, text_width
+from grokview.widgets.diff_pager import ROWS_PER_FOOTER_ROW
 from grokview.widgets.pager import Pager
 from grokview.widgets.pane import Pane, Panes
+from grokview.widgets.pane_layout import FRAME, Board, place, rows_of
 
-_FRAME = 2  # rows, and columns
-_SHARE_OF_ATTEMPTS = 0.36  # of the screen's rows, at most
+_MOST_MEASURED_FILES = 12
+_ROWS_OF_A_MESSAGE = 2
 
 
 class CompareScreen(DiffScreen):
@@ -35,7 +39,7 @@ class CompareScreen(DiffScreen):
         super().__init__(context)
         self._comparison = comparison
         self._sides = [self._side_pane(side) for side in attempts.SIDES]
-        self._attempts = Horizontal(*self._sides, id="attempts")
+        self._board = Board(*self._sides, self.files_pane, self.diff_pane)
         self.panes = Panes(self.files_pane, self.diff_pane, *self._sides, on_change=self.redraw)
 
     def _side_pane(self, side: attempts.Side) -> Pane:
@@ -48,8 +52,7 @@ class CompareScreen(DiffScreen):
 
     def compose(self) -> ComposeResult:
         yield Header(self._paint_header, "header")
-        yield self._attempts
-        yield Horizontal(self.files_pane, self.diff_pane, id="body")
+        yield self._board
         yield self.key_bar
 
     def handlers(self) -> Handlers:
@@ -76,29 +79,58 @@ class CompareScreen(DiffScreen):
         ]
 
     def on_mount(self) -> None:
-        self._show(self._comparison)
+        self._show_and_follow(self._comparison)
 
     def on_resize(self) -> None:
-        """Make the attempts' panes as tall as their text, within their share of the screen."""
-        width, height = self.app.size
-        most = int(height * _SHARE_OF_ATTEMPTS)
-        room = text_width(width // 2 - _FRAME)
-        rows = 1
-        for side in attempts.SIDES:
-            pieces = self._paint_attempt(side, self.files.palette)[:most]
-            rows = max(rows, sum(len(piece.draw(room)) for piece in pieces))
-        self._attempts.styles.height = min(most, rows + _FRAME)
+        self._lay_out()
 
-    def _show(self, comparison: Comparison) -> None:
+    def _lay_out(self) -> None:
+        area = self._board.whole()
+        palette = self.files.palette
+        room = text_width(area.width // 2 - FRAME)
+        texts = (self._paint_attempt(side, palette) for side in attempts.SIDES)
+        needs = Needs(
+            attempt_rows=max(rows_of(pieces, room, area.height) for pieces in texts),
+            file_rows=max(1, len(self.files.rows)),
+            file_columns=self.files.columns_needed(),
+            diff_rows=area.height,
+        )
+        width = text_width(arrange(area, needs).diff.width - FRAME)
+        regions = arrange(area, needs._replace(diff_rows=self._diff_rows(width, area.height)))
+        panes = (*self._sides, self.files_pane, self.diff_pane)
+        for pane, region in zip(panes, regions, strict=True):
+            place(pane, region)
+
+    def _diff_rows(self, width: int, most: int) -> int:
+        """Return the rows of the tallest diff, so that the panes stay put from file to file."""
+        files = self.changes.files
+        if len(files) > _MOST_MEASURED_FILES or not all(map(is_quick, files)):
+            return most
+        palette = palette_of(self.app, False)
+        heights = (rows_of(file_view(file, palette).pieces, width, most) for file in files)
+        footer_rows = len(self._paint_footer(palette, width, most))
+        rows = max(heights, default=_ROWS_OF_A_MESSAGE) + footer_rows
+        return max(rows, (footer_rows - 1) * ROWS_PER_FOOTER_ROW)
+
+    def _show_and_follow(self, comparison: Comparison) -> None:
+        self._show(comparison)
+        show_newer = partial(self._show, keeps_place=True)
+        self.attempt(partial(follow, self, comparison, show_newer), "following")
+
+    def _show(self, comparison: Comparison, keeps_place: bool = False) -> None:
+        old_attempts = [self._attempt(side) for side in attempts.SIDES]
         self._comparison = comparison
-        for side, pane in zip(attempts.SIDES, self._sides, strict=True):
+        for side, pane, old in zip(attempts.SIDES, self._sides, old_attempts, strict=True):
             assert isinstance(pane.content, Pager)
-            pane.content.show(partial(self._paint_attempt, side))
+            new = self._attempt(side)
+            if (old.prompts, old.last_reply) != (new.prompts, new.last_reply):
+                pane.content.show(partial(self._paint_attempt, side))
         if comparison.changes.warnings:
             when_empty = "No difference between their files is recorded."
         else:
             when_empty = "Both attempts left the same files."
-        self.show_changes(comparison.changes, when_empty)
+        self.show_changes(comparison.changes, when_empty, keeps_place)
+        self._lay_out()
 
     def _attempt(self, side: attempts.Side) -> Attempt:
         return self._comparison.first if side == "first" else self._comparison.second
@@ -133,6 +165,6 @@ class CompareScreen(DiffScreen):
         second = self._comparison.second.session
 
         async def read_and_show() -> None:
-            self._show(await read_comparison(self, second, first))
+            self._show_and_follow(await read_comparison(self, second, first))
 
         self.attempt(read_and_show, "reading")

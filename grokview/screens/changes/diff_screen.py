@@ -146,7 +146,7 @@ class DiffScreen(SessionScreen):
             self.diff.file = new  # it looks the same, so it is not laid out again
             return
         spot = self.diff.spot
-        if _is_quick(new):
+        if is_quick(new):
             spot = spot._replace(
                 line=nearest_line(old.after.data, new.after.data, spot.line - 1) + 1
             )
@@ -158,7 +158,7 @@ class DiffScreen(SessionScreen):
         if file is None or file is self.diff.file:
             return
         self.diff.is_coloured = _kind(file) in _COLOURED_KINDS
-        if _is_quick(file):
+        if is_quick(file):
             self.diff.show_file(file)
         else:
             self._say("Reading…")
@@ -292,7 +292,7 @@ def _looks(file: FileDiff) -> tuple[object, ...]:
     return file.before, file.after, file.is_known, file.excerpts
 
 
-def _is_quick(file: FileDiff) -> bool:
+def is_quick(file: FileDiff) -> bool:
     size = len(file.before.data or b"") + len(file.after.data or b"")
     return size <= _QUICK_BYTES and file.added + file.removed <= _QUICK_LINES
 

@@ -5,11 +5,14 @@ from typing import NamedTuple
 
 from rich.segment import Segment
 
-from grokview.render.diffs.files import file_row
+from grokview.render.diffs.files import file_row, row_width
 from grokview.render.lines import Line
 from grokview.render.palette import Palette
 from grokview.store.model.diffs import Changes, FileDiff
 from grokview.widgets.rows import RowList
+
+_MOST_MEASURED = 200
+_MARGINS = 2  # the cursor's bar and the scrollbar
 
 
 class FileRow(NamedTuple):
@@ -30,6 +33,11 @@ class ChangedFiles(RowList[FileRow]):
     @property
     def is_by_others(self) -> bool:
         return self.selected is not None and self.selected.is_by_others
+
+    def columns_needed(self) -> int:
+        """Return the width at which no name is cut."""
+        files = [row.file for row in self.rows[:_MOST_MEASURED] if row.file]
+        return max((row_width(file, self.palette) + _MARGINS for file in files), default=0)
 
     def show_changes(self, changes: Changes, path: str) -> None:
         """List the files, with the cursor on `path` if it is among them."""

@@ -1,25 +1,22 @@
-"""The changes screen: its panes, its keys, and the choice of prompts."""
+"""The changes screen: its panes, and which part does the work of each key."""
 
 import asyncio
 import contextlib
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from rich.segment import Segment
 from textual.app import ComposeResult
 from textual.containers import Container
 
-from grokview.render.lines import Line, spread
+from grokview.render.lines import Line
 from grokview.render.palette import Palette
-from grokview.render.safe import safe_line
-from grokview.render.stats import diffstat
 from grokview.screens.actions.blame import blame
 from grokview.screens.actions.continue_ import continue_session
 from grokview.screens.actions.retry import retry
 from grokview.screens.actions.rewind import rewind
 from grokview.screens.actions.undo import undo
 from grokview.screens.base import Context, Handlers, SessionScreen
-from grokview.screens.changes import footer
+from grokview.screens.changes import footer, titles
 from grokview.screens.changes.acting import (
     InFocus,
     Level,
@@ -28,8 +25,9 @@ from grokview.screens.changes.acting import (
     open_its_call,
     revert_it,
 )
+from grokview.screens.changes.choosing import PromptChooser
 from grokview.screens.changes.diff_screen import DiffScreen
-from grokview.screens.changes.following import MOST_PROMPTS_SUMMED, PATIENCE_SECONDS, ScopeFollower
+from grokview.screens.changes.following import PATIENCE_SECONDS, ScopeFollower
 from grokview.screens.changes.prompts import PromptList
 from grokview.screens.changes.reading import ChangesReader
 from grokview.screens.changes.scopes import ALL, Scope, one_prompt
@@ -56,16 +54,16 @@ class ChangesScreen(DiffScreen):
             spot.changes or self.store.changes(self.conversation), self.jobs
         )
         self.prompts = PromptList(self._reader.tallies)
-        self.prompts.report_move = self._prompts_chosen
         self.prompts_pane = Pane(self.prompts, "Prompts", "prompts-pane", self._paint_range)
         self.panes = Panes(
             self.prompts_pane, self.files_pane, self.diff_pane, on_change=self.redraw
         )
         self._follower = Follower(self, self.conversation, self._session_changed)
         self._scopes = ScopeFollower(self, self.prompts, self._reader)
+        self._chooser = PromptChooser(self, self.prompts, self.prompts_pane, self._scopes)
+        self.prompts.report_move = self._chooser.show_choice
         self.files.is_reverted = lambda file: self.prompts.extent_reverted(file) is not None
         self._is_painted = False
-        self._last_prompt: int | None = None  # that the cursor was on
         self.set_class(self.app.size.width < _NARROWEST_WITH_A_SIDEBAR, "-stacked", update=False)
 
     def compose(self) -> ComposeResult:
@@ -82,10 +80,10 @@ class ChangesScreen(DiffScreen):
         with_focus = self._with_focus
         return {
             **super().handlers(),
-            Action.PREVIOUS_PROMPT: partial(when_read, partial(self._step, -1)),
-            Action.NEXT_PROMPT: partial(when_read, partial(self._step, 1)),
-            Action.ALL_PROMPTS: partial(when_read, self._toggle_all),
-            Action.RANGE: partial(when_read, self._toggle_range),
+            Action.PREVIOUS_PROMPT: partial(when_read, partial(self._chooser.step, -1)),
+            Action.NEXT_PROMPT: partial(when_read, partial(self._chooser.step, 1)),
+            Action.ALL_PROMPTS: partial(when_read, self._chooser.toggle_all),
+            Action.RANGE: partial(when_read, self._chooser.toggle_range),
             Action.OPEN: with_focus(open_its_call),
             Action.REVERT: with_focus(revert_it),
             Action.BLAME: partial(self.when_shown, self._blame),
@@ -121,6 +119,18 @@ class ChangesScreen(DiffScreen):
             hints[:2] = [hint("hunk", Action.NEXT_HUNK, Action.PREVIOUS_HUNK)]
         return self.offered(hints)
 
+    def go_back(self) -> None:
+        if self.prompts.range_start is None:
+            super().go_back()
+        else:
+            self._chooser.toggle_range()
+
+    def on_row_list_activated(self) -> None:
+        self.handlers()[Action.OPEN]()
+
+    def on_diff_pager_activated(self) -> None:
+        self.handlers()[Action.OPEN]()
+
     # Following the session
 
     async def on_mount(self) -> None:
@@ -143,7 +153,7 @@ class ChangesScreen(DiffScreen):
         if not await self._follower.read_outline():
             self.dismiss()
             return
-        await self._go_to(self._opening_spot)
+        await self._chooser.go_to(self._opening_spot)
         await self.painted()
         self._is_painted = True
         self.attempt(self._scopes.follow)
@@ -175,89 +185,6 @@ class ChangesScreen(DiffScreen):
         self._session_changed()
         self._scopes.show_chosen()
 
-    # Choosing prompts
-
-    async def _go_to(self, spot: Spot) -> None:
-        if spot.path:
-            self.choose_path(spot.path)
-            self.panes.focus(self.files_pane)
-        count = len(self.prompts.turns)
-        if spot.prompt_index is not None:
-            self._choose(one_prompt(spot.prompt_index))
-        else:
-            self._choose(
-                ALL if spot.path or count <= MOST_PROMPTS_SUMMED else one_prompt(count - 1)
-            )
-        await self.is_shown.wait()
-        for number, file in enumerate(self.changes.files):
-            if spot.call_id and any(step.call_id == spot.call_id for step in file.steps):
-                self.files.select(number)
-                self.file_chosen()
-                return
-
-    def _choose(self, row: Scope) -> None:
-        self.prompts.go_to(row)
-        self._prompts_chosen()
-
-    def _prompts_chosen(self) -> None:
-        row = self.prompts.selected
-        if row and row.kind != "all":
-            self._last_prompt = row.first
-        shown = self._scopes.shown
-        self._scopes.show_chosen()
-        if self._scopes.shown == shown:  # else all has just been drawn
-            self.redraw()
-
-    def _step(self, direction: int) -> None:
-        row = self.prompts.selected
-        count = len(self.prompts.turns)
-        if row is None:
-            self.tell("There are no prompts yet.")
-            return
-        if row.kind == "all":
-            wanted = 0 if direction > 0 else count - 1
-        elif row.is_by_others and direction > 0:
-            wanted = row.first
-        else:
-            wanted = row.first + direction
-        if 0 <= wanted < count:
-            self._choose(one_prompt(wanted))
-        else:
-            self.tell(f"There is no {'later' if direction > 0 else 'earlier'} prompt.", seconds=2)
-
-    def _toggle_all(self) -> None:
-        self.prompts.range_start = None
-        if self.prompts.selected != ALL:
-            self._choose(ALL)
-        elif self._last_prompt is not None:
-            self._choose(one_prompt(self._last_prompt))
-        else:
-            key = self.keymap.name(Action.NEXT_PROMPT)
-            self.tell(f"These are all the prompts together. {key} shows one at a time.")
-
-    def _toggle_range(self) -> None:
-        row = self.prompts.selected
-        if self.prompts.range_start is not None:
-            self.prompts.range_start = None
-        elif row and row.kind == "prompts":
-            self.prompts.range_start = row.first
-            self.panes.focus(self.prompts_pane)
-        else:
-            self.tell("A range begins at a prompt. Move to one first.")
-        self._prompts_chosen()
-
-    def go_back(self) -> None:
-        if self.prompts.range_start is None:
-            super().go_back()
-        else:
-            self._toggle_range()
-
-    def on_row_list_activated(self) -> None:
-        self.handlers()[Action.OPEN]()
-
-    def on_diff_pager_activated(self) -> None:
-        self.handlers()[Action.OPEN]()
-
     # Painting
 
     def scope_name(self) -> str:
@@ -288,22 +215,10 @@ class ChangesScreen(DiffScreen):
         return footer.authors(file.steps, with_prompts=scope != one_prompt(scope.first))
 
     def _paint_header(self, palette: Palette, width: int, _height: int) -> list[Line]:
-        title = Segment(safe_line(self.subject().title), palette.bold)
-        left = [Segment(" Changes  ", palette.accent + palette.bold), title]
-        scope = self.prompts.scope
-        if scope and scope.kind == "prompts":
-            left += [Segment(" · ", palette.muted), *self.prompts.label(scope, palette)]
-        live = " ● live " if self.conversation.is_running else ""
-        return [spread(left, [Segment(live, palette.good)], width)]
+        return [titles.header_line(self.conversation, self.prompts, palette, width)]
 
     def _paint_range(self, palette: Palette) -> Line:
-        scope = self.prompts.scope
-        if scope is None or self.prompts.range_start is None:
-            return []
-        line = [Segment(scope.name, palette.accent)]
-        if tally := self._reader.tallies.get(scope):
-            line += [Segment(" "), *diffstat(tally.stat.added, tally.stat.removed, palette)]
-        return line
+        return titles.range_line(self.prompts, self._reader.tallies, palette)
 
     # Acting
 

@@ -11,8 +11,8 @@ _STEP_MS = 10
 
 
 class DirectoryWatch:
-    def __init__(self, directory: Path) -> None:
-        self._directory = directory
+    def __init__(self, *directories: Path) -> None:
+        self._directories = directories
         self._changed = asyncio.Event()
         self._stop = threading.Event()
         self._loop = asyncio.get_running_loop()
@@ -24,7 +24,7 @@ class DirectoryWatch:
 
         try:
             for _ in watchfiles.watch(
-                self._directory,
+                *self._directories,
                 watch_filter=None,
                 debounce=_DEBOUNCE_MS,
                 step=_STEP_MS,

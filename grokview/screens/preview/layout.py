@@ -9,7 +9,6 @@ from grokview.widgets.pane_layout import FRAME
 Part = Literal["remarks", "files", "diff"]
 
 _NARROWEST_DIFF = 62  # beside the files
-_FILES_SHARE = 0.5  # of the width, beyond which they get only what their rows need
 _FEWEST_DIFF_ROWS = 4  # for what the choice does, and the first change
 _FEWEST_FILE_ROWS = 3
 
@@ -26,7 +25,10 @@ class Needs(NamedTuple):
 
 
 def arrange(size: Size, needs: Needs, focus: Part) -> dict[Part, Region]:
-    """Return each part's place. The files lie beside the diff only if no path is cut for that."""
+    """Return each part's place.
+
+    The files lie beside the diff only if no path is cut for that, nor a command without need.
+    """
     width, height = size
     if needs.diff_rows == 0:
         remarks = max(1 + FRAME, height - 1 - FRAME)
@@ -36,7 +38,10 @@ def arrange(size: Size, needs: Needs, focus: Part) -> dict[Part, Region]:
             "files": Region(0, remarks, width, max(0, height - remarks)),
         }
     files_width = needs.file_columns + FRAME
-    if files_width + _NARROWEST_DIFF > width:
+    roomy_width = files_width + needs.command_columns
+    most_beside_diff = width - _NARROWEST_DIFF
+    all_rows = needs.remark_rows + needs.file_rows + needs.diff_rows + 3 * FRAME
+    if files_width > most_beside_diff or (roomy_width > most_beside_diff and all_rows <= height):
         wanted: dict[Part, int] = {
             "remarks": needs.remark_rows,
             "files": needs.file_rows,
@@ -48,8 +53,7 @@ def arrange(size: Size, needs: Needs, focus: Part) -> dict[Part, Region]:
             "files": Region(0, rows["remarks"], width, rows["files"]),
             "diff": Region(0, rows["remarks"] + rows["files"], width, rows["diff"]),
         }
-    roomy_width = min(files_width + needs.command_columns, int(width * _FILES_SHARE))
-    files_width = max(files_width, roomy_width)
+    files_width = min(roomy_width, most_beside_diff)
     wanted = {"remarks": needs.remark_rows, "diff": max(needs.diff_rows, needs.file_rows)}
     rows = _shared(height, wanted, needs.urgent_rows, focus)
     return {

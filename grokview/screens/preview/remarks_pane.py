@@ -1,5 +1,6 @@
 """The pane of a preview's remarks, which says so when some are out of view."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from rich.segment import Segment
@@ -25,7 +26,7 @@ class Heights(NamedTuple):
 
 
 class RemarksPane(Pane):
-    def __init__(self, way_to_the_rest: str, usual_footnote: str) -> None:
+    def __init__(self, way_to_the_rest: Callable[[], str], usual_footnote: str) -> None:
         self.pager = Pager(lambda _palette: [], "remarks")
         super().__init__(
             self.pager, self._paint_title, "remarks-pane", self._paint_count, self._paint_footnote
@@ -64,5 +65,5 @@ class RemarksPane(Pane):
 
     def _paint_footnote(self, palette: Palette) -> Line:
         if self._is_cut and not self.is_in_focus:
-            return [Segment(f"↓ more: {self._way_to_the_rest}", palette.caution)]
+            return [Segment(f"↓ more: {self._way_to_the_rest()}", palette.caution)]
         return [Segment(self._usual_footnote, palette.muted)]

@@ -51,8 +51,7 @@ class PreviewScreen(BaseScreen[Applied | ForkInstead | None]):
         self.is_writing = False
         self.files = FileList(self.why_no_files)
         name = self.keymap.name
-        way = f"{name(Action.PREVIOUS_PANE)} scrolls it, {name(Action.DETAILS)} shows it all"
-        self._remarks = RemarksPane(way, self.remarks_footnote())
+        self._remarks = RemarksPane(self._way_to_remarks, self.remarks_footnote())
         self._files_pane = Pane(
             self.files, "Files", "files-pane", self.files.tally, self.files_footnote
         )
@@ -81,6 +80,11 @@ class PreviewScreen(BaseScreen[Applied | ForkInstead | None]):
 
     def why_no_files(self) -> str:
         raise NotImplementedError
+
+    def _way_to_remarks(self) -> str:
+        name = self.keymap.name
+        step = Action.NEXT_PANE if self._choice.is_in_focus else Action.PREVIOUS_PANE
+        return f"{name(step)} moves here, {name(Action.DETAILS)} shows it all"
 
     def compose(self) -> ComposeResult:
         yield Header(lambda palette, width, _height: [self.header_line(palette, width)], "header")

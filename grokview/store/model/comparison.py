@@ -1,8 +1,9 @@
 """Two attempts side by side: what each did since they parted, and how their files differ."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from grokview.store.model.conversation import Conversation
 from grokview.store.model.diffs import Changes, Diffstat
 from grokview.store.model.session import Session
 from grokview.store.model.usage import Usage
@@ -23,6 +24,7 @@ class Attempt:
     last_reply: str
     usage: Usage
     stat: Diffstat
+    conversation: Conversation = field(compare=False, repr=False)  # as far as it was compared
 
 
 @dataclass(frozen=True)

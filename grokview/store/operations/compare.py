@@ -51,6 +51,7 @@ def _attempt(changes: SessionChanges, shared: int, progress: Progress) -> Attemp
         last_reply=_last_reply(turns),
         usage=Usage([spent for turn in turns for spent in turn.usage], is_free_if_empty=not turns),
         stat=changes.of_prompts(shared, None, progress).stat,
+        conversation=conversation,
     )
 
 
