@@ -5,23 +5,61 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from grokview.store.disk.stamps import stamp
 from grokview.store.model.session import Session
-from grokview.store.model.source import Traits
+from grokview.store.model.source import Traits, Watcher
 from grokview.store.sources.foreign.scans import Scan
-from grokview.store.sources.foreign.titles_only import TitlesOnlySource
+from grokview.store.sources.foreign.source import ForeignSource
 
 if TYPE_CHECKING:
+    from grokview.store.sources.codex.finder import RolloutFinder
     from grokview.store.sources.codex.listing import CodexListing
     from grokview.store.sources.foreign.edits.work import ClueFinder
+    from grokview.store.sources.foreign.reader import Reader
 
 
-class CodexSource(TitlesOnlySource):
-    traits = Traits("codex")
+class CodexSource(ForeignSource):
+    traits = Traits("codex", frozenset({"read", "follow"}))
     resume_command = ("codex", "resume")
 
     def scans(self) -> list[Scan]:
-        root = Path(os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex"))
+        root = _root()
         return [partial(self._listing.scan, root)] if os.path.exists(root) else []
+
+    def reader(self, session: Session) -> "Reader":
+        from grokview.store.sources.codex.reader import CodexReader
+
+        return CodexReader(session, self._finder(session))
+
+    def version(self, session: Session) -> str:
+        finder = self._finder(session)
+        files: list[object] = [(each.id, stamp(each.path)) for each in finder.beside(session.path)]
+        if session.is_copy:  # what it inherits is in its parent's files, which only grow
+            from grokview.store.sources.codex.lineage import lineage
+
+            files += [link.rollout.path for link in lineage(session, finder)]
+        return ascii(files)
+
+    def running_ids(self) -> frozenset[str]:
+        return frozenset(self.watcher().poll())
+
+    def watcher(self) -> Watcher:
+        from grokview.store.sources.codex.watcher import CodexWatcher
+
+        return CodexWatcher(_root())
+
+    def _finder(self, session: Session) -> "RolloutFinder":
+        from grokview.store.sources.codex.finder import RolloutFinder
+        from grokview.store.sources.codex.rollouts import root_of
+
+        store, _, _ = session.path.rpartition("sessions/")
+        if store not in self._finders:
+            self._finders[store] = RolloutFinder(root_of(session.path))
+        return self._finders[store]
+
+    @cached_property
+    def _finders(self) -> "dict[str, RolloutFinder]":
+        return {}
 
     def relative(self, session: Session, session_id: str) -> Session | None:
         return self._listing.relative(session, session_id)
@@ -39,3 +77,7 @@ class CodexSource(TitlesOnlySource):
         from grokview.store.sources.codex.edits import CodexClueFinder
 
         return CodexClueFinder(session)
+
+
+def _root() -> Path:
+    return Path(os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex"))

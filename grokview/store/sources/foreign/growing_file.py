@@ -1,10 +1,10 @@
 """One JSON Lines file of another tool, scanned in slices as it grows."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from grokview.store.disk.lines import ReadMark, fault, is_blank, read_lines
+from grokview.store.disk.lines import Line, ReadMark, fault, is_blank, read_lines
 from grokview.store.model.errors import describe
 from grokview.store.model.progress import Slices
 
@@ -28,6 +28,16 @@ class GrowingFile:
         """The offset that the scan has reached."""
         return self._mark.offset
 
+    def prepare(self) -> Slices:
+        """Do what has to be done before it can be read. A plain file needs nothing."""
+        return iter(())
+
+    def length(self) -> int:
+        return os.stat(self.path).st_size
+
+    def lines(self, start: int, end: int) -> Iterator[Line]:
+        return read_lines(self.path, start, end)
+
     def is_rewritten(self) -> bool:
         """Whether it was replaced or cut short, so that what was scanned is of no more use."""
         return not self._mark.holds(self.path)
@@ -35,10 +45,10 @@ class GrowingFile:
     def skip_to_tail(self, length: int) -> bool:
         """Have the scan begin within the last `length` bytes. Return whether that skips any."""
         try:
-            start = self.path.stat().st_size - length
+            start = self.length() - length
             if start <= 0:
                 return False
-            _, line_end, _ = next(read_lines(self.path, start - 1))
+            _, line_end, _ = next(self.lines(start - 1, start))
         except (OSError, StopIteration):
             return False  # the scan reports it
         self._mark.move(self.path, line_end)
@@ -52,8 +62,8 @@ class GrowingFile:
         done = first
         pause_at = done + _SLICE_BYTES
         try:
-            size = os.stat(self.path).st_size
-            for start, end, line in read_lines(self.path, done, size):
+            size = self.length()
+            for start, end, line in self.lines(done, size):
                 is_record = line is not None and take(start, end, line)
                 if not is_record and not self._pass_over(start, line):
                     break
