@@ -118,7 +118,8 @@ class Item(NamedTuple):
 
     @property
     def time_ms(self) -> int:
-        return round((parse_time(self.line.get("timestamp")) or 0) * 1000)
+        seconds = parse_time(self.line.get("timestamp")) or 0
+        return round(seconds * 1000)
 
     @property
     def turn_id(self) -> str:
@@ -136,7 +137,7 @@ def read_item(position: int, line: Json) -> Item:
     body = line.get("payload")
     if not isinstance(body, dict):  # the earliest rollouts have bare items
         return Item(position, _model_kind(line, line), line, line)
-    if line_type == "response_item":
+    if line_type in ("response_item", ""):
         return Item(position, _model_kind(body, line), body, line)
     if line_type != "event_msg":
         return Item(position, _LINES.get(line_type, "other"), body, line)

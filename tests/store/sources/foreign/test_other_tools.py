@@ -167,7 +167,9 @@ def test_handing_over(source, own, home):
             hand_over(session._replace(id=hostile))
 
 
-def test_an_id_from_the_list_can_be_resumed_but_not_shown(home, cli):
+def test_an_id_from_the_list_can_be_resumed_and_shown(home, cli):
     rollout(home)
     assert cli("resume", ID, "--print", "--json").json["argv"] == ["codex", "resume", ID]
-    assert f"grokview resume {ID}" in cli("show", ID, code=2).err
+    entries = cli("show", ID, "--json").json["items"]
+    typed = [entry["text"] for entry in entries if not entry["synthetic_reason"]]
+    assert typed == ["From the rollout"]
