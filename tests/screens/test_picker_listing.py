@@ -62,9 +62,9 @@ async def test_another_tools_sessions_nest_and_say_why_they_stay(foreign, monkey
     async with driving() as ui:
         await ui.sees("2 sessions", "└  claude  fork", "more hidden by --foreign-days")
         await ui.press("r")
-        await ui.sees("cannot rewind a claude")
+        await ui.told("cannot rewind a claude")
         await ui.press("x")
-        await ui.sees("cannot delete a claude")
+        await ui.told("cannot delete a claude")
         await ui.press("p")
         await ui.sees("★  claude")
     assert tree(case.root) == before

@@ -111,6 +111,9 @@ class Listing:
         await in_slices(self.catalog.refresh())
         self.is_complete = True
 
-    async def refresh_foreign(self) -> None:
-        await asyncio.to_thread(self.catalog.refresh_foreign)
+    async def refresh_foreign(self) -> bool:
+        """Return whether there is news."""
+        has_changed = await asyncio.to_thread(self.catalog.refresh_foreign)
+        is_first = not self.has_foreign
         self.has_foreign = True
+        return has_changed or is_first

@@ -44,6 +44,8 @@ def _total(listing: Listing) -> str:
 def no_rows_lines(context: Context, rows: PickerRows, palette: Palette, width: int) -> list[Line]:
     if rows.search and rows.search.text:
         text = rows.search.why_nothing()
+    elif not rows.listing.has_foreign:
+        text = "Reading…"
     elif hidden_by := rows.listing.catalog.hidden_by:
         text = hidden_sentence(hidden_by)
     elif rows.listing.everywhere:

@@ -56,6 +56,7 @@ class PickerRows:
         self._show_refreshed()
 
     async def refresh_foreign(self) -> None:
+        before = self.listing
         if self.listing.everywhere and not self._scope_is_chosen:
             self._scope_is_chosen = True
             here = Listing(self._store, everywhere=False)
@@ -63,8 +64,8 @@ class PickerRows:
             await here.refresh_foreign()
             if here.sessions:  # it has sessions after all: another tool's, or a removed worktree's
                 self.listing = here
-        await self.listing.refresh_foreign()
-        self._show_refreshed()
+        if await self.listing.refresh_foreign() or self.listing is not before:
+            self._show_refreshed()
 
     def _show_refreshed(self) -> None:
         self.arrangement = self.arrangement._replace(pinned=self._store.pinned_ids())

@@ -154,7 +154,7 @@ class PickerScreen(SessionScreen):
 
     def _start_watching(self) -> None:
         Chore(self, self.rows.refresh, quiet=0, every=1).start()
-        self.keep_doing(self.rows.refresh_foreign, every=15)
+        self.keep_doing(self.rows.refresh_foreign, every=3)
         self._preview.chore.start()
         self._knowledge.start()
 

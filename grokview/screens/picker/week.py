@@ -36,7 +36,7 @@ class Week:
 
     def notice_new_listing(self) -> None:
         listing = self._rows.listing
-        if listing.is_complete and listing is not self._noticed:
+        if listing.is_complete and listing.has_foreign and listing is not self._noticed:
             self._noticed = listing
             self.chore.request()
 
@@ -45,7 +45,7 @@ class Week:
 
     async def _sum(self) -> None:
         listing = self._rows.listing
-        if not listing.is_complete:
+        if not (listing.is_complete and listing.has_foreign):
             return
         cache = self._facts.cache
         sessions = cache.of_this_week(listing.catalog.sessions())

@@ -48,12 +48,14 @@ class Catalog:
         """Catch up with grok's sessions, reading only those that have changed."""
         return self._own.refresh()
 
-    def refresh_foreign(self) -> None:
-        """Read the other tools' stores anew. It blocks, so a screen calls it in a thread."""
+    def refresh_foreign(self) -> bool:
+        """Catch up with the other tools, and return whether anything has changed. It blocks."""
         listed = self._sources.recent_foreign_sessions(self._project)
-        if listed != self._foreign:
-            self._foreign = listed
-            self._foreign_revision += 1
+        if listed == self._foreign:
+            return False
+        self._foreign = listed
+        self._foreign_revision += 1
+        return True
 
     def recheck(self, session: Session) -> bool:
         """Read again a session that has just been made or changed. Return whether it is listed."""
