@@ -6,6 +6,7 @@ import contextlib
 import os
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn, TypeVar
 
@@ -51,7 +52,6 @@ if TYPE_CHECKING:
     from grokview.store.search.searcher import Searcher
     from grokview.store.sources.grok.writer.recording import Opened, Recording
 
-    _Plan = TypeVar("_Plan", RewindPlan, RevertPlan, UndoPlan)
 
 # Those of these classes that are not defined here can be imported only for annotations.
 __all__ = [
@@ -367,12 +367,13 @@ class Store:
 
         It changes nothing, but for this: `recover` first rolls back an interrupted rewind.
         """
+        from grokview.store.operations.recovering import planned
         from grokview.store.operations.rewind import plan_rewind
 
         self._sources.require(session, "rewind")
-        return self._planned(
-            session, recover, lambda: plan_rewind(self._places, session, before, mode, progress)
-        )
+        # A caller that recovers is about to write, so a plan from the cache would be made twice.
+        plan = partial(plan_rewind, self._places, session, before, mode, progress, not recover)
+        return planned(self._places, session, recover, plan)
 
     @_explained()
     def rewind(
@@ -407,14 +408,18 @@ class Store:
 
         `hunk` is a file of `diff` for the same prompts, and an index into its `hunks`.
         """
+        from grokview.store.operations.recovering import planned
         from grokview.store.operations.revert import plan_revert
         from grokview.store.operations.revert_scope import RevertRequest
 
         self._sources.require(session, "rewind", "revert the changes of")
         request = RevertRequest(prompts, paths, hunk)
         changes = self.changes(session)
-        return self._planned(
-            session, recover, lambda: plan_revert(self._places, changes, request, progress)
+        return planned(
+            self._places,
+            session,
+            recover,
+            lambda: plan_revert(self._places, changes, request, progress),
         )
 
     @_explained()
@@ -442,26 +447,13 @@ class Store:
     def plan_undo(
         self, session: Session, *, recover: bool = False, progress: Progress = unreported
     ) -> UndoPlan:
+        from grokview.store.operations.recovering import planned
         from grokview.store.operations.undo import plan_undo
 
         self._sources.require(session, "rewind", "undo a rewind of")
-        return self._planned(session, recover, lambda: plan_undo(self._places, session, progress))
-
-    def _planned(self, session: Session, recover: bool, make_plan: Callable[[], _Plan]) -> _Plan:
-        """What a recovery did is told with the plan's warnings, or with its failure."""
-        if not recover:
-            return make_plan()
-        from dataclasses import replace
-
-        from grokview.store.operations.session_writing import recover_session
-
-        notes: list[str] = recover_session(self._places, session)
-        try:
-            plan: _Plan = make_plan()
-        except StoreError as error:
-            error.args = (" ".join([*notes, str(error)]),)
-            raise
-        return replace(plan, warnings=(*notes, *plan.warnings))
+        return planned(
+            self._places, session, recover, lambda: plan_undo(self._places, session, progress)
+        )
 
     @_explained()
     def undo(

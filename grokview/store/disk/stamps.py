@@ -33,3 +33,12 @@ def change_stamp(path: str) -> ChangeStamp | None:
     except OSError:
         return None
     return ChangeStamp(status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+
+
+def target_stamp(path: Path) -> ChangeStamp | None:
+    """The same, for the file that a link leads to."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return ChangeStamp(status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)

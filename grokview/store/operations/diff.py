@@ -22,7 +22,7 @@ def diff(
     paths: Iterable[StrPath],
     progress: Progress,
 ) -> Changes:
-    changes = SessionChanges(places, sources, session)
+    changes = SessionChanges(places, sources, session, may_recall=against is None)
     if isinstance(paths, str | os.PathLike):
         paths = [paths]
     if against is not None:

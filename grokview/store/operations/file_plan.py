@@ -1,7 +1,7 @@
 """The file side of going back: each file's change, and what becomes of its snapshots."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from grokview.store.disk.stamps import change_stamp
@@ -72,8 +72,8 @@ class FilePlan:
 
     def points_after(
         self, restored: set[str], previous: Span | None, keeps_conversation: bool
-    ) -> bytes | None:
-        """Return the new points file, or None if it stays.
+    ) -> Iterator[bytes] | None:
+        """Return the lines of the new points file, or None if it stays.
 
         The pairs of restored files are dropped, and the rest are carried into `previous`'s point.
         """
@@ -93,7 +93,7 @@ class FilePlan:
                 carried += unrestored
         if not keeps_conversation:
             carried = condensed(carried)
-        return b"".join(self.witness.points.rewritten(kept, carried, previous))
+        return self.witness.points.rewritten(kept, carried, previous)
 
     def taken_back_after(self, restored: set[str]) -> bytes | None:
         """Return the new list of the edits that have been taken back, or None if it stays."""

@@ -1,7 +1,8 @@
 """Planning a rewind. A plan changes nothing, and `apply_rewind` writes exactly that plan."""
 
+from bisect import bisect_left
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import get_args
 
 from grokview.store.disk.places import Places
@@ -20,9 +21,19 @@ from grokview.store.sources.grok.history.recovery import History, history_at
 from grokview.store.sources.grok.layout import LOG
 from grokview.store.sources.grok.log.reader import read_span
 from grokview.store.sources.grok.log.spans import Span, split_prompt_warning
+from grokview.store.sources.grok.offsets.scans import Scans
 from grokview.store.sources.grok.session_files import SessionFiles, prompt_at
 from grokview.store.sources.grok.state.change import StateChange
 from grokview.store.sources.grok.state.mode_reminder import without_mode_reminder
+
+
+@dataclass(frozen=True, kw_only=True)
+class Seen:
+    """What has to be as it was when a plan is applied."""
+
+    mid_turn: bool
+    stamps: Mapping[str, Stamp | None]
+    neighbours: frozenset[str]  # the other sessions that run in the workspace
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,14 +42,11 @@ class Basis:
 
     cut: Span  # the first turn that goes
     previous: Span | None  # the last prompt that stays
-    mid_turn: bool
     was_held: bool
     log_lines: int
     history: History | None  # None if the conversation stays
     state: StateChange
     files: FilePlan
-    stamps: Mapping[str, Stamp | None]
-    neighbours: frozenset[str]  # the other sessions that run in the workspace
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,7 +65,9 @@ class RewindPlan:
     state: tuple[str, ...]  # what else goes back, in words: todos, jobs, plan mode and the plan
     warnings: tuple[str, ...]
     refusal: str | None  # why the plan cannot be applied
-    _basis: Basis = field(repr=False)
+    _seen: Seen = field(repr=False)
+    # None if the cache had a part in the plan. Then applying it begins by planning without that.
+    _basis: Basis | None = field(repr=False)
 
     def choices(self, on_conflict: Choice = "merge") -> dict[str, Choice]:
         return {file.path: file.choice_for(on_conflict) for file in self.files}
@@ -69,6 +79,7 @@ def plan_rewind(
     before: int | None,
     mode: Mode = "all",
     progress: Progress = unreported,
+    may_recall: bool = True,
 ) -> RewindPlan:
     """Without `before`, the target is the last prompt that the user typed."""
     if mode not in get_args(Mode):
@@ -76,7 +87,8 @@ def plan_rewind(
     rewinds_conversation = mode != "files"
     rewinds_files = mode != "conversation"
 
-    stored = files_with_journal(places, session, between(progress, 0, 0.5))
+    scans = Scans(places.cache, session, "recall" if may_recall else "scan")
+    stored = files_with_journal(places, session, between(progress, 0, 0.5), scans=scans)
     surviving = stored.outline.surviving()
     prompts = stored.outline.prompts()
     if before is None:
@@ -93,13 +105,13 @@ def plan_rewind(
     stamps = dict(files.evidence.stamps)
     if rewinds_conversation:
         stamps |= state_stamps(session.directory)
-        state = state_for_rewind(stored, cut)
+        lineage = surviving[: bisect_left(stored.outline.live, cut.position)]
+        state = state_for_rewind(stored, cut, lineage)
         warnings += state.warnings
         rules, problems = load_pruning(places.home)
-        lineage = stored.outline.lineage(cut.parent)
         history = history_at(stored, lineage, cut, rules, between(progress, 0.8, 1))
         items = without_mode_reminder(history.items, state.grok_will_remind)
-        history = History(items, history.losses)
+        history = replace(history, items=items)
         warnings += problems + history.losses
         warnings.append(split_prompt_warning(lineage))
 
@@ -115,15 +127,13 @@ def plan_rewind(
     basis = Basis(
         cut=cut,
         previous=prompts[before - 1] if before else None,
-        mid_turn=mid_turn,
         was_held=running.is_held,
         log_lines=stored.index.state.line_count,
         history=history,
         state=state,
         files=files,
-        stamps=stamps,
-        neighbours=frozenset(other.id for other in running.neighbours),
     )
+    neighbours = frozenset(other.id for other in running.neighbours)
     return RewindPlan(
         session=session,
         before=before,
@@ -139,13 +149,14 @@ def plan_rewind(
         state=(*state.phrases, *files.directory_phrases),
         warnings=tuple(filter(None, warnings)),
         refusal=refusal,
-        _basis=basis,
+        _seen=Seen(mid_turn=mid_turn, stamps=stamps, neighbours=neighbours),
+        _basis=None if scans.is_recalled else basis,
     )
 
 
 def _last_typed(prompts: list[Span]) -> int:
-    typed = [number for number, span in enumerate(prompts) if span.typed]
-    return typed[-1] if typed else 0
+    typed = (number for number in reversed(range(len(prompts))) if prompts[number].typed)
+    return next(typed, 0)
 
 
 def _prompt_text(stored: SessionFiles, span: Span) -> str:

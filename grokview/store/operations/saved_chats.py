@@ -10,6 +10,7 @@ from grokview.store.model.session import Session
 from grokview.store.operations.interruption import journal_of
 from grokview.store.sources.grok.layout import CHAT, LOG
 from grokview.store.sources.grok.log.index import LogIndex
+from grokview.store.sources.grok.offsets.scans import Scans
 from grokview.store.sources.grok.session_files import SavedChat, SessionFiles
 from grokview.store.transaction.journal import JournalEntry
 from grokview.store.transaction.line_change import is_present
@@ -17,10 +18,14 @@ from grokview.store.transaction.manifest import SavedFile
 
 
 def files_with_journal(
-    places: Places, session: Session, progress: Progress = unreported, index: LogIndex | None = None
+    places: Places,
+    session: Session,
+    progress: Progress = unreported,
+    index: LogIndex | None = None,
+    scans: Scans | None = None,
 ) -> SessionFiles:
     """Return a session's files, which can fall back on the histories in the journal."""
-    return SessionFiles(session, progress, partial(_saved_chats, places), index)
+    return SessionFiles(session, progress, partial(_saved_chats, places), index, scans)
 
 
 def _saved_chats(places: Places, session: Session) -> list[SavedChat]:

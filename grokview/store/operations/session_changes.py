@@ -16,6 +16,7 @@ from grokview.store.model.diffs import Changes, Diffstat, FileDiff, stat_of
 from grokview.store.model.errors import StoreError, UsageError, describe
 from grokview.store.model.path_filter import PathFilter
 from grokview.store.model.progress import Progress, between, finish, unreported
+from grokview.store.model.prompt_evidence import PromptWitness
 from grokview.store.model.session import Session
 from grokview.store.operations.interruption import journal_of
 from grokview.store.sources.registry import Sources
@@ -29,10 +30,14 @@ class _KnownStat(NamedTuple):
 class SessionChanges:
     """Making it reads nothing. Any thread may call it; only `known_stat` never waits."""
 
-    def __init__(self, places: Places, sources: Sources, of: Conversation | Session) -> None:
+    def __init__(
+        self, places: Places, sources: Sources, of: Conversation | Session, may_recall: bool = False
+    ) -> None:
+        """With `may_recall` the cache may stand in for a scan, so no write may rest on it."""
         self.session = of.session if isinstance(of, Conversation) else of
         self._places = places
         self._source = sources.readable(self.session)
+        self._recalling = sources.grok if may_recall and self._source is sources.grok else None
         self._is_shared = isinstance(of, Conversation)  # then its owner refreshes it
         self._conversation = of if isinstance(of, Conversation) else None
         self._history: PromptHistory | None = None
@@ -59,11 +64,16 @@ class SessionChanges:
     def history(self, progress: Progress = unreported) -> PromptHistory:
         with self._reading():
             if self._history is None:
-                conversation = self.conversation(progress)
-                self._revision = conversation.revision
-                saved = partial(saved_copies, self._places)
-                self._history = PromptHistory(self._source.prompt_witness(conversation, saved))
+                self._history = PromptHistory(self._witness(progress))
             return self._history
+
+    def _witness(self, progress: Progress) -> PromptWitness:
+        saved = partial(saved_copies, self._places)
+        if self._recalling:
+            return self._recalling.recalled_witness(self.session, saved, progress)
+        conversation = self.conversation(progress)
+        self._revision = conversation.revision
+        return self._source.prompt_witness(conversation, saved)
 
     def refresh(self) -> bool:
         """Catch up with the session, and return whether anything may have changed."""
@@ -91,10 +101,11 @@ class SessionChanges:
     ) -> Changes:
         """Return the changes of prompts `first` through `last`, or else to the session's end."""
         with self._reading():
+            history = self.history(progress)
             if last is not None:
                 self._require(first)
                 self._require(last)
-            history = self.history(progress)
+                history = self.history()
             wanted = PathFilter(history.workspace, paths)
             return changes_of(history, tally_of(history, first, last, wanted.matches, progress))
 

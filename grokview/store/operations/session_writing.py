@@ -2,18 +2,19 @@
 
 import contextlib
 import os
-from collections.abc import Iterator, Set
+from collections.abc import Iterable, Iterator, Set
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from grokview.store.disk import writing
 from grokview.store.disk.formats import validated
 from grokview.store.disk.places import Places
-from grokview.store.disk.stamps import stamp
+from grokview.store.disk.stamps import change_stamp, stamp
 from grokview.store.disk.states import Content, FileState, read_content
 from grokview.store.disk.values import Json
 from grokview.store.model.changes import Choice, FileChange, Mode
 from grokview.store.model.errors import RefusedError, StalePlanError
+from grokview.store.model.progress import Progress
 from grokview.store.model.session import Session
 from grokview.store.operations.interruption import journal_of
 from grokview.store.operations.running_sessions import RunningSessions
@@ -23,6 +24,7 @@ from grokview.store.sources.grok.log.marker import has_moved_on
 from grokview.store.sources.grok.running import running_ids
 from grokview.store.transaction.commit import Write
 from grokview.store.transaction.guards import Guards
+from grokview.store.transaction.large import LARGE_BYTES, large_write
 from grokview.store.transaction.manifest import Manifest, SavedFile
 from grokview.store.transaction.rollback import recover
 
@@ -112,6 +114,21 @@ def session_write(session: Session, name: str, new: Content) -> Write:
     old = FileState(read_content(path))
     mode = None if old.exists else writing.PRIVATE_FILE
     return Write(path=path, name=name, old=old, new=FileState(new, mode), in_workspace=False)
+
+
+def streamed_write(
+    spools: contextlib.ExitStack,
+    session: Session,
+    progress: Progress,
+    name: str,
+    blocks: Iterable[bytes],
+) -> Write:
+    """The same for a file that may be too large for memory. `spools` closes what holds it."""
+    path = session_path(session, name)
+    found = change_stamp(str(path))
+    if found is None or found.size < LARGE_BYTES:
+        return session_write(session, name, b"".join(blocks))
+    return spools.enter_context(large_write(path, name, blocks, progress))
 
 
 def chat_last(writes: list[Write]) -> list[Write]:

@@ -31,12 +31,13 @@ def state_stamps(directory: Path) -> dict[str, Stamp | None]:
     return {str(directory / name): stamp(directory / name) for name in STATE_FILES}
 
 
-def state_for_rewind(stored: SessionFiles, cut: Span) -> StateChange:
+def state_for_rewind(stored: SessionFiles, cut: Span, lineage: list[Span]) -> StateChange:
+    """`lineage` is what stays."""
     change = StateChange()
     now = _read_state(stored.directory, change)
     course = Course(stored, cut.start)
     if _can_go_back(stored, now, change):
-        views = [stored.outline.spans, stored.outline.lineage(cut.parent)]
+        views = [stored.outline.spans, lineage]
         take_back_plan_mode(course, now.get(PLAN_MODE), views, change)
         _take_back_the_rest(stored, course, now, change, None)
     change.warnings += lasting.left_by_rewind(stored.directory, course)

@@ -30,7 +30,7 @@ class Sources:
         self, grok_home: Path, foreign_days: int, foreign_limit: int, cache: Path | None = None
     ) -> None:
         self.settings = (str(grok_home), foreign_days, foreign_limit)  # to make it again elsewhere
-        self.grok = GrokSource(grok_home)
+        self.grok = GrokSource(grok_home, cache)
         tools = (ClaudeSource, CodexSource, CursorSource) if foreign_limit != NO_OTHER_TOOLS else ()
         self._others: list[OtherSource] = [
             tool(grok_home, foreign_days, foreign_limit, cache) for tool in tools

@@ -8,8 +8,10 @@ import contextlib
 import errno
 import os
 import stat
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from grokview.store.disk import writing
 from grokview.store.disk.paths import is_reached_directly, is_real_directory
@@ -38,6 +40,12 @@ __all__ = ["Directories", "Write", "commit"]
 _ROLLBACK_FAILED = "Rolling back failed too. Run `grokview doctor --repair` once that is put right."
 
 
+class Digests(NamedTuple):
+    old: str | None
+    new: str | None
+    new_size: int
+
+
 @dataclass(frozen=True, kw_only=True)
 class Write:
     path: Path
@@ -49,6 +57,19 @@ class Write:
     @property
     def changes_nothing(self) -> bool:
         return self.old.matches(self.new)
+
+    def old_blocks(self) -> Iterable[bytes]:
+        return [self.old.data or b""]
+
+    def new_blocks(self) -> Iterable[bytes]:
+        return [self.new.data or b""]
+
+    def digests(self) -> Digests:
+        return Digests(digest(self.old.data), digest(self.new.data), len(self.new.data or b""))
+
+    def finds_old(self) -> bool:
+        """Whether the file is still as `old` has it."""
+        return read_state(self.path).matches(self.old)
 
     @property
     def deletes_from_workspace(self) -> bool:
@@ -74,7 +95,7 @@ def commit(
         manifest.files = [_saved_file(write) for write in writes]
         _plan_directories(manifest, writes, directories)
         # Progress, which may cancel, is told only while nothing has been replaced.
-        olds = [write.old.data for write in writes]
+        olds = [write.old_blocks() for write in writes]
         entry = journal.begin(manifest, olds, between(progress, 0, 0.5))
         staged = _prepare(manifest, writes, directories, between(progress, 0.5, 1))
         guards.check(manifest, set())
@@ -106,13 +127,14 @@ def _saved_file(write: Write) -> SavedFile:
         if ignores_mode and not os.access(write.path, os.W_OK):
             raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(write.path))
     changes_mode = old_mode is not None and old_mode != write.new.mode
+    digests = write.digests()
     return SavedFile(
         path=str(write.path),
         name=write.name,
         in_workspace=write.in_workspace,
-        old=digest(write.old.data),
-        new=digest(write.new.data),
-        new_size=len(write.new.data or b""),
+        old=digests.old,
+        new=digests.new,
+        new_size=digests.new_size,
         old_mode=old_mode,
         new_mode=write.new.mode if changes_mode else None,
         old_is_link=write.old.is_link,
@@ -133,7 +155,9 @@ def _prepare(
     open_directories(manifest)
     require_writable({write.path.parent for write in writes if write.in_workspace})
     _make_directories(manifest, directories)
-    staged = write_each(lambda write: stage(manifest, write.path, write.new), writes, progress)
+    staged = write_each(
+        lambda write: stage(manifest, write.path, write.new, write.new_blocks()), writes, progress
+    )
     return {write.path: path for write, path in zip(writes, staged, strict=True)}
 
 
@@ -207,7 +231,7 @@ def _require_all_unchanged(manifest: Manifest, writes: list[Write]) -> None:
 
 def _require_unchanged(write: Write) -> None:
     """Saving, staging and syncing take time, in which an editor may have saved."""
-    if not is_reached_directly(write.path) or not read_state(write.path).matches(write.old):
+    if not is_reached_directly(write.path) or not write.finds_old():
         raise StalePlanError(f"{write.name} has just changed, so nothing was written.")
 
 

@@ -6,7 +6,7 @@ An entry is a directory, `<number>.<state>`, with a manifest and the saved files
 import contextlib
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -109,7 +109,7 @@ class Journal:
             return True  # the journal cannot be written to, so nobody is writing to it
 
     def begin(
-        self, manifest: Manifest, contents: list[Content], progress: Progress = unreported
+        self, manifest: Manifest, contents: list[Iterable[bytes]], progress: Progress = unreported
     ) -> JournalEntry:
         """Save a manifest with its files' old contents, whole or not at all."""
         for leftover in self.directory.glob("*.part"):
@@ -119,7 +119,7 @@ class Journal:
         try:
             writing.make_private_directory(entry.path)
             olds = zip(manifest.files, contents, strict=True)
-            saved = {entry.path / file.old: old or b"" for file, old in olds if file.old}
+            saved = {entry.path / file.old: old for file, old in olds if file.old}
             write_each(lambda path: writing.write_new(path, saved[path]), list(saved), progress)
             writing.write_new(entry.path / _MANIFEST, encode_format(manifest))
             writing.sync_directory(entry.path)

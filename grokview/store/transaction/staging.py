@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from collections.abc import Iterable
 from pathlib import Path
 
 from grokview.store.disk import posix, writing
@@ -15,8 +16,13 @@ def staged_name(manifest: Manifest, path: Path) -> str:
     return f".grokview-{str(tag)[:12]}.tmp"
 
 
-def stage(manifest: Manifest, path: Path, state: FileState) -> Path | None:
-    """Return where the state was put: higher up, if a file still has its directory's place."""
+def stage(
+    manifest: Manifest, path: Path, state: FileState, blocks: Iterable[bytes] | None = None
+) -> Path | None:
+    """Return where the state was put: higher up, if a file still has its directory's place.
+
+    `blocks`, if given, are the content of the file.
+    """
     if state.data is None:
         return None
     directory = next(parent for parent in path.parents if is_real_directory(parent))
@@ -26,7 +32,7 @@ def stage(manifest: Manifest, path: Path, state: FileState) -> Path | None:
         return staged
     replaces_file = directory == path.parent and path.is_file() and not path.is_symlink()
     has_mode = replaces_file or state.mode is not None
-    writing.write_new(staged, state.data, writing.PRIVATE_FILE if has_mode else 0o666)
+    writing.write_new(staged, blocks or state.data, writing.PRIVATE_FILE if has_mode else 0o666)
     if replaces_file:
         posix.copy_owner(path, staged)
         shutil.copystat(path, staged)

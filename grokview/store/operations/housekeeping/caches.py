@@ -11,6 +11,7 @@ from grokview.store.model.errors import RefusedError
 from grokview.store.model.search import FIELDS
 from grokview.store.search.database import FILE_NAME as SEARCH_INDEX
 from grokview.store.search.database import SessionRows
+from grokview.store.sources.grok.offsets.shelf import clear_shelves, shelved_sessions
 
 _BUSY_SECONDS = 2
 # Every other cache has the path of a row's session in a column with one of these names.
@@ -22,7 +23,7 @@ _Forget = Callable[[sqlite3.Connection, list[str]], None]
 
 def cached_paths(cache: Path) -> set[str]:
     """Return the path of every session that a cache has a row for."""
-    found: set[str] = set()
+    found = shelved_sessions(cache)
     for path in cache.glob("*.sqlite"):
         with contextlib.suppress(sqlite3.Error), _opened(path) as database:
             for table, column in _path_columns(database):
@@ -33,6 +34,8 @@ def cached_paths(cache: Path) -> set[str]:
 
 def scrub_caches(cache: Path, session_paths: list[str]) -> None:
     """It also wipes what is left of rows that were deleted earlier."""
+    for session_path in session_paths:
+        clear_shelves(cache, session_path)
     for path in cache.glob("*.sqlite.corrupt"):
         path.unlink()
     for path in cache.glob("*.sqlite"):

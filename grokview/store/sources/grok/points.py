@@ -1,40 +1,28 @@
 """`rewind_points.jsonl`: a line for each prompt, with snapshots of the files that it edited."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from functools import cached_property
+from operator import attrgetter
 from pathlib import Path
-from typing import Any
 
 import msgspec
 
-from grokview.store.disk.lines import (
-    DECODE_ERRORS,
-    fault,
-    is_blank,
-    parse,
-    read_lines,
-    read_range,
-    whole_line,
-)
-from grokview.store.disk.values import as_dict, as_index
-from grokview.store.model.clock import parse_time, rfc3339
+from grokview.store.disk.lines import parse, read_range, whole_line
+from grokview.store.model.clock import rfc3339
+from grokview.store.model.progress import finish
 from grokview.store.sources.grok.layout import POINTS
 from grokview.store.sources.grok.log.outline import Outline
 from grokview.store.sources.grok.log.spans import Span
-from grokview.store.sources.grok.snapshots import (
-    CARRIED_FIELD,
-    SnapshotPair,
-    encode_point,
-    pairs_of,
-)
+from grokview.store.sources.grok.point_lines import PointLine, PointLines
+from grokview.store.sources.grok.snapshots import SnapshotPair, encode_point, pairs_of
 
 _LARGEST_READ = 1 << 20  # bytes of neighbouring lines that are read together
+_owners_start = attrgetter("owner.start")
 
 
-@dataclass(eq=False)
-class Point:
+class Point(msgspec.Struct, eq=False, gc=False):
     """Where a line is, and what is known of it without loading its snapshots."""
 
     start: int
@@ -45,67 +33,74 @@ class Point:
     paths: tuple[str, ...] = ()  # of the files that it has snapshots of
 
 
-class _Skimmed(msgspec.Struct):
-    prompt_index: Any = None
-    created_at: Any = None
-    after_snapshots: dict[str, msgspec.Raw] = {}
-    carried: msgspec.Raw = msgspec.field(name=CARRIED_FIELD, default=msgspec.Raw())
-
-
-_skim = msgspec.json.Decoder(_Skimmed).decode
-
-
 class Points:
     """The file can be very large, so only the points that are asked for are loaded."""
 
     def __init__(
-        self, path: Path, outline: Outline, lineage: list[Span], until: int | None = None
+        self,
+        source: Path | PointLines,
+        outline: Outline,
+        lineage: list[Span],
+        until: int | None = None,
     ) -> None:
         """Points are owned by the prompts of `lineage`, but not those made from `until` on."""
-        self.path = path
-        self.all: list[Point] = []
+        if isinstance(source, Path):
+            source = PointLines(source)
+            finish(source.scan())
+        self.path = source.path
         self.warnings: list[str] = []
         self._until = until
-        self._prompts = [span for span in lineage if span.is_prompt]
-        self._starts = [span.start for span in self._prompts]
-        self._every_prompt = [span for span in outline.spans if span.is_prompt]
-        self._by_index: dict[int | None, list[Span]] = defaultdict(list)
-        for span in self._every_prompt:
-            self._by_index[span.grok_index].append(span)
-        if path.exists():
-            for start, end, line in read_lines(path):
-                if not is_blank(line):
-                    self.all.append(self._point(start, end, line))
+        self._prompts = [span for span in lineage if span.kind == "prompt"]
+        self._every_prompt = [span for span in outline.spans if span.kind == "prompt"]
+        self.all = self._points_of(source.all())
 
-    def _point(self, start: int, end: int, line: bytes | None) -> Point:
-        try:
-            skimmed = _skim(line or b"")
-            index = skimmed.prompt_index
-            created_at = skimmed.created_at
-            has_carried = len(skimmed.carried) > 0
-            paths = tuple(skimmed.after_snapshots)
-        except DECODE_ERRORS:
-            data = parse(line) or {}
-            index = data.get("prompt_index")
-            created_at = data.get("created_at")
-            has_carried = CARRIED_FIELD in data
-            paths = tuple(as_dict(data.get("after_snapshots")))
-        if as_index(index) is None:
+    def _points_of(self, lines: list[PointLine]) -> list[Point]:
+        usual = self._usual_owners()
+        points = []
+        for line in lines:
+            owner = usual.get(line.index)
+            if owner is None or not 0 < owner.time_ms <= line.created_ms + 1:
+                points.append(self._point(line))
+            else:
+                carries = line.has_carried_pairs
+                points.append(Point(line.start, line.end, owner, carries, False, line.paths))
+        return points
+
+    def _usual_owners(self) -> dict[int | None, Span]:
+        """Return the prompts of the lineage that were the last to have their number, by that."""
+        if self._until is not None:
+            return {}
+        owners = {span.stored_index: span for span in self._prompts}
+        owners.pop(None, None)
+        if len(owners) < len(self._every_prompt):
+            for index, span in list(owners.items()):
+                if self._by_index[index][-1] is not span:
+                    del owners[index]
+        return owners
+
+    @cached_property
+    def _by_index(self) -> dict[int | None, list[Span]]:
+        found = defaultdict(list)
+        for span in self._every_prompt:
+            found[span.grok_index].append(span)
+        return found
+
+    def _point(self, line: PointLine) -> Point:
+        if line.index is None:
             self.warnings.append(
-                f"The line at byte {start} of {POINTS} {fault(line)}. It stays as it is, "
+                f"The line at byte {line.start} of {POINTS} {line.fault}. It stays as it is, "
                 "and the log stands in for its snapshots."
             )
-            return Point(start, end, is_damaged=True)
-        created = parse_time(created_at) or 0
-        owner = self._owner(index, created * 1000)
-        return Point(start, end, owner, has_carried_pairs=has_carried, paths=paths)
+            return Point(line.start, line.end, is_damaged=True)
+        owner = self._owner(line.index, line.created_ms)
+        return Point(line.start, line.end, owner, line.has_carried_pairs, paths=line.paths)
 
     def _owner(self, index: int, created_ms: float) -> Span | None:
         """Return the prompt of the lineage that a point counts under."""
         span = self._prompt_that_made(index, created_ms)
         if span is None or (self._until is not None and span.start >= self._until):
             return None
-        place = bisect_right(self._starts, span.start)
+        place = bisect_right(self._prompts, span.start, key=lambda prompt: prompt.start)
         return self._prompts[place - 1] if place else None
 
     def _prompt_that_made(self, index: int, created_ms: float) -> Span | None:
@@ -115,6 +110,17 @@ class Points:
             if 0 < span.time_ms <= created_ms + 1:
                 return span
         return next((span for span in same_number if span.branch is None), None)
+
+    def owned_by(self, prompt: Span) -> list[Point]:
+        """Return a prompt's points, in the order of the file."""
+        owned, starts = self._by_owner
+        return owned[bisect_left(starts, prompt.start) : bisect_right(starts, prompt.start)]
+
+    @cached_property
+    def _by_owner(self) -> tuple[list[Point], list[int]]:
+        """The points that have an owner, sorted by where that starts; and those starts."""
+        owned = sorted((point for point in self.all if point.owner), key=_owners_start)
+        return owned, list(map(_owners_start, owned))
 
     def line(self, point: Point) -> bytes:
         return whole_line(read_range(self.path, point.start, point.end))

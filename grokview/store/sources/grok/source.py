@@ -17,11 +17,14 @@ from grokview.store.sources.grok.listing import GrokListing, relative_of, subage
 
 if TYPE_CHECKING:
     from grokview.store.model.conversation import Conversation
+    from grokview.store.model.progress import Progress
     from grokview.store.model.prompt_evidence import PromptWitness, SavedCopies
     from grokview.store.model.search import Searchable
     from grokview.store.model.usage import Usage
     from grokview.store.sources.grok.files.witness import GrokWitness
     from grokview.store.sources.grok.log.index import LogIndex
+    from grokview.store.sources.grok.offsets.kept import Trust
+    from grokview.store.sources.grok.offsets.scans import Scans
     from grokview.store.sources.grok.timeline.conversation import GrokConversation
 
 _GROWING_LOGS = 8  # whose indexes are kept, so that counting again reads only what is new
@@ -39,8 +42,9 @@ class GrokSource:
         "grok", frozenset({"read", "follow", "rewind", "fork", "rename", "delete"}), is_native=True
     )
 
-    def __init__(self, home: Path) -> None:
+    def __init__(self, home: Path, cache: Path | None = None) -> None:
         self._home = home
+        self._cache = cache
         self._root = home / "sessions"
         self._growing: dict[str, LogIndex] = {}  # by session path, the latest used last
 
@@ -62,17 +66,23 @@ class GrokSource:
         return resume_launch(session)
 
     def open(self, session: Session) -> GrokConversation:
+        """It is read from the files alone, so an export or a revert may rest on it."""
         from grokview.store.sources.grok.log.early_scan import EarlyScan
 
         early = EarlyScan.of(session.directory)  # it goes on during the imports
         from grokview.store.sources.grok.timeline.conversation import GrokConversation
 
-        return GrokConversation(session, self._home, early)
+        return GrokConversation(session, self._home, lambda: self._scans(session, "scan"), early)
+
+    def _scans(self, session: Session, trust: Trust) -> Scans:
+        from grokview.store.sources.grok.offsets.scans import Scans
+
+        return Scans(self._cache, session, trust)
 
     def open_tail(self, session: Session, brief: bool = False) -> GrokConversation:
         from grokview.store.sources.grok.timeline.conversation import GrokConversation
 
-        conversation = GrokConversation(session, self._home)
+        conversation = GrokConversation(session, self._home, lambda: self._scans(session, "recall"))
         conversation.read_tail(brief)
         return conversation
 
@@ -154,4 +164,19 @@ class GrokSource:
 
         assert isinstance(conversation, GrokConversation)
         index = None if conversation.is_provisional else conversation.index
-        return GrokPromptWitness(SessionFiles(conversation.session, index=index), saved)
+        scans = self._scans(conversation.session, conversation.scans.trust)
+        stored = SessionFiles(conversation.session, index=index, scans=scans)
+        return GrokPromptWitness(stored, saved)
+
+    def recalled_witness(
+        self, session: Session, saved: SavedCopies, progress: Progress
+    ) -> PromptWitness:
+        """Return the same without reading the conversation. It is for showing only."""
+        from grokview.store.sources.grok.files.prompt_witness import GrokPromptWitness
+        from grokview.store.sources.grok.session_files import SessionFiles
+
+        scans = self._scans(session, "recall")
+        stored = SessionFiles(session, progress, scans=scans)
+        if not scans.is_recalled:
+            scans.keep_chat(progress)
+        return GrokPromptWitness(stored, saved)

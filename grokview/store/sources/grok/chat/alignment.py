@@ -2,8 +2,9 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 from grokview.store.model.session import Session
@@ -23,6 +24,11 @@ class Bounds(NamedTuple):
     end: int
 
 
+class _Matched(NamedTuple):
+    spans: list[Span]
+    openings: list[Opening]  # that of each span
+
+
 class Alignment:
     """A chat history matched to a lineage. A span's *stretch* is the items that belong to it.
 
@@ -32,27 +38,38 @@ class Alignment:
     def __init__(self, source: ChatSource, lineage: list[Span]) -> None:
         self.source = source
         self.lineage = lineage
-        self.openings: dict[int, Opening] = {}  # by span position
-        # In these two, None is the source's end, which may move.
-        self._ends: dict[int, int | None] = {}  # by span position
-        self._head_end: int | None = None
-        self._align()
+        matched = self._one_to_one() or self._aligned()
+        self._matched_spans = matched.spans
+        # The position of the first item of each matched span.
+        self._starts = [opening.position for opening in matched.openings]
+        positions = [span.position for span in matched.spans]
+        self.openings = dict(zip(positions, matched.openings, strict=True))  # by span position
 
-    def _align(self) -> None:
+    def _one_to_one(self) -> _Matched | None:
+        """Return the usual match, if it is so: the last prompts, each with a number of its own."""
+        openings = list(self.source.openings)
+        numbers = [opening.prompt_index for opening in openings]
+        prompts = [span for span in self.lineage if span.kind == "prompt"]
+        stored = [span.stored_index for span in prompts]
+        first = len(prompts) - len(openings)
+        is_usual = None not in stored and len(set(stored)) == len(stored)
+        if first >= 0 and is_usual and stored[first:] == numbers:
+            return _Matched(prompts[first:], openings)
+        return None
+
+    def _aligned(self) -> _Matched:
         """Match from the end backwards, since a compacted history has only the last turns."""
         matcher = _Matcher(self.source.openings, self.lineage)
         limit = len(self.lineage)
-        next_start = None
+        spans = []
+        openings = []
         for opening in reversed(self.source.openings):
             place = matcher.place_of(opening, limit)
-            if place is None:
-                continue
-            span = self.lineage[place]
-            self.openings[span.position] = opening
-            self._ends[span.position] = next_start
-            next_start = opening.position
-            limit = place
-        self._head_end = next_start
+            if place is not None:
+                spans.append(self.lineage[place])
+                openings.append(opening)
+                limit = place
+        return _Matched(spans[::-1], openings[::-1])
 
     def warnings(self, session: Session) -> list[str]:
         lost = len(self._unmatched_prompts)
@@ -68,16 +85,18 @@ class Alignment:
     @cached_property
     def _unmatched_prompts(self) -> list[Opening]:
         """The numbered prompts of the history that match no span."""
+        if len(self.openings) == len(self.source.openings):
+            return []
         matched = set(self.openings.values())
         numbered = [opening for opening in self.source.openings if opening.prompt_index is not None]
         return [opening for opening in numbered if opening not in matched]
 
     def _is_in_head(self, opening: Opening) -> bool:
-        return self._head_end is None or opening.position < self._head_end
+        return not self._starts or opening.position < self._starts[0]
 
     def head(self) -> list[Item]:
         """Return all that precedes the first turn: the system prompt, the preamble, a summary."""
-        end = self.source.end if self._head_end is None else self._head_end
+        end = self._starts[0] if self._starts else self.source.end
         return self.source.read(0, end)
 
     def bounds(self, span: Span) -> Bounds | None:
@@ -85,7 +104,7 @@ class Alignment:
         opening = self.openings.get(span.position)
         if opening is None:
             return None
-        return Bounds(opening.position, self._ends[span.position] or self.source.end)
+        return self.part_at(opening.position)
 
     def stretch(self, span: Span) -> list[Item] | None:
         """Return a span's items, or None if the history lacks the span."""
@@ -97,9 +116,10 @@ class Alignment:
         bounds = self.bounds(span)
         return bounds is not None and bounds.end == self.source.end
 
-    def before(self, span: Span) -> list[Item]:
-        """Return all the items ahead of a span, which the history must have."""
-        return self.source.read(0, self.openings[span.position].position)
+    def before(self, span: Span, first: Span | None = None) -> list[Item]:
+        """Return the items ahead of a span: all, or those from `first` on. It must have both."""
+        start = self.openings[first.position].position if first else 0
+        return self.source.read(start, self.openings[span.position].position)
 
     def span_at(self, position: int) -> Span | None:
         """Return the span of an item. One ahead of every turn belongs to the compacted span."""
@@ -116,14 +136,17 @@ class Alignment:
         end = self._starts[spans_begun] if spans_begun < len(self._starts) else self.source.end
         return Bounds(start, end)
 
-    @cached_property
-    def _matched_spans(self) -> list[Span]:
-        return [span for span in self.lineage if span.position in self.openings]
+    def parts_before(self, position: int) -> Iterator[Bounds]:
+        """Yield where the head and each stretch lie, up to the start of a stretch."""
+        starts = self._starts[: bisect_right(self._starts, position)]
+        for start, end in pairwise([0, *starts]):
+            yield Bounds(start, end)
 
-    @cached_property
-    def _starts(self) -> list[int]:
-        """The position of the first item of each matched span."""
-        return [self.openings[span.position].position for span in self._matched_spans]
+    def earlier_openings(self, span: Span) -> Iterator[tuple[Span, Opening]]:
+        """Yield the matched spans before a matched one, the nearest first."""
+        place = bisect_left(self._starts, self.openings[span.position].position)
+        for earlier in reversed(self._matched_spans[:place]):
+            yield earlier, self.openings[earlier.position]
 
 
 class _Matcher:

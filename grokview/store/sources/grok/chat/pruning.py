@@ -57,14 +57,26 @@ def _aged_results(items: list[Item]) -> Iterator[tuple[int, int]]:
             yield position, max(0, users_after - 1)
 
 
-def expired(items: list[Item], prompts_begun: int, rules: Pruning) -> set[int]:
-    """Return the positions of the results that grok would have cleared from the stored history."""
-    if not rules.enabled or prompts_begun < rules.hard_clear_age_turns:
+def expired(
+    items: list[Item], prompts_begun: int, rules: Pruning, users_before: int = 0
+) -> set[int]:
+    """Return the positions of the results that grok would have cleared from the stored history.
+
+    `users_before` is how many user items that history has ahead of `items`.
+    """
+    user_items = users_before + sum(1 for item in items if item.data.get("type") == "user")
+    oldest = age_of_expiry(user_items, prompts_begun, rules)
+    if oldest is None:
         return set()
-    user_items = sum(1 for item in items if item.data.get("type") == "user")
-    injected = max(0, user_items - prompts_begun)
-    oldest = rules.hard_clear_age_turns + injected
     return {position for position, age in _aged_results(items) if age >= oldest}
+
+
+def age_of_expiry(user_items: int, prompts_begun: int, rules: Pruning) -> int | None:
+    """Return the age from which grok clears a stored result, or None if it clears none."""
+    if not rules.enabled or prompts_begun < rules.hard_clear_age_turns:
+        return None
+    injected = max(0, user_items - prompts_begun)
+    return rules.hard_clear_age_turns + injected
 
 
 def is_cleared(item: Item) -> bool:

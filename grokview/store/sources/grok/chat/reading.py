@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 
@@ -31,7 +31,7 @@ _SLICE_BYTES = 1 << 17
 _NEVER_OPENINGS: tuple[ItemType, ...] = ("assistant", "tool_result", "reasoning")
 
 
-class Opening(NamedTuple):
+class Opening(msgspec.Struct, frozen=True, array_like=True, gc=False):
     """A user item that may be the one that began a span of the log."""
 
     position: int
@@ -39,6 +39,7 @@ class Opening(NamedTuple):
     reason: str | None
     preview: str
     is_command: bool
+    users_before: int  # how many user items, by which grok tells the age of a result
 
 
 class ChatSource(ABC):
@@ -47,14 +48,20 @@ class ChatSource(ABC):
     def __init__(self) -> None:
         self.openings: list[Opening] = []
         self.end = 0
+        self._users = 0
 
     @abstractmethod
     def read(self, start: int, end: int) -> list[Item]: ...
+
+    @abstractmethod
+    def position_of(self, number: int) -> int:
+        """Return the position of the item that has so many before it."""
 
     def _note(self, position: int, item: Item) -> None:
         """Add an item to the openings, if it may be one."""
         if item.type != "user":
             return
+        self._users += 1
         if item.is_summary:  # the query that compaction repeats ahead of its summary is no turn
             self.openings = [kept for kept in self.openings if kept.prompt_index is not None]
             return
@@ -74,6 +81,7 @@ class ChatSource(ABC):
             reason=reason,
             preview=preview_of(text),
             is_command=is_command,
+            users_before=self._users - 1,
         )
         self.openings.append(opening)
 
@@ -91,12 +99,23 @@ class ChatList(ChatSource):
     def read(self, start: int, end: int) -> list[Item]:
         return self.items[start:end]
 
+    def position_of(self, number: int) -> int:
+        return number
+
 
 class _Skimmed(msgspec.Struct, gc=False):
     type: Any = None
 
 
 _skim = msgspec.json.Decoder(_Skimmed).decode
+
+
+class ChatScanState(msgspec.Struct):
+    """What a scan of the chat has learned, beside its openings."""
+
+    end: int
+    users: int
+    warnings: list[str]
 
 
 class ChatFile(ChatSource):
@@ -108,6 +127,23 @@ class ChatFile(ChatSource):
         self.warnings: list[str] = []
         self.stamp: Stamp | None = None
         self._mark = ReadMark()
+
+    @property
+    def size(self) -> int:
+        return self.end
+
+    @property
+    def is_sound(self) -> bool:
+        """Whether the scan could read every line, to the very end."""
+        return not self.warnings and self.stamp is not None and self.stamp.size == self.end
+
+    def state(self) -> ChatScanState:
+        return ChatScanState(self.end, self._users, self.warnings)
+
+    def resume(self, state: ChatScanState) -> None:
+        self.end = state.end
+        self._users = state.users
+        self.warnings = state.warnings
 
     def is_rewritten(self) -> bool:
         """Whether the file has changed in some other way than by growing."""
@@ -156,10 +192,37 @@ class ChatFile(ChatSource):
         if self.is_rewritten():
             return []  # the positions mean nothing now
         try:
-            lines = read_lines(self.path, start, end)
-            return [item for _, _, line in lines for item in items_of_line(line)]
+            return self.read_surely(start, end)
         except OSError:
             return []
+
+    def read_surely(self, start: int, end: int) -> list[Item]:
+        """The same, but a failure is raised. The caller checks that the file has not changed."""
+        lines = read_lines(self.path, start, end)
+        return [item for _, _, line in lines for item in items_of_line(line)]
+
+    def position_of(self, number: int) -> int:
+        for start, _, line in read_lines(self.path, 0, self.end):
+            if number <= 0:
+                return start
+            number -= len(items_of_line(line))
+        return self.end
+
+
+class LongChat(ChatSource):
+    """A sound history on disk that is too long to load, for a plan: no failure is passed over."""
+
+    def __init__(self, file: ChatFile) -> None:
+        super().__init__()
+        self.openings = list(file.openings)
+        self.end = file.end
+        self._file = file
+
+    def read(self, start: int, end: int) -> list[Item]:
+        return self._file.read_surely(start, end)
+
+    def position_of(self, number: int) -> int:
+        return self._file.position_of(number)
 
 
 def damage_message(offset: int, line: bytes | None) -> str:

@@ -47,14 +47,16 @@ def _turns_without_snapshots(
     own: OwnEvidence, turns: list[LoggedTurn], pairs: MatchedPairs
 ) -> dict[str, LoggedTurn]:
     """Return, by key, the copied turns whose edits still stand and have no snapshots."""
-    with_snapshots = {point.owner.key for point in own.points.all if point.owner}
-    with_snapshots |= {pair.turn.key for pair in pairs.all}
     taken_back = own.taken_back
-    return {
+    copied = {
         turn.key: turn
         for turn in turns
         if turn.time < own.stored.session.created_at
-        and turn.key not in with_snapshots
         and any(is_standing_without_snapshots(turn, edit, taken_back) for edit in turn.edits)
         and not any(is_taken_back(edit, taken_back) for edit in turn.edits)
     }
+    if not copied:
+        return {}
+    with_snapshots = {point.owner.key for point in own.points.all if point.owner}
+    with_snapshots |= {pair.turn.key for pair in pairs.all}
+    return {key: turn for key, turn in copied.items() if key not in with_snapshots}

@@ -25,14 +25,17 @@ class EarlierClues:
         self._moment = moment
         self._outside_points = outside_points
         self._pairs = lru_cache(16)(points.pairs)
-        self._points: dict[str, list[Point]] = defaultdict(list)
+        self._points: dict[str, list[Point]] = defaultdict(list)  # by the path as it is recorded
         for point in points.all:
             if point.owner and point.owner.start < moment.position:
                 for recorded in point.paths:
-                    self._points[workspace.resolve(recorded)].append(point)
+                    self._points[recorded].append(point)
+        self._spellings: dict[str, list[str]] = defaultdict(list)  # by the real path
+        for recorded in self._points:
+            self._spellings[workspace.resolve(recorded)].append(recorded)
 
     def paths(self) -> Iterable[str]:
-        return self._points.keys() | self._outside_points.keys()
+        return self._spellings.keys() | self._outside_points.keys()
 
     def clues(self, path: str) -> list[Clue]:
         clues = list(self._outside_points.get(path, []))
@@ -41,7 +44,8 @@ class EarlierClues:
         return sorted(clues, key=lambda clue: clue.time)
 
     def _last_snapshot(self, path: str) -> Sighting | None:
-        for point in reversed(self._points.get(path, [])):
+        points = [point for each in self._spellings.get(path, []) for point in self._points[each]]
+        for point in sorted(points, key=lambda point: point.start, reverse=True):
             for snapshots in reversed(self._pairs(point)):
                 is_earlier = snapshots.end < self._moment.time + CLOCK_GRAIN
                 if is_earlier and self._workspace.resolve(snapshots.path) == path:

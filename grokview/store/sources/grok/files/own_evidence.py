@@ -1,5 +1,6 @@
 """What one session's own directory says about files, leaving its relatives aside."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -9,7 +10,7 @@ from grokview.store.sources.grok.files.inherited import Inherited, read_inherite
 from grokview.store.sources.grok.files.pairs import MatchedPairs
 from grokview.store.sources.grok.files.turns import LoggedTurn, TurnReader
 from grokview.store.sources.grok.files.workspace import workspace_of
-from grokview.store.sources.grok.layout import POINTS
+from grokview.store.sources.grok.log.spans import Span
 from grokview.store.sources.grok.points import Points
 from grokview.store.sources.grok.session_files import SessionFiles
 from grokview.store.sources.grok.taken_back import TakenBack, read_taken_back
@@ -25,7 +26,7 @@ class OwnEvidence:
 
     @cached_property
     def points(self) -> Points:
-        return Points(self.stored.directory / POINTS, self.outline, self.outline.surviving())
+        return Points(self.stored.point_lines, self.outline, self.outline.surviving())
 
     @cached_property
     def taken_back(self) -> TakenBack:
@@ -39,9 +40,14 @@ class OwnEvidence:
     def turn_reader(self) -> TurnReader:
         return TurnReader(self.stored, self.points)
 
+    def spans_since(self, offset: float) -> list[Span]:
+        """Return the spans of every branch that start at an offset of the log, or later."""
+        spans = self.outline.spans
+        return spans[bisect_left(spans, offset, key=lambda span: span.start) :]
+
     def turns_since(self, moment: Moment, progress: Progress = unreported) -> list[LoggedTurn]:
         """Return the turns of every branch from a moment on, in the order in which they ran."""
-        spans = [span for span in self.outline.spans if span.start >= moment.position]
+        spans = self.spans_since(moment.position)
         turns = []
         for done, span in enumerate(spans):
             progress(done / len(spans))

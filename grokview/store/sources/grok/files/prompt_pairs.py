@@ -2,8 +2,8 @@
 
 import contextlib
 from collections import defaultdict
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from functools import cache, cached_property
 from pathlib import Path
 
 from grokview.store.model.errors import StoreError
@@ -23,13 +23,9 @@ from grokview.store.sources.grok.snapshots import SnapshotPair
 class PointsByPrompt:
     """One file of points, by the keys of the surviving prompts whose pairs they hold."""
 
-    def __init__(self, points: Points, prompt_keys: set[str]) -> None:
+    def __init__(self, points: Points, prompt_keys: Callable[[], set[str]]) -> None:
         self._points = points
         self._prompt_keys = prompt_keys
-        self.owned: dict[str, list[Point]] = defaultdict(list)
-        for point in points.all:
-            if point.owner:
-                self.owned[point.owner.key].append(point)
 
     @cached_property
     def _carried(self) -> dict[str, list[Point]]:
@@ -42,12 +38,15 @@ class PointsByPrompt:
         return found
 
     def _key_of(self, point: Point, pair: SnapshotPair) -> str:
-        if pair.origin in self._prompt_keys or point.owner is None:
+        if point.owner is None or pair.origin == point.owner.key:
+            return pair.origin
+        if pair.origin in self._prompt_keys():
             return pair.origin
         return point.owner.key
 
-    def pairs(self, key: str, with_carried: bool) -> Iterator[SnapshotPair]:
-        points = list(self.owned.get(key, []))
+    def pairs(self, prompt: Span, with_carried: bool) -> Iterator[SnapshotPair]:
+        key = prompt.key
+        points = self._points.owned_by(prompt)
         if with_carried:
             points += [point for point in self._carried.get(key, []) if point not in points]
         for point in points:
@@ -58,7 +57,7 @@ class PromptPairs:
     def __init__(self, own: OwnEvidence, saved: SavedCopies) -> None:
         self._own = own
         self._saved = saved
-        self._keys = {span.key for span in own.outline.prompts()}
+        self._keys = cache(lambda: {span.key for span in own.outline.prompts()})
         self.current = PointsByPrompt(own.points, self._keys)
         self._loaded: dict[Path, PointsByPrompt] = {}
 
@@ -66,13 +65,13 @@ class PromptPairs:
         """Return the pairs of a prompt's `turn`, and of the other `turns` up to the next prompt."""
         pairs = MatchedPairs(self._own.workspace)
         by_key = {known.key: known for known in turns}
-        for snapshots in self.current.pairs(prompt.key, with_carried=False):
+        for snapshots in self.current.pairs(prompt, with_carried=False):
             pairs.add(snapshots, by_key.get(snapshots.origin, turn))
         if prompt.stop_reason == "end_turn":  # any other turn never had a point
-            self._add_missing(pairs, turn)
+            self._add_missing(pairs, prompt, turn)
         return pairs
 
-    def _add_missing(self, pairs: MatchedPairs, turn: LoggedTurn) -> None:
+    def _add_missing(self, pairs: MatchedPairs, prompt: Span, turn: LoggedTurn) -> None:
         workspace = self._own.workspace
         first_edits: dict[str, LoggedEdit] = {}
         for edit in turn.edits:
@@ -83,7 +82,7 @@ class PromptPairs:
             return
         for points in self._every_copy():
             with contextlib.suppress(OSError):  # a journal's entry may have been trimmed
-                for snapshots in points.pairs(turn.key, with_carried=True):
+                for snapshots in points.pairs(prompt, with_carried=True):
                     path = workspace.resolve(snapshots.path)
                     # A parent's later prompts may have the same numbers as a fork's.
                     if path in first_edits and _was_taken_in(snapshots, turn, first_edits[path]):

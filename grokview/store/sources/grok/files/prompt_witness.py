@@ -39,7 +39,7 @@ class GrokPromptWitness:
         self._spans = list(stored.outline.spans)
         self.prompt_count = len(self._prompts)
         self.is_mid_turn = any(span.is_open for span in self._prompts[-1:])
-        self._starts = list(accumulate((span.time_ms / 1000 for span in self._prompts), max))
+        self._starts = list(accumulate([span.time_ms / 1000 for span in self._prompts], max))
         self._subagents = Subagents(self.witness)
         workspace = self.witness.workspace
         if workspace.why_unusable():
@@ -62,6 +62,10 @@ class GrokPromptWitness:
         first = self._prompts[prompt_index].position if prompt_index else 0
         return self._spans[first : following[0].position if following else None]
 
+    def _prompt_around(self, span: Span) -> int:
+        begun = bisect_right(self._prompts, span.position, key=lambda prompt: prompt.position)
+        return max(0, begun - 1)
+
     def _prompt_at(self, time: float) -> int:
         return max(0, bisect_right(self._starts, time) - 1)
 
@@ -76,21 +80,21 @@ class GrokPromptWitness:
     @cached_property
     def _spawns(self) -> dict[int, list[Spawn]]:
         found = defaultdict(list)
-        for index in range(self.prompt_count):
-            for span in self._spans_of(index):
-                for child in span.subagents:
-                    is_abandoned = span.branch is not None
-                    found[index].append(Spawn(child, index, is_abandoned, child in span.outcomes))
-            for turn in self._inherited.get(index, []):
-                for child in turn.subagents:
-                    found[index].append(Spawn(child, index, is_abandoned=True, has_ended=True))
+        for span in self._spans:
+            for child in span.subagents:
+                index = self._prompt_around(span)
+                is_abandoned = span.branch is not None
+                found[index].append(Spawn(child, index, is_abandoned, child in span.outcomes))
+        for index, turns in self._inherited.items():
+            for child in (child for turn in turns for child in turn.subagents):
+                found[index].append(Spawn(child, index, is_abandoned=True, has_ended=True))
         return found
 
     @cached_property
     def _at_work(self) -> dict[int, list[Spawn]]:
         """The subagents that may have worked during each prompt."""
         found = defaultdict(list)
-        for spawns in self._spawns.values():
+        for _, spawns in sorted(self._spawns.items()):
             for spawn in spawns:
                 for index in range(spawn.during, self._last_prompt_of(spawn) + 1):
                     found[index].append(spawn)
@@ -193,7 +197,7 @@ class GrokPromptWitness:
         found: dict[str | None, list[int]] = defaultdict(list)
         resolve = self.witness.workspace.resolve
         for index, prompt in enumerate(self._prompts):
-            points = self._pairs.current.owned.get(prompt.key, [])
+            points = self.witness.points.owned_by(prompt)
             paths = {resolve(path) for point in points for path in point.paths}
             for path in paths:
                 found[path].append(index)

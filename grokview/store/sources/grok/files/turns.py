@@ -56,7 +56,7 @@ class TurnReader:
     def __init__(self, stored: SessionFiles, points: Points) -> None:
         self._stored = stored
         self._outline = stored.outline
-        self._with_points = {point.owner.position for point in points.all if point.owner}
+        self._points = points
 
     def read(self, span: Span) -> LoggedTurn:
         reader = SpanReader(self._stored.index.path, span)
@@ -116,7 +116,7 @@ class TurnReader:
             return False
         first = self._outline.spans[self._outline.branches[span.branch].spans[0]]
         prompts = [kept for kept in self._outline.lineage(first.parent) if kept.is_prompt]
-        return bool(prompts) and prompts[-1].position in self._with_points
+        return bool(prompts) and bool(self._points.owned_by(prompts[-1]))
 
 
 def _may_change_anything(call: GrokCall) -> bool:

@@ -48,7 +48,7 @@ class GrokWitness(OwnEvidence):
     def moment_at(self, offset: int) -> Moment:
         """Return the moment of a line of the log: a prompt, or a rewind marker."""
         times = [branch.time_ms for branch in self.outline.branches if branch.offset == offset]
-        times += [s.time_ms for s in self.outline.spans if s.start >= offset and s.time_ms]
+        times += [span.time_ms for span in self.spans_since(offset) if span.time_ms]
         return Moment(offset, times[0] / 1000 if times else math.inf)
 
     def moment_before(self, prompt_index: int) -> Moment:

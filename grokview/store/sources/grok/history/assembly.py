@@ -186,10 +186,11 @@ class Assembler:
 
 
 def items_before_turns(history: Alignment, start: int = 0) -> list[Item]:
-    """Return a history's items up to its first opening at or after the position `start`."""
+    """Return a history's items up to its first opening that has `start` or more before it."""
     chat = history.source
+    first = chat.position_of(start)
     for opening in chat.openings:
-        if opening.position >= start:
+        if opening.position >= first:
             return chat.read(0, opening.position)
     return chat.read(0, chat.end)
 

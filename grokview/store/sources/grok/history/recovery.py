@@ -5,6 +5,8 @@
 3. Restore the results that grok has pruned since.
 """
 
+from bisect import bisect_left
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -13,10 +15,12 @@ from grokview.store.sources.grok.chat.alignment import Alignment
 from grokview.store.sources.grok.chat.compactions import summary_of
 from grokview.store.sources.grok.chat.items import Item
 from grokview.store.sources.grok.chat.pruning import Pruning
+from grokview.store.sources.grok.chat.reading import LongChat
 from grokview.store.sources.grok.history.assembly import Assembler, items_before_turns
 from grokview.store.sources.grok.history.copies import Copies
 from grokview.store.sources.grok.history.logged import LoggedSpans, is_bare
 from grokview.store.sources.grok.history.losses import Losses
+from grokview.store.sources.grok.history.old_turns import OldTurns, first_recent_span
 from grokview.store.sources.grok.history.results import Results
 from grokview.store.sources.grok.history.unpruning import Unpruner
 from grokview.store.sources.grok.log.spans import Span, last_compaction, last_epoch
@@ -27,6 +31,13 @@ from grokview.store.sources.grok.session_files import SessionFiles
 class History:
     items: list[Item]
     losses: list[str]  # what could not be recovered
+    old_turns: OldTurns | None = None  # they precede `items`, if the chat is a `LongChat`
+
+    def parts(self) -> Iterator[list[Item]]:
+        """Yield all of it, a part at a time."""
+        if self.old_turns:
+            yield from self.old_turns.parts()
+        yield self.items
 
 
 class _Cut(NamedTuple):
@@ -34,6 +45,7 @@ class _Cut(NamedTuple):
 
     items: list[Item]
     is_from_current: bool
+    first_span: Span | None = None  # set if the items begin with it, and old turns precede them
 
 
 def history_at(
@@ -48,7 +60,15 @@ def history_at(
     copies = Copies(stored)
     losses = Losses()
     results = Results(copies, log, losses)
-    cut = _stored_before(stored, log, lineage, following) if following else None
+    cut = _stored_before(stored, log, lineage, following, rules) if following else None
+    if cut and cut.first_span:
+        opening = stored.current.openings[cut.first_span.position]
+        first = bisect_left(lineage, cut.first_span.position, key=lambda span: span.position)
+        unpruner = Unpruner(log, results, lineage[first:])
+        items = unpruner.with_every_result(cut.items)
+        items = unpruner.as_pruned_then(items, rules, False, opening.users_before)
+        old_turns = OldTurns(stored.current, opening.position, last_epoch(lineage), log, results)
+        return History(items, losses.messages(), old_turns)
     if cut is None:
         items = Assembler(stored, copies, log, results, losses).assemble(lineage, progress)
         may_be_trimmed = True
@@ -84,12 +104,12 @@ def _lacking_turns(stored: SessionFiles, lineage: list[Span]) -> list[Span]:
     epoch = last_epoch(current.lineage)
     if epoch is None and summary_of(items_before_turns(current)):
         return []  # a fork of grok's, whose summary stands for the turns
-    expected = [span for span in lineage if span.is_prompt and span.epoch == epoch]
-    return [span for span in expected if span.position not in current.openings]
+    unmatched = [span for span in lineage if span.position not in current.openings]
+    return [span for span in unmatched if span.is_prompt and span.epoch == epoch]
 
 
 def _stored_before(
-    stored: SessionFiles, log: LoggedSpans, lineage: list[Span], following: Span
+    stored: SessionFiles, log: LoggedSpans, lineage: list[Span], following: Span, rules: Pruning
 ) -> _Cut | None:
     """Return the items before `following`, from the first stored history that has them whole.
 
@@ -100,14 +120,16 @@ def _stored_before(
         stretch = history.stretch(following)
         if not stretch or log.is_flattened(following, stretch):
             continue
-        items = history.before(following)
+        is_long = isinstance(history.source, LongChat)
+        first = first_recent_span(history, lineage, following, rules) if is_long else None
+        items = history.before(following, first)
         is_current = history is stored.current
         if is_current:
             is_whole = _is_undamaged(items) and not _lacking_turns(stored, lineage)
         else:
             is_whole = _has_every_turn(history, log, lineage, following.epoch)
         if is_whole:
-            return _Cut(items, is_from_current=is_current)
+            return _Cut(items, is_current, first)
     return None
 
 

@@ -28,9 +28,11 @@ class Unpruner:
             repaired[position] = self._results.whole(span, answered, repaired[position])
         return repaired
 
-    def as_pruned_then(self, items: list[Item], rules: Pruning, may_be_trimmed: bool) -> list[Item]:
+    def as_pruned_then(
+        self, items: list[Item], rules: Pruning, may_be_trimmed: bool, users_before: int = 0
+    ) -> list[Item]:
         """Return the items with just those results cleared that were so at the lineage's end."""
-        old = expired(items, _prompts_begun(self._lineage), rules)
+        old = expired(items, prompts_begun(self._lineage), rules, users_before)
         pruned = list(items)
         doubtful = []  # the positions of the results that may be shorter than they were then
         for position, item in enumerate(items):
@@ -67,7 +69,7 @@ class Unpruner:
         return {position: traced[position] for position in positions if position in traced}
 
 
-def _prompts_begun(lineage: list[Span]) -> int:
+def prompts_begun(lineage: list[Span]) -> int:
     """Return how many prompts grok had counted by the end of a lineage."""
     for span in reversed(lineage):
         if span.is_prompt:

@@ -8,7 +8,7 @@ import msgspec
 
 from grokview.store.disk import posix
 from grokview.store.disk.children import Child
-from grokview.store.disk.stamps import stamp
+from grokview.store.disk.stamps import target_stamp
 from grokview.store.model.progress import Progress, Slices, finish
 from grokview.store.sources.grok.log.index import LogIndex, ScanState
 
@@ -21,8 +21,8 @@ class EarlyScan:
     def __init__(self, index: LogIndex) -> None:
         self.index = index
         self._child: Child | None = None
-        log = stamp(index.path)
-        if log and log.size - index.size > _WORTH_A_CHILD and posix.can_fork():
+        self.stamp = target_stamp(index.path)  # of the log, from before the scan
+        if self.stamp and self.stamp.size - index.size > _WORTH_A_CHILD and posix.can_fork():
             self._child = Child(partial(_messages, index))
 
     @classmethod

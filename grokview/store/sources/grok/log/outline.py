@@ -65,7 +65,7 @@ class Outline(Struct):
         return self.spans[self.live[-1]] if self.live else None
 
     def prompts(self) -> list[Span]:
-        return [span for span in self.surviving() if span.is_prompt]
+        return [span for span in self.surviving() if span.kind == "prompt"]
 
     def prompt_count(self) -> int:
         """Return how many prompts survive, which is also the number of the next one."""

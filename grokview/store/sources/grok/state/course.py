@@ -4,7 +4,7 @@ That is not the conversation's lineage. grok's own rewind leaves the state as it
 that it abandoned still count. Those that one of our rewinds abandoned do not.
 """
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -47,11 +47,12 @@ class Course:
         return record is not None and RESTORES_STATE in record.meta
 
     def _spans_in_effect(self, end: int) -> list[Span]:
-        spans = [span for span in self._outline.spans if span.start < end]
+        spans = self._outline.spans[: bisect_left(self._outline.spans, end, key=_start)]
         for branch in self._restoring:
             if branch.offset < end:
                 start = self._outline.spans[branch.spans[0]].start
-                spans = [span for span in spans if not start <= span.start < branch.offset]
+                first = bisect_left(spans, start, key=_start)
+                del spans[first : bisect_left(spans, branch.offset, key=_start)]
         return spans
 
     def find(self, *words: bytes) -> list[Found]:
@@ -60,20 +61,27 @@ class Course:
 
     def _records_with(self, words: tuple[bytes, ...]) -> Iterator[Found]:
         spans = self._outline.spans
-        starts = [span.start for span in spans]
         for offset, line in lines_with(self.log, words, self._size):
             record = read_record(line)
-            spans_begun = bisect_right(starts, offset)
+            spans_begun = bisect_right(spans, offset, key=_start)
             if record and spans_begun:
                 span = spans[spans_begun - 1]
                 yield Found(span, record.kind, record.update, record.meta, record.time_ms)
 
 
 def within(spans: list[Span], records: list[Found]) -> list[Found]:
+    if not records:
+        return []
     positions = {span.position for span in spans}
     return [record for record in records if record.span.position in positions]
 
 
 def _without(spans: list[Span], others: list[Span]) -> list[Span]:
+    if spans[: len(others)] == others[: len(spans)]:  # as a rule, one goes on from the other
+        return spans[len(others) :]
     positions = {span.position for span in others}
     return [span for span in spans if span.position not in positions]
+
+
+def _start(span: Span) -> int:
+    return span.start

@@ -1,8 +1,11 @@
 """One session's timeline, read a span at a time and kept up with its files."""
 
 from collections import OrderedDict
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from grokview.store.disk.stamps import stamp
 from grokview.store.model.conversation import Branch, Conversation
@@ -33,10 +36,14 @@ from grokview.store.sources.grok.timeline.span_entries import (
 )
 from grokview.store.sources.grok.timeline.turn import GrokTurn
 
+if TYPE_CHECKING:
+    from grokview.store.sources.grok.offsets.scans import Scans
+
 _TAIL_BYTES = 1 << 19
 _BRIEF_TAIL_BYTES = 1 << 18
 _SMALL_CHAT_TAILS = 4  # a chat history shorter than this many tails is read along with the tail
-_LOG_SHARE = 0.9  # of a refresh's progress; the rest is the chat history's
+_LOG_SHARE = 0.85  # of a refresh's progress
+_CHAT_SHARE = 0.1  # the rest is that of the points
 _CACHED_SPANS = 48
 
 
@@ -54,8 +61,15 @@ class _LoadedSpan:
 class GrokConversation(Conversation):
     """Follows a session's files, and keeps the entries of the spans that were last shown."""
 
-    def __init__(self, session: Session, home: Path, early: EarlyScan | None = None) -> None:
+    def __init__(
+        self,
+        session: Session,
+        home: Path,
+        make_scans: Callable[[], "Scans"],
+        early: EarlyScan | None = None,
+    ) -> None:
         super().__init__(session)
+        self._make_scans = make_scans
         self._early = early  # for the first refresh
         self._home = home
         self._is_gone = False
@@ -70,6 +84,11 @@ class GrokConversation(Conversation):
         self._parts_version: object = None
         self._usage_version: object = None
         self._arrange()
+
+    @cached_property
+    def scans(self) -> "Scans":
+        """They are made by the first refresh, since the first paint has no need of them."""
+        return self._make_scans()
 
     def read_tail(self, brief: bool = False) -> None:
         """Read only the end. The conversation is provisional until the first refresh."""
@@ -102,25 +121,24 @@ class GrokConversation(Conversation):
 
     def _scan(self) -> Slices:
         """Take in what the two files have gained. One that was rewritten is read anew."""
-        index = self.index
+        scans = self.scans
         if self._early:
-            finish(self._chat.scan())  # rather than wait
+            finish(scans.chat.catch_up())  # rather than wait
+            finish(scans.keep_points())
             for share in self._early.wait():
                 yield share * _LOG_SHARE
-            index = self._early.index
+            scans.log.go_on_from(self._early.index, self._early.stamp)
             self._early = None
-        if index.outline.provisional or index.is_rewritten():
-            index = LogIndex(self.session.directory)
-        chat = self._chat
-        if chat.is_rewritten():
-            chat = ChatFile(self.session.directory)
-        for share in index.scan():
+        for share in scans.log.catch_up():
             yield share * _LOG_SHARE
-        for share in chat.scan():
-            yield _LOG_SHARE + share * (1 - _LOG_SHARE)
+        for share in scans.chat.catch_up():
+            yield _LOG_SHARE + share * _CHAT_SHARE
+        for share in scans.keep_points():
+            yield 1 - (1 - share) * (1 - _LOG_SHARE - _CHAT_SHARE)
+        scans.lend()
         # Only now, so that the old ones can be shown between the slices.
-        self.index = index
-        self._chat = chat
+        self.index = scans.log.scanner
+        self._chat = scans.chat.scanner
 
     def _arrange(self) -> None:
         """Make the turns and the branches again, if the files have gained or lost any."""
