@@ -1,13 +1,14 @@
 """Prepares text for SQLite's tokeniser, which sees no word without a space or sign around it."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 # A hump is a capital that starts a later part of a name: the H of parseHtml, the P of HTMLParser.
 # It is looked for in the text's shape, since one fixed letter is found far faster than a class.
 _FROM_HUMP = re.compile(rb"A(?<=[Aa0]A)(?:(?<!AA)|(?=a))[Aa0]*")
 _PART = re.compile(r"[A-Z]+(?![a-z])[0-9]*|[A-Z]?[a-z0-9]+|[^\W_]")
 _LONGEST_NAME = 64
+_NAMES_REMEMBERED = 1 << 14
 
 # Scripts that put nothing between words. Tibetan is not among them: it ends each syllable with a
 # dot, at which SQLite splits.
@@ -89,4 +90,9 @@ def indexed_form(text: str) -> str:
         end = hump.end()
         if end - start <= _LONGEST_NAME:
             names[text[start:end]] = None
-    return " ".join([spaced(text), *_PART.findall(" ".join(names))])
+    return " ".join([spaced(text), *map(_parted, names)])
+
+
+@lru_cache(_NAMES_REMEMBERED)
+def _parted(name: str) -> str:
+    return " ".join(name_parts(name))

@@ -84,10 +84,11 @@ class SpanReader:
 
     def read(self) -> Slices:
         """Take in whatever the span has gained."""
-        total = self.unread_bytes()
+        unread = list(self._unread())
+        total = sum(last - first for first, last in unread)
         done = 0
         pause_at = _SLICE_BYTES
-        for first, last in list(self._unread()):
+        for first, last in unread:
             try:
                 for start, end, line in read_lines(self._log, first, last):
                     if start < self._read_to:
@@ -127,16 +128,22 @@ class SpanReader:
                 self._run = None
                 self._add(GrokEntry("warning", damage_message(offset, line)), offset, None)
             return
-        if record.kind == "user_message_chunk":
+        kind = record.kind
+        if kind == "user_message_chunk":
             self._take_user_chunk(offset, record)
             return
-        if self._run and not can_split_message(record.kind, self._run.is_indexed):
+        if self._run and not can_split_message(kind, self._run.is_indexed):
             self._run = None
-        if record.kind in _CALL_KINDS:
+        if kind in _CALL_KINDS:
             self._take_tool_line(offset, record)
-        elif record.kind in _MESSAGE_KINDS:
+        elif kind in _MESSAGE_KINDS:
             self._take_message_chunk(offset, record)
-        elif record.kind == "subagent_finished":
+        else:
+            self._take_other(offset, record)
+
+    def _take_other(self, offset: int, record: Record) -> None:
+        """Take a record that is neither a message nor about a call."""
+        if record.kind == "subagent_finished":
             self._take_subagent_finished(offset, record)
         else:
             self._take_event(offset, record)
@@ -188,7 +195,7 @@ class SpanReader:
     def _place_of(self, record: Record) -> int:
         """Return where a record goes: last, but ahead of grok's own that happened after it."""
         place = len(self.entries)
-        while place and record.time_ms:
+        while place and self._moments and record.time_ms:
             previous = self.entries[place - 1]
             if previous not in self._moments or self._moments[previous] <= _moment(record):
                 break
@@ -250,17 +257,19 @@ class SpanReader:
 
     def _take_tool_line(self, offset: int, record: Record) -> None:
         entry = self._call_entry(offset, record)
-        assert entry.tool
+        call = entry.tool
+        assert call
+        update = record.update
         if record.kind == "tool_call":
             entry.is_declared = True
             self.prompt_id = self.prompt_id or as_str(record.meta.get("promptId"))
-        elif not entry.variant:
-            entry.variant = as_str(as_dict(record.update.get("rawInput")).get("variant"))
-        patch_call(entry.tool, record.update)
-        if entry.tool.status in FINISHED and not entry.tool.finished_at:
-            entry.tool.finished_at = offset
-            entry.tool.finished_ms = record.time_ms
-            self._reminders.take_finished(entry.tool)
+        elif not entry.variant and "rawInput" in update:
+            entry.variant = as_str(as_dict(update["rawInput"]).get("variant"))
+        patch_call(call, update)
+        if call.status in FINISHED and not call.finished_at:
+            call.finished_at = offset
+            call.finished_ms = record.time_ms
+            self._reminders.take_finished(call)
             self._take_result(entry, offset, record)
         entry.revision += 1
 
@@ -269,8 +278,7 @@ class SpanReader:
         raw = as_dict(record.update.get("rawOutput"))
         if raw.get("type") in ("BackgroundTaskStarted", "Monitor"):
             entry.task_id = as_str(raw.get("task_id") or raw.get("taskId"))
-        plan = plan_entry(record.update)
-        if plan:
+        if "PlanReady" in raw and (plan := plan_entry(record.update)):
             self._add(plan, offset, record)
             plan.key += "plan"  # the call's own entry may begin at this line too
 

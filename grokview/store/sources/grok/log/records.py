@@ -1,10 +1,10 @@
 """One line of the log: reading its envelope, and writing one."""
 
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
-from msgspec import Struct
+import msgspec
 
-from grokview.store.disk.lines import parse
+from grokview.store.disk.lines import DECODE_ERRORS, parse
 from grokview.store.disk.values import Json, as_dict, as_int, as_str, encode_line
 from grokview.store.model.clock import LATEST_TIME, now_ms
 
@@ -63,36 +63,54 @@ _AFTER_A_PROMPT: frozenset[RecordKind] = PROTOCOL_KINDS | {"turn_completed", "re
 _IMAGE_NOTES: tuple[RecordKind, ...] = ("image_compressed", "image_dropped")
 
 
-class Record(Struct, gc=False):
+class Record(msgspec.Struct, gc=False):
     kind: RecordKind
     update: Json
     meta: Json  # `params._meta`, not `update._meta`
     time_ms: int  # 0 if the line has no believable time
 
 
+class _Params(msgspec.Struct, gc=False):
+    update: Json
+    meta: Json = msgspec.field(name="_meta", default_factory=dict)
+
+
+class _Envelope(msgspec.Struct, gc=False):
+    """A line as grok writes it today. The decoder skips the rest unbuilt."""
+
+    params: _Params
+    timestamp: Any = None
+
+
+_decode = msgspec.json.Decoder(_Envelope).decode
+
+
 def read_record(line: bytes | None) -> Record | None:
     """Return the record on a line, or None if the line is blank or damaged."""
-    value = parse(line)
-    if value is None:
-        return None
-    params = value.get("params", value)  # old lines have no envelope
     try:
-        update = params["update"]
-        meta = params.get("_meta")
-        kind = update["sessionUpdate"]
-    except (KeyError, TypeError):
-        return None
+        envelope = _decode(line or b"")
+    except DECODE_ERRORS:
+        envelope = _read_leniently(line)
+    params = envelope.params
+    kind = params.update.get("sessionUpdate")
     if not kind or type(kind) is not str:
         return None
-    if type(meta) is not dict:
-        meta = {}
-    time_ms = meta.get("agentTimestampMs")
+    time_ms = params.meta.get("agentTimestampMs")
     if type(time_ms) is not int or not time_ms:
-        seconds = as_int(value.get("timestamp")) or 0
+        seconds = as_int(envelope.timestamp) or 0
         time_ms = seconds * 1000
     if not 0 < time_ms < _LATEST_MS:
         time_ms = 0
-    return Record(kind, update, meta, time_ms)  # type: ignore[arg-type]  # see RecordKind
+    # A kind may be any text: see RecordKind.
+    return Record(kind, params.update, params.meta, time_ms)  # type: ignore[arg-type]
+
+
+def _read_leniently(line: bytes | None) -> _Envelope:
+    """Return what can be made of an old, odd or damaged line, which may be nothing."""
+    value = parse(line) or {}
+    params = as_dict(value.get("params", value))  # old lines have no envelope
+    update = as_dict(params.get("update"))
+    return _Envelope(_Params(update, as_dict(params.get("_meta"))), value.get("timestamp"))
 
 
 def can_split_message(kind: RecordKind, is_indexed: bool) -> bool:

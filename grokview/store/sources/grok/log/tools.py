@@ -30,11 +30,9 @@ def patch_call(call: GrokCall, update: Json) -> None:
         call.arguments = update.get("rawInput")
     if "title" in update:
         _patch_title(call, as_str(update["title"]))
-    kind = as_str(update.get("kind"))
-    if kind and not tool_named(call.name).kind:
+    if "kind" in update and not tool_named(call.name).kind and (kind := as_str(update["kind"])):
         call.kind = _KINDS.get(kind, "other")
-    status = as_str(update.get("status"))
-    if status:
+    if "status" in update and (status := as_str(update["status"])):
         call.status = _STATUSES.get(status, "in_progress")
     if "locations" in update:
         _patch_paths(call, as_dicts(update["locations"]))
@@ -114,7 +112,7 @@ def _patch_output(call: GrokCall, blocks: list[Json], raw_output: object) -> Non
         call.output = readable(text_held(raw_output, shown) if exact is None else exact, raw)
     _patch_saved(call, raw)
     # The command says more than the id that the call asked for.
-    if command := as_str(as_dict(raw.get("Result")).get("command")):
+    if "Result" in raw and (command := as_str(as_dict(raw["Result"]).get("command"))):
         call.title = tool_named(call.name).title({"task_ids": command}) or call.title
     if call.status in FINISHED:
         call.result = (shown or call.output) if exact is None else exact

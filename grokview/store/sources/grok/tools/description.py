@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
-from grokview.store.disk.values import Json, as_dict, as_str, leaves
+from grokview.store.disk.values import Json, as_str, leaves
 from grokview.store.model.entries import ToolKind
 from grokview.store.model.evidence import Creation
 from grokview.store.model.status import Need
@@ -60,8 +60,10 @@ class Tool(NamedTuple):
         return self.subject_in(arguments) if is_of_one_file else ""
 
     def subject_in(self, arguments: object) -> str:
+        if not isinstance(arguments, dict):
+            return ""
         for name in self.subject:
-            value = as_dict(arguments).get(name)
+            value = arguments.get(name)
             if value and self.subject_pattern:
                 return ", ".join(re.findall(self.subject_pattern, as_str(value)))
             if value:
