@@ -1,17 +1,31 @@
 """Making and unmaking a hunk: whole lines that were replaced, with those around them."""
 
+import re
+
+from grokview.store.model.diffs import split_lines
 from grokview.store.model.evidence import Fragment
 
 
 def put_in(hunk: Fragment, content: bytes, anywhere: bool) -> bytes | None:
     old = hunk.old.encode()
     new = hunk.new.encode()
-    if not old and not hunk.placements:
-        return content + new  # with nothing to go by, a patch adds its lines at the end
+    if not hunk.placements:
+        return _put_in_as_asked(old, new, content)
     place = _recorded_place(hunk, old, content)
-    if place is None and (anywhere or not hunk.placements):
+    if place is None and anywhere:
         place = _only_place(old, content)
     return _replaced(content, place, old, new)
+
+
+def _put_in_as_asked(old: bytes, new: bytes, content: bytes) -> bytes | None:
+    """A hunk without a place is as the model wrote it, and its tool is lenient with line ends."""
+    if content and not content.endswith(b"\n"):
+        content += b"\n"
+    if not old:
+        return content + new
+    lines = (re.escape(line.rstrip()) + rb"[ \t\r]*\n" for line in split_lines(old))
+    matches = list(re.finditer(b"(?m)^(?=(%b))" % b"".join(lines), content))
+    return _replaced(content, matches[0].start(), matches[0][1], new) if len(matches) == 1 else None
 
 
 def take_out(hunk: Fragment, content: bytes) -> bytes | None:

@@ -50,6 +50,8 @@ class RecordedEdits:
             self._is_mixed |= not change.is_proven
         elif change.after and change.after.exists:
             self.excerpts.append(Diff(self._name, "", _text(change.after)))
+        elif blind and blind.written:
+            self.excerpts.append(Diff(self._name, "", blind.written))
 
     def _note_ends(self, before: FileState | None, after: FileState | None) -> None:
         self._before = self._before or (ABSENT if before == ABSENT else UNKNOWN)

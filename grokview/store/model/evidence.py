@@ -68,6 +68,7 @@ class Edit:
     fragment: Fragment | None = None  # in place of those two
     creation: Creation | None = None
     is_blind: bool = False  # the tool replaces or removes a file without recording what it held
+    written: str = ""  # all that is recorded of a blind edit's text. It is only for show
     move: Move | None = None  # set on both the removal and the arrival
     started: float = 0.0  # when the call began; `time` is when it ended
     between: tuple[float, float] | None = None  # when its two states were seen, for a command

@@ -123,12 +123,13 @@ class _Turn:
             return replace(blank, before=ABSENT, after=after, creation=creation)
         copy = self._copy(path)
         before = None if outcome.before is None else spelling.as_found(outcome.before, copy)
-        if tool == "Write" and not spelling.has_crlf(_on_disk(path) or copy):
+        if tool == "Write" and not spelling.has_crlf(_on_disk(path)):
             copy = b""  # some releases keep the file's line ends, and others do not
         after = None if outcome.after is None else spelling.as_written(outcome.after, copy)
         if after and after.data:
             self._copies[path] = after.data
-        return replace(blank, before=before, after=after, is_blind=before is None)
+        edit = replace(blank, before=before, after=after)
+        return edit if before else replace(edit, is_blind=True, written=outcome.written)
 
     def _last_seen(self, path: str) -> str | None:
         if path not in self._seen:

@@ -37,6 +37,7 @@ class Outcome(NamedTuple):
     after: str | None = None
     creates: bool = False
     fragments: tuple[Fragment, ...] = ()  # in place of the two texts
+    written: str = ""  # a piece of the new text, whose place is not known
 
 
 class _Replacement(NamedTuple):
@@ -84,7 +85,9 @@ def of_write(call: Answered, last_seen: LastSeen) -> Outcome:
 def of_notebook_edit(call: Answered, _last_seen: LastSeen) -> Outcome:
     before = _text(call.details, "original_file")
     after = _text(call.details, "updated_file")
-    return Outcome(before or None, after or None)
+    if before and after:
+        return Outcome(before, after)
+    return Outcome(written=_text(call.arguments, "new_source") or "")
 
 
 def _text(fields: Json, name: str) -> str | None:

@@ -11,9 +11,8 @@ def as_read(data: bytes) -> str:
 
 def as_found(text: str, copy: bytes) -> FileState:
     """Return a text that a tool read as it was on the disk. `copy` is some version of its file."""
-    if as_read(copy) == text:
-        return FileState(copy)
-    return FileState(_with_line_ends(text, copy), may_be_lossy=True)
+    data = copy if as_read(copy) == text else _with_line_ends(text, copy)
+    return FileState(data, may_be_lossy=True)  # an old release's copies are decoded too
 
 
 def as_written(text: str, copy: bytes) -> FileState:
