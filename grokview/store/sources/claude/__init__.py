@@ -22,7 +22,7 @@ def _root() -> Path:
 
 
 class ClaudeSource(ForeignSource):
-    traits = Traits("claude", frozenset({"read", "follow"}))
+    traits = Traits("claude", frozenset({"read", "follow", "fork"}))
     resume_command = ("claude", "--resume")
 
     def scans(self) -> list[Scan]:

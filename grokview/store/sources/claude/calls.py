@@ -100,7 +100,7 @@ def _complete(call: ForeignCall, facts: Json) -> None:
     if call.kind == "execute" and not call.in_background and not has_other_code:
         call.exit_code = 0
     if call.kind == "edit" and call.paths:
-        call.diffs = applied_diffs(call.name, call.paths[0], facts) or call.diffs
+        call.diffs = applied_diffs(call.name, call.paths[0], call.diffs, facts) or call.diffs
 
 
 def _text_of(block: Json) -> str:

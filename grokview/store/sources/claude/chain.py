@@ -20,6 +20,7 @@ class Chain:
         self.tip = ROOT  # the place of the last node
         self.lacks_start = False  # the scan began in the middle of the file
         self._places: dict[str, int] = {}  # by uuid
+        self._before_kept: dict[str, int] = {}  # by the uuid of a summary that some turns follow
         self._lost_parent: int | None = None  # of a damaged line, whose own uuid is not known
 
     def place_of(self, uuid: object) -> int | None:
@@ -61,13 +62,21 @@ class Chain:
                 self._places[uuid] = self._lost_parent
             else:
                 self._places[uuid] = ROOT if self.lacks_start and is_prompt else self.tip
-        return self._places[uuid]
+        place = self._places[uuid]
+        # The model has the summary first, so a rewind to it drops the turns that were kept.
+        return place if place == self.tip else self._before_kept.get(uuid, place)
 
     def _before_compaction(self, boundary: Json) -> int:
         """A summary of only some turns names the node before those, but abandons none of them."""
         place = self.place_of(boundary.get("logicalParentUuid"))
-        is_partial = "messagesSummarized" in as_dict(boundary.get("compactMetadata"))
-        return self.tip if place is None or is_partial else place
+        facts = as_dict(boundary.get("compactMetadata"))
+        if place is None:
+            return self.tip
+        if "messagesSummarized" not in facts:
+            return place
+        summary_id = as_str(as_dict(facts.get("preservedSegment")).get("anchorUuid"))
+        self._before_kept[summary_id] = place
+        return self.tip
 
     def span_at(self, place: int) -> Span | None:
         index = bisect_right(self.spans, place, key=lambda span: span.position)
