@@ -145,9 +145,12 @@ class TurnWriter:
     def _said(self, entry: ForeignEntry) -> tuple[str, list[Picture]]:
         """Return a message's text, which is never empty, and the pictures that can be sent."""
         pictures = self._accepted(entry.pictures, len(entry.images))
-        text = entry.text if entry.text.strip() else "[image]" if entry.images else "[no text]"
-        is_lacking = len(pictures) < len(entry.images)
-        return f"{text}\n{_NO_IMAGE}" if is_lacking else text, pictures
+        text = entry.text
+        if not text.strip():
+            text = "[image]" if entry.images else "[no text]"
+        if len(pictures) < len(entry.images):
+            text += f"\n{_NO_IMAGE}"
+        return text, pictures
 
     def _accepted(self, pictures: list[Picture], shown: int) -> list[Picture]:
         accepted = list(filter(None, map(as_accepted, pictures)))

@@ -1,0 +1,174 @@
+import base64
+import json
+import struct
+
+import pytest
+
+from grokview.store.operations.into_grok.pictures import as_accepted
+from grokview.store.sources.foreign.entries import Picture
+from tests.foreign_cases import FOREIGN_NAMES
+from tests.into_grok import Transcript, assert_well_formed, must_be_sent, must_not_be_sent
+
+
+def chat_text(session):
+    return (session.directory / "chat_history.jsonl").read_text()
+
+
+def chat(session):
+    return list(map(json.loads, chat_text(session).splitlines()))
+
+
+def calls(session):
+    made = [call for item in chat(session) for call in item.get("tool_calls", [])]
+    return [(call["name"], json.loads(call["arguments"])) for call in made]
+
+
+def typed(store, session):
+    entries = store.read(session).entries
+    prompts = [entry for entry in entries if entry.starts_turn and not entry.abandoned]
+    return [entry.text for entry in prompts if not entry.synthetic_reason]
+
+
+@pytest.fixture
+def transcript(home, workspace):
+    return Transcript(home, workspace)
+
+
+@pytest.mark.parametrize("name", FOREIGN_NAMES)
+def test_the_model_gets_the_history_and_the_log_keeps_every_prompt(name, foreign, store):
+    case = foreign(name)
+    fork = store.fork(case.session).session
+    assert_well_formed(chat(fork))
+    for text in must_be_sent(case):
+        assert json.dumps(text, ensure_ascii=False)[1:-1] in chat_text(fork)
+    for text in must_not_be_sent(case):
+        assert text not in chat_text(fork)
+    assert typed(store, fork) == case.facts["prompts"]
+    assert (fork.source, fork.parent_id, fork.model) == ("grok", case.id, "grok-4.5")
+
+
+@pytest.mark.parametrize("name", ["claude-compacted", "codex-compacted"])
+def test_cutting_the_fork_gives_what_cutting_the_origin_does(name, foreign, store):
+    origin = foreign(name).session
+    whole = store.fork(origin)
+    for before in (1, 3):
+        direct = store.fork(origin, before=before).session
+        later = store.fork(whole.session, before=before)
+        assert chat(later.session) == chat(direct)
+        assert not later.warnings
+        assert ("SUMMARY-OF-EARLIER-WORK" in chat_text(direct)) == (before == 3)
+        assert "SECOND-SUMMARY" not in chat_text(direct)
+
+
+def test_it_is_a_relative_of_its_origin_and_costs_nothing_more(foreign, store, cli):
+    case = foreign("codex-rewound")
+    spent = cli("usage", "--json").json["total"]
+    made = store.fork(case.session)
+    assert any("What was rewound stays behind" in warning for warning in made.warnings)
+    assert cli("usage", "--json").json["total"] == spent
+    assert store.details(made.session).ancestors[0].id == case.id
+    assert made.session in [relative.session for relative in store.details(case.session).relatives]
+    revived = store.fork(case.session, branch=0).session
+    assert case.facts["abandoned"][0] in typed(store, revived)
+
+
+def test_rewind_and_blame_go_by_what_the_origin_proves(foreign, store, cli):
+    case = foreign("claude-compacted")
+    tax = case.cwd / "tax.py"
+    tax.write_text("RATE = 0.10  # marker-tax-read\n")
+    fork = store.fork(case.session).session
+    assert store.fork(case.session, before=1).files_are_newer
+    [line] = cli("blame", tax, "--json").json
+    assert (line["session_id"], line["prompt_index"]) == (case.id, 1)
+    case.files[0].unlink()
+
+    def statuses():
+        report = cli("rewind", fork.id, "--before", 1, "--json").json
+        return [file["status"] for file in report["files"]]
+
+    assert statuses() == ["clean"]
+    tax.write_text("RATE = 0.10  # marker-tax-read\nMINE = 1\n")
+    assert statuses() == ["conflict"]
+
+
+def test_an_overwrite_whose_old_text_is_unknown_is_never_clean(transcript, workspace, store, cli):
+    (workspace / "a.txt").write_text("new\n")
+    transcript.add("user", "Write it")
+    transcript.call("Write", {"file_path": str(workspace / "a.txt"), "content": "new\n"}, "Updated")
+    fork = store.fork(store.find(transcript.save())).session
+    [file] = cli("rewind", fork.id, "--before", 0, "--json").json["files"]
+    assert file["status"] != "clean"
+
+
+def test_odd_calls_make_a_sound_history(transcript, store):
+    image = {"type": "image", "source": {"media_type": "image/gif", "data": "R0lGODlh"}}
+    transcript.add("user", [image])
+    transcript.call("Grep", {"pattern": "x", "-n": True}, "a.py:1:x", call_id="same")
+    transcript.call("mcp__a.b__c", "not an object", "", call_id="same")
+    transcript.call("Read", {"file_path": "/a"}, "1\tx\n\n<system-reminder>\nNo\n</system-reminder>")
+    transcript.call("Bash", {"command": "sleep 9"}, None)
+    made = store.fork(store.find(transcript.save()))
+    assert_well_formed(chat(made.session))
+    names = [name for name, _ in calls(made.session)]
+    assert names == ["grep", "mcp__a_b__c", "read_file", "run_terminal_command"]
+    assert calls(made.session)[0] == ("grep", {"pattern": "x"})
+    assert "image/gif" not in chat_text(made.session)
+    assert "<system-reminder>" not in chat_text(made.session)
+    assert any("1 image" in warning for warning in made.warnings)
+
+
+def test_every_cut_of_a_long_history_fits_the_window(transcript, store, home):
+    (home / ".grok").mkdir()
+    settings = '[models]\ndefault = "small"\n[model.small]\ncontext_window = 30000\n'
+    (home / ".grok" / "config.toml").write_text(settings)
+    transcript.turn("A huge paste: " + "x" * 200_000)
+    for number in range(1, 20):
+        transcript.turn(f"Step {number}", reply="word " * 600, output="line\n" * 2000)
+    made = store.fork(store.find(transcript.save()))
+    assert any("does not get the first" in warning for warning in made.warnings)
+    assert len(typed(store, made.session)) == 20
+    assert "Step 19" in chat_text(made.session)
+    for fork in (made, *(store.fork(made.session, before=cut) for cut in (1, 12, 19))):
+        assert_well_formed(chat(fork.session))
+        assert len(chat_text(fork.session)) < 15_000 * 4
+        assert fork.session.model == "small"
+
+
+def test_the_rules_on_disk_come_first_and_a_new_directory_is_named(foreign, store, workspace):
+    case = foreign("claude-everyday")
+    assert "PROJECT-RULE" in chat_text(store.fork(case.session, before=0).session)
+    (workspace / "AGENTS.md").write_text("NEWER-RULE")
+    (workspace / "CLAUDE.md").symlink_to(case.files[0])
+    fork = store.fork(case.session, before=1, cwd=workspace).session
+    assert "NEWER-RULE" in chat_text(fork)
+    assert "PROJECT-RULE" not in chat_text(fork)
+    assert calls(fork)[0] == ("read_file", {"target_file": f"{workspace}/cart.py"})
+
+
+def test_a_cut_that_is_not_there_leaves_nothing(foreign, cli, home):
+    case = foreign("codex-rewound")
+    assert "There is no prompt 99" in cli("fork", case.id, "--before", 99, code=2).err
+    assert "no abandoned branch 9" in cli("fork", case.id, "--branch", 9, code=2).err
+    assert "not in a git repository" in cli("fork", case.id, "--worktree", code=1).err
+    assert not list(home.glob(".grok/sessions/*"))
+
+
+def _png(width, height):
+    return b"\x89PNG\r\n\x1a\n" + struct.pack(">8xII", width, height) + b"IEND\xaeB`\x82"
+
+
+@pytest.mark.parametrize(
+    ("data", "media_type"),
+    [
+        (_png(32, 16), "image/png"),
+        (_png(16, 16), None),
+        (_png(7, 900), None),
+        (_png(32, 32)[:-3], None),
+        (b"\xff\xd8\xff\xe0\0\4ab\xff\xc0\0\x11\x08\0\x20\0\x20", "image/jpeg"),
+        (b"\xff\xd8\xff\xe0\0\0", None),
+        (b"RIFF....WEBP", None),
+    ],
+)
+def test_an_image_goes_by_its_bytes(data, media_type):
+    accepted = as_accepted(Picture("image/webp", base64.b64encode(data).decode()))
+    assert (accepted and accepted.media_type) == media_type
