@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 class CodexSource(ForeignSource):
-    traits = Traits("codex", frozenset({"read", "follow"}))
+    traits = Traits("codex", frozenset({"read", "follow", "fork"}))
     resume_command = ("codex", "resume")
 
     def scans(self) -> list[Scan]:
