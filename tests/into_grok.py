@@ -7,8 +7,8 @@ import uuid
 from grokview.store.model.clock import rfc3339
 
 _THOUGHTS = ("I should read both modules first.", "encrypted_content")
-# grok injects reminders of its own, and the project's rules are meant to come along.
-_WELCOME = ("<system-reminder>", "PROJECT-RULE")
+# grok injects reminders of its own, and the rules and the summary are meant to come along.
+_WELCOME = ("<system-reminder>", "PROJECT-RULE", "This session is being", "SUMMARY-", "SECOND-")
 
 
 def must_be_sent(case):
@@ -19,11 +19,12 @@ def must_be_sent(case):
     if any("SUMMARY-OF-EARLIER-WORK" in path.read_text() for path in case.files):
         return [*preamble, "SUMMARY-OF-EARLIER-WORK", facts["prompts"][-1]]
     said = ("prompts", "replies", "outputs", "interjections", "shell_commands")
-    return preamble + [text for name in said for text in facts.get(name, [])]
+    report = [facts["subagent"]["reply"]] if "subagent" in facts else []
+    return preamble + report + [text for name in said for text in facts.get(name, [])]
 
 
 def must_not_be_sent(case):
-    injected = [text for text in case.facts["injected"] if text not in _WELCOME]
+    injected = [text for text in case.facts["injected"] if not text.startswith(_WELCOME)]
     return [*_THOUGHTS, *case.facts["abandoned"], *injected]
 
 

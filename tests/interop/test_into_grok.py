@@ -97,7 +97,7 @@ def test_our_rewind_takes_back_the_edits_of_both_agents(foreign, rig, cli):
     report = cli("rewind", session, "--before", 1, "--yes", "--json").json
 
     assert tax.read_text() == "RATE = 0.08  # marker-tax-read\n"
-    assert not report["warnings"]
+    assert [warning[:14] for warning in report["warnings"]] == ["Ran 2 commands"]
     with rig.agent() as agent:
         agent.load(session, case.cwd)
         agent.prompt(session, "Go on", OK)

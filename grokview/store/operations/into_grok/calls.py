@@ -18,7 +18,6 @@ _NOT_RECORDED = "(no output was recorded)"
 _DELEGATED = "The subagent went to work in the background."
 
 DELEGATING_TOOLS = ("Agent", "Task", "spawn_agent")
-TODO_TOOLS = ("TodoWrite", "TaskCreate", "TaskUpdate", "update_plan")
 
 
 @dataclass
@@ -52,7 +51,10 @@ def delegation(call: ForeignCall, report: str) -> MappedCall:
     arguments = _as_object(call.arguments)
     task = as_str(arguments.get("prompt") or arguments.get("message"))
     description = as_str(arguments.get("description") or arguments.get("task_name"))
-    result = result_of(call) if has_failed(call) else report or _DELEGATED
+    receipt = result_of(call)
+    result = receipt if has_failed(call) else report or _DELEGATED
+    if receipt.startswith("{") and receipt != result:  # later calls use the name that it gives
+        result += f"\n\n{receipt}"
     return MappedCall("spawn_subagent", {"prompt": task, "description": description}, result)
 
 
@@ -117,7 +119,7 @@ def _as_object(arguments: object) -> Json:
 
 
 def _command(call: ForeignCall, arguments: Json, result: str) -> MappedCall:
-    if call.exit_code is not None:
+    if call.exit_code is not None and not call.in_background:
         # What the model was told has the other tool's own heading, but may be shorter.
         is_cut = call.told is not None and (call.saved or len(call.told) < len(call.output))
         result = f"exit: {call.exit_code}\n{result if is_cut else without_reminders(call.output)}"

@@ -131,7 +131,19 @@ class _Forker:
         history = History(self._model.window, partial(self._relocated, draft.place))
         rules = preamble.rules(self._places.home, self._cwd, self._recorded_rules())
         text = preamble.preamble_text(self._told_cwd, history.capped_for_head(rules))
-        return TurnWriter(draft, history, text, self._model.name, self._origin.cwd)
+        turns = TurnWriter(draft, history, text, self._model.name, self._origin.cwd)
+        turns.late_reports = self._late_reports()
+        return turns
+
+    def _late_reports(self) -> list[str]:
+        """Return the prompts that tell of a subagent's end."""
+        return [
+            entry.text
+            for span in self._conversation.reader.spans
+            if span.reason == "subagent_completed"
+            for entry in self._conversation.entries(span)
+            if entry.starts_turn
+        ]
 
     def _relocated(self, place: Path, item: Item) -> Item:
         if self._told_cwd == self._origin.cwd:
@@ -141,7 +153,7 @@ class _Forker:
 
     def _recorded_rules(self) -> list[str]:
         texts = [
-            entry.text
+            entry.rules or entry.text
             for span in self._conversation.layout.surviving[:_SPANS_WITH_RULES]
             for entry in self._conversation.entries(span)
             if entry.synthetic_reason == "project_instructions"

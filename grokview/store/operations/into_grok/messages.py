@@ -1,5 +1,6 @@
 """What is said to the model, as grok would record it: in the history, and in the log."""
 
+import re
 from typing import NamedTuple
 
 from grokview.store.disk.values import Json
@@ -11,6 +12,10 @@ from grokview.store.sources.grok.chat.items import Item, user_item
 from grokview.store.sources.grok.wrappers import COMMAND_OPENING, wrap_query
 
 _INTERJECTION_OPENING = "The user sent a message while you were working:\n"
+# The lines of a notification that are about the other tool's own tasks and tools.
+_BOOKKEEPING = re.compile(
+    r"(?m)^(?:</?task-notification>|<(task-id|tool-use-id|note|usage)>.*</\1>)$\n?"
+)
 
 
 class Message(NamedTuple):
@@ -58,6 +63,14 @@ def command(call: ForeignCall, call_id: str, output: Output, cwd: str) -> Messag
     return Message(user_item(told), [_chunk(typed), declaration, ending])
 
 
+def numbered(command: Message, number: int) -> Message:
+    """Make a `!` command a prompt, as it is in the origin. grok counts it only as a wake-up."""
+    chunk, *others = command.updates
+    item = user_item(command.item.text, synthetic_reason="direct_bash", prompt_index=number)
+    content = _text(item.text) | {"_meta": {"displayText": chunk["content"]["text"]}}
+    return Message(item, [_chunk(content, promptIndex=number, hideFromScrollback=True), *others])
+
+
 def turn_end(prompt_id: str, early_end: ForeignEntry | None) -> Json:
     update = {"sessionUpdate": "turn_completed", "prompt_id": prompt_id, "stop_reason": "end_turn"}
     if early_end is None:
@@ -68,7 +81,8 @@ def turn_end(prompt_id: str, early_end: ForeignEntry | None) -> Json:
 
 
 def _as_reminder(text: str) -> str:
-    return f"<system-reminder>\n{text}\n</system-reminder>"
+    news = _BOOKKEEPING.sub("", text).strip()
+    return f"<system-reminder>\n{news}\n</system-reminder>"
 
 
 def _text(text: str) -> Json:

@@ -7,7 +7,6 @@ from grokview.store.model.reasons import family_of
 from grokview.store.operations.into_grok import messages
 from grokview.store.operations.into_grok.calls import (
     DELEGATING_TOOLS,
-    TODO_TOOLS,
     MappedCall,
     delegation,
     has_failed,
@@ -39,6 +38,7 @@ class TurnWriter:
         self.losses: Counter[Loss] = Counter()
         self.warnings: list[str] = []  # about damage
         self.todos: list[Todo] = []
+        self.late_reports: list[str] = []  # the prompts that tell of a subagent's end
         self._draft = draft
         self._model = model
         self._cwd = cwd
@@ -55,8 +55,7 @@ class TurnWriter:
         self._edits += edits
         prompt = None
         if span.is_prompt:
-            unread = ForeignEntry("user", "[The prompt cannot be read.]")
-            prompt = next((entry for entry in entries if entry.starts_turn), unread)
+            prompt = _prompt_among(entries, span.reason)
             self._draft.move_on(span.time_ms, distinct=True)
             self._begin_turn(prompt)
         for place, entry in enumerate(entries):
@@ -95,9 +94,11 @@ class TurnWriter:
     def _begin_turn(self, prompt: ForeignEntry) -> None:
         reason = prompt.synthetic_reason
         text, pictures = self._said(prompt)
-        if reason is None or family_of(reason) == "own words":
+        self._prompt_id = new_id()
+        if prompt.tool:
+            message = messages.numbered(self._command(prompt.tool), self._prompts_begun)
+        elif reason is None or family_of(reason) == "own words":
             message = messages.prompt(text, pictures, self._prompts_begun, self._was_cancelled)
-            self._prompt_id = new_id()
         else:
             reason = reason if family_of(reason) == "wake-up" else "notification_drain"
             message = messages.wake_up(text, reason, self._prompts_begun)
@@ -123,9 +124,12 @@ class TurnWriter:
         """In grok it is a turn of its own, though no prompt."""
         self._end_turn()
         self._draft.move_on(0, distinct=True)
-        call_id = self._draft.call_id(f"bash-mode-{call.id}")
         self._prompt_id = new_id()
-        self._send(messages.command(call, call_id, self._draft.output_of(call, call_id), self._cwd))
+        self._send(self._command(call))
+
+    def _command(self, call: ForeignCall) -> Message:
+        call_id = self._draft.call_id(f"bash-mode-{call.id}")
+        return messages.command(call, call_id, self._draft.output_of(call, call_id), self._cwd)
 
     def _send(self, message: Message) -> None:
         self._end_response()
@@ -160,11 +164,11 @@ class TurnWriter:
     def _take_call(self, entry: ForeignEntry, call: ForeignCall, later: list[ForeignEntry]) -> None:
         todos = later[0] if later and later[0].kind == "todo" else None
         calls: list[MappedCall]
-        if todos and call.name in TODO_TOOLS and not has_failed(call):
+        if todos and call.kind == "think" and not has_failed(call):
             self.todos = todos.todos
             calls = [todo_update(todos.todos, result_of(call))]
         elif call.name in DELEGATING_TOOLS:
-            calls = [delegation(call, _report_within_turn(call, later))]
+            calls = [delegation(call, self._report_in(later))]
         else:
             calls = mapped_calls(call)
         pictures = self._accepted(call.pictures, 0)
@@ -173,6 +177,11 @@ class TurnWriter:
         response = self._respond(entry)
         for mapped in calls:
             response.call(mapped, call, pictures)
+
+    def _report_in(self, later: list[ForeignEntry]) -> str:
+        """Return the report of the subagent just begun, unless only a later turn tells of it."""
+        report = later[0].text if later and later[0].subagent else ""
+        return "" if any(report in text for text in self.late_reports) else report
 
     def _take_todos(self, entry: ForeignEntry) -> None:
         """Make up the call, if the other tool recorded only the list that came of it."""
@@ -227,8 +236,9 @@ class TurnWriter:
         self._edits = []
 
 
-def _report_within_turn(call: ForeignCall, later: list[ForeignEntry]) -> str:
-    """Return a subagent's report, unless it came only in a later turn, which then tells of it."""
-    report = next((entry.text for entry in later if entry.subagent), "")
-    told = [result_of(call), *(entry.full_text() for entry in later if not entry.subagent)]
-    return report if any(report in text for text in told) else ""
+def _prompt_among(entries: list[ForeignEntry], reason: str | None) -> ForeignEntry:
+    """Return the entry that begins a turn. That of a `!` command is its call."""
+    found = [entry for entry in entries if entry.starts_turn]
+    if reason == "direct_bash":
+        found = [entry for entry in entries if entry.tool and entry.tool.by_user] or found
+    return found[0] if found else ForeignEntry("user", "[The prompt cannot be read.]")

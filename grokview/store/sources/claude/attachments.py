@@ -11,6 +11,7 @@ _INSTRUCTIONS = ("instructions", "nested_memory")
 class Injected(NamedTuple):
     reason: str
     text: str
+    rules: str = ""
 
 
 def injected_by(record: Json) -> Injected | None:
@@ -20,8 +21,9 @@ def injected_by(record: Json) -> Injected | None:
     text = "\n".join(parts) or _held_text(attachment)
     if not text.strip():
         return None
-    is_rules = attachment.get("type") in _INSTRUCTIONS
-    return Injected("project_instructions" if is_rules else "system_reminder", text)
+    if attachment.get("type") in _INSTRUCTIONS:
+        return Injected("project_instructions", text, _held_text(attachment))
+    return Injected("system_reminder", text)
 
 
 def _held_text(attachment: Json) -> str:

@@ -67,7 +67,8 @@ class ClaudeBuilder:
         elif is_compaction(data):
             self._take_compaction(data)
         elif kind == "attachment" and (injected := injected_by(data)):
-            self._add_injected(injected.text, injected.reason)
+            context = self._add_injected(injected.text, injected.reason)
+            context.rules = f"{context.rules}\n\n{injected.rules}".strip()
         elif kind == "assistant" and (entry := own_reply_entry(data)):
             self._add(entry)
         elif kind == "system" and (remark := remark_entry(data)):

@@ -46,6 +46,7 @@ class ForeignEntry(Entry):
     response: str = ""  # shared by all that one model response produced
     todos: list[Todo] = field(default_factory=list)  # the whole list, of a todo entry
     kept: tuple[int, ...] = ()  # of a compaction: the positions of what stayed beside its summary
+    rules: str = ""  # of project instructions: the files' own text, if that is recorded apart
 
 
 def todo_entry(todos: list[Todo]) -> ForeignEntry:

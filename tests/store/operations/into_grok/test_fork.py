@@ -105,7 +105,9 @@ def test_odd_calls_make_a_sound_history(transcript, store):
     transcript.add("user", [image])
     transcript.call("Grep", {"pattern": "x", "-n": True}, "a.py:1:x", call_id="same")
     transcript.call("mcp__a.b__c", "not an object", "", call_id="same")
-    transcript.call("Read", {"file_path": "/a"}, "1\tx\n\n<system-reminder>\nNo\n</system-reminder>")
+    transcript.call(
+        "Read", {"file_path": "/a"}, "1\tx\n\n<system-reminder>\nNo\n</system-reminder>"
+    )
     transcript.call("Bash", {"command": "sleep 9"}, None)
     made = store.fork(store.find(transcript.save()))
     assert_well_formed(chat(made.session))

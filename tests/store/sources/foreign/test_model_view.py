@@ -1,14 +1,10 @@
 import pytest
 
-from grokview.store.model.progress import finish
-
 
 @pytest.mark.parametrize("name", ["claude-compacted", "codex-compacted"])
 def test_it_starts_at_the_last_summary_and_says_that_it_is_an_estimate(name, foreign, store):
     case = foreign(name)
-    conversation = store.open(case.session)
-    finish(conversation.refresh())
-    view = conversation.model_view()
+    view = store.conversation(case.session).model_view()
     [summary] = [item for item in view.items if item.is_summary]
     texts = "\n".join(item.text for item in view.items)
     assert "SECOND-SUMMARY" in summary.text
