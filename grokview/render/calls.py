@@ -65,7 +65,7 @@ def _input_and_output(call: ToolCall, palette: Palette) -> list[Piece]:
     if call.command:
         pieces += text_pieces(f"$ {call.command}", palette.muted)
     pieces += text_pieces(call.arguments_text(), palette.muted)
-    if not is_finished_edit(call):
+    if not call.is_told_by_diffs:
         file = call.output_file()
         output = file_pieces(file, palette) if file else output_pieces(call.output, palette)
         pieces += output or text_pieces("(no output)", palette.muted)

@@ -11,7 +11,7 @@ from grokview.render import phrases
 from grokview.render.code import coloured_tokens
 from grokview.render.diffs.html import edit_html
 from grokview.render.entries import is_open_at_first
-from grokview.render.labels import author_of, is_finished_edit, label_of, tool_mark, tool_outcome
+from grokview.render.labels import author_of, label_of, tool_mark, tool_outcome
 from grokview.render.palette import FAMILY_HUES, HUES
 from grokview.render.safe import safe, safe_line, safe_output
 from grokview.store.model.entries import Entry, ToolCall
@@ -140,7 +140,7 @@ def _tool_body(call: ToolCall) -> Iterator[str]:
         yield _pre(safe(f"$ {call.command}"), "muted")
     yield _pre(safe(call.arguments_text()), "muted")
     yield from edit_html(call.diffs)
-    if not is_finished_edit(call):
+    if not call.is_told_by_diffs:
         for part in call.output_parts():
             yield _pre(safe_output(part))
 

@@ -6,7 +6,7 @@ from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from grokview.render import phrases
-from grokview.render.labels import author_of, is_finished_edit, label_of, tool_mark, tool_outcome
+from grokview.render.labels import author_of, label_of, tool_mark, tool_outcome
 from grokview.render.safe import safe, safe_line, safe_output
 from grokview.store.model.entries import Entry, ToolCall
 from grokview.store.model.session import Session
@@ -66,11 +66,9 @@ def _tool(label: str, call: ToolCall) -> Iterator[str]:
     if arguments := call.arguments_text():
         parts.append(_fenced(safe(arguments)))
     for diff in call.diffs:
-        rows = [f"-{line}" for line in diff.old.splitlines()]
-        rows += [f"+{line}" for line in diff.new.splitlines()]
-        parts.append(_fenced(safe("\n".join(rows)), "diff"))
+        parts.append(_fenced(safe("\n".join(diff.marked_lines())), "diff"))
     yield "".join(parts)
-    if not is_finished_edit(call):
+    if not call.is_told_by_diffs:
         for part in call.output_parts():
             yield _fenced(safe_output(part))
 

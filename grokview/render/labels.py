@@ -32,7 +32,7 @@ def tool_mark(call: ToolCall) -> ToolMark:
 
 
 def is_finished_edit(call: ToolCall) -> bool:
-    """Return whether the call's diffs were applied. They are then shown instead of its output."""
+    """Return whether the call's diffs were applied."""
     return bool(call.diffs) and call.status == "completed"
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from grokview.store.disk.values import as_dict, as_json_text, as_str, encodable, leaves
+from grokview.store.model.diffing import Hunk, hunks
 from grokview.store.model.output_file import OutputFile
 
 EntryKind = Literal[
@@ -82,6 +83,20 @@ class Diff(NamedTuple):
     has_all_lines: bool = False  # its tool logs whole texts, though the log does not say so
     is_hunk: bool = False  # both texts are whole lines, and include those around the change
 
+    def marked_lines(self) -> list[str]:
+        """Return the lines that went and that came, as a patch marks them."""
+        old = self.old.splitlines()
+        new = self.new.splitlines()
+        changes = hunks(old, new) if self.is_hunk else [Hunk(0, len(old), 0, len(new))]
+        lines = []
+        shown_to = 0
+        for change in changes:
+            lines += [f" {line}" for line in old[shown_to : change.old_start]]
+            lines += [f"-{line}" for line in old[change.old_start : change.old_end]]
+            lines += [f"+{line}" for line in new[change.new_start : change.new_end]]
+            shown_to = change.old_end
+        return lines + [f" {line}" for line in old[shown_to:]]
+
 
 @dataclass(slots=True)
 class ToolCall:
@@ -103,6 +118,12 @@ class ToolCall:
     awaits_permission: bool = False  # grok is asking the user whether it may run
     was_refused: bool = False  # the user said no, so it never ran
     is_queued: bool = False  # the model has asked for it, and grok has not yet come to it
+    lists_its_files: bool = False  # in its output, which is then worth showing beside its diffs
+
+    @property
+    def is_told_by_diffs(self) -> bool:
+        """Whether it is an edit that was applied, and whose output adds nothing."""
+        return bool(self.diffs) and self.status == "completed" and not self.lists_its_files
 
     @property
     def command(self) -> str:
@@ -145,8 +166,7 @@ class ToolCall:
         if arguments := self.arguments_text():
             lines.append(arguments)
         for diff in self.diffs:
-            lines += [f"-{line}" for line in diff.old.splitlines()]
-            lines += [f"+{line}" for line in diff.new.splitlines()]
+            lines += diff.marked_lines()
         output = self.output_parts()
         if first_part := next(output, ""):
             lines.append(f"\n{first_part}" if arguments else first_part)

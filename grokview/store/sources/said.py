@@ -60,5 +60,4 @@ def asked_text(call: ToolCall, with_added: bool = False) -> str:
 
 
 def output_text(call: ToolCall) -> str:
-    is_done_edit = call.diffs and call.status == "completed"
-    return "" if is_done_edit else without_colours(call.output)
+    return "" if call.is_told_by_diffs else without_colours(call.output)

@@ -55,6 +55,7 @@ class Asked:
                 told=call.told,
                 pictures=call.pictures,
             )
+        call.lists_its_files = bool(call.diffs)
         found = [replace(self.entry, tool=call)]
         steps = as_dict(call.arguments).get("plan")
         if call.name == "update_plan" and call.status == "completed" and isinstance(steps, list):
