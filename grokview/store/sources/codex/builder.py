@@ -3,26 +3,23 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from grokview.store.disk.values import as_dict, as_dicts, as_str
-from grokview.store.model.entries import Compaction, EntryKind, SubagentRun
-from grokview.store.model.session import one_line
+from grokview.store.disk.values import as_dict, as_str
+from grokview.store.model.entries import Compaction, EntryKind
 from grokview.store.sources.codex import messages, tools
 from grokview.store.sources.codex.calls import Asked, Calls
-from grokview.store.sources.codex.records import (
-    MODEL_OUTPUT,
-    RAN,
-    Item,
-    object_in,
-    read_item,
-    text_of,
-)
+from grokview.store.sources.codex.events import event_entry
+from grokview.store.sources.codex.records import MODEL_OUTPUT, RAN, Item, read_item, text_of
 from grokview.store.sources.codex.results import read_result
-from grokview.store.sources.codex.subagents import NEWS, REPORTING_TOOLS, News, news_in
+from grokview.store.sources.codex.subagents import (
+    NEWS,
+    REPORTING_TOOLS,
+    News,
+    SubagentRows,
+    news_in,
+)
 from grokview.store.sources.foreign.entries import ForeignCall, ForeignEntry, add_pictures
 from grokview.store.sources.foreign.reader import Record
 from grokview.store.sources.foreign.spans import Span
-
-_ABORTS = {"interrupted": "The turn was cancelled.", "replaced": "Another turn took its place."}
 
 
 class CodexBuilder:
@@ -34,7 +31,7 @@ class CodexBuilder:
         self._late_news = late_news
         self._rows: list[ForeignEntry | Asked] = []
         self._calls = Calls()
-        self._subagents: dict[str, ForeignEntry] = {}  # by id, and by name
+        self._subagents = SubagentRows()
         self._prompt: ForeignEntry | None = None
         self._message: Item | None = None  # of the user's role, while its event may yet follow
         self._lone_reply: tuple[Item, ForeignEntry] | None = None  # whose twin has not come
@@ -44,7 +41,8 @@ class CodexBuilder:
 
     def entries(self, is_running: bool) -> list[ForeignEntry]:
         for news in self._late_news.get(self._span, ()):
-            self._update_subagent(news)
+            self._subagents.update(news)
+        self._subagents.settle(is_running)
         compactions = {each.position: each for each in self._span.compactions}
         found = []
         for row in self._rows:
@@ -63,6 +61,7 @@ class CodexBuilder:
             return
         if kind in MODEL_OUTPUT:
             self._response = self._response or str(item.position)
+            self._awaits_event = False
         elif kind in ("result", "prompt", "task_end", "compaction"):
             self._response = ""
         if kind == "prompt":
@@ -78,6 +77,8 @@ class CodexBuilder:
             self._take_result(item)
         elif kind in NEWS:
             self._take_incoming(item)
+        elif kind == "instructions":
+            self._rows += self._injected(item)
         else:
             self._take_event(item)
 
@@ -94,7 +95,10 @@ class CodexBuilder:
 
     def _add_said(self, text: str, item: Item, reason: str) -> ForeignEntry:
         """Add the span's prompt, if it begins at this record; else words within its turn."""
-        entry = self._add("user", text, item)
+        entry = self._add("user", messages.typed_part(text), item)
+        if entry.text != text:
+            context = self._add("user", text.removesuffix(entry.text), item)
+            context.synthetic_reason = "system_reminder"
         entry.synthetic_reason = reason
         if self._is_prompt(item):
             entry.starts_turn = True
@@ -107,9 +111,9 @@ class CodexBuilder:
 
     def _take_prompt(self, event: Item) -> None:
         text = messages.event_text(event.body)
-        if self._prompt and self._rows == [self._prompt] and self._awaits_event:
+        if self._prompt and self._awaits_event and self._message is None:
             self._awaits_event = False
-            self._prompt.text = text
+            self._prompt.text = messages.typed_part(text)
             return
         message = self._message
         self._message = None
@@ -149,7 +153,7 @@ class CodexBuilder:
         if message is None:
             return []
         words = messages.words_of(message.body)
-        if self._prompt and words == self._prompt.text:
+        if self._prompt and messages.typed_part(words) == self._prompt.text:
             return []  # its event came first
         if messages.is_labelled_typed(message.body):
             entry = self._entry("user", words, message)
@@ -185,7 +189,7 @@ class CodexBuilder:
 
     def _take_reply(self, item: Item) -> None:
         """A reply's item and its event come in either order, and either may be missing."""
-        text = messages.reply_text(item.body)
+        text = messages.reply_text(item)
         if self._lone_reply:
             twin, entry = self._lone_reply
             is_same = entry is self._rows[-1] or entry.text == text
@@ -219,79 +223,29 @@ class CodexBuilder:
     def _take_news(self, item: Item) -> bool:
         """Return whether it is about a subagent that has a row in this span."""
         all_news = news_in(item)
-        for news in all_news:
-            if news.is_start and news.thread_id and news.thread_id not in self._subagents:
-                self._add_subagent(item, news)
-            self._update_subagent(news)
-        return any(news.about in self._subagents for news in all_news)
-
-    def _add_subagent(self, item: Item, news: News) -> None:
         asked = self._calls.by_id.get(item.call_id)
-        task = as_str(as_dict(asked.call.arguments).get("message")) if asked else ""
-        entry = self._entry("subagent", "", item, news.name or one_line(task or news.thread_id))
-        entry.subagent = SubagentRun(news.thread_id)
-        self._subagents[news.thread_id] = entry
-        self._subagents[entry.label] = entry
-        if asked:
-            asked.followers.append(entry)
-        else:
-            self._rows.append(entry)
-
-    def _update_subagent(self, news: News) -> None:
-        entry = self._subagents.get(news.about)
-        if entry and entry.subagent and news.status:
-            entry.subagent = entry.subagent._replace(status=news.status)
-            entry.text = news.report or entry.text
+        for news in all_news:
+            task = as_str(as_dict(asked.call.arguments).get("message")) if asked else ""
+            if row := self._subagents.begin(item, news, task):
+                (asked.followers if asked else self._rows).append(row)
+            self._subagents.update(news)
+        return any(map(self._subagents.has, all_news))
 
     def _take_event(self, item: Item) -> None:
-        body = item.body
-        match item.kind:
-            case "instructions":
-                for text in messages.texts_of(body):
-                    self._add_said(text, item, messages.reason_for(text))
-            case "compaction":
-                self._take_compaction(item)
-            case "plan":
-                plan = self._add("event", as_str(body.get("text")), item, "codex proposed a plan")
-                plan.is_markdown = True
-            case "review_start":
-                self._add("event", as_str(body.get("user_facing_hint")), item, "A review began")
-            case "abort":
-                text = _ABORTS.get(as_str(body.get("reason")), "The turn ended early.")
-                self._add("interruption", text, item, "interrupted")
-            case "error":
-                self._add_error(item, as_str(body.get("message")))
-            case "task_end" if body.get("error"):
-                self._add_error(item, as_str(as_dict(body["error"]).get("message")))
-
-    def _add_error(self, item: Item, message: str) -> None:
-        why = as_str(as_dict(object_in(message).get("error")).get("message")) or message
-        text = f"The turn failed: {why}" if why else "The turn failed."
+        entry = event_entry(item, self._span)
+        if entry is None:
+            return
+        if entry.kind == "compaction":
+            self._drop_summary_reply(entry.text)
         last = self._rows[-1] if self._rows else None
-        if not isinstance(last, ForeignEntry) or last.text != text:
-            self._add("interruption", text, item, "error")
+        if entry.label == "error" and isinstance(last, ForeignEntry) and last.text == entry.text:
+            return  # both an event and the turn's end tell of it
+        self._rows.append(replace(entry, time_ms=item.time_ms, position=item.position))
 
-    def _take_compaction(self, item: Item) -> None:
-        summary = as_str(item.body.get("message"))
-        if self._lone_reply:  # some releases write the summary as a reply too, with no mark on it
+    def _drop_summary_reply(self, summary: str) -> None:
+        """Some releases write the summary as a reply too, with no mark on it."""
+        if self._lone_reply:
             reply, entry = self._lone_reply
             if reply.kind == "reply" and summary.endswith(entry.text):
                 self._rows.remove(entry)
-            self._lone_reply = None
-        if summary.startswith(messages.SUMMARY_OPENING):
-            _, _, summary = summary.partition("\n")
-        history = as_dicts(item.body.get("replacement_history"))
-        kept = {one_line(messages.words_of(one)) for one in history if one.get("role") == "user"}
-        self._add("compaction", summary, item).kept = _prompts_among(kept, self._span)
-
-
-def _prompts_among(previews: set[str], last: Span) -> tuple[int, ...]:
-    """Return the positions of the latest prompts, up to a span, that have these previews."""
-    positions = []
-    span: Span | None = last
-    while span and previews:
-        if span.is_prompt and span.preview in previews:
-            previews.remove(span.preview)
-            positions.append(span.position)
-        span = span.parent
-    return tuple(reversed(positions))
+        self._lone_reply = None

@@ -9,7 +9,7 @@ from grokview.store.disk.values import Json, as_dict, as_dicts, as_str
 from grokview.store.sources.codex import tools
 from grokview.store.sources.codex.messages import pictures_in
 from grokview.store.sources.codex.records import Item
-from grokview.store.sources.codex.results import Result, read_result
+from grokview.store.sources.codex.results import Result, read_printed_result, read_result
 from grokview.store.sources.codex.scripts import Script, read_script
 from grokview.store.sources.foreign.entries import (
     ForeignCall,
@@ -110,6 +110,8 @@ def _describe_as_its_tool(call: ForeignCall, script: Script, cwd: str) -> None:
     patches = script.patches()
     if tool in tools.COMMAND_TOOLS and len(commands) == 1:
         tools.describe(call, tool, {"command": commands[0]}, cwd)
+        if printed := read_printed_result(call.output):
+            tools.answer(call, printed)
     elif tool == "apply_patch" and len(patches) == 1:
         tools.describe(call, tool, {"input": patches[0]}, cwd)
     elif tool == "update_plan":

@@ -18,6 +18,8 @@ _REASONS = {
     "<hook_prompt": "stop_hook_feedback",
     SUMMARY_OPENING: "compaction_meta",
 }
+_EDITOR_OPENINGS = ("# Context from my IDE setup:", "# Files mentioned by the user:")
+_EDITOR_CLOSING = "## My request for Codex:\n"
 _OPENING_TAG = re.compile(r"\s*<[a-z]+[_ ][a-z_ ]+>")  # as Codex names them, and HTML does not
 _IMAGE_TAG = re.compile(r"</?image( name=.*)?>")
 _DATA_URI = re.compile(r"data:(?P<type>[^;,]*);base64,")
@@ -83,10 +85,17 @@ def event_text(event: Json) -> str:
     return as_str(event.get("message")) or text_of(event.get("content"))
 
 
-def reply_text(body: Json) -> str:
+def typed_part(prompt: str) -> str:
+    """Return a prompt without what an editor put before it."""
+    if prompt.lstrip().startswith(_EDITOR_OPENINGS) and _EDITOR_CLOSING in prompt:
+        _, _, prompt = prompt.partition(_EDITOR_CLOSING)
+    return prompt
+
+
+def reply_text(reply: Item) -> str:
     """Return a reply without the blocks that Codex takes out of it. A plan has its own event."""
-    text = event_text(body)
-    return _HIDDEN_BLOCK.sub("", text) if "</" in text else text
+    text = event_text(reply.body)
+    return _HIDDEN_BLOCK.sub("", text) if reply.kind == "reply" and "</" in text else text
 
 
 def is_twin(message: Item, event: Item) -> bool:

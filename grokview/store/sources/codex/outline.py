@@ -5,6 +5,7 @@ from grokview.store.model.conversation import TurnEnd
 from grokview.store.model.entries import Compaction
 from grokview.store.model.session import one_line
 from grokview.store.sources.codex.header import Header
+from grokview.store.sources.codex.messages import typed_part
 from grokview.store.sources.codex.records import MODEL_OUTPUT, RAN, Item, is_answer
 from grokview.store.sources.codex.results import read_result
 from grokview.store.sources.codex.subagents import NEWS, REPORTING_TOOLS, News, news_in
@@ -102,7 +103,7 @@ class Outline:
             self.splits += 1
         span.is_prompt = True
         span.time_ms = self._time_of(prompt.time_ms)
-        span.preview = one_line(prompt.text)
+        span.preview = one_line(typed_part(prompt.text))
         span.reason = prompt.reason
         self._by_task[self._task_id] = span
         if prompt.reason != "direct_bash":
@@ -178,6 +179,7 @@ class Outline:
             case "task_end" | "abort" if span.end is None:
                 span.end = self._end_at(item)
                 span.was_interrupted = item.kind == "abort"
+                self._task_id = ""
             case "compaction":
                 before = self._meter.measured
                 span.compactions.append(Compaction(item.position, before, self._meter.estimated))

@@ -31,7 +31,6 @@ Kind = Literal[
     "subagent_call",
     "plan",
     "review_start",
-    "review_end",
     "error",
     "task_start",
     "task_end",
@@ -97,8 +96,6 @@ _EVENTS: dict[str, Kind] = {
     "Plan": "plan",
     "entered_review_mode": "review_start",
     "EnteredReviewMode": "review_start",
-    "exited_review_mode": "review_end",
-    "ExitedReviewMode": "review_end",
     "error": "error",
     "task_started": "task_start",
     "turn_started": "task_start",
@@ -108,6 +105,7 @@ _EVENTS: dict[str, Kind] = {
     "thread_rolled_back": "rollback",
     "token_count": "token_count",
 }
+_INJECTED_EVENTS = ("user_instructions", "environment_context")  # early kinds of `user_message`
 
 
 class Item(NamedTuple):
@@ -143,6 +141,8 @@ def read_item(position: int, line: Json) -> Item:
         return Item(position, _LINES.get(line_type, "other"), body, line)
     if body.get("type") == "item_completed":
         body = as_dict(body.get("item"))
+    elif body.get("kind") in _INJECTED_EVENTS:
+        return Item(position, "other", body, line)
     return Item(position, _EVENTS.get(as_str(body.get("type")), "other"), body, line)
 
 

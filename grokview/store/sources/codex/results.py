@@ -36,13 +36,26 @@ def read_result(content: object) -> Result:
     wrapped = object_in(told) if '"metadata"' in told else {}
     exit_code = as_int(as_dict(wrapped.get("metadata")).get("exit_code"))
     if exit_code is not None:
-        outcome: Outcome = "failed" if exit_code else "completed"
-        return Result(told, as_str(wrapped.get("output")), outcome, exit_code)
+        return Result(told, as_str(wrapped.get("output")), _outcome_of(exit_code), exit_code)
     if _ABORTED.match(told):
         return Result(told, told, "aborted")
     if _REFUSED.match(told):
         return Result(told, told, "refused")
     return Result(told, told, "failed" if _FAILED.match(told) else "plain")
+
+
+def read_printed_result(output: str) -> Result | None:
+    """Return a command's result, if that is all that a script printed."""
+    printed = object_in(output)
+    if "chunk_id" not in printed:
+        return None
+    exit_code = as_int(printed.get("exit_code"))
+    outcome: Outcome = "running" if exit_code is None else _outcome_of(exit_code)
+    return Result(output, as_str(printed.get("output")), outcome, exit_code)
+
+
+def _outcome_of(exit_code: int) -> Outcome:
+    return "failed" if exit_code else "completed"
 
 
 def _joined(content: object) -> str:
@@ -59,7 +72,7 @@ def _with_header(told: str, header: str) -> Result:
     output = told[len(header) :]
     if found := _EXIT_CODE.search(header):
         exit_code = int(found[1])
-        return Result(told, output, "failed" if exit_code else "completed", exit_code)
+        return Result(told, output, _outcome_of(exit_code), exit_code)
     if "Script running" in header or "Process running" in header:
         return Result(told, output, "running")
     has_failed = header.startswith(("Script failed", "Script terminated"))

@@ -4,9 +4,12 @@ import re
 from typing import NamedTuple
 
 from grokview.store.disk.values import Json, as_dict, as_list, as_str
+from grokview.store.model.entries import SubagentRun
+from grokview.store.model.session import one_line
 from grokview.store.sources.codex.header import agent_name
 from grokview.store.sources.codex.messages import read_mail, words_of
 from grokview.store.sources.codex.records import Item, Kind, object_in, text_of
+from grokview.store.sources.foreign.entries import ForeignEntry
 
 SPAWNING = "spawn_agent"
 REPORTING_TOOLS = (SPAWNING, "wait", "wait_agent")
@@ -28,6 +31,39 @@ class News(NamedTuple):
     def about(self) -> str:
         """Mail has only its sender's name."""
         return self.thread_id or self.name
+
+
+class SubagentRows:
+    """The entries of the subagents that one span began."""
+
+    def __init__(self) -> None:
+        self._rows: dict[str, ForeignEntry] = {}  # by id, and by name
+
+    def begin(self, item: Item, news: News, task: str) -> ForeignEntry | None:
+        """Return a row for a subagent that is new."""
+        if not news.is_start or not news.thread_id or self.has(news):
+            return None
+        label = news.name or one_line(task or news.thread_id)
+        row = ForeignEntry("subagent", label=label, time_ms=item.time_ms, position=item.position)
+        row.subagent = SubagentRun(news.thread_id)
+        self._rows[news.thread_id] = row
+        self._rows[label] = row
+        return row
+
+    def has(self, news: News) -> bool:
+        return news.about in self._rows
+
+    def update(self, news: News) -> None:
+        row = self._rows.get(news.about)
+        if row and row.subagent and news.status:
+            row.subagent = row.subagent._replace(status=news.status)
+            row.text = news.report or row.text
+
+    def settle(self, is_running: bool) -> None:
+        """One whose end was never told can be running only while its parent is."""
+        for row in self._rows.values():
+            if row.subagent and row.subagent.status in ("running", ""):
+                row.subagent = row.subagent._replace(status="running" if is_running else "")
 
 
 def news_in(item: Item) -> list[News]:

@@ -11,11 +11,10 @@ from grokview.store.sources.codex.messages import (
     shell_command_in,
     words_of,
 )
-from grokview.store.sources.codex.records import MODEL_OUTPUT, Item, Kind
+from grokview.store.sources.codex.records import MODEL_OUTPUT, Item
 from grokview.store.sources.codex.tools import command_line
 
 _AT_ONCE_MS = 2000
-_BOOKKEEPING: tuple[Kind, ...] = ("settings", "token_count", "usage", "other")
 
 
 class Prompt(NamedTuple):
@@ -35,13 +34,15 @@ class TurnFinder:
         self._awaits_event = False  # that prompt is so far known only from the model's item
         self._has_events = False
         self._message: Item | None = None  # the last record, if it is a message of the user's role
-        self._last: Item | None = None  # but for counts
+        self._last: Item | None = None  # of those that tell what the turn is doing
 
     def prompt_at(self, item: Item) -> Prompt | None:
         """Take in the next record. Return a prompt if it shows that one has begun a turn."""
         self.interjection = None
-        prompt = self._prompt_at(item)
         kind = item.kind
+        if kind in ("token_count", "usage", "other"):
+            return None
+        prompt = self._prompt_at(item)
         if prompt:
             self._is_open = self.is_in_task or prompt.reason != "direct_bash"
             self._unanswered = prompt
@@ -52,9 +53,9 @@ class TurnFinder:
         elif kind in ("task_start", "task_end", "abort", "rollback", "header"):
             self.is_in_task = kind == "task_start"
             self._is_open = False
-        if kind not in _BOOKKEEPING:
+        if kind != "settings":
             self._message = item if kind == "user_message" and not prompt else None
-        if kind not in ("token_count", "user_message", "task_start", "other"):
+        if kind not in ("user_message", "task_start"):
             self._last = item
         return prompt
 
@@ -73,7 +74,7 @@ class TurnFinder:
             return self._event_prompt(item)
         if self._is_open:
             return None
-        if kind in MODEL_OUTPUT:
+        if kind in MODEL_OUTPUT or kind == "task_end":
             return self._bare_prompt()
         if is_users_command(item):
             command = command_line(item.body.get("command"))

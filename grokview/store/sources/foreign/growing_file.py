@@ -8,7 +8,7 @@ from grokview.store.disk.lines import Line, ReadMark, fault, is_blank, read_line
 from grokview.store.model.errors import describe
 from grokview.store.model.progress import Slices
 
-_SLICE_BYTES = 1 << 19
+_SLICE_BYTES = 1 << 17
 _MOST_DAMAGE = 1000  # damaged lines that are reported
 
 # Is given a line's start, end and bytes. If that is no record, it does nothing and returns False.
