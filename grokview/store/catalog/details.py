@@ -75,7 +75,10 @@ def _family_of(sessions: list[Session], session: Session) -> dict[str, Session]:
 def _relatives(session: Session, ancestors: list[Session], family: list[Session]) -> list[Relative]:
     relatives = [Relative("parent", parent) for parent in ancestors[:1]]
     relatives += [Relative("ancestor", ancestor) for ancestor in ancestors[1:]]
-    others = sorted((each for each in family if each.path != session.path), key=newest_first)
+    others = sorted(
+        (each for each in family if each.path != session.path and not each.is_empty),
+        key=newest_first,
+    )
     children = [other for other in others if other.parent_id == session.id]
     relatives += [Relative("fork", child) for child in children if not child.is_subagent]
     relatives += [Relative("subagent", child) for child in children if child.is_subagent]

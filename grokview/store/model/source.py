@@ -22,7 +22,7 @@ Capability = Literal["read", "follow", "rewind", "fork", "rename", "delete"]
 # What keeps another tool's sessions out of lists: their age, or their number.
 Bound = Literal["days", "limit"]
 
-_READ_ONLY = "it is read-only, as grokview never writes in another tool's store"
+_READ_ONLY = "it is read-only here, since another tool's store is never written to"
 
 
 class WaysOn(NamedTuple):

@@ -102,6 +102,7 @@ class ClaudeListing:
             updated_at=modified,
             source="claude",
             parent_id=origin.parent_id if origin else None,
+            kind="headless" if opening.is_headless else "",
             created_at=origin.forked_at if origin else opening.created_at or modified,
             model=latest.model,
             branch=latest.branch,

@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grokview.store.disk.values import Json, as_dicts, as_str, read_object
-from grokview.store.sources.claude.opening import model_of
+from grokview.store.sources.claude.origin import find_node
+from grokview.store.sources.claude.records import is_response, message_of
 from grokview.store.sources.foreign.files import first_text
 from grokview.store.sources.foreign.skimming import (
     END_BYTES,
@@ -37,7 +38,7 @@ def read_latest(path: str) -> Latest:
     return Latest(
         names=Names(_last_anywhere(path, tail, "customTitle"), generated),
         prompt=_first_own(ends, "lastPrompt", session_id),
-        model=first_text(*map(model_of, ends)),
+        model=first_text(*(message_of(each).get("model") for each in ends if is_response(each))),
         branch=first_text(*(record.get("gitBranch") for record in ends)),
     )
 
@@ -59,15 +60,10 @@ def _first_own(records: Iterable[Json], key: str, session_id: str) -> str:
 def _own_summary(path: str, records: list[Json]) -> str:
     """Earlier releases also put the summaries of other sessions in a file."""
     for record in records:
-        if record.get("type") == "summary" and _has_node(path, as_str(record.get("leafUuid"))):
+        leaf = as_str(record.get("leafUuid"))
+        if record.get("type") == "summary" and (not leaf or find_node(path, leaf)):
             return first_text(record.get("summary"))
     return ""
-
-
-def _has_node(path: str, uuid: str) -> bool:
-    if not uuid:
-        return True
-    return any(record.get("uuid") == uuid for record in records_with(path, uuid.encode()))
 
 
 def read_index(path: str) -> dict[str, Names]:

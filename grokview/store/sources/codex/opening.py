@@ -6,12 +6,16 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from grokview.store.disk.lines import LONGEST_LINE, parse
-from grokview.store.disk.values import Json, as_dict, as_dicts, as_str
+from grokview.store.disk.values import Json, as_dict, as_str
+from grokview.store.sources.codex.messages import (
+    event_text,
+    may_be_typed,
+    shell_command_in,
+    words_of,
+)
+from grokview.store.sources.codex.records import MODEL_OUTPUT, Item, read_item
 from grokview.store.sources.foreign.files import first_text
 from grokview.store.sources.foreign.skimming import first_records, last_records
-
-_INJECTED = ("<", "# AGENTS.md instructions")
-_SHELL_COMMAND = "<user_shell_command>"
 
 
 class Opening(NamedTuple):
@@ -28,12 +32,12 @@ def read_opening(path: str) -> Opening:
     typed = ""
     is_used = False
     for record in _records(path):
-        payload = as_dict(record.get("payload")) or record
-        cwd = cwd or as_str(payload.get("cwd"))
+        item = read_item(0, record)
+        cwd = cwd or as_str(item.body.get("cwd"))
         model = _model(record) or model
-        sent = sent or _sent_text(payload)
-        typed = _typed_text(payload)
-        is_used = payload.get("role") == "assistant" or payload.get("type") == "reasoning"
+        sent = sent or _sent_text(item)
+        typed = first_text(event_text(item.body)) if item.kind == "prompt" else ""
+        is_used = item.kind in MODEL_OUTPUT
         if typed or is_used:
             break
     if not path.endswith(".zst"):
@@ -59,25 +63,9 @@ def _model(record: Json) -> str:
     return as_str(as_dict(record.get("payload")).get("model")) if is_named else ""
 
 
-def _typed_text(payload: Json) -> str:
-    if payload.get("type") == "user_message":
-        return first_text(payload.get("message"))
-    item = as_dict(payload.get("item"))
-    return first_text(*_texts(item)) if item.get("type") == "UserMessage" else ""
-
-
-def _sent_text(payload: Json) -> str:
-    if payload.get("type") != "message" or payload.get("role") != "user":
+def _sent_text(item: Item) -> str:
+    if item.kind != "user_message":
         return ""
-    for text in _texts(payload):
-        if text.startswith(_SHELL_COMMAND):
-            _, _, rest = text.partition("<command>")
-            command, _, _ = rest.partition("</command>")
-            return first_text(f"! {command}")
-        if text and not text.startswith(_INJECTED):
-            return first_text(text)
-    return ""
-
-
-def _texts(message: Json) -> list[str]:
-    return [as_str(part.get("text")).strip() for part in as_dicts(message.get("content"))]
+    if ran := shell_command_in(item.body):
+        return first_text(f"! {ran.command}")
+    return first_text(words_of(item.body)) if may_be_typed(item.body) else ""

@@ -96,6 +96,25 @@ def test_both_kinds_of_claudes_forks_have_their_parent(foreign):
     assert [start for start, each in by_start.items() if each.is_empty] == ["0b12"]
 
 
+def test_a_copy_that_is_older_than_its_file_is_of_the_session_that_wrote_it(home):
+    def at(second):
+        return {"timestamp": f"2020-01-01T00:00:{second:02}Z"}
+
+    def queued(second):
+        return {"type": "queue-operation", "cwd": None, **at(second)}
+
+    one = said("One", **at(1))
+    two = said("Two", **at(11))
+    root = transcript(home, queued(0), one, said("Later", **at(30)))
+    fork = transcript(home, queued(10), one, two)
+    forks_fork = transcript(home, queued(20), one, two, said("Three", **at(21)))
+    assert {session.id: session.parent_id for session in listed()} == {
+        root.stem: None,
+        fork.stem: root.stem,
+        forks_fork.stem: fork.stem,
+    }
+
+
 def test_a_mention_of_another_session_makes_no_fork(home):
     earlier = transcript(home, said("Before /clear"))
     transcript(home, said("After"), said("More", session_id=earlier.stem))
