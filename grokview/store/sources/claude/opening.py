@@ -1,5 +1,6 @@
 """What the first lines of a transcript tell: where it ran, and what was asked first."""
 
+import re
 from typing import NamedTuple
 
 from grokview.store.disk.values import Json, as_str
@@ -10,6 +11,7 @@ from grokview.store.sources.claude.speech import Speech, speech_of
 from grokview.store.sources.foreign.skimming import first_records
 
 _PATIENCE = 200  # records, after which a slash command will do for a title
+_TAG = re.compile("<[a-z]")
 
 
 class Opening(NamedTuple):
@@ -31,10 +33,10 @@ def read_opening(path: str) -> Opening:
         if is_response(record):
             asked.is_used = True
         elif speech := speech_of(record):
-            asked.take(speech)
+            asked.take(speech, has_origin="origin" in record)
         if first and asked.is_used and (asked.prompt or number > _PATIENCE):
             break
-    prompt = one_line(asked.prompt or next(iter(asked.commands), ""))
+    prompt = one_line(asked.prompt or next(iter(asked.last_resorts), ""))
     return Opening(
         cwd=as_str(first.get("cwd")),
         created_at=parse_time(first.get("timestamp")) or 0.0,
@@ -49,17 +51,19 @@ def read_opening(path: str) -> Opening:
 class _Asked:
     def __init__(self) -> None:
         self.prompt = ""
-        self.commands: list[str] = []  # without those that Claude Code carried out by itself
+        self.last_resorts: list[str] = []  # such as slash commands, but for local ones
         self.is_used = False
         self._is_after_command = False
 
-    def take(self, speech: Speech) -> None:
-        if speech.kind in ("typed", "shell"):
+    def take(self, speech: Speech, has_origin: bool) -> None:
+        if speech.kind == "typed" and not has_origin and _TAG.match(speech.text):
+            self.last_resorts.append(speech.text)  # it may be injected, in a form unknown to us
+        elif speech.kind in ("typed", "shell"):
             self.is_used = True
             text = f"! {speech.text}" if speech.kind == "shell" else speech.text
             self.prompt = self.prompt or text
         elif speech.kind == "command_output" and self._is_after_command:
-            self.commands.pop()
+            self.last_resorts.pop()
         self._is_after_command = speech.kind == "command" and not speech.text.startswith("/clear")
         if self._is_after_command:
-            self.commands.append(speech.text)
+            self.last_resorts.append(speech.text)
