@@ -12,6 +12,7 @@ from grokview.store.sources.claude.tools import subject_of, title_of, tool_named
 from grokview.store.sources.foreign.entries import ForeignCall
 
 _REFUSAL = "The user doesn't want to proceed with this tool use."
+_STOPPED = "[Request interrupted by user for tool use]"  # the next record says it again
 _REMINDER = "\n<system-reminder>"
 _EXIT_CODE = re.compile(r"Exit code (-?\d{1,9})(?:\n|$)")
 _SAVED_FILE = re.compile(r"[/\\]([\w-]+)[/\\]([\w-]+)[/\\]tool-results[/\\](\w[\w.-]*)$", re.M)
@@ -85,6 +86,7 @@ def _fail(call: ForeignCall, output: str, record: Json) -> str:
     call.status = "failed"
     was_running = record.get("toolCallEnded") == "stopped_during_run"
     call.was_refused = output.startswith(_REFUSAL) and not was_running
+    output = output.removesuffix(_STOPPED).rstrip("\n")
     code = _EXIT_CODE.match(output)
     if code and call.kind == "execute":
         call.exit_code = int(code[1])

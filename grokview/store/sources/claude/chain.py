@@ -79,6 +79,8 @@ class Chain:
         return self.tip
 
     def span_at(self, place: int) -> Span | None:
+        if self.spans and place >= self.spans[-1].position:
+            return self.spans[-1]
         index = bisect_right(self.spans, place, key=lambda span: span.position)
         return self.spans[index - 1] if index else None
 

@@ -26,7 +26,8 @@ from grokview.store.sources.foreign.spans import Range, Span
 
 _MESSAGES = ("user", "assistant", "system", "attachment")
 _BACKUPS = ("file-history-snapshot", "file-history-delta")
-_PROMPTS = ("typed", "shell", "notification", "message")
+_PROMPTS = ("typed", "notification", "message")
+_COMMANDS = ("command", "shell")  # a prompt only if the model answers it
 
 
 class Outline:
@@ -42,7 +43,7 @@ class Outline:
         self._early_backups: dict[str, Range] = {}  # by the uuid of a prompt that is yet to come
         self._cuts: list[int] = []  # where each response and each compaction begins
         self._response = ""  # the id of the last one
-        self._command: Span | None = None  # of a slash command that the model may yet answer
+        self._command: Span | None = None  # of a command that the model may yet answer
 
     def take(self, record: Json, start: int, end: int) -> None:
         kind = record.get("type")
@@ -75,11 +76,13 @@ class Outline:
             if is_response(node) and chain.spans:
                 self.ledger.take_response(node, start, chain.spans[-1])
             return
-        speech = speech_of(node)
-        span, place = self._span_for(node, speech, start)
+        kind = node.get("type")
+        speech = None if kind == "assistant" else speech_of(node)
+        results = results_of(node) if kind == "user" else []
+        is_within_turn = kind == "attachment" or results
+        span, place = self._span_for(node, None if is_within_turn else speech, start)
         chain.put(node, place)
         self.ledger.last_node = node
-        kind = node.get("type")
         if kind == "attachment":
             self.queue.is_only_record = False
         if speech or (injected_by(node) if kind == "attachment" else kind in _MESSAGES):
@@ -88,18 +91,16 @@ class Outline:
             self._take_speech(speech, span)
         if kind == "assistant":
             self._take_reply(node, span, start)
-        elif kind == "user":
-            self._take_results(node, span, start)
+        elif results:
+            self._take_results(node, results, span, start)
         elif kind == "system":
             self._take_remark(node, span, start)
 
-    def _span_for(self, node: Json, speech: Speech | None, start: int) -> tuple[Span, int]:
+    def _span_for(self, node: Json, opener: Speech | None, start: int) -> tuple[Span, int]:
         """Return the span that a node belongs to, which may be a new one, and the node's place."""
         chain = self.chain
-        is_own_record = node.get("type") != "attachment" and not results_of(node)
-        opener = speech if is_own_record else None
         is_prompt = opener is not None and opener.kind in _PROMPTS
-        is_command = opener is not None and opener.kind == "command"
+        is_command = opener is not None and opener.kind in _COMMANDS
         place = chain.parent_of(node, is_prompt)
         parent = chain.span_at(place)
         if parent is not None and not is_prompt and not is_command:
@@ -156,8 +157,9 @@ class Outline:
             span.is_prompt = True
             self._command = None
             self.revision += 1
-        if response_id(node) != self._response:
-            self._response = response_id(node)
+        response = response_id(node)
+        if response != self._response:
+            self._response = response
             self._cuts.append(start)
         span.end = None  # a hook or a schedule can make a turn go on
         span.was_interrupted = False
@@ -167,8 +169,8 @@ class Outline:
                 self._calls[as_str(block.get("id"))] = block
                 span.may_edit = span.may_edit or tool_named(block.get("name")).kind == "edit"
 
-    def _take_results(self, node: Json, span: Span, start: int) -> None:
-        for result in results_of(node):
+    def _take_results(self, node: Json, results: list[Json], span: Span, start: int) -> None:
+        for result in results:
             call = self._calls.pop(as_str(result.get("tool_use_id")), {})
             has_failed = result.get("is_error") is True
             if tool_named(call.get("name")).kind == "execute":

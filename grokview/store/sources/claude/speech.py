@@ -17,7 +17,7 @@ SpeechKind = Literal[
     "typed",
     "command",  # a slash command, which is a prompt only if the model answers it
     "command_output",
-    "shell",  # a `!` command
+    "shell",  # a `!` command, likewise
     "shell_output",
     "notification",  # of the end of a subagent or of a background command
     "message",  # from another agent, or from a schedule
@@ -26,7 +26,7 @@ SpeechKind = Literal[
     "injected",
 ]
 
-INTERRUPTED = "[Request interrupted by user"
+_INTERRUPTED = "[Request interrupted by user"
 _KINDS_BY_TAG: dict[str, SpeechKind] = {
     "command-name": "command",
     "command-message": "command",
@@ -127,7 +127,7 @@ def _own_words(text: str, is_human: bool) -> Speech:
         return Speech(kind, text.strip().removeprefix(f"<{tag}>").removesuffix(f"</{tag}>"), [])
     if kind:
         return Speech(kind, text, [])
-    if text.startswith(INTERRUPTED):
+    if text.startswith(_INTERRUPTED):
         return Speech("interruption", text, [])
     if text.startswith("Stop hook feedback:"):
         return Speech("injected", text, [])
