@@ -24,7 +24,7 @@ def put_in(fragment: Fragment, content: bytes, anywhere: bool = False) -> bytes 
     With `anywhere`, the old text may have moved to another line.
     """
     if fragment.is_hunk:
-        return hunks.put_in(fragment, content, anywhere)
+        return hunks.put_in(fragment, content)
     spelled = _spell(fragment, content)
     if spelled.is_crlf:
         content = _with_crlf(content)

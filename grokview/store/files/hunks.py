@@ -1,4 +1,7 @@
-"""Making and unmaking a hunk: whole lines that were replaced, with those around them."""
+"""Making and unmaking a hunk: whole lines that were replaced, with those around them.
+
+A hunk that is not at its recorded line proves that the text is not the one that it changed.
+"""
 
 import re
 
@@ -6,15 +9,12 @@ from grokview.store.model.diffs import split_lines
 from grokview.store.model.evidence import Fragment
 
 
-def put_in(hunk: Fragment, content: bytes, anywhere: bool) -> bytes | None:
+def put_in(hunk: Fragment, content: bytes) -> bytes | None:
     old = hunk.old.encode()
     new = hunk.new.encode()
     if not hunk.placements:
         return _put_in_as_asked(old, new, content)
-    place = _recorded_place(hunk, old, content)
-    if place is None and anywhere:
-        place = _only_place(old, content)
-    return _replaced(content, place, old, new)
+    return _replaced(content, _recorded_place(hunk, old, content), old, new)
 
 
 def _put_in_as_asked(old: bytes, new: bytes, content: bytes) -> bytes | None:
@@ -31,9 +31,7 @@ def _put_in_as_asked(old: bytes, new: bytes, content: bytes) -> bytes | None:
 def take_out(hunk: Fragment, content: bytes) -> bytes | None:
     old = hunk.old.encode()
     new = hunk.new.encode()
-    place = _recorded_place(hunk, new, content)
-    if place is None:
-        place = _only_place(new, content)
+    place = _recorded_place(hunk, new, content) if hunk.placements else _only_place(new, content)
     return _replaced(content, place, new, old)
 
 
@@ -46,8 +44,6 @@ def _replaced(content: bytes, place: int | None, found: bytes, wanted: bytes) ->
 
 
 def _recorded_place(hunk: Fragment, lines: bytes, content: bytes) -> int | None:
-    if not hunk.placements:
-        return None
     above = hunk.placements[0].line - 1
     if not 0 <= above <= content.count(b"\n"):
         return None

@@ -3,7 +3,7 @@
 import os
 from bisect import bisect_left
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from grokview.store.checkpoints.marks import PathState
 from grokview.store.disk.states import ABSENT, FileState
@@ -32,6 +32,7 @@ class FileTally:
     excerpts: list[Diff] = field(default_factory=list)
     recorded: RecordedEdits | None = None  # in place of `by_agent`, once that cannot hold them all
     is_lossy: bool = False
+    has_hunks: bool = False
     has_abandoned_edits: bool = False
     first: Change | None = None  # of all changes, whoever made them
     last: Change | None = None
@@ -43,7 +44,8 @@ class FileTally:
         if self.recorded:
             return self.recorded.diff(steps)
         if net and not net.is_empty:
-            return FileDiff(self.name, net.before, net.after, mixed=net.is_mixed, steps=steps)
+            known = FileDiff(self.name, net.before, net.after, mixed=net.is_mixed, steps=steps)
+            return replace(known, is_from_hunks=self.has_hunks)
         if not self.unplaced:
             return None
         before = ABSENT if self.unplaced[0].before == ABSENT else UNKNOWN
@@ -147,6 +149,8 @@ class Tally:
         self, file: FileTally, change: Change, chain: Chain, period: PromptPeriod
     ) -> None:
         file.is_lossy |= chain.is_lossy
+        piece = chain.fragments.get(change.edit_id)
+        file.has_hunks |= piece is not None and piece.is_hunk
         file.has_abandoned_edits |= change.prompt_index is None
         if change.call_id or change.command:
             file.steps.append(self._step(change, period))
@@ -158,7 +162,7 @@ class Tally:
         if change.before is None or change.after is None:
             file.unplaced.append(change)
             file.follows_unplaced = True
-            if piece := chain.fragments.get(change.edit_id):
+            if piece:
                 file.excerpts.append(Diff(file.name, piece.old, piece.new, piece.placements))
             return
         if file.by_agent and file.follows_unplaced:

@@ -50,6 +50,7 @@ class FileDiff:
     steps: tuple[Step, ...] = ()
     is_known: bool = True  # if not, its states tell only whether it existed, and it has no hunks
     excerpts: tuple[Diff, ...] = ()  # the replaced pieces of text, if no more than that is known
+    is_from_hunks: bool = False  # all but their lines are from the file as it was at another time
 
     @property
     def status(self) -> Status:
@@ -75,7 +76,10 @@ class FileDiff:
     def _counted_hunks(self) -> list[Hunk]:
         found = list(self.hunks)
         for excerpt in self.excerpts:
-            found += hunks(excerpt.old.split("\n"), excerpt.new.split("\n"))
+            if excerpt.is_hunk or excerpt.whole_file or not excerpt.old:
+                found += hunks(split_lines(excerpt.old.encode()), split_lines(excerpt.new.encode()))
+            else:
+                found += hunks(excerpt.old.split("\n"), excerpt.new.split("\n"))
         return found
 
     @property

@@ -18,6 +18,7 @@ from grokview.store.model.renames import similarity
 LineKind = Literal["header", "place", "context", "removed", "added", "binary"]
 
 _CONTEXT = 3  # lines
+_RECORDED_CONTEXT = 1  # more may not be as the hunks found it, and then the patch would not apply
 _SHORT_ID = 7
 _NO_ID = "0" * 40
 _BINARY_LINE = 52  # bytes
@@ -194,9 +195,10 @@ def _text_lines(file: FileDiff) -> Iterator[PatchLine]:
     new = split_lines(file.after.data)
     heading = b""
     searched = 0
-    for group in _groups(file.hunks):
-        above = min(_CONTEXT, group[0].old_start)
-        below = min(_CONTEXT, len(old) - group[-1].old_end)
+    context = _RECORDED_CONTEXT if file.is_from_hunks else _CONTEXT
+    for group in _groups(file.hunks, context):
+        above = min(context, group[0].old_start)
+        below = min(context, len(old) - group[-1].old_end)
         start = group[0].old_start - above
         end = group[-1].old_end + below
         heading = _last_heading(old[searched:start]) or heading
@@ -224,11 +226,11 @@ def _changed_lines(
     yield from _marked("context", b" ", old[start:end])
 
 
-def _groups(hunks: list[Hunk]) -> list[list[Hunk]]:
+def _groups(hunks: list[Hunk], context: int) -> list[list[Hunk]]:
     """Return the hunks in groups whose context would touch."""
     groups: list[list[Hunk]] = []
     for hunk in hunks:
-        if groups and hunk.old_start - groups[-1][-1].old_end <= 2 * _CONTEXT:
+        if groups and hunk.old_start - groups[-1][-1].old_end <= 2 * context:
             groups[-1].append(hunk)
         else:
             groups.append([hunk])

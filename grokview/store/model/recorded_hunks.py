@@ -35,7 +35,7 @@ def recorded_parts(file: FileDiff) -> Iterator[FileDiff | list[RecordedHunk]]:
         if excerpt.whole_file:
             before = ABSENT if excerpt.creates else FileState(excerpt.old.encode())
             after = ABSENT if excerpt.deletes else FileState(excerpt.new.encode())
-            yield FileDiff(file.path, before, after)
+            yield FileDiff(file.path, before, after, is_from_hunks=True)
         elif excerpt.old != excerpt.new:
             growth = run[-1].place.new_end - run[-1].place.old_end if run else 0
             run.append(_hunk(excerpt, growth))

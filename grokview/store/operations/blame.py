@@ -15,6 +15,7 @@ from grokview.store.disk.places import Places
 from grokview.store.disk.spelling import Spellings
 from grokview.store.files.blame.events import Copy, Event
 from grokview.store.files.blame.forks import SharedEdits, Told
+from grokview.store.files.blame.hunks import with_hunks_placed
 from grokview.store.files.blame.prints import Printer, Prints, is_binary, text_lines
 from grokview.store.files.blame.replay import ReplayedFile
 from grokview.store.model.blame import Blame, BlamedLine
@@ -42,7 +43,7 @@ def blame(places: Places, sources: Sources, here: Project, name: str, progress: 
         own_directories = {session.cwd for session in listings[0].sessions}
         story = _Story(index, RelatedFiles(project, own_directories, list(index.touched.values())))
         story.gather(path, prints, between(progress, 0.8, 0.95))
-    file = story.replay(families, between(progress, 0.95, 1))[path]
+    file = story.replay(families, {path: prints}, between(progress, 0.95, 1))[path]
     file.see(prints, math.inf)
 
     lines = zip(text_lines(data), file.current.writers, strict=True)
@@ -119,11 +120,14 @@ class _Story:
             self._files[path] = ReplayedFile(path)
         return self._files[path]
 
-    def replay(self, families: Families, progress: Progress) -> dict[str, ReplayedFile]:
+    def replay(
+        self, families: Families, now: dict[str, Prints], progress: Progress
+    ) -> dict[str, ReplayedFile]:
         self._told.sort(key=lambda one: (families.seniority(one.session), one.path))
         edits = SharedEdits(self._told)
         copies = sorted(self._copies, key=lambda copy: (copy.time, copy.source), reverse=True)
         told = sorted(edits.each_once(), key=lambda one: one.event.time)
+        told = with_hunks_placed(told, now)
         for done, (session, path, event) in enumerate(told):
             progress(done / len(told))
             while copies and copies[-1].time <= event.time:
@@ -149,7 +153,7 @@ def _arrivals(events: list[Event], now: Prints) -> Iterator[Prints]:
     """Yield the states in which a file turned up without being written, or was carried in."""
     last: Prints = b""
     for event in events:
-        if event.kind == "fragment":
+        if event.kind in ("fragment", "hunk"):
             continue
         if event.before is not None:
             if not last and not event.moved_from:

@@ -12,11 +12,15 @@ from grokview.store.files.blame.prints import Prints
 
 # wrote: the agent made `after` of `before`.
 # fragment: the same, but the two are only a piece of the file, and its place is not known.
+# hunk: the same, of whole lines. It is placed before the events are replayed.
+# moved: the file `moved_from` came here, and nothing recorded its lines. Likewise.
 # carried: a command of the agent's brought lines from elsewhere, as `git stash pop` and `cp` do.
 # reverted: a revert gave back lines that the file had before.
 # seen: the file held `before`, and then `after`. Nothing proves who changed it.
 # taken_back: the agent made an edit here that a rewind has since removed.
-EventKind = Literal["wrote", "fragment", "carried", "reverted", "seen", "taken_back"]
+EventKind = Literal[
+    "wrote", "fragment", "hunk", "moved", "carried", "reverted", "seen", "taken_back"
+]
 
 
 class Call(Struct, array_like=True, frozen=True):
@@ -39,6 +43,7 @@ class Event(Struct, array_like=True):
     moved_from: str = ""  # the file that held `before`, if it was not this one
     last_lines_kept: int = 0  # so many, at least, lie after the edited piece
     is_worked_backwards: bool = False  # from a later state, so they may hold later changes
+    line: int = 0  # at which a hunk began, if that was recorded
 
 
 class Copy(Struct, array_like=True, frozen=True):

@@ -9,7 +9,7 @@ from grokview.store.disk.stamps import ChangeStamp, change_stamp
 from grokview.store.files.blame.commands import copyings
 from grokview.store.files.blame.events import Copy, Event, Touched
 from grokview.store.files.blame.prints import Printer, digest
-from grokview.store.files.blame.translation import Removal, Removals, Translation
+from grokview.store.files.blame.translation import Removal, Removals, Translation, is_placed_later
 from grokview.store.files.history import FileHistory
 from grokview.store.files.trail import Change
 from grokview.store.model.evidence import START, Clue, Edit, Witness
@@ -101,8 +101,9 @@ class SessionReading:
 
 def _leans_on_disk(clues: list[Clue], changes: list[Change]) -> bool:
     """Whether the trail needed the file as it is now, to place an edit or to believe one."""
-    edits = [clue for clue in clues if isinstance(clue, Edit)]
+    later = {clue.id for clue in clues if isinstance(clue, Edit) and is_placed_later(clue)}
+    edits = [clue for clue in clues if isinstance(clue, Edit) and clue.id not in later]
     if edits and edits[-1] is clues[-1] and edits[-1].fragment:
         return True
     is_in_doubt = any(edit.creation or not edit.is_confirmed for edit in edits)
-    return is_in_doubt or not all(change.is_proven for change in changes)
+    return is_in_doubt or not all(change.is_proven or change.edit_id in later for change in changes)

@@ -43,6 +43,8 @@ class Translation:
                 if change.end < math.inf and not is_told_again:
                     after = self.printer.of_state(change.after)
                     events.append(Event("seen", change.end, after=after))
+            elif logged and is_placed_later(logged):
+                events += self._to_be_placed(change, logged)
             elif logged and logged.fragment and change.after is None:
                 if logged.is_confirmed:
                     events += self._unplaced(change, logged.fragment)
@@ -114,6 +116,16 @@ class Translation:
                 return Call(change.key, change.call_id, None, turn.position, abandoned=True)
         return Call(change.key, change.call_id, change.prompt_index)
 
+    def _to_be_placed(self, change: Change, logged: Edit) -> Iterator[Event]:
+        call = self._call(change)
+        if logged.move and logged.move.target == self.path:
+            yield Event("moved", change.end, call=call, moved_from=logged.move.source)
+        elif (hunk := logged.fragment) and logged.is_confirmed:
+            before = self.printer.prints(hunk.old.encode())
+            after = self.printer.prints(hunk.new.encode())
+            line = hunk.placements[0].line if hunk.placements else 0
+            yield Event("hunk", change.end, before, after, call, line=line)
+
     def _unplaced(self, change: Change, fragment: Fragment) -> Iterator[Event]:
         """Yield the piece of the file around each of an edit's places."""
         sides = [(at.context_before + at.prefix, at.context_after) for at in fragment.placements]
@@ -141,6 +153,11 @@ class Translation:
         return best if is_equal or is_similar else None
 
 
+def is_placed_later(edit: Edit) -> bool:
+    """Whether its event needs no state of the file, which those of other sessions may give."""
+    return edit.move is not None or (edit.fragment is not None and edit.fragment.is_hunk)
+
+
 def _commands_of(change: Change) -> str:
     return "\n".join([change.command, *change.parallel]).strip()
 
@@ -154,7 +171,7 @@ def _spells_out(command: str, change: Change) -> bool:
 
 
 def _lines_after(fragment: Fragment, after: Prints) -> int:
-    if not fragment.placements or fragment.is_hunk:
+    if not fragment.placements:
         return 0
     last_line = fragment.placements[-1].line + fragment.new.count("\n")
     if fragment.new.endswith("\n") and fragment.old.endswith("\n"):

@@ -109,7 +109,8 @@ class _Turn:
         # The user changed what the agent proposed, so the lines are not all the agent's.
         blank = replace(blank, is_confirmed=not call.details.get("userModified"))
         for part, fragment in enumerate(outcome.fragments):
-            edit = replace(blank, id=f"{blank.id}#{part}", fragment=fragment)
+            spelled = spelling.with_its_line_ends(fragment, self._copy(path))
+            edit = replace(blank, id=f"{blank.id}#{part}", fragment=spelled)
             self._work.note(self._workspace, recorded, edit)
         if not outcome.fragments:
             edit = self._whole_edit(path, tool, outcome, blank)

@@ -1,8 +1,10 @@
 """Claude Code records a text without its CRLFs, and a read without its byte order mark too."""
 
 import codecs
+from dataclasses import replace
 
 from grokview.store.disk.states import FileState
+from grokview.store.model.evidence import Fragment
 
 
 def as_read(data: bytes) -> str:
@@ -22,6 +24,14 @@ def as_written(text: str, copy: bytes) -> FileState:
 def with_its_mark(text: str, copy: bytes) -> str:
     lacks_mark = copy.startswith(codecs.BOM_UTF8) and not text.startswith("\ufeff")
     return f"\ufeff{text}" if lacks_mark else text
+
+
+def with_its_line_ends(fragment: Fragment, copy: bytes) -> Fragment:
+    if not fragment.is_hunk:
+        return fragment  # it is given those of whatever text it is tried on
+    old = _with_line_ends(fragment.old, copy).decode()
+    new = _with_line_ends(fragment.new, copy).decode()
+    return replace(fragment, old=old, new=new)
 
 
 def has_crlf(data: bytes) -> bool:
