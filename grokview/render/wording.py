@@ -1,7 +1,12 @@
 """Words for the values that the JSON and the library give as names."""
 
-from grokview.store.model.changes import OtherChange, Reason
-from grokview.store.model.sent import SentState
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from grokview.store.model.changes import OtherChange, Reason
+    from grokview.store.model.sent import SentState
 
 BRIEF_REASONS: dict[Reason, str] = {
     "only_copy": "may be the only copy",

@@ -4,13 +4,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from grokview.store.model.entries import Compaction, Entry
 from grokview.store.model.progress import Progress, Slices, unreported
-from grokview.store.model.sent import ModelView
 from grokview.store.model.session import Session, count_inherited
 from grokview.store.model.usage import TurnUsage, Usage
+
+if TYPE_CHECKING:
+    from grokview.store.model.sent import ModelView
 
 _WHOLE = slice(None)
 
@@ -170,7 +172,7 @@ class Conversation(ABC):
         """Return None while it is provisional."""
 
     @abstractmethod
-    def model_view(self, progress: Progress = unreported) -> ModelView:
+    def model_view(self, progress: Progress = unreported) -> "ModelView":
         """Return what the model would be sent with the next prompt."""
 
     def turns(self) -> list[Turn]:

@@ -3,14 +3,14 @@
 import contextlib
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from grokview.store.disk import writing
 from grokview.store.disk.places import Places
 from grokview.store.disk.values import Json, encode_document
 from grokview.store.model.evidence import NOW
 from grokview.store.model.ids import require_uuid
-from grokview.store.model.progress import Progress, between, unreported
+from grokview.store.model.progress import Progress, between, finish, unreported
 from grokview.store.model.session import Session
 from grokview.store.operations import fork_contents
 from grokview.store.operations.fork_request import ForkRequest
@@ -21,10 +21,11 @@ from grokview.store.operations.turn_state import log_fork_mode, write_fork_state
 from grokview.store.sources.grok.companions import copy_companions
 from grokview.store.sources.grok.files.witness import GrokWitness
 from grokview.store.sources.grok.files.workspace import workspace_of
-from grokview.store.sources.grok.layout import CHAT, LOG, SUMMARY
+from grokview.store.sources.grok.layout import CHAT, LOG, POINTS, SUMMARY
 from grokview.store.sources.grok.listing import require_unused
 from grokview.store.sources.grok.log.copying import LogCopy
 from grokview.store.sources.grok.log.early_scan import EarlyScan
+from grokview.store.sources.grok.point_lines import PointLines
 from grokview.store.sources.grok.running import running_ids
 from grokview.store.sources.grok.session_files import SessionFiles
 from grokview.store.sources.grok.state.change import PLAN, StateChange
@@ -42,6 +43,11 @@ class Fork:
     prompt_count: int
     files_are_newer: bool  # turns that the fork leaves out have edited the workspace
     warnings: tuple[str, ...]
+
+
+class _WrittenChat(NamedTuple):
+    line_count: int
+    warnings: list[str]
 
 
 def fork_session(
@@ -68,7 +74,8 @@ class _Forker:
             self._worktree = worktree.Worktree(places, parent, workspace_of(parent), self._id)
             self._cwd = self._worktree.cwd
         self._warnings: list[str] = []
-        self._whole_chat: fork_contents.Chat | None = None
+        self._chat: _WrittenChat | None = None
+        self._point_lines = PointLines(parent.directory / POINTS)
 
     def run(self, progress: Progress) -> Fork:
         # The worktree's block ends last, so that it is removed again if publishing fails.
@@ -80,7 +87,7 @@ class _Forker:
             ),
         ):
             with contextlib.ExitStack() as copying:
-                stored, part, log = self._begin_log(draft, copying, progress)
+                stored, part, log = self._begin_log(draft, place, copying, progress)
                 state = write_fork_state(draft, stored, part)
                 summary = self._write_all_but_the_log(
                     draft, place, stored, part, state, until_published
@@ -97,7 +104,7 @@ class _Forker:
         )
 
     def _begin_log(
-        self, draft: Path, copying: contextlib.ExitStack, progress: Progress
+        self, draft: Path, place: Path, copying: contextlib.ExitStack, progress: Progress
     ) -> tuple[SessionFiles, Selection, LogCopy]:
         """Read the parent, and start the thread that copies its log. `copying` waits for that."""
         request = self._request
@@ -105,10 +112,12 @@ class _Forker:
         journal = journal_of(self._places, parent)
         running = parent.id in running_ids(self._places.home)
         if request.before is None and request.branch is None and not running:
-            # It is sure to be the whole log, which can be copied while it is still being scanned.
+            # It is sure to be the whole session, which can be copied while the log is scanned.
             log = LogCopy(parent, self._id, None)
             copying.enter_context(log.writing(draft / LOG, unreported))
-            self._whole_chat = fork_contents.chat_as_it_is(parent.directory)
+            if chat := fork_contents.chat_as_it_is(parent.directory):
+                self._chat = self._write_chat(draft, place, chat)
+            finish(self._point_lines.scan())
             stored = self._scanned(between(progress, 0, 0.9))
             return stored, select(stored, journal, None, None, running), log
         stored = self._scanned(between(progress, 0, 0.5))
@@ -120,6 +129,14 @@ class _Forker:
     def _scanned(self, progress: Progress) -> SessionFiles:
         index = self._scan.finished(progress)
         return files_with_journal(self._places, self._parent, index=index)
+
+    def _write_chat(self, draft: Path, place: Path, chat: fork_contents.Chat) -> _WrittenChat:
+        parent = self._parent
+        content = with_plan_of(place, chat.content, [parent.id, *ancestor_ids(parent)])
+        if self._cwd != parent.cwd and not self._worktree:
+            content = fork_contents.with_new_cwd(content, parent.cwd, self._cwd, place / PLAN)
+        writing.write_new(draft / CHAT, content)
+        return _WrittenChat(content.count(b"\n"), chat.warnings)
 
     def _write_all_but_the_log(
         self,
@@ -135,23 +152,22 @@ class _Forker:
         parent = self._parent
         if interruption := interruption_warning(self._places, parent):
             self._warnings.append(interruption)
-        chat, chat_warnings = self._whole_chat or fork_contents.fork_chat(
-            home, stored, part, state.grok_will_remind
-        )
-        self._warnings += stored.index.warnings() + chat_warnings
-        chat = with_plan_of(place, chat, [parent.id, *ancestor_ids(parent)])
+        chat = self._chat
+        if chat is None:
+            recovered = fork_contents.fork_chat(home, stored, part, state.grok_will_remind)
+            chat = self._write_chat(draft, place, recovered)
+        self._warnings += stored.index.warnings() + chat.warnings
 
         witness = GrokWitness(stored)
         moment = witness.moment_at(part.end)
-        self._warnings += fork_contents.pass_on_file_evidence(draft, witness, part, moment)
+        self._warnings += fork_contents.pass_on_file_evidence(
+            draft, witness, part, moment, self._point_lines
+        )
         if self._cwd != parent.cwd:
             copied_at = moment if self._worktree else NOW
             fork_contents.pass_on_reverts(draft, witness, copied_at)
         if self._worktree:
             self._warnings += until_published.enter_context(self._worktree.made(witness, moment))
-        elif self._cwd != parent.cwd:
-            chat = fork_contents.with_new_cwd(chat, parent.cwd, self._cwd, place / PLAN)
-        writing.write_new(draft / CHAT, chat)
         copy_companions(stored, draft, self._id, part.cut_lineage)
 
         summary = fork_contents.fork_summary(
@@ -162,7 +178,7 @@ class _Forker:
             is_whole=part.is_whole,
             is_worktree=self._request.worktree,
         )
-        summary["num_chat_messages"] = chat.count(b"\n")
+        summary["num_chat_messages"] = chat.line_count
         fork_contents.write_fork_status(draft, parent, summary, part.is_whole)
         return summary
 

@@ -12,6 +12,7 @@ from grokview.store.disk.states import read_content
 from grokview.store.disk.values import Json, encode_document, read_object
 from grokview.store.model.clock import rfc3339
 from grokview.store.model.evidence import Moment
+from grokview.store.model.progress import finish
 from grokview.store.model.session import Session
 from grokview.store.operations.fork_selection import Selection
 from grokview.store.sources.grok.chat.items import encode_items
@@ -19,6 +20,7 @@ from grokview.store.sources.grok.chat.reading import damage_in
 from grokview.store.sources.grok.files.inherited import INHERITED
 from grokview.store.sources.grok.files.witness import GrokWitness
 from grokview.store.sources.grok.layout import CHAT, FORK_STATUS, POINTS, SUMMARY
+from grokview.store.sources.grok.point_lines import PointLines
 from grokview.store.sources.grok.points import Points
 from grokview.store.sources.grok.reverts import REVERTS, reverts_until
 from grokview.store.sources.grok.session_files import SessionFiles
@@ -43,7 +45,7 @@ class Chat(NamedTuple):
 def chat_as_it_is(directory: Path) -> Chat | None:
     """Return the chat history for a whole fork, or None if it has to be recovered."""
     chat = read_content(directory / CHAT) or b""
-    if not chat.strip() or foreign_form(chat):
+    if not chat or chat.isspace() or foreign_form(chat):
         return None
     return Chat(chat.removeprefix(_BOM).rstrip(b"\r\n") + b"\n", damage_in(chat))
 
@@ -125,11 +127,17 @@ def write_fork_status(draft: Path, parent: Session, summary: Json, is_whole: boo
 
 
 def pass_on_file_evidence(
-    draft: Path, witness: GrokWitness, part: Selection, moment: Moment
+    draft: Path, witness: GrokWitness, part: Selection, moment: Moment, lines: PointLines
 ) -> list[str]:
-    """Give the fork all that its parent knew about who changed which file. Return the warnings."""
+    """Give the fork all that its parent knew about who changed which file. Return the warnings.
+
+    `lines` are the parent's points, as far as they have been scanned.
+    """
     stored = witness.stored
-    points = Points(_points_path(stored, part), stored.outline, part.lineage, until=part.end)
+    if saved := _saved_points(part):
+        lines = PointLines(saved)
+    finish(lines.scan())
+    points = Points(lines, stored.outline, part.lineage, until=part.end)
     writing.write_new(draft / POINTS, _point_lines(points, part, moment))
     if taken_back := _taken_back(stored, part):
         writing.write_new(draft / TAKEN_BACK, taken_back)
@@ -145,12 +153,12 @@ def pass_on_reverts(draft: Path, witness: GrokWitness, moment: Moment) -> None:
         writing.write_new(draft / REVERTS, reverts)
 
 
-def _points_path(stored: SessionFiles, part: Selection) -> Path:
+def _saved_points(part: Selection) -> Path | None:
     """A revived branch gets the points as they were before our rewind abandoned it."""
     saved = part.rewind.file_outside_workspace(POINTS) if part.rewind else None
     if part.rewind and saved and saved.old:
         return part.rewind.path / saved.old
-    return stored.directory / POINTS
+    return None
 
 
 def _taken_back(stored: SessionFiles, part: Selection) -> bytes | None:

@@ -11,7 +11,6 @@ from grokview.store.disk.stamps import stamp
 from grokview.store.model.conversation import Branch, Conversation
 from grokview.store.model.entries import BranchSummary, Entry
 from grokview.store.model.progress import Progress, Slices, finish, unreported
-from grokview.store.model.sent import ModelView
 from grokview.store.model.session import Session
 from grokview.store.model.usage import Usage
 from grokview.store.sources.grok.chat.alignment import Alignment, outline_to_use
@@ -21,7 +20,6 @@ from grokview.store.sources.grok.chat.compactions import (
 from grokview.store.sources.grok.chat.reading import ChatFile
 from grokview.store.sources.grok.entries import GrokEntry
 from grokview.store.sources.grok.layout import CHAT, LOG, USAGE
-from grokview.store.sources.grok.log.early_scan import EarlyScan
 from grokview.store.sources.grok.log.index import LogIndex
 from grokview.store.sources.grok.log.reader import SpanReader
 from grokview.store.sources.grok.log.spans import AbandonedSpans, Span, last_epoch
@@ -37,6 +35,8 @@ from grokview.store.sources.grok.timeline.span_entries import (
 from grokview.store.sources.grok.timeline.turn import GrokTurn
 
 if TYPE_CHECKING:
+    from grokview.store.model.sent import ModelView
+    from grokview.store.sources.grok.log.early_scan import EarlyScan
     from grokview.store.sources.grok.offsets.scans import Scans
 
 _TAIL_BYTES = 1 << 19
@@ -66,7 +66,7 @@ class GrokConversation(Conversation):
         session: Session,
         home: Path,
         make_scans: Callable[[], "Scans"],
-        early: EarlyScan | None = None,
+        early: "EarlyScan | None" = None,
     ) -> None:
         super().__init__(session)
         self._make_scans = make_scans
@@ -218,7 +218,7 @@ class GrokConversation(Conversation):
             self._usage = session_usage(self.session.directory, self.outline).own(self.session)
         return self._usage
 
-    def model_view(self, progress: Progress = unreported) -> ModelView:
+    def model_view(self, progress: Progress = unreported) -> "ModelView":
         from grokview.store.sources.grok.timeline.model_view import ModelViewReader
 
         reader = ModelViewReader(self.session.directory, self.outline, self._compactions)

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Callable
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from grokview.store.disk.values import Json, as_str, leaves
 from grokview.store.model.entries import ToolKind
-from grokview.store.model.evidence import Creation
 from grokview.store.model.status import Need
+
+if TYPE_CHECKING:
+    from grokview.store.model.evidence import Creation
 
 
 class Ending(NamedTuple):
@@ -31,7 +33,7 @@ class Editing(NamedTuple):
     """How to read a tool's records as edits of files."""
 
     logs_whole_file: bool = False
-    blank_old_text: Creation | None = "unchecked"  # None: the result says if the file is new
+    blank_old_text: "Creation | None" = "unchecked"  # None: the result says if the file is new
     adds_over_files: bool = False  # a file that it logs as added may have been there
     evens_line_ends: bool = False
     takes_snapshots: bool = True
