@@ -12,7 +12,6 @@ from typing import Literal, NamedTuple
 from grokview.store.disk.stamps import stamp
 from grokview.store.disk.values import as_json_text
 from grokview.store.model.output_file import OutputFile
-from grokview.store.sources.grok.bequest import OUTPUT, bequests_at
 from grokview.store.sources.grok.layout import LOG
 
 _IN_A_SESSION = (
@@ -43,6 +42,8 @@ def find_output(saved: SavedOutput, call: CallPlace, logged: str) -> OutputFile 
     """Return the file, unless it is gone, outside its session or now another call's."""
     directory, name = place_of(saved.path, call.log.parent)
     if not directory.is_dir():
+        from grokview.store.sources.grok.bequest import OUTPUT, bequests_at
+
         kept = (folder / OUTPUT / directory.name for folder in bequests_at(call.log.parent))
         directory = next((place for place in kept if os.path.lexists(place / name)), directory)
     try:
