@@ -3,48 +3,10 @@
 import gc
 import sys
 
-from grokview.cli import exit_codes
-from grokview.cli.output import discard_stdout, prepare_streams, tell
-from grokview.cli.parser import load_command, parse_arguments
-from grokview.store.api import Store
-from grokview.store.model.errors import StoreError, describe
-
 
 def main(argv: list[str] | None = None) -> int:
-    # Reading a session builds many objects and few cycles, so collecting often is wasted work.
+    # Importing, and reading a session, build many objects and few cycles. Collecting is wasted.
     gc.set_threshold(50_000, 20, 100)
-    if not sys.flags.dev_mode:
-        sys.excepthook = _report_crash
-    try:
-        code = _run(sys.argv[1:] if argv is None else argv)
-        sys.stdout.flush()
-    except KeyboardInterrupt:
-        return exit_codes.INTERRUPTED
-    except BrokenPipeError:
-        discard_stdout()  # or Python's own flush, at exit, would fail too
-        return exit_codes.PIPE_CLOSED
-    except StoreError as error:
-        tell(str(error))
-        return exit_codes.of_error(error)
-    except OSError as error:
-        tell(f"{describe(error)}. Put that right, then try again.")
-        return exit_codes.FAILED
-    finally:
-        gc.freeze()  # this spares the last collection, at exit, from visiting every object
-    return code
+    from grokview.cli.running import run_command
 
-
-def _report_crash(_kind: object, error: BaseException, _traceback: object) -> None:
-    from grokview.cli.crash import print_report
-
-    print_report(error)
-
-
-def _run(argv: list[str]) -> int:
-    prepare_streams()
-    options = parse_arguments(argv)
-    store = Store(
-        options.home, foreign_days=options.foreign_days, foreign_limit=options.foreign_limit
-    )
-    code = load_command(options.command).run(options, store)
-    return exit_codes.DONE if code is None else code
+    return run_command(sys.argv[1:] if argv is None else argv)

@@ -12,7 +12,7 @@ from grokview.store.disk.writing import locked, make_private_directory, opened
 _PRIMARY_CODE = 0xFF  # the part of an extended error code that is the plain one
 _BUSY_SECONDS = 30
 # A cache, such as `search-2.sqlite`, or a file that goes with it.
-_CACHE_FILE = re.compile(r"(?P<name>[a-z]+)-(?P<version>[0-9]+)\.(sqlite|feed)\b.*")
+_CACHE_FILE = r"(?P<name>[a-z]+)-(?P<version>[0-9]+)\.(sqlite|feed)\b.*"
 
 
 def is_corruption(error: sqlite3.Error) -> bool:
@@ -58,10 +58,10 @@ def _open(path: Path, schema: str, page_bytes: int) -> sqlite3.Connection:
 
 
 def _remove_earlier_versions(path: Path) -> None:
-    current = _CACHE_FILE.fullmatch(path.name)
+    current = re.fullmatch(_CACHE_FILE, path.name)
     assert current, "a cache has its version in its name"
     for other in path.parent.glob(f"{current['name']}-*"):
-        found = _CACHE_FILE.fullmatch(other.name)
+        found = re.fullmatch(_CACHE_FILE, other.name)
         if found and int(found["version"]) < int(current["version"]):
             with contextlib.suppress(OSError):  # it only takes up room
                 other.unlink()

@@ -28,7 +28,7 @@ def sync_directory(path: Path) -> None:
 
 
 @contextlib.contextmanager
-def opened(path: Path, flags: int, mode: int = PRIVATE_FILE) -> Iterator[int]:
+def opened(path: Path | str, flags: int, mode: int = PRIVATE_FILE) -> Iterator[int]:
     descriptor = os.open(path, flags, mode)
     try:
         yield descriptor

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
 
 from grokview.store.model.session import Session, SourceName
 
-# Quoted below. A postponed annotation in a NamedTuple would slow every start by 2 ms.
+# Quoted below. A postponed annotation in a NamedTuple would slow every start.
 if TYPE_CHECKING:
     from grokview.store.model.conversation import Conversation
     from grokview.store.model.evidence import Witness
@@ -68,9 +68,8 @@ class Counts(NamedTuple):
     inherited_prompts: int | None = None  # of a fork, which left its parent after so many
 
 
-class Counted(NamedTuple):
-    counts: Counts
-    usage: "Usage"  # of every turn, inherited ones too
+# With the usage of every turn, inherited ones too. A quoted name would slow a NamedTuple by 2 ms.
+Counted = tuple[Counts, "Usage"]
 
 
 class Watcher(Protocol):

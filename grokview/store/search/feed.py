@@ -12,9 +12,10 @@ from grokview.store.disk.writing import locked
 from grokview.store.model.progress import Progress
 from grokview.store.model.search import Searchable
 from grokview.store.search.additions import additions_of
-from grokview.store.search.database import SessionRows, stored_cursor
+from grokview.store.search.database import stored_versions
 from grokview.store.search.jobs import Job, Reading
 from grokview.store.search.reading import readings
+from grokview.store.search.rows import SessionRows, stored_cursor
 
 _REPORT_SECONDS = 0.25
 # Every commit leaves SQLite more to merge, so they get rarer as the work goes on.
@@ -24,6 +25,8 @@ _SKIM_SHARE = 0.1  # of the progress shown
 _READ_SHARE = 1 - _SKIM_SHARE
 _WORTH_SKIMMING = 10  # new sessions
 _ID_LENGTH = 36  # a session's path ends with its UUID
+
+SourceVersions = list[tuple[Searchable, dict[str, str]]]  # each source, with its `versions`
 
 
 class _Wanted(NamedTuple):
@@ -35,25 +38,24 @@ class _Wanted(NamedTuple):
 
 
 class Feed:
-    def __init__(self, database: sqlite3.Connection, path: Path, sources: list[Searchable]) -> None:
+    def __init__(self, database: sqlite3.Connection, path: Path) -> None:
         self._database = database
         self._lock_path = path.with_suffix(".feed")
-        self._sources = sources
         self._began_at = 0.0
         self._committed_at = 0.0
         self._reported_at = 0.0
 
-    def update(self, progress: Progress, skim_first: bool) -> None:
+    def update(self, current: SourceVersions, progress: Progress, skim_first: bool) -> None:
         """With `skim_first`, titles and prompts become searchable ahead of the rest."""
         wanted = {
             path: _Wanted(path, source, version)
-            for source in self._sources
-            for path, version in source.versions().items()
+            for source, versions in current
+            for path, version in versions.items()
         }
-        if self._versions() == {path: session.version for path, session in wanted.items()}:
-            return
         with self._writing(progress):
-            known = self._versions()  # another grokview may have done the work meanwhile
+            known = stored_versions(
+                self._database
+            )  # another grokview may have been first
             for path in known.keys() - wanted.keys():
                 self._rows(path).remove()
             stale = [each for each in wanted.values() if known.get(each.path) != each.version]
@@ -104,10 +106,6 @@ class Feed:
 
     def _rows(self, path: str) -> SessionRows:
         return SessionRows(self._database, os.fsencode(path))
-
-    def _versions(self) -> dict[str, str | None]:
-        rows = self._database.execute("SELECT path, version FROM sessions")
-        return {os.fsdecode(path): version for path, version in rows}
 
     @contextlib.contextmanager
     def _writing(self, progress: Progress) -> Iterator[None]:

@@ -13,8 +13,7 @@ from grokview.store.disk.writing import locked
 from grokview.store.model.errors import StoreError
 from grokview.store.model.progress import Progress, unreported
 from grokview.store.model.search import Answer, Hit, Searchable
-from grokview.store.search.database import FILE_NAME, PAGE_BYTES, SCHEMA
-from grokview.store.search.feed import Feed
+from grokview.store.search.database import FILE_NAME, PAGE_BYTES, SCHEMA, stored_versions
 from grokview.store.search.query import parse_query, why_nothing
 from grokview.store.search.ranking import find
 
@@ -58,10 +57,18 @@ class SearchIndex:
         self._database.close()
 
     def update(self, progress: Progress = unreported, skim_first: bool = False) -> None:
-        self._with_rebuild(
-            lambda: Feed(self._database, self.path, self._sources).update(progress, skim_first)
-        )
+        self._with_rebuild(lambda: self._update(progress, skim_first))
         self.was_reset = False
+
+    def _update(self, progress: Progress, skim_first: bool) -> None:
+        current = [(source, source.versions()) for source in self._sources]
+        wanted: dict[str, str] = {}
+        for _, versions in current:
+            wanted |= versions
+        if wanted != stored_versions(self._database):
+            from grokview.store.search.feed import Feed
+
+            Feed(self._database, self.path).update(current, progress, skim_first)
 
     def find(self, text: str, limit: int) -> list[Hit]:
         """Return the hits in what has been indexed so far."""

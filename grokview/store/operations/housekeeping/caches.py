@@ -10,7 +10,7 @@ from grokview.store.disk import writing
 from grokview.store.model.errors import RefusedError
 from grokview.store.model.search import FIELDS
 from grokview.store.search.database import FILE_NAME as SEARCH_INDEX
-from grokview.store.search.database import SessionRows
+from grokview.store.search.rows import SessionRows
 from grokview.store.sources.grok.offsets.shelf import clear_shelves, shelved_sessions
 
 _BUSY_SECONDS = 2

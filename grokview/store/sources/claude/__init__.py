@@ -17,16 +17,16 @@ if TYPE_CHECKING:
     from grokview.store.sources.foreign.reader import Reader
 
 
-def _root() -> Path:
-    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude"))
-
-
 class ClaudeSource(ForeignSource):
     traits = Traits("claude", frozenset({"read", "follow", "fork"}))
     resume_command = ("claude", "--resume")
+    listed_names = ("projects",)
+
+    def root(self) -> Path:
+        return Path(os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude"))
 
     def scans(self) -> list[Scan]:
-        root = _root()
+        root = self.root()
         return [partial(self._listing.scan, root)] if os.path.exists(root) else []
 
     def reader(self, session: Session) -> "Reader":
@@ -44,7 +44,7 @@ class ClaudeSource(ForeignSource):
     def watcher(self) -> Watcher:
         from grokview.store.sources.claude.running import ClaudeWatcher
 
-        return ClaudeWatcher(_root())
+        return ClaudeWatcher(self.root())
 
     def relative(self, session: Session, session_id: str) -> Session | None:
         return self._listing.relative(session, session_id)

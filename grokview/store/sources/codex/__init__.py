@@ -21,9 +21,13 @@ if TYPE_CHECKING:
 class CodexSource(ForeignSource):
     traits = Traits("codex", frozenset({"read", "follow", "fork"}))
     resume_command = ("codex", "resume")
+    listed_names = ("sessions", "archived_sessions", "session_index.jsonl", "state_")
+
+    def root(self) -> Path:
+        return Path(os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex"))
 
     def scans(self) -> list[Scan]:
-        root = _root()
+        root = self.root()
         return [partial(self._listing.scan, root)] if os.path.exists(root) else []
 
     def reader(self, session: Session) -> "Reader":
@@ -46,7 +50,7 @@ class CodexSource(ForeignSource):
     def watcher(self) -> Watcher:
         from grokview.store.sources.codex.watcher import CodexWatcher
 
-        return CodexWatcher(_root())
+        return CodexWatcher(self.root())
 
     def _finder(self, session: Session) -> "RolloutFinder":
         from grokview.store.sources.codex.finder import RolloutFinder
@@ -77,7 +81,3 @@ class CodexSource(ForeignSource):
         from grokview.store.sources.codex.edits import CodexClueFinder
 
         return CodexClueFinder(session)
-
-
-def _root() -> Path:
-    return Path(os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex"))

@@ -31,13 +31,16 @@ Scanned = Generator[Session, None, None]
 Scan = Callable[[Scope], Scanned]
 
 
+def oldest_within(days: int) -> float:
+    return time.time() - days * _SECONDS_A_DAY
+
+
 class Window:
     """Takes the sessions that the bounds let through, and notes which bound stopped others."""
 
     def __init__(self, days: int, limit: int) -> None:
-        now = time.time()
-        self._oldest = now - days * _SECONDS_A_DAY
-        self._newest = now + _CLOCK_SLACK
+        self._oldest = oldest_within(days)
+        self._newest = time.time() + _CLOCK_SLACK
         self._limit = limit
         self._taken: dict[str, Session] = {}
         self._subagents: list[Session] = []

@@ -9,12 +9,15 @@ from grokview.store.model.source import Listed
 
 if TYPE_CHECKING:
     from grokview.store.sources.foreign.conversation import ForeignConversation
+    from grokview.store.sources.foreign.kept_versions import KeptVersions, Versions
 
 
 class _Source(Protocol):
     def recent(self, project: None) -> Listed: ...
 
     def version(self, session: Session) -> str: ...
+
+    def kept_versions(self) -> "KeptVersions | None": ...
 
     def open(self, session: Session) -> "ForeignConversation": ...
 
@@ -26,13 +29,20 @@ class ForeignSearchable:
         self.warnings: list[str] = []
 
     def versions(self) -> dict[str, str]:
-        source = self._source
-        listed = source.recent(None)
+        self.warnings = []
+        kept = self._source.kept_versions()
+        versions = kept.load() if kept else None
+        if versions is None:
+            versions = self._listed()
+            if kept and not self.warnings:
+                kept.keep(versions)
+        self._sessions = {_key(session): session for session, _ in versions}
+        return {_key(session): version for session, version in versions}
+
+    def _listed(self) -> "Versions":
+        listed = self._source.recent(None)
         self.warnings = listed.warnings
-        self._sessions = {f"{session.source}:{session.id}": session for session in listed.sessions}
-        return {
-            key: ascii(session) + source.version(session) for key, session in self._sessions.items()
-        }
+        return [(each, ascii(each) + self._source.version(each)) for each in listed.sessions]
 
     def session(self, path: str) -> Session:
         return self._sessions[path]
@@ -44,3 +54,7 @@ class ForeignSearchable:
         from grokview.store.sources.foreign.search_text import read_batches
 
         return read_batches(self._source.open(self._sessions[path]), cursor)
+
+
+def _key(session: Session) -> str:
+    return f"{session.source}:{session.id}"

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import os
 from abc import abstractmethod
 from collections.abc import Generator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from grokview.store.disk.stamps import change_stamp
 from grokview.store.model.progress import finish
 from grokview.store.model.session import Session
 from grokview.store.model.source import Counted, Counts, Watcher
+from grokview.store.sources.foreign.scans import oldest_within
 from grokview.store.sources.foreign.titles_only import TitlesOnlySource
 
 if TYPE_CHECKING:
@@ -20,6 +23,7 @@ if TYPE_CHECKING:
     from grokview.store.model.usage import Usage
     from grokview.store.sources.foreign.conversation import ForeignConversation
     from grokview.store.sources.foreign.edits.work import ClueFinder
+    from grokview.store.sources.foreign.kept_versions import KeptVersions
     from grokview.store.sources.foreign.reader import Reader
 
 _GROWING_SESSIONS = 8  # whose scans are kept, so that counting again reads only what is new
@@ -28,9 +32,15 @@ _GROWING_SESSIONS = 8  # whose scans are kept, so that counting again reads only
 class ForeignSource(TitlesOnlySource):
     """A tool whose conversations are read, too."""
 
+    listed_names: tuple[str, ...]  # the starts of the names in its root that its listing reads
+
     def __init__(self, grok_home: Path, days: int, limit: int, cache: Path | None = None) -> None:
         super().__init__(grok_home, days, limit, cache)
         self._growing: dict[str, ForeignConversation] = {}  # by path, the latest used last
+
+    @abstractmethod
+    def root(self) -> Path:
+        """Return the folder of the tool's store, which may not be there."""
 
     @abstractmethod
     def reader(self, session: Session) -> Reader: ...
@@ -59,6 +69,16 @@ class ForeignSource(TitlesOnlySource):
 
         return ForeignSearchable(self)
 
+    def kept_versions(self) -> KeptVersions | None:
+        if self._cache is None or not os.path.exists(self.root()):
+            return None
+        from grokview.store.sources.foreign.kept_versions import Basis, KeptVersions
+
+        switches = [self._switch(), change_stamp(os.path.realpath(self._grok_home / "config.toml"))]
+        settings = ascii([str(self.root()), self._days, self._limit, switches])
+        basis = Basis(self.root(), self.listed_names, settings, oldest_within(self._days))
+        return KeptVersions(self._cache / "searched-1" / self.traits.name, basis)
+
     def open(self, session: Session) -> ForeignConversation:
         from grokview.store.sources.foreign.conversation import ForeignConversation
 
@@ -81,7 +101,7 @@ class ForeignSource(TitlesOnlySource):
         own = usage.own(session)
         inherited = conversation.inherited_prompts()
         counts = Counts(conversation.prompt_count, own.cost, own.cost_is_partial, inherited)
-        return Counted(counts, usage)
+        return counts, usage
 
     def usage(self, session: Session) -> Usage:
         reader = self.reader(session)

@@ -69,11 +69,13 @@ class TitlesOnlySource(ABC):
         """grok's own switches for listing other tools' sessions apply here too."""
         from grokview.store.sources.grok.config import read_config
 
-        name = self.traits.name
-        if setting := os.environ.get(f"GROK_{name.upper()}_SESSIONS_ENABLED"):
+        if setting := self._switch():
             return setting.lower() not in ("0", "false", "no", "off")
-        table, _ = read_config(self._grok_home, "compat", name)
+        table, _ = read_config(self._grok_home, "compat", self.traits.name)
         return table.get("sessions") is not False
+
+    def _switch(self) -> str | None:
+        return os.environ.get(f"GROK_{self.traits.name.upper()}_SESSIONS_ENABLED")
 
     def searchable(self) -> Searchable:
         return _Titles(self)

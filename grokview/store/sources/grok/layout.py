@@ -1,8 +1,11 @@
 """The names of grok's files."""
 
+import os
 import re
 from pathlib import Path
 from urllib.parse import quote, unquote
+
+from grokview.store.model.errors import describe
 
 SUMMARY = "summary.json"
 LOG = "updates.jsonl"
@@ -49,3 +52,15 @@ def group_cwd(group: Path) -> str:
         except OSError:
             pass
     return unquote(group.name)
+
+
+def subdirectories(directory: str, warnings: list[str]) -> list[str]:
+    """Return the paths of those that are not hidden. Add a warning if it cannot be read."""
+    try:
+        with os.scandir(directory) as found:
+            return [child.path for child in found if child.name[0] != "." and child.is_dir()]
+    except FileNotFoundError:
+        return []
+    except OSError as error:
+        warnings.append(f"Cannot read {describe(error)}.")
+        return []

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from grokview.store.disk.stamps import Stamp
 from grokview.store.disk.values import as_str, read_object
-from grokview.store.model.errors import StoreError, describe
+from grokview.store.model.errors import StoreError
 from grokview.store.model.ids import is_plain_id
 from grokview.store.model.progress import Slices, finish
 from grokview.store.model.project import Project
 from grokview.store.model.session import Session, newest_first
-from grokview.store.sources.grok.layout import BEQUESTS, SUMMARY, group_cwd
+from grokview.store.sources.grok.layout import BEQUESTS, SUMMARY, group_cwd, subdirectories
 from grokview.store.sources.grok.strays import Strays
 from grokview.store.sources.grok.summary import read_session, session_stamp
 
@@ -53,15 +53,7 @@ class GrokListing:
             yield from self.children(group)
 
     def children(self, directory: str) -> list[str]:
-        """Return the paths of the subdirectories that are not hidden."""
-        try:
-            with os.scandir(directory) as found:
-                return [child.path for child in found if child.name[0] != "." and child.is_dir()]
-        except FileNotFoundError:
-            return []
-        except OSError as error:
-            self.warnings.append(f"Cannot read {describe(error)}.")
-            return []
+        return subdirectories(directory, self.warnings)
 
     def glance(self, count: int) -> None:
         """Read just enough for a first screen, in a time that no size of store changes."""

@@ -1,38 +1,37 @@
 """grok's sessions as the search index reads them. Asking what has changed loads no parser."""
 
-import contextlib
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from grokview.store.disk.posix import stat_in
 from grokview.store.disk.writing import opened
+from grokview.store.model.errors import describe
 from grokview.store.model.search import Batch, Document
 from grokview.store.model.session import Session
-from grokview.store.sources.grok.layout import CHAT, LOG, SUMMARY
-from grokview.store.sources.grok.listing import GrokListing
-from grokview.store.sources.grok.summary import read_session
+from grokview.store.sources.grok.layout import CHAT, LOG, SUMMARY, subdirectories
 
 
 class GrokSearchable:
     def __init__(self, root: Path) -> None:
-        self._listing = GrokListing(root)
+        self._root = root
         self.warnings: list[str] = []
 
     def versions(self) -> dict[str, str]:
-        found = {}
-        self._listing.warnings = []
-        for group in self._listing.groups():
-            names = [path.rpartition("/")[2] for path in self._listing.children(group)]
-            # Relative to an open directory, the kernel has far less of each path to walk.
-            with contextlib.suppress(OSError), opened(Path(group), os.O_RDONLY) as base:
-                for name in names:
-                    if version := _version(base, name):
-                        found[f"{group}/{name}"] = version
-        self.warnings = self._listing.warnings
+        found: dict[str, str] = {}
+        self.warnings = []
+        for group in subdirectories(str(self._root), self.warnings):
+            try:
+                found |= _versions_in(group)
+            except FileNotFoundError:
+                continue
+            except OSError as error:
+                self.warnings.append(f"Cannot read {describe(error)}.")
         return found
 
     def session(self, path: str) -> Session:
+        from grokview.store.sources.grok.summary import read_session
+
         return read_session(path)
 
     def skim(self, path: str) -> Iterable[Document]:
@@ -44,6 +43,16 @@ class GrokSearchable:
         from grokview.store.sources.grok.search_text import read_batches
 
         return read_batches(Path(path), cursor)
+
+
+def _versions_in(group: str) -> dict[str, str]:
+    found = {}
+    # Relative to an open directory, the kernel has far less of each path to walk.
+    with opened(group, os.O_RDONLY) as base:
+        for name in os.listdir(base):
+            if name[0] != "." and (version := _version(base, name)):
+                found[f"{group}/{name}"] = version
+    return found
 
 
 def _version(base: int, name: str) -> str | None:

@@ -8,20 +8,20 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from grokview.store.disk.stamps import stamp
-from grokview.store.model.launch import Launch
-from grokview.store.model.project import Project
 from grokview.store.model.session import Session, count_inherited
 from grokview.store.model.source import Counted, Counts, Listed, Traits, Watcher
 from grokview.store.sources.grok.layout import CHAT, LOG, POINTS, USAGE
-from grokview.store.sources.grok.listing import GrokListing, relative_of, subagent_ids
 
 if TYPE_CHECKING:
     from grokview.store.model.conversation import Conversation
+    from grokview.store.model.launch import Launch
     from grokview.store.model.progress import Progress
+    from grokview.store.model.project import Project
     from grokview.store.model.prompt_evidence import PromptWitness, SavedCopies
     from grokview.store.model.search import Searchable
     from grokview.store.model.usage import Usage
     from grokview.store.sources.grok.files.witness import GrokWitness
+    from grokview.store.sources.grok.listing import GrokListing
     from grokview.store.sources.grok.log.index import LogIndex
     from grokview.store.sources.grok.offsets.kept import Trust
     from grokview.store.sources.grok.offsets.scans import Scans
@@ -49,6 +49,8 @@ class GrokSource:
         self._growing: dict[str, LogIndex] = {}  # by session path, the latest used last
 
     def listing(self, project: Project | None) -> GrokListing:
+        from grokview.store.sources.grok.listing import GrokListing
+
         return GrokListing(self._root, project)
 
     def sessions(self, project: Project | None) -> Listed:
@@ -97,9 +99,13 @@ class GrokSource:
         return GrokWatcher(self._home)
 
     def relative(self, session: Session, session_id: str) -> Session | None:
+        from grokview.store.sources.grok.listing import relative_of
+
         return relative_of(session, session_id)
 
     def subagents(self, session: Session) -> list[Session]:
+        from grokview.store.sources.grok.listing import relative_of, subagent_ids
+
         found = (relative_of(session, one) for one in sorted(subagent_ids(session.directory)))
         return [child._replace(parent_id=session.id) for child in found if child]
 
@@ -136,7 +142,7 @@ class GrokSource:
         own = usage.own(session)
         inherited = count_inherited(session, (span.time_ms / 1000 for span in outline.prompts()))
         counts = Counts(outline.prompt_count(), own.cost, own.cost_is_partial, inherited)
-        return Counted(counts, usage)
+        return counts, usage
 
     def usage(self, session: Session) -> Usage:
         from grokview.store.sources.grok.log.index import LogIndex
