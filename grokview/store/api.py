@@ -14,7 +14,6 @@ from grokview.store.disk import posix
 from grokview.store.disk.config import Config, config_path, read_config
 from grokview.store.disk.places import Places, StrPath
 from grokview.store.model.errors import StoreError, UsageError, describe
-from grokview.store.model.launch import Launch, Program, Readiness, ResumeRequest
 from grokview.store.model.progress import Progress, finish, unreported
 from grokview.store.model.project import Project, current_project
 from grokview.store.model.session import Session
@@ -34,6 +33,7 @@ if TYPE_CHECKING:
     from grokview.store.model.details import Details, Exchange
     from grokview.store.model.diffs import Changes, FileDiff
     from grokview.store.model.families import ForkPoint
+    from grokview.store.model.launch import Launch, Program, Readiness, ResumeRequest
     from grokview.store.model.reverts import Extent
     from grokview.store.model.search import Answer, Hit
     from grokview.store.model.spending import Grouping, UsageReport
@@ -655,6 +655,7 @@ class Store:
     @provisional
     def prepare(self, launch: Launch) -> Readiness:
         """Roll back an interrupted rewind of the session, and tell whether it is in use."""
+        from grokview.store.model.launch import Readiness
         from grokview.store.operations.resume import prepare_to_resume
 
         if launch.session is None:
@@ -664,6 +665,7 @@ class Store:
     @provisional
     def program(self, launch: Launch) -> Program:
         from grokview.store.disk.programs import environment, locate
+        from grokview.store.model.launch import Program
 
         return Program(locate(launch.argv[0], self.home), environment(self.home))
 

@@ -53,9 +53,7 @@ class Feed:
             for path, version in versions.items()
         }
         with self._writing(progress):
-            known = stored_versions(
-                self._database
-            )  # another grokview may have been first
+            known = stored_versions(self._database)  # another grokview may have been first
             for path in known.keys() - wanted.keys():
                 self._rows(path).remove()
             stale = [each for each in wanted.values() if known.get(each.path) != each.version]

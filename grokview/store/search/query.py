@@ -6,7 +6,6 @@ import re
 import time
 from typing import NamedTuple, get_args
 
-from grokview.store.model.periods import parse_period
 from grokview.store.model.session import SourceName
 from grokview.store.search.words import name_parts, spaced
 
@@ -66,6 +65,8 @@ def parse_query(text: str, now: float | None = None) -> Query:
         name = (piece["name"] or "").lower()
         value = piece["bare"] or piece["quoted"]
         if name in ("since", "until"):
+            from grokview.store.model.periods import parse_period
+
             period = parse_period(value, now or time.time())
             if period:  # otherwise it is searched for as words
                 if name == "since":

@@ -5,15 +5,18 @@ import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from grokview.store.model.errors import StoreError, describe
 from grokview.store.model.ids import checked_id
-from grokview.store.model.launch import Launch
 from grokview.store.model.project import Project
 from grokview.store.model.search import Batch, Document, Searchable
 from grokview.store.model.session import Session, newest_first
 from grokview.store.model.source import Listed, Traits
 from grokview.store.sources.foreign.scans import Scan, Scope, Window
+
+if TYPE_CHECKING:
+    from grokview.store.model.launch import Launch
 
 _SKILL_FOLDERS = ("bundled/skills", "skills")
 
@@ -80,8 +83,10 @@ class TitlesOnlySource(ABC):
     def searchable(self) -> Searchable:
         return _Titles(self)
 
-    def hand_over(self, session: Session, project: Project) -> Launch:
+    def hand_over(self, session: Session, project: Project) -> "Launch":
         """It goes on in grok if grok has the skill for that, and else in its own tool."""
+        from grokview.store.model.launch import Launch
+
         session_id = checked_id(session.id)
         if session.is_subagent:
             raise StoreError(
