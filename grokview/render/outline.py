@@ -39,7 +39,8 @@ def timeline_title(part: Turn | Branch | None, palette: Palette) -> Line:
 
 def outline_line(subject: OutlineSubject, palette: Palette, width: int) -> Line:
     if isinstance(subject, Branch):
-        return [Segment(f"┆ abandoned ({len(subject.turns)})", palette.colour("orange"))]
+        prompts = sum(turn.is_prompt for turn in subject.turns)
+        return [Segment(f"┆ abandoned ({prompts or len(subject.turns)})", palette.colour("orange"))]
     if isinstance(subject, Compaction):
         label = f"─ {compaction_label(subject)}"
         if len(label) > width:

@@ -86,7 +86,9 @@ class ConversationSections:
 
     def _grouped(self, section: int) -> list[Entry]:
         wanted = list(filter(self._is_wanted, self._read(section)))
-        return with_runs_grouped(with_openings_grouped(wanted, is_head=section == 0))
+        part = self.parts[section]
+        is_head = section == 0 or (isinstance(part, Turn) and part.prompt_index is None)
+        return with_runs_grouped(with_openings_grouped(wanted, is_head))
 
     def _rows(self, section: int) -> list[Entry]:
         """Return the entries to show, and note the setting of each."""

@@ -101,12 +101,12 @@ class Outline:
             _move_lines(before, span)
         if prompt.position < self._shown_to:
             self.splits += 1
-        span.is_prompt = True
+        span.is_prompt = prompt.reason != "direct_bash"  # the model never answers a `!` command
         span.time_ms = self._time_of(prompt.time_ms)
         span.preview = one_line(typed_part(prompt.text))
         span.reason = prompt.reason
         self._by_task[self._task_id] = span
-        if prompt.reason != "direct_bash":
+        if span.is_prompt:
             self._typed.append((span, span.position))
         elif not self._finder.is_in_task:
             span.end = TurnEnd(prompt.position, None)

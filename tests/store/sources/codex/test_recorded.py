@@ -25,6 +25,7 @@ def test_a_case_reads_as_it_happened(foreign, name):
     facts = case.facts
     conversation = read(case.files[-1])
     assert typed(conversation) == facts["prompts"]
+    assert conversation.prompt_count == len(facts["prompts"])
     assert typed(conversation, abandoned=True) == facts["abandoned"]
     replies = [one.text for one in of_kind(conversation, "assistant") if not one.abandoned]
     assert [reply for reply in replies if reply in facts["replies"]] == facts["replies"]
