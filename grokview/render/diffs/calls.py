@@ -27,8 +27,13 @@ def call_pieces(diffs: list[Diff], palette: Palette, side_by_side: bool) -> list
     look = Look(palette, digits, has_both_numbers=True)
     gap = Piece("", lambda width: [heading_line(GAP, look, width)])
     pieces = []
+    path = None
     for diff in diffs:
-        pieces += text_pieces(edit_title(diff, diffs), palette.bold)
+        if diff.is_hunk and diff.path == path:
+            pieces.append(gap)
+        else:
+            pieces += text_pieces(edit_title(diff, diffs), palette.bold)
+        path = diff.path
         for number, comparison in enumerate(edit_comparisons(diff)):
             if number:
                 pieces.append(gap)
@@ -43,4 +48,4 @@ def edit_title(diff: Diff, among: list[Diff]) -> str:
         return f"{safe_path(diff.moved_from)} → {path}"
     if diff.deletes:
         return f"{path}, deleted"
-    return path if len(among) > 1 else ""
+    return path if any(other.path != diff.path for other in among) else ""

@@ -152,6 +152,7 @@ class Calls:
         asked = self.by_id.get(ran.id) or self._script_of(ran)
         if asked is not None:
             entry.response = asked.entry.response
+            entry.position = asked.entry.position  # its own may lie past the turn's end
             asked.ran.append(entry)
         return asked is not None
 

@@ -184,7 +184,6 @@ def _fill_patch(call: ForeignCall, body: Json, cwd: str) -> None:
     call.name = "apply_patch"
     call.diffs = changed_files(as_dict(body.get("changes")), cwd)
     call.output = as_str(body.get("stdout")) + as_str(body.get("stderr"))
-    call.lists_its_files = True
     named = [absolute(name, cwd) for name in as_dict(body.get("changes"))]
     _describe_patch(call, [diff.path for diff in call.diffs] or named, cwd)
 

@@ -59,6 +59,8 @@ def test_every_release_and_mode_shows_the_same_work(foreign, name):
     assert len(conversation.prompts()[1].entries()[0].pictures) == 1
     assert [turn.prompt_index for turn in conversation.prompts() if turn.was_interrupted] == [3]
     assert conversation.prompts()[0].last_command_failed
+    stopped = conversation.prompts()[3]
+    assert max(entry.position for entry in stopped.entries()) <= stopped.end.position
 
 
 @pytest.mark.parametrize("name", CODEX_NAMES)
