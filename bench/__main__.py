@@ -8,10 +8,12 @@ from pathlib import Path
 
 import psutil
 
-from bench import blame, changes, checkpoints, foreign, merge, picker, response
+from bench import blame, changes, checkpoints, foreign, merge, picker, real, response
 from bench.big import Big
 from bench.harness import Subject, against_a_tenth, bounded, heading
+from bench.last_turn import LastTurn, against_a_shorter_session
 from bench.many import Many
+from bench.real_data import PROMPTS, RealWriter
 from bench.terminal import Terminal
 
 _BIG_TURNS = 2700
@@ -101,10 +103,25 @@ def _checkpoints_80k(data, _terminal, runs):
     checkpoints.against_git(data, 80_000, runs)
 
 
+def _real(data, terminal, runs):
+    subject = Subject(data / "real", sessions=1, turns=PROMPTS, writer=RealWriter)
+    heading("A session of a real shape")
+    real.screens(subject, terminal, runs)
+
+
+def _huge_store(data):
+    return Subject(data / "big10", sessions=1, turns=10 * _BIG_TURNS, padding=_HUGE_PADDING)
+
+
+def _tenfold_turn(data, terminal, runs):
+    huge = LastTurn(_huge_store(data), terminal)
+    heading("One turn, at ten times the size")
+    against_a_shorter_session(huge, LastTurn(_big_store(data), terminal), runs)
+
+
 def _tenfold_big(data, terminal, runs):
     big = Big(_big_store(data), terminal)
-    subject = Subject(data / "big10", sessions=1, turns=10 * _BIG_TURNS, padding=_HUGE_PADDING)
-    huge = Big(subject, terminal)
+    huge = Big(_huge_store(data), terminal)
     no_slower = partial(against_a_tenth, target=_SAME_TIME, runs=runs)
     in_proportion = partial(against_a_tenth, target=_TENFOLD_TIME, runs=_SLOW_RUNS)
     heading("Big, at ten times the size")
@@ -131,6 +148,7 @@ def _tenfold_many(data, terminal, runs):
 
 
 def _tenfold(data, terminal, runs):
+    _tenfold_turn(data, terminal, runs)
     _tenfold_big(data, terminal, runs)
     _tenfold_many(data, terminal, runs)
 
@@ -143,10 +161,12 @@ _PARTS = {
     "picker": _picker,
     "changes": _changes,
     "foreign": _foreign,
+    "real": _real,
     "merge": _merge,
     "blame": _blame,
     "checkpoints": _checkpoints,
     "checkpoints-80k": _checkpoints_80k,
+    "tenfold-turn": _tenfold_turn,
     "tenfold-big": _tenfold_big,
     "tenfold-many": _tenfold_many,
     "tenfold": _tenfold,

@@ -19,7 +19,7 @@ _MODULES = sorted(Path(sysconfig.get_path("stdlib")).glob("*.py"))
 SOURCE = "".join(path.read_text("utf-8") for path in _MODULES)
 PROSE = " ".join(re.findall(r"(?m)^\s*# ([A-Za-z][A-Za-z ,.']+)$", SOURCE))
 _EPOCH = 1_780_000_000
-_XAI_METHOD = "_x.ai/session/update"
+XAI_METHOD = "_x.ai/session/update"
 _COMPACT_EVERY = 250  # turns
 _REWIND_EVERY = 110
 _REWOUND_TURNS = 3
@@ -151,7 +151,7 @@ class SessionWriter:
             rawOutput=raw,
         )
         calls = [{"id": call, "name": name, "arguments": json.dumps(arguments)}]
-        kept = result if self.turns - turn <= _UNPRUNED_TURNS else "[Tool result omitted — too old]"
+        kept = "[Tool result omitted — too old]" if self._is_pruned(turn) else result
         self.chat.append({"type": "assistant", "content": "", "tool_calls": calls})
         self.chat.append({"type": "tool_result", "tool_call_id": call, "content": kept})
 
@@ -159,12 +159,7 @@ class SessionWriter:
         is_last = turn == self.turns - 1
         self.prompt_id = self._random_id()
         self._prompt(turn, is_last)
-        self._update("agent_thought_chunk", content=text(self._cut(PROSE, 400)))
-        self._read(turn)
-        self._read(turn)
-        if edits:
-            self._edit(turn)
-        self._run_tests(turn, is_last)
+        self._work(turn, edits, is_last)
         self._reply(is_last)
         usage = {
             "inputTokens": 60_000,
@@ -176,11 +171,22 @@ class SessionWriter:
         }
         self._update(
             "turn_completed",
-            _XAI_METHOD,
+            XAI_METHOD,
             prompt_id=self.prompt_id,
             stop_reason="end_turn",
             usage=usage,
         )
+
+    def _work(self, turn, edits, is_last):
+        self._update("agent_thought_chunk", content=text(self._cut(PROSE, 400)))
+        self._read(turn)
+        self._read(turn)
+        if edits:
+            self._edit(turn)
+        self._run_tests(turn, is_last)
+
+    def _is_pruned(self, turn):
+        return self.turns - turn > _UNPRUNED_TURNS
 
     def _prompt(self, turn, is_last):
         prompt = self._cut(PROSE, 200)
@@ -234,10 +240,7 @@ class SessionWriter:
         self._update("agent_message_chunk", content=text(reply))
         self.chat.append({"type": "assistant", "content": reply})
 
-    def _edit(self, turn):
-        old = self._cut(SOURCE, 200)
-        new = self._cut(SOURCE, 300)
-        name = f"session{self.number}_{turn % 50}.py"
+    def _search_replace(self, turn, name, old, new):
         path = self.cwd / name
         result = f"The file {name} has been updated successfully."
         self._tool(
@@ -249,6 +252,13 @@ class SessionWriter:
             raw={"type": "SearchReplace", "EditsApplied": {"tool_output_for_prompt": result}},
             result=result,
         )
+
+    def _edit(self, turn):
+        old = self._cut(SOURCE, 200)
+        new = self._cut(SOURCE, 300)
+        name = f"session{self.number}_{turn % 50}.py"
+        path = self.cwd / name
+        self._search_replace(turn, name, old, new)
         before = path.read_text("utf-8") if path.exists() else None
         after = self.padding + new
         path.write_text(after, "utf-8")
@@ -269,7 +279,7 @@ class SessionWriter:
         del self.chat[kept:]
         self._update(
             "rewind_marker",
-            _XAI_METHOD,
+            XAI_METHOD,
             target_prompt_index=turn,
             created_at=self._time(self.count),
         )
@@ -293,18 +303,18 @@ class SessionWriter:
         path.write_text(line_of({**fields, **history, "reread_file_paths": []}), "utf-8")
         self._update(
             "compaction_checkpoint",
-            _XAI_METHOD,
+            XAI_METHOD,
             checkpoint_file=f"{path.parent.name}/{path.name}",
             **fields,
         )
 
 
-def make_store(home, sessions, turns, eventful=False, padding=0):
+def make_store(home, sessions, turns, eventful=False, padding=0, writer=SessionWriter):
     """Return the newest session. A store that is already there is used again."""
     if not (home / "complete").exists():
         print(f"Writing {home} …", flush=True)
         shutil.rmtree(home, ignore_errors=True)
         for number in range(sessions):
-            SessionWriter(home, number, turns, padding).write(eventful)
+            writer(home, number, turns, padding).write(eventful)
         (home / "complete").touch()
     return SessionWriter(home, sessions - 1, turns)

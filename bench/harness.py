@@ -7,7 +7,7 @@ import sys
 import time
 from pathlib import Path
 
-from bench.data import make_store
+from bench.data import SessionWriter, make_store
 from tests.rig.grok import Rig
 
 PROGRAMS = Path(sys.executable).parent
@@ -16,11 +16,11 @@ PROGRAMS = Path(sys.executable).parent
 class Subject:
     """A generated store. Every program runs with this directory as its home."""
 
-    def __init__(self, home, sessions, turns, eventful=False, padding=0):
+    def __init__(self, home, sessions, turns, eventful=False, padding=0, writer=SessionWriter):
         self.home = home
         self.sessions = sessions
         self.turns = turns
-        self.session = make_store(home, sessions, turns, eventful, padding)
+        self.session = make_store(home, sessions, turns, eventful, padding, writer)
         self.rig = Rig(home)
         self.env = {**self.rig.env, "COLORTERM": "truecolor"}
         self.output = b""  # of the last program that was run

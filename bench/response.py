@@ -39,7 +39,8 @@ def open_timeline(subject, terminal, indexed=True):
     subject.open(terminal, "open", subject.session.id)
     terminal.wait_for("replymark0")
     if indexed:
-        terminal.wait_for("$")  # the cost shows once the whole log is indexed
+        # The cost shows in the header once the whole log is indexed.
+        terminal.wait(lambda screen: "$" in screen.partition("\n")[0])
         time.sleep(1)
 
 
