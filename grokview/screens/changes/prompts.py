@@ -1,6 +1,5 @@
 """The list of a session's prompts, in which one, a range, or all of them are chosen."""
 
-from collections.abc import Sequence
 from functools import lru_cache
 
 from rich.segment import Segment
@@ -10,7 +9,7 @@ from grokview.render.lines import Line, fit, spread, styled
 from grokview.render.outline import prompt_label
 from grokview.render.palette import Palette
 from grokview.render.stats import diffstat
-from grokview.screens.changes.scopes import ALL, RowTally, Scope, one_prompt, scope_rows
+from grokview.screens.changes.scopes import ALL, RowTally, Scope, ScopeRows, one_prompt
 from grokview.store.model.conversation import Turn
 from grokview.store.model.diffs import Diffstat, FileDiff
 from grokview.store.model.reverts import Extent
@@ -26,6 +25,7 @@ class PromptList(RowList[Scope]):
         self.reverted: dict[int, dict[str, Extent]] = {}  # by prompt and by file
         self.range_start: int | None = None  # the range's other end is the cursor
         self._tallies = tallies
+        self._scopes = ScopeRows(0, frozenset())
         self._built_from: object = None
         self._wants_centring = False
         self._painted = lru_cache(_CACHED_ROWS)(self._paint_anew)
@@ -54,12 +54,12 @@ class PromptList(RowList[Scope]):
             self.redraw()
             return
         self._built_from = wanted
-        rows = scope_rows(len(self.turns), with_edits)
-        self.show(rows, self._number_of(self.selected or ALL, rows))
+        self._scopes = ScopeRows(len(self.turns), with_edits)
+        self.show(self._scopes, self._number_of(self.selected or ALL))
 
     def go_to(self, row: Scope) -> None:
         """Select a row. One that is far from the cursor comes to the middle of the list."""
-        number = self._number_of(row, self.rows)
+        number = self._number_of(row)
         self._wants_centring = abs(number - self.cursor) > self.page
         self.select(number)
 
@@ -69,12 +69,13 @@ class PromptList(RowList[Scope]):
             self._top = self.cursor - height // 2
         return super().draw(width, height)
 
-    def _number_of(self, row: Scope, rows: Sequence[Scope]) -> int:
+    def _number_of(self, row: Scope) -> int:
         """Return the number of the row or, if it has gone, of the nearest prompt."""
         for candidate in (row, one_prompt(row.first)):
-            if candidate in rows:
-                return rows.index(candidate)
-        return max(0, len(rows) - 1)
+            number = self._scopes.number_of(candidate)
+            if number is not None:
+                return number
+        return max(0, len(self._scopes) - 1)
 
     def label(self, row: Scope, palette: Palette) -> Line:
         if row.kind == "all":

@@ -1,7 +1,8 @@
 """The stretches of a session whose changes can be shown, and the list of them."""
 
-from collections.abc import Container
-from typing import Literal, NamedTuple
+from bisect import bisect_left
+from collections.abc import Sequence, Set
+from typing import Literal, NamedTuple, overload
 
 from grokview.store.model.diffs import Diffstat
 
@@ -53,13 +54,46 @@ def time_since(prompt_count: int) -> Scope:
     return Scope("since", prompt_count, prompt_count)
 
 
-def scope_rows(prompt_count: int, with_edits: Container[Scope]) -> list[Scope]:
-    """Return all prompts together, then each, among the user's own edits where there are any."""
-    rows = [ALL] if prompt_count else []
-    for prompt_index in range(prompt_count):
-        if time_before(prompt_index) in with_edits:
-            rows.append(time_before(prompt_index))
-        rows.append(one_prompt(prompt_index))
-    if time_since(prompt_count) in with_edits:
-        rows.append(time_since(prompt_count))
-    return rows
+class ScopeRows(Sequence[Scope]):
+    """All prompts together, then each, among the user's own edits where there are any.
+
+    A row is made when it is asked for, since there may be tens of thousands.
+    """
+
+    def __init__(self, prompt_count: int, with_edits: Set[Scope]) -> None:
+        self._prompt_count = prompt_count
+        possible = {time_before(row.first) for row in with_edits if row.first < prompt_count}
+        possible.add(time_since(prompt_count))
+        self._by_others = sorted(possible & with_edits, key=lambda row: row.first)
+        top = 1 if prompt_count else 0
+        # The number of each of those rows.
+        self._numbers = [top + row.first + place for place, row in enumerate(self._by_others)]
+        self._length = top + prompt_count + len(self._by_others)
+
+    def __len__(self) -> int:
+        return self._length
+
+    @overload
+    def __getitem__(self, index: int) -> Scope: ...
+
+    @overload
+    def __getitem__(self, index: slice) -> list[Scope]: ...
+
+    def __getitem__(self, index: int | slice) -> Scope | list[Scope]:
+        numbers = range(self._length)[index]
+        return self._row(numbers) if isinstance(numbers, int) else list(map(self._row, numbers))
+
+    def _row(self, number: int) -> Scope:
+        above = bisect_left(self._numbers, number)
+        if number in self._numbers[above : above + 1]:
+            return self._by_others[above]
+        return one_prompt(number - 1 - above) if number else ALL
+
+    def number_of(self, row: Scope) -> int | None:
+        if row in self._by_others:
+            return self._numbers[self._by_others.index(row)]
+        if row == ALL and self._prompt_count:
+            return 0
+        if row != one_prompt(row.first) or not 0 <= row.first < self._prompt_count:
+            return None
+        return 1 + row.first + sum(1 for other in self._by_others if other.first <= row.first)

@@ -177,7 +177,7 @@ class Conversation(ABC):
 
     def turns(self) -> list[Turn]:
         """Return those that no rewind has abandoned."""
-        return [part for part in self.parts if isinstance(part, Turn)]
+        return [part for part in self.parts if not isinstance(part, Branch)]
 
     def prompts(self) -> list[Turn]:
         return [turn for turn in self.turns() if turn.is_prompt]

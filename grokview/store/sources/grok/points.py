@@ -4,7 +4,6 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
-from operator import attrgetter
 from pathlib import Path
 
 import msgspec
@@ -15,11 +14,12 @@ from grokview.store.model.progress import finish
 from grokview.store.sources.grok.layout import POINTS
 from grokview.store.sources.grok.log.outline import Outline
 from grokview.store.sources.grok.log.spans import Span
-from grokview.store.sources.grok.point_lines import PointLine, PointLines
+from grokview.store.sources.grok.point_lines import PointLines
+from grokview.store.sources.grok.point_owners import owners_of
 from grokview.store.sources.grok.snapshots import SnapshotPair, encode_point, pairs_of
 
 _LARGEST_READ = 1 << 20  # bytes of neighbouring lines that are read together
-_owners_start = attrgetter("owner.start")
+_NO_OWNER = -1
 
 
 class Point(msgspec.Struct, eq=False, gc=False):
@@ -48,79 +48,76 @@ class Points:
             source = PointLines(source)
             finish(source.scan())
         self.path = source.path
-        self.warnings: list[str] = []
-        self._until = until
-        self._prompts = [span for span in lineage if span.kind == "prompt"]
-        self._every_prompt = [span for span in outline.spans if span.kind == "prompt"]
-        self.all = self._points_of(source.all())
+        self._lines = source.all()
+        self._owners = owners_of(self._lines, outline, lineage, until)
+        self._made: dict[int, Point] = {}  # by number
+        self.warnings = [
+            f"The line at byte {line.start} of {POINTS} {line.fault}. It stays as it is, "
+            "and the log stands in for its snapshots."
+            for line in self._lines
+            if line.fault
+        ]
 
-    def _points_of(self, lines: list[PointLine]) -> list[Point]:
-        usual = self._usual_owners()
-        points = []
-        for line in lines:
-            owner = usual.get(line.index)
-            if owner is None or not 0 < owner.time_ms <= line.created_ms + 1:
-                points.append(self._point(line))
-            else:
-                carries = line.has_carried_pairs
-                points.append(Point(line.start, line.end, owner, carries, False, line.paths))
-        return points
-
-    def _usual_owners(self) -> dict[int | None, Span]:
-        """Return the prompts of the lineage that were the last to have their number, by that."""
-        if self._until is not None:
-            return {}
-        owners = {span.stored_index: span for span in self._prompts}
-        owners.pop(None, None)
-        if len(owners) < len(self._every_prompt):
-            for index, span in list(owners.items()):
-                if self._by_index[index][-1] is not span:
-                    del owners[index]
-        return owners
+    def at(self, number: int) -> Point:
+        """Return a point by its place in the file. It is always the same object."""
+        if number not in self._made:
+            line = self._lines[number]
+            self._made[number] = Point(
+                line.start,
+                line.end,
+                self._owners[number],
+                has_carried_pairs=line.has_carried_pairs,
+                is_damaged=bool(line.fault),
+                paths=line.paths,
+            )
+        return self._made[number]
 
     @cached_property
-    def _by_index(self) -> dict[int | None, list[Span]]:
-        found = defaultdict(list)
-        for span in self._every_prompt:
-            found[span.grok_index].append(span)
-        return found
+    def all(self) -> list[Point]:
+        return [self.at(number) for number in range(len(self._lines))]
 
-    def _point(self, line: PointLine) -> Point:
-        if line.index is None:
-            self.warnings.append(
-                f"The line at byte {line.start} of {POINTS} {line.fault}. It stays as it is, "
-                "and the log stands in for its snapshots."
-            )
-            return Point(line.start, line.end, is_damaged=True)
-        owner = self._owner(line.index, line.created_ms)
-        return Point(line.start, line.end, owner, line.has_carried_pairs, paths=line.paths)
+    def since(self, offset: float) -> list[Point]:
+        """Return the points of the prompts from an offset on, and those that may carry theirs."""
+        numbers = {number for number, start in enumerate(self._starts) if start >= offset}
+        numbers.update(self._carrying)
+        return [self.at(number) for number in sorted(numbers)]
 
-    def _owner(self, index: int, created_ms: float) -> Span | None:
-        """Return the prompt of the lineage that a point counts under."""
-        span = self._prompt_that_made(index, created_ms)
-        if span is None or (self._until is not None and span.start >= self._until):
-            return None
-        place = bisect_right(self._prompts, span.start, key=lambda prompt: prompt.start)
-        return self._prompts[place - 1] if place else None
-
-    def _prompt_that_made(self, index: int, created_ms: float) -> Span | None:
-        """Stored numbers repeat, within a branch and across branches, so time decides."""
-        same_number = self._by_index.get(index, [])
-        for span in reversed(same_number or self._every_prompt):
-            if 0 < span.time_ms <= created_ms + 1:
-                return span
-        return next((span for span in same_number if span.branch is None), None)
+    def carrying(self) -> list[Point]:
+        return [self.at(number) for number in self._carrying]
 
     def owned_by(self, prompt: Span) -> list[Point]:
         """Return a prompt's points, in the order of the file."""
-        owned, starts = self._by_owner
-        return owned[bisect_left(starts, prompt.start) : bisect_right(starts, prompt.start)]
+        numbers = self._by_owner
+        start_of = self._starts.__getitem__
+        first = bisect_left(numbers, prompt.start, key=start_of)
+        last = bisect_right(numbers, prompt.start, key=start_of)
+        return [self.at(number) for number in numbers[first:last]]
+
+    def starts_with_snapshots(self) -> set[int]:
+        """Return where each prompt starts that has a snapshot of any file."""
+        return {start for start, line in zip(self._starts, self._lines, strict=True) if line.paths}
+
+    def numbers_by_path(self, end: float) -> dict[str, list[int]]:
+        """Return the points of the prompts before an offset, under each path that they record."""
+        found = defaultdict(list)
+        for number, start in enumerate(self._starts):
+            if _NO_OWNER < start < end:
+                for path in self._lines[number].paths:
+                    found[path].append(number)
+        return found
 
     @cached_property
-    def _by_owner(self) -> tuple[list[Point], list[int]]:
-        """The points that have an owner, sorted by where that starts; and those starts."""
-        owned = sorted((point for point in self.all if point.owner), key=_owners_start)
-        return owned, list(map(_owners_start, owned))
+    def _starts(self) -> list[int]:
+        """Where the owner of each point starts."""
+        return [owner.start if owner else _NO_OWNER for owner in self._owners]
+
+    @cached_property
+    def _by_owner(self) -> list[int]:
+        return sorted(range(len(self._starts)), key=self._starts.__getitem__)
+
+    @cached_property
+    def _carrying(self) -> list[int]:
+        return [number for number, line in enumerate(self._lines) if line.has_carried_pairs]
 
     def line(self, point: Point) -> bytes:
         return whole_line(read_range(self.path, point.start, point.end))

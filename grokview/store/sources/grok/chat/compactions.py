@@ -85,10 +85,14 @@ class Compactions:
         self._outline = outline
         self._requests: dict[Path, Alignment | None] = {}
 
+    @property
+    def _compacted_spans(self) -> list[Span]:
+        return [span for span in self._outline.spans if span.compactions]
+
     def all(self) -> list[SpanCompaction]:
         return [
             SpanCompaction(span, compaction)
-            for span in self._outline.spans
+            for span in self._compacted_spans
             for compaction in span.compactions
         ]
 
@@ -120,7 +124,7 @@ class Compactions:
     def _by_ended_epoch(self) -> dict[int | None, list[SpanCompaction]]:
         """The compactions that ended each epoch. There can be one on each branch."""
         found: dict[int | None, list[SpanCompaction]] = {}
-        for span in self._outline.spans:
+        for span in self._compacted_spans:
             epoch = span.epoch
             for compaction in span.compactions:
                 found.setdefault(epoch, []).append(SpanCompaction(span, compaction))

@@ -9,7 +9,7 @@ from grokview.store.model.evidence import Clue, Edit, Moment, Sighting
 from grokview.store.model.workspace import Workspace
 from grokview.store.sources.grok.files.clues import last_sighting
 from grokview.store.sources.grok.files.pairs import CLOCK_GRAIN
-from grokview.store.sources.grok.points import Point, Points
+from grokview.store.sources.grok.points import Points
 
 
 class EarlierClues:
@@ -25,13 +25,10 @@ class EarlierClues:
         self._moment = moment
         self._outside_points = outside_points
         self._pairs = lru_cache(16)(points.pairs)
-        self._points: dict[str, list[Point]] = defaultdict(list)  # by the path as it is recorded
-        for point in points.all:
-            if point.owner and point.owner.start < moment.position:
-                for recorded in point.paths:
-                    self._points[recorded].append(point)
+        self._points = points
+        self._numbers = points.numbers_by_path(moment.position)
         self._spellings: dict[str, list[str]] = defaultdict(list)  # by the real path
-        for recorded in self._points:
+        for recorded in self._numbers:
             self._spellings[workspace.resolve(recorded)].append(recorded)
 
     def paths(self) -> Iterable[str]:
@@ -44,8 +41,8 @@ class EarlierClues:
         return sorted(clues, key=lambda clue: clue.time)
 
     def _last_snapshot(self, path: str) -> Sighting | None:
-        points = [point for each in self._spellings.get(path, []) for point in self._points[each]]
-        for point in sorted(points, key=lambda point: point.start, reverse=True):
+        numbers = [n for each in self._spellings.get(path, []) for n in self._numbers[each]]
+        for point in map(self._points.at, sorted(numbers, reverse=True)):
             for snapshots in reversed(self._pairs(point)):
                 is_earlier = snapshots.end < self._moment.time + CLOCK_GRAIN
                 if is_earlier and self._workspace.resolve(snapshots.path) == path:

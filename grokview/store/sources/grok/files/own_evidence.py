@@ -62,10 +62,10 @@ class OwnEvidence:
         self, moment: Moment, with_snapshots_too: bool
     ) -> Iterator[LoggedTurn]:
         """Yield the earlier turns that edited files. Those with snapshots come only if asked."""
-        with_snapshots = {p.owner.position for p in self.points.all if p.owner and p.paths}
+        left_out = set() if with_snapshots_too else self.points.starts_with_snapshots()
         for span in self.outline.spans:
-            is_wanted = with_snapshots_too or span.position not in with_snapshots
-            if span.start < moment.position and span.edits and is_wanted:
+            is_left_out = span.start in left_out and span.kind == "prompt"
+            if not is_left_out and span.edits and span.start < moment.position:
                 yield self.turn_reader.read(span)
         yield from (turn for turn in self.inherited.turns if turn.time < moment.time)
 

@@ -49,12 +49,10 @@ class MatchedPairs:
 
     def load(self, points: Points, turns: dict[str, LoggedTurn], since: float) -> None:
         """Take the pairs of `turns`, which are those from the log's offset `since` on."""
-        for point in points.all:
+        for point in points.since(since):
             if point.owner is None:
                 continue
             is_wanted = point.owner.start >= since
-            if not is_wanted and not point.has_carried_pairs:
-                continue
             taken = []
             left = []
             for snapshots in points.pairs(point):

@@ -31,10 +31,9 @@ class PointsByPrompt:
     def _carried(self) -> dict[str, list[Point]]:
         """The points of earlier prompts into which a rewind of the files has put some."""
         found = defaultdict(list)
-        for point in self._points.all:
-            if point.has_carried_pairs:
-                for key in {self._key_of(point, pair) for pair in self._points.pairs(point)}:
-                    found[key].append(point)
+        for point in self._points.carrying():
+            for key in {self._key_of(point, pair) for pair in self._points.pairs(point)}:
+                found[key].append(point)
         return found
 
     def _key_of(self, point: Point, pair: SnapshotPair) -> str:

@@ -65,6 +65,8 @@ class Copies:
     @cached_property
     def _kept_by_epoch(self) -> dict[int | None, list[KeptHistory]]:
         histories = read_contents(bequest_folder(self._stored.directory)).histories
+        if not histories:
+            return {}
         files: dict[int | None, str] = {None: ""}
         for _, compaction in self._stored.compactions.all():
             files[compaction.offset] = compaction.file

@@ -15,7 +15,7 @@ from grokview.store.model.progress import Progress, Slices, finish, unreported
 from grokview.store.sources.grok.layout import LOG
 from grokview.store.sources.grok.log.outline import Outline
 from grokview.store.sources.grok.log.records import Record, RecordKind, read_record
-from grokview.store.sources.grok.log.spans import Damage, Range, Span, add_range
+from grokview.store.sources.grok.log.spans import Damage, Range, Span, with_range
 
 _SLICE_BYTES = 1 << 19
 _LARGE_UPDATE_BYTES = 2048  # a smaller update is not worth skipping
@@ -258,13 +258,13 @@ class LogIndex:
         if finished and isinstance(update.output, _Output):
             _note_command(owner, update.output, update.status)
         if owner is not span:
-            add_range(owner.late, place)
-            add_range(span.skipped, place)
+            owner.late = with_range(owner.late, place)
+            span.skipped = with_range(span.skipped, place)
         elif not is_declaration and not finished and len(line) > _LARGE_UPDATE_BYTES:
             # A command's updates can each repeat all its output; readers need only the last.
             fields = _field_names(line)
             if call.last_update and call.last_fields and call.last_fields.issubset(fields):
-                add_range(span.skipped, call.last_update)
+                span.skipped = with_range(span.skipped, call.last_update)
             call.last_update = place
             call.last_fields = fields
 

@@ -59,6 +59,8 @@ class Outline(Struct):
 
     def surviving(self) -> list[Span]:
         """Return the lineage of the conversation as it now stands."""
+        if len(self.live) == len(self.spans):
+            return list(self.spans)
         return [self.spans[position] for position in self.live]
 
     def last_surviving(self) -> Span | None:
@@ -240,7 +242,7 @@ class Outline(Struct):
         usage = as_dict(record.update.get("usage"))
         if usage and span.kind != "command":  # a cancelled `!` command repeats it too
             key = f"{as_str(record.update.get('prompt_id')) or span.key}@{record.time_ms}"
-            span.usage.append(turn_usage(usage, key, record.time_ms, span.model))
+            span.usage += (turn_usage(usage, key, record.time_ms, span.model),)
 
     def take_compaction(self, offset: int, record: Record) -> None:
         compaction = LoggedCompaction(
@@ -249,7 +251,7 @@ class Outline(Struct):
             time_ms=record.time_ms,
             auto_continue=as_str(as_dict(record.update.get("auto_continue")).get("prompt_text")),
         )
-        self.current(offset).compactions.append(compaction)
+        self.current(offset).compactions += (compaction,)
 
     def take_compaction_completed(self, offset: int, record: Record) -> None:
         span = self.current(offset)
@@ -262,7 +264,7 @@ class Outline(Struct):
             compaction.tokens_after = tokens_after
 
     def take_subagent_spawned(self, offset: int, record: Record) -> None:
-        self.current(offset).subagents.append(subagent_id_of(record.update))
+        self.current(offset).subagents += (subagent_id_of(record.update),)
         self.take_work_begun(offset, record)
 
     def take_work_begun(self, offset: int, record: Record) -> None:
@@ -278,5 +280,7 @@ class Outline(Struct):
         task = as_dict(record.update.get("task_snapshot"))
         status = as_str(record.update.get("status"))
         outcome = Outcome(status, as_int(task.get("exit_code")), record.time_ms)
-        self.spans[work.span].outcomes[work_id] = outcome
-        self.current(offset).ended_names[work_id] = work.name
+        began_in = self.spans[work.span]
+        began_in.outcomes = {**began_in.outcomes, work_id: outcome}
+        ended_in = self.current(offset)
+        ended_in.ended_names = {**ended_in.ended_names, work_id: work.name}

@@ -7,7 +7,8 @@ The search index stores these structs by their field names, so a renamed field k
 name there, with `field(name=...)`.
 """
 
-from typing import Literal, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct, field
 
@@ -36,7 +37,14 @@ class Outcome(Struct):
     time_ms: int = 0
 
 
-class Span(Struct, omit_defaults=True):
+class _Shared(dict[str, Any]):
+    """msgspec would copy a plain dict for each struct that has it as a default."""
+
+
+_NONE = _Shared()
+
+
+class Span(Struct, omit_defaults=True, gc=False):
     """A stretch of the log that a rewind keeps or drops whole.
 
     It begins at a prompt, at a `!` command, or (a gap) at the top or after a rewind marker.
@@ -64,16 +72,17 @@ class Span(Struct, omit_defaults=True):
     last_task: str = ""  # set if that command went on in the background, and so has an outcome
     context_tokens: int | None = None
     branch: int | None = None  # the number of its abandoned branch; None while it survives
-    usage: list[TurnUsage] = []
-    compactions: list[LoggedCompaction] = field(default_factory=list, name="checkpoints")
-    subagents: list[str] = []
-    # These two are about subagents, background tasks and scheduled jobs, by their ids.
-    outcomes: dict[str, Outcome] = {}  # of those that began in it, wherever they ended
-    ended_names: dict[str, str] = {}  # of those that ended in it, wherever they began
-    skipped: list[Range] = []  # lines that a later one repeats, or that are an earlier span's
-    late: list[Range] = []  # its own lines that were written after it ended
     prompt_id: str = ""  # by which hooks know the turn, once its end is logged
     is_imported: bool = False  # another tool ran it, and grok's model never did
+    # From here on each default is empty and shared, so that thousands of spans cost less to load.
+    usage: tuple[TurnUsage, ...] = ()
+    compactions: tuple[LoggedCompaction, ...] = field(default=(), name="checkpoints")
+    subagents: tuple[str, ...] = ()
+    # These two are about subagents, background tasks and scheduled jobs, by their ids.
+    outcomes: Mapping[str, Outcome] = _NONE  # of those that began in it, wherever they ended
+    ended_names: Mapping[str, str] = _NONE  # of those that ended in it, wherever they began
+    skipped: Sequence[Range] = ()  # lines that a later one repeats, or that are an earlier span's
+    late: Sequence[Range] = ()  # its own lines that were written after it ended
 
     @property
     def is_prompt(self) -> bool:
@@ -151,6 +160,13 @@ def split_prompt_warning(kept: list[Span]) -> str | None:
         "with a resized image. Its own screen may leave out the last turns that stay, though the "
         "model has them. A fork shows them all."
     )
+
+
+def with_range(ranges: Sequence[Range], added: Range) -> list[Range]:
+    """Return a span's ranges with one more. They become a list, which then grows in place."""
+    grown = ranges if isinstance(ranges, list) else list(ranges)
+    add_range(grown, added)
+    return grown
 
 
 def add_range(ranges: list[Range], added: Range) -> None:

@@ -3,6 +3,7 @@
 A change to what a scan learns, or to any of these structs, needs a new number in `shelf.FOLDER`.
 """
 
+import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TypeVar
@@ -19,11 +20,12 @@ from grokview.store.sources.grok.offsets.kept import Packing
 from grokview.store.sources.grok.point_lines import PointLine, PointLines
 
 _ROWS_PER_PAGE = 512
+_USAGE = Span.__struct_fields__.index("usage")
 
 _Row = TypeVar("_Row")
 
 
-class _StoredSpan(Span, array_like=True, gc=False):
+class _StoredSpan(Span, array_like=True):
     """A span that is stored without the names of its fields, which is quicker to read."""
 
 
@@ -41,7 +43,7 @@ class LogPacking(Packing[LogIndex]):
         state = replace(scanner.state, outline=replace(outline, spans=[]))
         yield encode((state, len(outline.spans)))
         for spans in _paged(outline.spans):
-            yield encode([astuple(replace(span, usage=[])) for span in spans])
+            yield encode([_row_of(span) for span in spans])
         for spans in _paged(outline.spans):
             yield encode([span.usage for span in spans])
 
@@ -53,10 +55,11 @@ class LogPacking(Packing[LogIndex]):
             spans += decode_spans(next(pages))
             yield
         if is_whole:
-            decode_usage = Decoder(list[list[TurnUsage]]).decode
+            decode_usage = Decoder(list[tuple[TurnUsage, ...]]).decode
             for some, page in zip(_paged(spans), pages, strict=True):
                 for span, usage in zip(some, decode_usage(page), strict=True):
                     span.usage = usage
+                    _share_words(span)
                 yield
 
 
@@ -92,10 +95,27 @@ class PointsPacking(Packing[PointLines]):
 
     def unpack(self, scanner: PointLines, pages: Iterator[bytes], is_whole: bool) -> Iterator[None]:
         scanner.size = decode(next(pages), type=int)
+        shared: dict[tuple[str, ...], tuple[str, ...]] = {}
         decode_lines = Decoder(list[PointLine]).decode
         for page in pages:
-            scanner.ended += decode_lines(page)
+            lines = decode_lines(page)
+            if is_whole:  # it is kept for long, so it saves memory to share what repeats
+                for line in lines:
+                    line.paths = shared.setdefault(line.paths, line.paths)
+            scanner.ended += lines
             yield
+
+
+def _row_of(span: Span) -> tuple[object, ...]:
+    """Return a span's fields without its usage. Those from there on are left off if empty."""
+    row = astuple(replace(span, usage=()))
+    return row if any(row[_USAGE:]) else row[:_USAGE]
+
+
+def _share_words(span: Span) -> None:
+    """Save memory in a timeline, which keeps its spans for long."""
+    span.model = sys.intern(span.model)
+    span.stop_reason = span.stop_reason and sys.intern(span.stop_reason)
 
 
 def _paged(rows: Sequence[_Row]) -> Iterator[Sequence[_Row]]:

@@ -206,7 +206,7 @@ class GrokConversation(Conversation):
         if self.is_provisional or self._files_version is None:
             return None
         spans = self.outline.spans
-        last_usage = spans[-1].usage if spans else []
+        last_usage = spans[-1].usage if spans else ()
         version = (
             stamp(self.session.directory / USAGE),
             len(spans),

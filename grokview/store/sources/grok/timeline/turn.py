@@ -85,7 +85,7 @@ class GrokTurn(Turn):
 
     @property
     def usage(self) -> list[TurnUsage]:
-        return self._span.usage
+        return list(self._span.usage)
 
     @property
     def end(self) -> TurnEnd | None:
