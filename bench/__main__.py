@@ -80,6 +80,7 @@ def _foreign(data, terminal, runs):
     heading("Claude Code and Codex")
     foreign.large_transcripts(data / "foreign-big", _big_store(data), terminal, runs)
     foreign.first_paint(data / "foreign-many", _many_store(data), terminal, runs)
+    foreign.warm_search(data / "foreign-many", _many_store(data), terminal, runs)
 
 
 def _merge(_data, _terminal, runs):

@@ -7,6 +7,7 @@ from bench.big import Big, peak_memory
 from bench.claude_data import ClaudeWriter
 from bench.codex_data import CodexWriter
 from bench.harness import PROGRAMS, compared, medians
+from bench.many import Many
 
 _TOOLS = {"Claude Code": ClaudeWriter, "Codex": CodexWriter}
 _LARGE_BYTES = 100_000_000
@@ -79,3 +80,14 @@ def first_paint(home, subject, terminal, runs):
     with_them = partial(first_rows, _pointed_at(home, subject))
     ours, usual = medians(3 * runs, with_them, partial(first_rows, subject.env))
     compared("Picker's first rows, with 1,000 of theirs", ours, "without", usual, _NO_SLOWER)
+
+
+def warm_search(home, subject, terminal, runs):
+    make_stores(home, _SESSIONS_OF_EACH, _SMALL_BYTES)
+    subject.env = _pointed_at(home, subject)
+    many = Many(subject, terminal)
+    search = partial(many.search, *_ANY_AGE)
+    search()  # fills the cache
+    many.search_in_peer()
+    ours, peer = medians(5 * runs, search, many.search_in_peer)
+    compared("`search`, warm, with 1,000 of theirs", ours, "fast-resume", peer, target=2)

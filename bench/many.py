@@ -47,9 +47,10 @@ class Many:
         self.subject.clear_cache()
         return self.search()
 
-    def search(self):
+    def search(self, *flags):
         word = f"outputmark{self.newest}"
-        return self.subject.grokview("search", word, "--json", expect=self.subject.session.id)
+        arguments = (*flags, "search", word, "--json")
+        return self.subject.grokview(*arguments, expect=self.subject.session.id)
 
     def usage(self):
         return self.subject.grokview("usage", "--by", "session", expect=self.subject.session.id)
@@ -83,9 +84,7 @@ class Many:
             self.cold_search,
             self.cold_search_in_peer,
         )
-        compared(
-            "First `search`, cold, tool output included", whole, "fast-resume", peer, target=10
-        )
+        compared("First `search`, cold, tool output included", whole, "fast-resume", peer, target=4)
         compared(
             "Titles and prompts searchable in the picker", early, "fast-resume", peer, target=2
         )

@@ -33,6 +33,8 @@ COMMANDS = {
     "completion": "print a shell's completion script",
 }
 
+_FLAGS_WITH_A_VALUE = ("--home", "--foreign-days", "--foreign-limit")  # before the command
+
 _EPILOG = """examples:
   grokview --demo                        look around in made-up sessions
   grokview                               browse this project's sessions
@@ -97,8 +99,11 @@ def parse_arguments(argv: list[str]) -> Namespace:
 
 def _parser_for(argv: list[str]) -> Parser:
     """Return a parser for which no command is imported but the one that `argv` names."""
-    if argv and argv[0] in COMMANDS:
-        name = argv[0]
+    rest = argv
+    while rest and rest[0] in _FLAGS_WITH_A_VALUE:
+        rest = rest[2:]
+    if rest and rest[0] in COMMANDS:
+        name = rest[0]
         return build_parser(listed=[name], loaded=[name])  # this saves a tenth of a quick run
     previous = ""
     for word in argv:

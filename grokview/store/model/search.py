@@ -50,6 +50,8 @@ class Answer(NamedTuple):
 
 
 class Searchable(Protocol):
+    """After `versions` it may be pickled, for copies in other processes to `read`."""
+
     warnings: list[str]
 
     def versions(self) -> dict[str, str]:

@@ -22,6 +22,7 @@ from grokview.store.search.jobs import Job, Reading, read
 _BLOCK_BYTES = 1 << 18
 _MOST_BLOCKS = 256
 _END_OF_JOB = None
+_PICKLING_ERRORS = (pickle.PicklingError, TypeError, AttributeError)
 
 
 def helped_readings(jobs: list[Job], helper_count: int) -> Iterator[Reading]:
@@ -59,8 +60,9 @@ class _Helper:
         stack.callback(self._process.kill)
 
     def give(self, jobs: list[Job]) -> None:
+        """If they do not arrive whole, the process ends, and `reading` sees to them."""
         assert self._process.stdin
-        with contextlib.suppress(BrokenPipeError), self._process.stdin as orders:
+        with contextlib.suppress(BrokenPipeError, *_PICKLING_ERRORS), self._process.stdin as orders:
             pickle.dump(jobs, orders)
 
     def reading(self, job: Job) -> Reading:

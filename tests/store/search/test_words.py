@@ -4,6 +4,7 @@ from unicodedata import category
 
 import pytest
 
+from grokview.store.search.words import indexed_form
 from tests.support import Handmade
 
 
@@ -66,3 +67,17 @@ def test_a_word_is_found_before_its_last_mark_is_typed(made, store):
 def test_an_invisible_space_between_khmer_words_makes_no_difference(made, store):
     made.turn("សូម\u200bទូទាត់\u200bប្រាក់")
     assert [highlighted(hit) for hit in store.search("ទូទាត់ប្រាក់")] == [["ទូទាត់\u200bប្រាក់"]]
+
+
+@pytest.mark.parametrize(
+    ("text", "parts"),
+    [
+        ("parseHTTPHeader(v2Html)", " parse HTTP Header v2 Html"),
+        ("HTMLParser, HTMLParser", " HTML Parser"),
+        ("MAX_SIZE Word éA xéYz", ""),
+        ("é 😀 toJSON", " to JSON"),
+        ("a" * 63 + "B " + "c" * 64 + "D", " " + "a" * 63 + " B"),
+    ],
+)
+def test_the_parts_of_each_name_follow_the_text_once(text, parts):
+    assert indexed_form(text) == text + parts
