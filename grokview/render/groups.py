@@ -68,7 +68,9 @@ def with_openings_grouped(entries: Sequence[Entry], is_head: bool) -> list[Entry
 
 
 def is_told_by(entry: Entry, following: Entry) -> bool:
-    """Return whether it is a call that did nothing but set the todo list which follows it."""
+    """Return whether the todo list that follows says it all: it only set that list, or began it."""
+    if entry.kind == "todo":
+        return following.kind == "todo" and following.text.startswith(f"{entry.text}\n")
     is_plain_update = entry.tool and entry.tool.kind == "think" and not stands_out(entry)
     return bool(is_plain_update) and following.kind == "todo"
 

@@ -58,6 +58,8 @@ def outline_line(subject: OutlineSubject, palette: Palette, width: int) -> Line:
 
 def prompt_label(preview: str, reason: str | None, palette: Palette) -> Segment:
     """Return a prompt's first words or, if nobody typed it, why it was sent."""
+    if reason == "direct_bash" and preview:
+        return Segment(f"! {safe_line(preview)}", palette.reason(reason))
     if reason:
         name = "wake-up" if reason == UNTAGGED else reason
         return Segment(safe_line(name), palette.reason(reason))

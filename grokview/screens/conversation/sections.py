@@ -94,7 +94,7 @@ class ConversationSections:
         """Return the entries to show, and note the setting of each."""
         rows: list[Entry] = []
         for entry in self._grouped(section):
-            if rows and is_told_by(rows[-1], entry) and not self.folds.was_unfolded(rows[-1]):
+            while rows and is_told_by(rows[-1], entry) and not self.folds.was_unfolded(rows[-1]):
                 rows.pop()
             if rows and rows[-1].starts_turn:
                 self.settings[entry.key] = Setting(follows_band=True)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from grokview.store.disk.values import Json, as_dict, as_list, as_str
 from grokview.store.model.entries import SubagentRun
-from grokview.store.model.session import one_line
+from grokview.store.model.session import Session, one_line
 from grokview.store.sources.claude.attachments import injected_by
 from grokview.store.sources.claude.calls import (
     asked_call,
@@ -42,10 +42,11 @@ _CONTEXT = ("system_reminder", "project_instructions")
 
 
 class ClaudeBuilder:
-    def __init__(self, span: Span, outline: Outline, transcript: Path) -> None:
+    def __init__(self, span: Span, outline: Outline, session: Session) -> None:
         self._span = span
         self._outline = outline
-        self._transcript = transcript
+        self._transcript = Path(session.path)
+        self._cwd = session.cwd
         self._entries: list[ForeignEntry] = []
         self._calls: dict[str, ForeignEntry] = {}  # by id
         self._todos: dict[ForeignEntry, ForeignEntry] = {}  # the list that follows a call
@@ -104,7 +105,7 @@ class ClaudeBuilder:
         elif kind == "thinking" and as_str(block.get("thinking")).strip():
             self._add(ForeignEntry("reasoning", block["thinking"], response=response))
         elif kind in _CALL_BLOCKS:
-            call = asked_call(block)
+            call = asked_call(block, self._cwd)
             self._calls[call.id] = self._add(ForeignEntry("tool", tool=call, response=response))
         elif kind.endswith("tool_result"):
             _, call = self._call_of(block)

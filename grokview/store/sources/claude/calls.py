@@ -20,13 +20,13 @@ _STUB_LENGTH = 5000  # within which a stub names its file
 _READABLE_FIELDS = ("title", "url", "text", "stdout", "stderr", "error_code", "tool_name")
 
 
-def asked_call(block: Json) -> ForeignCall:
+def asked_call(block: Json, cwd: str = "") -> ForeignCall:
     name = as_str(block.get("name"))
     arguments = as_dict(block.get("input"))
     call = ForeignCall(
         as_str(block.get("id")),
         name,
-        title_of(name, arguments),
+        title_of(name, arguments, cwd),
         tool_named(name).kind,
         status="in_progress",
         arguments=arguments,

@@ -91,7 +91,7 @@ class ClaudeReader(Reader):
         return read_lines(self._path, start, end)
 
     def builder(self, span: Span) -> ClaudeBuilder:
-        return ClaudeBuilder(span, self._outline, self._path)
+        return ClaudeBuilder(span, self._outline, self.session)
 
     def warnings(self, is_running: bool) -> list[str]:
         return self._file.warnings(is_running)

@@ -68,12 +68,28 @@ def subject_of(name: str, arguments: Json) -> str:
     return ""
 
 
-def title_of(name: str, arguments: Json) -> str:
+def _short_subject(name: str, arguments: Json, cwd: str) -> str:
+    subject = subject_of(name, arguments)
+    is_file = tool_named(name).kind in ("read", "edit")
+    return subject.removeprefix(f"{cwd}/") if is_file and cwd else subject
+
+
+def in_words(name: str, arguments: Json, cwd: str) -> str:
+    """Return a command or a question by itself, and any other call as a verb with its subject."""
+    tool = tool_named(name)
+    subject = _short_subject(name, arguments, cwd)
+    if not subject:
+        return tool.verb or name
+    is_bare = tool.kind == "execute" or name == "AskUserQuestion"
+    return subject if is_bare else f"{tool.verb} {subject}"
+
+
+def title_of(name: str, arguments: Json, cwd: str) -> str:
     """Return a call's title by the table; failing that, its name and its first text argument."""
     tool = tool_named(name)
     if tool.verb and not tool.subject:
         return tool.verb
-    if subject := subject_of(name, arguments):
+    if subject := _short_subject(name, arguments, cwd):
         return f"{tool.verb} `{subject}`"
     first_text = next(filter(None, map(as_str, arguments.values())), "")
     return f"{name} `{first_text[:_SUBJECT_LENGTH]}`" if first_text else name

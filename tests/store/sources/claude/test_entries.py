@@ -6,6 +6,7 @@ import time
 
 import pytest
 
+from grokview.render.groups import is_told_by
 from grokview.store.model.progress import finish
 from grokview.store.model.status import Status
 from tests.store.sources.claude.transcripts import typed
@@ -143,6 +144,8 @@ def test_todos_carry_over_from_earlier_turns(log):
     log.result("Updated")
     lists = [entry.text for entry in log.entries("todo")]
     assert lists == ["[ ] Do 1", "[ ] Do 1\n[ ] Do 2", "[ ] Do 2"]
+    first, grown, cut = log.entries("todo")
+    assert (is_told_by(first, grown), is_told_by(grown, cut)) == (True, False)
 
 
 def test_a_cost_is_partial_while_a_total_lacks_some_turn(log):
@@ -170,4 +173,14 @@ def test_a_session_runs_while_the_process_that_listed_it_does(log, home):
     (home / ".claude/sessions").mkdir()
     assert listed(status="busy", statusUpdatedAt=2000) == {log.id: Status("working", since=2)}
     assert listed(status="waiting", waitingFor="permission prompt")[log.id].need == "permission"
+    log.call("Read", {"file_path": "/shop/a.py"}, "1", response="both")
+    log.call("Bash", {"command": "make"}, "2", response="both")
+    assert listed(status="busy", cwd="/shop")[log.id].what == "Read a.py"
+    log.result("text", "1")
+    folder = log.path.with_suffix("") / "subagents"
+    folder.mkdir(parents=True)
+    (folder / "agent-a1.meta.json").write_text('{"requestShape": "background"}')
+    (folder / "agent-a2.meta.json").write_text('{"requestShape": "background", "finished": true}')
+    at_work = listed(status="busy", cwd="/shop", startedAt=None)
+    assert {key: status.what for key, status in at_work.items()} == {log.id: "make", "a1": ""}
     assert listed(status="busy", startedAt=1000) == {}  # the id has gone to a later process

@@ -53,7 +53,7 @@ def test_calls_have_their_outcomes(foreign, store):
     assert calls["Execute `sh check.sh`"].exit_code == 3
     assert "".join(calls["Execute `seq 1 9000`"].output_parts()).split()[-1] == "9000"
     assert not calls["Execute `python3 -c 'import time; time.sleep(90)'`"].was_refused
-    (diff,) = calls[f"Edit `{case.cwd}/cart.py`"].diffs
+    (diff,) = calls["Edit `cart.py`"].diffs
     assert (diff.placements[0].line, "i.qty" in diff.new) == (2, True)
     todos = [entry.text for entry in entries if entry.kind == "todo"]
     assert todos[-1] == "[x] Fix the total\n[ ] Run the check"
