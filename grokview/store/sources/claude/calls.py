@@ -54,7 +54,7 @@ def finish_shell_call(call: ForeignCall, text: str, transcript: Path) -> None:
     streams = [tagged(name, text) for name in ("bash-stdout", "bash-stderr")]
     call.output = "\n".join(stream.rstrip("\n") for stream in streams if stream)
     call.status = "completed"
-    call.saved = _saved_file(call.output, transcript)
+    _note_saved(call, call.output, transcript)
 
 
 def finish_server_call(call: ForeignCall, block: Json) -> None:
@@ -78,7 +78,7 @@ def finish_call(call: ForeignCall, result: Json, record: Json, transcript: Path)
     images = [f"[{Image.of_base64(*picture)}]" for picture in call.pictures]
     call.output = "\n".join(filter(None, [output, *images]))
     call.told = None if told == call.output else told
-    call.saved = _saved_file(told, transcript)
+    _note_saved(call, told, transcript)
 
 
 def _fail(call: ForeignCall, output: str, record: Json) -> str:
@@ -124,6 +124,14 @@ def _without_reminders(text: str, printed: str) -> str:
             break
         text = before.rstrip("\n")
     return text
+
+
+def _note_saved(call: ForeignCall, told: str, transcript: Path) -> None:
+    """The stub's first line stays, since it tells that the model did not get all of the output."""
+    call.saved = _saved_file(told, transcript)
+    if call.saved:
+        first_line, _, _ = tagged("persisted-output", told).strip().partition("\n")
+        call.saved_remark = f"[{first_line}]\n"
 
 
 def _saved_file(output: str, transcript: Path) -> Path | None:

@@ -29,12 +29,13 @@ class ForeignCall(ToolCall):
     told: str | None = None  # the result as the model got it, if that is not `output`
     pictures: list[Picture] = field(default_factory=list)  # in the result
     saved: Path | None = None  # a file that has the whole output
+    saved_remark: str = ""  # shown above what is in that file
 
     def output_file(self) -> OutputFile | None:
         if self.saved is None:
             return None
         found = stamp(self.saved)
-        return OutputFile(self.saved, found.size) if found else None
+        return OutputFile(self.saved, found.size, self.saved_remark) if found else None
 
 
 @dataclass(slots=True, eq=False)

@@ -26,7 +26,7 @@ def test_the_timeline_has_what_was_said(name, foreign, store):
     assert typed(entries, abandoned=True) == facts["abandoned"]
     replies = [entry.text for entry in live if entry.kind == "assistant"]
     assert [reply for reply in replies if reply in facts["replies"]] == facts["replies"]
-    outputs = "\n".join(entry.tool.output for entry in live if entry.tool)
+    outputs = "\n".join(entry.full_text() for entry in live if entry.tool)
     assert [output for output in facts["outputs"] if output not in outputs] == []
     assert [text for text in facts["injected"] if text in outputs + "".join(replies)] == []
     assert said_by(live, "interjection") == facts.get("interjections", [])
