@@ -25,6 +25,7 @@ def call_updates(
 ) -> list[Json]:
     """Return the update that declares a call, the one that ends it, and any todo list."""
     tool = tool_named(mapped.name)
+    title = mapped.title or tool.title(mapped.arguments) or call.title
     declaration = {
         "sessionUpdate": "tool_call",
         "toolCallId": mapped.id,
@@ -34,9 +35,7 @@ def call_updates(
     ending: Json = {
         "sessionUpdate": "tool_call_update",
         "toolCallId": mapped.id,
-        "title": tool.title(mapped.arguments)
-        or call.title
-        or title_of(mapped.name, mapped.arguments),
+        "title": title or title_of(mapped.name, mapped.arguments),
         "status": "failed" if has_failed(call) else "completed",
         "content": [_text_block(mapped.result), *map(_image_block, pictures)],
         "rawOutput": {"type": "Text", "text": mapped.result},
@@ -44,21 +43,19 @@ def call_updates(
     if path := tool.path_in(mapped.arguments):
         ending |= {"kind": tool.kind, "locations": [{"path": path}]}
     if mapped.name == "run_terminal_command":
-        ending |= _command(mapped, call, output, cwd)
-    elif mapped.name == "spawn_subagent":
-        ending["title"] = f"Agent: {tool.subject_in(mapped.arguments)}"
-    elif has_failed(call):
-        pass
-    elif mapped.diff:
+        return [declaration, ending | _command(mapped, call, output, cwd)]
+    if has_failed(call):
+        return [declaration, ending]
+    if mapped.name == "todo_write":
+        todos = todo_state(mapped)
+        plan = {"sessionUpdate": "plan", "entries": list(map(_plan_entry, todos.values()))}
+        return [declaration, ending | _todos(mapped, todos), plan]
+    if mapped.diff:
         ending |= _edit(mapped, mapped.diff)
     elif mapped.name == "read_file":
         ending |= _read(mapped, call, pictures)
     elif mapped.name == "grep":
         ending |= _search(mapped)
-    elif mapped.name == "todo_write":
-        todos = todo_state(mapped)
-        plan = {"sessionUpdate": "plan", "entries": list(map(_plan_entry, todos.values()))}
-        return [declaration, ending | _todos(mapped, todos), plan]
     return [declaration, ending]
 
 
@@ -96,6 +93,12 @@ def _command(mapped: MappedCall, call: ForeignCall, output: Output, cwd: str) ->
 
 
 def _edit(mapped: MappedCall, diff: Diff) -> Json:
+    variant = "Write" if mapped.name == "write" else "SearchReplace"
+    return {"content": [_diff_block(diff)], "rawInput": {"variant": variant, **mapped.arguments}}
+
+
+def _diff_block(diff: Diff) -> Json:
+    block: Json = {"type": "diff", "path": diff.path, "oldText": diff.old, "newText": diff.new}
     details = [
         {
             "old_string": diff.old,
@@ -108,11 +111,7 @@ def _edit(mapped: MappedCall, diff: Diff) -> Json:
         }
         for placement in diff.placements
     ]
-    block = {"type": "diff", "path": diff.path, "oldText": diff.old, "newText": diff.new}
-    if details:
-        block["_meta"] = {"details": details}  # type: ignore[assignment]
-    variant = "Write" if mapped.name == "write" else "SearchReplace"
-    return {"content": [block], "rawInput": {"variant": variant, **mapped.arguments}}
+    return block | {"_meta": {"details": details}} if details else block
 
 
 def _read(mapped: MappedCall, call: ForeignCall, pictures: list[Picture]) -> Json:

@@ -25,7 +25,8 @@ class MappedCall:
     name: str
     arguments: Json
     result: str  # as the model gets it
-    diff: Diff | None = None
+    diff: Diff | None = None  # to show. grok shows no more than one
+    title: str = ""  # if its tool's would say too little
     id: str = ""
 
 
@@ -55,7 +56,9 @@ def delegation(call: ForeignCall, report: str) -> MappedCall:
     result = receipt if has_failed(call) else report or _DELEGATED
     if receipt.startswith("{") and receipt != result:  # later calls use the name that it gives
         result += f"\n\n{receipt}"
-    return MappedCall("spawn_subagent", {"prompt": task, "description": description}, result)
+    title = f"Agent: {description or task}"  # grok hides a call that is titled as its own are
+    asked = {"prompt": task, "description": description}
+    return MappedCall("spawn_subagent", asked, result, title=title)
 
 
 def todo_update(todos: list[Todo], result: str) -> MappedCall:
@@ -133,18 +136,19 @@ def _edits(call: ForeignCall, arguments: Json, result: str) -> list[MappedCall]:
     if call.kind == "edit" and path:
         if "content" in arguments:
             content = as_str(arguments["content"])
-            diff = call.diffs[0] if len(call.diffs) == 1 else Diff(path, "", content)
+            diff = next((one for one in call.diffs if one.whole_file), Diff(path, "", content))
             return [MappedCall("write", {"file_path": path, "content": content}, result, diff)]
         edits = [arguments] if "old_string" in arguments else as_dicts(arguments.get("edits"))
         if edits:
-            return [_replacement_asked(path, edit, call.diffs, result) for edit in edits]
-    return [mapped for diff in call.diffs for mapped in _of_diff(diff, result)]
+            shown = call.diffs[0] if len(edits) == len(call.diffs) == 1 else None
+            return [_replacement_asked(path, edit, shown, result) for edit in edits]
+    return [mapped for diff in call.diffs for mapped in _of_diff(diff, call.output or result)]
 
 
-def _replacement_asked(path: str, edit: Json, diffs: list[Diff], result: str) -> MappedCall:
+def _replacement_asked(path: str, edit: Json, shown: Diff | None, result: str) -> MappedCall:
     asked = Diff(path, as_str(edit.get("old_string")), as_str(edit.get("new_string")))
-    placed = (diff for diff in diffs if (diff.old, diff.new) == (asked.old, asked.new))
-    mapped = _replacement(next(placed, asked), result)
+    mapped = _replacement(asked, result)
+    mapped.diff = shown or asked
     if edit.get("replace_all") is True:
         mapped.arguments["replace_all"] = True
     return mapped
@@ -157,21 +161,22 @@ def _replacement(diff: Diff, result: str) -> MappedCall:
 
 def _of_diff(diff: Diff, result: str) -> list[MappedCall]:
     if diff.deletes:
-        return [_patch(f"*** Delete File: {diff.path}", result)]
+        return [_patch(f"*** Delete File: {diff.path}", f"Delete `{diff.path}`", result)]
     if diff.creates:
         return [MappedCall("write", {"file_path": diff.path, "content": diff.new}, result, diff)]
     calls = []
     if diff.moved_from:
         move = f"*** Update File: {diff.moved_from}\n*** Move to: {diff.path}"
-        calls.append(_patch(move, result))
+        calls.append(_patch(move, f"Move `{diff.moved_from}` to `{diff.path}`", result))
     if diff.old != diff.new:
         calls.append(_replacement(diff, result))
     return calls
 
 
-def _patch(lines: str, result: str) -> MappedCall:
+def _patch(lines: str, title: str, result: str) -> MappedCall:
     """grok's usual tools neither delete nor move, but it knows this one."""
-    return MappedCall("apply_patch", {"patch": f"*** Begin Patch\n{lines}\n*** End Patch"}, result)
+    patch = f"*** Begin Patch\n{lines}\n*** End Patch"
+    return MappedCall("apply_patch", {"patch": patch}, result, title=title)
 
 
 def _name_and_arguments(call: ForeignCall, arguments: Json) -> tuple[str, Json]:

@@ -71,12 +71,19 @@ def numbered(command: Message, number: int) -> Message:
     return Message(item, [_chunk(content, promptIndex=number, hideFromScrollback=True), *others])
 
 
-def turn_end(prompt_id: str, early_end: ForeignEntry | None) -> Json:
-    update = {"sessionUpdate": "turn_completed", "prompt_id": prompt_id, "stop_reason": "end_turn"}
+def turn_end(prompt_id: str, early_end: ForeignEntry | None, elapsed_ms: int | None) -> Json:
+    update: Json = {
+        "sessionUpdate": "turn_completed",
+        "prompt_id": prompt_id,
+        "stop_reason": "end_turn",
+    }
+    if elapsed_ms is not None:
+        update["elapsed_ms"] = elapsed_ms
     if early_end is None:
         return update
     if early_end.label == "error" or early_end.is_trouble:
-        return update | {"stop_reason": "error", "agent_result": early_end.text}
+        why = early_end.text.removeprefix("The turn failed: ")
+        return update | {"stop_reason": "error", "agent_result": why}
     return update | {"stop_reason": "cancelled"}
 
 

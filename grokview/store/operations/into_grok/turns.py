@@ -47,19 +47,22 @@ class TurnWriter:
         self._prompt = ""  # the last one, as the model got it
         self._prompt_id = ""  # of the turn that is open, if one is
         self._edits: list[Json] = []  # that the turn's last record will carry
+        self._elapsed_ms: int | None = None
         self._early_end: ForeignEntry | None = None
         self._was_cancelled = False
         self._response: Response | None = None
 
     def write(self, span: Span, entries: list[ForeignEntry], edits: list[Json]) -> None:
         self._edits += edits
+        self._elapsed_ms = span.end.elapsed_ms if span.end else None
         prompt = None
         if span.is_prompt:
             prompt = _prompt_among(entries, span.reason)
             self._draft.move_on(span.time_ms, distinct=True)
             self._begin_turn(prompt)
         for place, entry in enumerate(entries):
-            self._draft.move_on(entry.time_ms)
+            if entry.kind not in _OF_THE_MODEL:
+                self._draft.move_on(entry.time_ms)
             if entry is not prompt:
                 self._take(entry, entries, place)
         self._end_turn()
@@ -205,10 +208,11 @@ class TurnWriter:
         """Return the response that an entry is part of."""
         if self._response is None or not self._response.is_continued_by(entry):
             self._end_response()
-            self._draft.move_on(entry.time_ms, distinct=True)
+            self._draft.move_on(0, distinct=True)  # it began as soon as the last thing was over
             self._prompt_id = self._prompt_id or new_id()
             meta = {"promptId": self._prompt_id}
             self._response = Response(self._draft, self.history, meta, self._cwd)
+        self._draft.move_on(entry.time_ms)
         self._early_end = None  # the turn went on
         self._response.note(entry)
         return self._response
@@ -229,11 +233,12 @@ class TurnWriter:
         self._early_end = None
         if not self._prompt_id and not self._edits:
             return
-        update = messages.turn_end(self._prompt_id or new_id(), early_end)
+        update = messages.turn_end(self._prompt_id or new_id(), early_end, self._elapsed_ms)
         self._draft.log(update, {IMPORTED_FIELD: self._edits})
         self._was_cancelled = update["stop_reason"] == "cancelled"
         self._prompt_id = ""
         self._edits = []
+        self._elapsed_ms = None
 
 
 def _prompt_among(entries: list[ForeignEntry], reason: str | None) -> ForeignEntry:
