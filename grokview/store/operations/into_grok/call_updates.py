@@ -126,7 +126,7 @@ def _read(mapped: MappedCall, call: ForeignCall, pictures: list[Picture]) -> Jso
     file = {
         "content": mapped.result,
         "absolute_path": mapped.arguments["target_file"],
-        "offset": first_number if first_number > 1 else None,
+        "offset": first_number - 1 or None,  # the lines that are passed over
         "raw_output": "\n".join(text for _, text in lines),
         "total_lines": last_number,
     }

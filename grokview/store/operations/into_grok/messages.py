@@ -46,7 +46,9 @@ def interjection(text: str, pictures: list[Picture]) -> Message:
     item = user_item(_INTERJECTION_OPENING + wrap_query(text), synthetic_reason="interjection")
     contents = [_text(item.text) | {"_meta": {"displayText": text}}, *map(image_content, pictures)]
     item.data["content"] += map(image_part, pictures)
-    return Message(item, [_chunk(content, interjection=True) for content in contents])
+    chunks = [_chunk(content, interjection=True) for content in contents]
+    # Any other line ends the message, which would else be joined with one that follows at once.
+    return Message(item, [*chunks, {"sessionUpdate": "background_tasks", "tasks": []}])
 
 
 def command(call: ForeignCall, call_id: str, output: Output, cwd: str) -> Message:
@@ -59,7 +61,7 @@ def command(call: ForeignCall, call_id: str, output: Output, cwd: str) -> Messag
     arguments = {"command": call.command, "description": call.command}
     mapped = MappedCall("run_terminal_command", arguments, result, id=call_id)
     declaration, ending = call_updates(mapped, call, [], output, cwd)
-    declaration |= {"title": ending["title"], "kind": "execute", "_meta": {"bash_mode": True}}
+    declaration |= {"kind": "execute", "_meta": {"bash_mode": True}}
     return Message(user_item(told), [_chunk(typed), declaration, ending])
 
 
