@@ -12,7 +12,6 @@ Filling = Category | Literal["tool definitions"]
 _ITEM_NAMES: dict[EntryKind, str] = {
     "system": "system prompt",
     "user": "you",
-    "assistant": "grok",
     "reasoning": "thought",
     "tool": "result",
 }
@@ -70,6 +69,8 @@ def item_name(item: SentItem) -> str:
         return item.synthetic_reason
     if item.kind == "tool" and item.calls:
         return call_names(item)
+    if item.kind == "assistant":
+        return item.speaker
     return _ITEM_NAMES.get(item.kind, "unknown item")
 
 
@@ -95,12 +96,12 @@ def fullness(view: ModelView) -> str:
 
 
 def size_note(view: ModelView) -> str:
-    """Return grok's own count, which the timeline's header shows, if the estimate differs."""
+    """Return the agent's own count, which the timeline's header shows, if the estimate differs."""
     if not view.reported_tokens:
         return ""
     reported = phrases.tokens(view.reported_tokens)
     if reported == phrases.tokens(view.total_tokens):
         return ""
     if view.tool_tokens:
-        return f"These are estimates. grok last counted {reported}."
-    return f"grok last counted {reported}. These estimates leave out tool definitions."
+        return f"These are estimates. {view.agent} last counted {reported}."
+    return f"{view.agent} last counted {reported}. These estimates leave out tool definitions."

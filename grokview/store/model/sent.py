@@ -26,6 +26,7 @@ class SentItem:
     synthetic_reason: str | None
     prompt_index: int | None
     is_summary: bool
+    speaker: str = "grok"  # whose model made the replies
     calls: tuple[SentCall, ...] = ()  # those that it makes, or the one that it answers
     # Reads what it stands for: a shortened result at full length, or a summary's segment.
     original: Callable[[], str | None]
@@ -39,6 +40,7 @@ class ModelView:
     reported_tokens: int | None = None  # the context's size when it was last counted
     tool_tokens: int = 0  # the tools' definitions, which are sent too but are no items
     is_window_known: bool = True  # if not, `window` is the usual size
+    agent: str = "grok"  # who reported that count
 
     @property
     def tokens(self) -> int:

@@ -32,8 +32,10 @@ def compare(first: SessionChanges, second: SessionChanges, progress: Progress) -
 
 def _shared_prompts(first: Conversation, second: Conversation) -> int:
     shared = 0
+    # A fork into grok has its origin's times, but may word a prompt that nobody typed otherwise.
+    is_worded_alike = first.session.source == second.session.source
     for one, other in zip(first.prompts(), second.prompts(), strict=False):
-        if (one.time, one.preview) != (other.time, other.preview):
+        if one.time != other.time or (is_worded_alike and one.preview != other.preview):
             break
         shared += 1
     return shared

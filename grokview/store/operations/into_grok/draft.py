@@ -21,7 +21,7 @@ from grokview.store.sources.grok.writer.publishing import new_id
 
 _LONGEST_LOGGED_OUTPUT = 20_000  # a byte of it takes about four in the log
 _LONGEST_CALL_ID = 56
-_MS_AHEAD_OF_NOW = 1000  # where a turn is put whose clock was wrong
+_SPARE_MS = 100  # left before the next prompt, for the records that need distinct times
 
 
 class Draft:
@@ -29,12 +29,20 @@ class Draft:
         """`place` is where the directory goes. `first_ms` is for what has no earlier time."""
         self._directory = directory
         self.place = place
-        self._latest_ms = now_ms() - _MS_AHEAD_OF_NOW
+        self._now_ms = now_ms()
+        self._latest_ms = self._now_ms
         self._first_ms = first_ms
         self._lines: list[bytes] = []
         self._call_ids: dict[str, int] = {}  # how often each has been asked for
         self.time_ms = 0
         self.line_count = 0
+
+    def end_before(self, next_prompt_ms: int) -> None:
+        """Keep what is logged from now on ahead of that prompt, whose time must stay as it is."""
+        self._latest_ms = min(next_prompt_ms or self._now_ms, self._now_ms) - _SPARE_MS
+
+    def begin_prompt(self, time_ms: int) -> None:
+        self.time_ms = max(self.time_ms + 1, min(time_ms or self._first_ms, self._now_ms))
 
     def move_on(self, time_ms: int, distinct: bool = False) -> None:
         """Set the time, which never goes back. Readers tell turns apart by `distinct` ones."""

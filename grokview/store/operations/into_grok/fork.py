@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import time
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import asdict
 from functools import partial
@@ -164,8 +165,12 @@ class _Forker:
         self, draft: Draft, turns: TurnWriter, edits: EditsByTurn, progress: Progress
     ) -> Iterator[bytes]:
         lineage = self._part.lineage
+        prompt_times = deque(span.time_ms for span in lineage if span.is_prompt)
         for done, span in enumerate(lineage):
             progress(done / len(lineage))
+            if span.is_prompt:
+                prompt_times.popleft()
+            draft.end_before(prompt_times[0] if prompt_times else 0)
             turns.write(span, self._conversation.entries(span), list(map(asdict, edits.of(span))))
             yield draft.take_lines()
 

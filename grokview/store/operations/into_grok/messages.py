@@ -61,7 +61,8 @@ def command(call: ForeignCall, call_id: str, output: Output, cwd: str) -> Messag
     arguments = {"command": call.command, "description": call.command}
     mapped = MappedCall("run_terminal_command", arguments, result, id=call_id)
     declaration, ending = call_updates(mapped, call, [], output, cwd)
-    declaration |= {"kind": "execute", "_meta": {"bash_mode": True}}
+    notes = {"bash_mode": True, "x.ai/tool": {"name": mapped.name}}
+    declaration |= {"title": ending["title"], "kind": "execute", "_meta": notes}
     return Message(user_item(told), [_chunk(typed), declaration, ending])
 
 

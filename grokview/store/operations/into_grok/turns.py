@@ -58,7 +58,7 @@ class TurnWriter:
         prompt = None
         if span.is_prompt:
             prompt = _prompt_among(entries, span.reason)
-            self._draft.move_on(span.time_ms, distinct=True)
+            self._draft.begin_prompt(span.time_ms)
             self._begin_turn(prompt)
         for place, entry in enumerate(entries):
             if entry.kind not in _OF_THE_MODEL:

@@ -138,7 +138,9 @@ class ForeignConversation(Conversation):
             # Not from the readings that are kept, which the screen's thread is using.
             return SpanReading(self.reader, span).entries(self.is_running, is_last=False)
 
-        return read_model_view(self.layout.surviving, entries_of, self.context_tokens, progress)
+        return read_model_view(
+            self.session.source, self.layout.surviving, entries_of, self.context_tokens, progress
+        )
 
     def warnings(self) -> list[str]:
         if self._is_gone:

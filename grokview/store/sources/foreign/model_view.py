@@ -21,6 +21,7 @@ _UNREADABLE_SUMMARY = "The last compaction's summary cannot be read, so it is no
 
 
 def read_model_view(
+    agent: str,
     lineage: list[Span],
     entries_of: Callable[[Span], list[ForeignEntry]],
     reported_tokens: int | None,
@@ -42,9 +43,11 @@ def read_model_view(
         if not last.text:
             warnings.append(_UNREADABLE_SUMMARY)
     items = [item for entry in entries for item in _sent(entry)]
+    for item in items:
+        item.speaker = agent
     used = reported_tokens or sum(item.tokens for item in items)
     window = _USUAL_WINDOW if used <= _USUAL_WINDOW else _LARGE_WINDOW
-    return ModelView(items, window, warnings, reported_tokens, is_window_known=False)
+    return ModelView(items, window, warnings, reported_tokens, is_window_known=False, agent=agent)
 
 
 def _sent(entry: ForeignEntry) -> Iterator[SentItem]:
