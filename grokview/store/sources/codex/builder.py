@@ -139,12 +139,12 @@ class CodexBuilder:
 
     def _take_user_message(self, item: Item) -> None:
         words = messages.words_of(item.body)
-        if ran := messages.shell_command_in(item.body):
-            self._take_told_command(item, ran)
-        elif self._is_prompt(item):
+        if self._is_prompt(item):
             prompt = self._add_said(words, item, "")
             add_pictures(prompt, messages.pictures_in(item.body.get("content")))
             self._awaits_event = True
+        elif ran := messages.shell_command_in(item.body):
+            self._take_told_command(item, ran)
         else:
             self._message = item
 
