@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
+from grokview.store.files.line_list import LineList
 from grokview.store.model.diffing import Match, hunks_between, matches
 
 _WORD = re.compile(rb"[\w\x80-\xff]")
@@ -24,7 +25,7 @@ class _Replacement(NamedTuple):
 
 
 class _Base:
-    def __init__(self, lines: list[bytes]) -> None:
+    def __init__(self, lines: LineList) -> None:
         self.lines = lines
         self._counts: Counter[bytes] | None = None
 
@@ -48,9 +49,9 @@ def merge(base: bytes, ours: bytes, theirs: bytes) -> bytes | None:
         return ours
     if any(b"\0" in text for text in (base, ours, theirs)):
         return None
-    lines = _Base(base.splitlines(keepends=True))
-    by_us = _replacements(lines, ours.splitlines(keepends=True), is_ours=True)
-    by_them = _replacements(lines, theirs.splitlines(keepends=True), is_ours=False)
+    lines = _Base(LineList(base))
+    by_us = _replacements(lines, LineList(ours), is_ours=True)
+    by_them = _replacements(lines, LineList(theirs), is_ours=False)
     made = {(change.start, change.end, change.lines) for change in by_us}
     wanted = {(change.start, change.end, change.lines) for change in by_them}
     to_make = [c for c in by_them if (c.start, c.end, c.lines) not in made]
@@ -60,7 +61,7 @@ def merge(base: bytes, ours: bytes, theirs: bytes) -> bytes | None:
     return _apply(lines, sorted(by_us + to_make))
 
 
-def _replacements(base: _Base, side: list[bytes], is_ours: bool) -> list[_Replacement]:
+def _replacements(base: _Base, side: LineList, is_ours: bool) -> list[_Replacement]:
     # A few common lines between two changes may only happen to be alike.
     kept = [
         run
@@ -75,7 +76,7 @@ def _replacements(base: _Base, side: list[bytes], is_ours: bool) -> list[_Replac
     return found
 
 
-def _sure_matches(base: list[bytes], side: list[bytes]) -> list[Match]:
+def _sure_matches(base: LineList, side: LineList) -> list[Match]:
     """Return the shared runs, less the lines at their ends that the next change also holds.
 
     Among such lines a change can be read in several places, and so it has to cover them all.
@@ -99,7 +100,7 @@ def _sure_matches(base: list[bytes], side: list[bytes]) -> list[Match]:
     return sure
 
 
-def _would_repeat(base: list[bytes], to_make: list[_Replacement], ours: list[_Replacement]) -> bool:
+def _would_repeat(base: LineList, to_make: list[_Replacement], ours: list[_Replacement]) -> bool:
     """Whether the merge would add text that `ours` has already added somewhere else."""
     brought = _marks(line for change in to_make for line in change.lines)
     added = _marks(line for change in ours for line in change.lines)
@@ -123,9 +124,9 @@ def _apply(base: _Base, changes: list[_Replacement]) -> bytes | None:
         is_close = previous and not base.tells_a_place(previous.end, change.start)
         if previous and is_close and not _can_be_close(previous, change):
             return None
-        parts += [b"".join(base.lines[done : change.start]), b"".join(change.lines)]
+        parts += [base.lines.joined(done, change.start), b"".join(change.lines)]
         done = change.end
-    parts = [part for part in (*parts, b"".join(base.lines[done:])) if part]
+    parts = [part for part in (*parts, base.lines.joined(done, len(base.lines))) if part]
     if not all(part.endswith((b"\n", b"\r")) for part in parts[:-1]):
         return None  # two lines would run together
     return b"".join(parts)

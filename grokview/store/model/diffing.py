@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
+from itertools import count
 from typing import NamedTuple
 
 _LARGEST_TABLE = 1 << 22  # pairs of lines that are all compared with each other
@@ -60,18 +61,21 @@ def matches(old: Lines, new: Lines) -> list[Match]:
     anchors = _anchors_by_window(old, new)
     found = list(anchors)
     for gap in hunks_between(anchors, len(old), len(new)):
-        inner = _compare_by_window(
-            old[gap.old_start : gap.old_end], new[gap.new_start : gap.new_end]
-        )
-        found += _shifted(inner, gap.old_start, gap.new_start)
+        old_part = old[gap.old_start : gap.old_end]
+        new_part = new[gap.new_start : gap.new_end]
+        if old_part == new_part:  # most gaps are only a blank line, or the like
+            found.append(Match(gap.old_start, gap.new_start, len(old_part)))
+        else:
+            found += _shifted(_compare_by_window(old_part, new_part), gap.old_start, gap.new_start)
     return _joined(sorted(found))
 
 
 def _joined(runs: list[Match]) -> list[Match]:
     joined: list[Match] = []
     for run in runs:
-        if joined and (joined[-1].old_end, joined[-1].new_end) == (run.old_start, run.new_start):
-            joined[-1] = joined[-1]._replace(length=joined[-1].length + run.length)
+        last = joined[-1] if joined else None
+        if last and last.old_end == run.old_start and last.new_end == run.new_start:
+            joined[-1] = Match(last.old_start, last.new_start, last.length + run.length)
         else:
             joined.append(run)
     return joined
@@ -134,18 +138,24 @@ def _anchors_by_window(old: Lines, new: Lines) -> list[Match]:
 
 def _anchors(old: Lines, new: Lines) -> list[Match]:
     """Return the longest ordered chain of the lines that each text has exactly once, as runs."""
-    old_counts = Counter(old)
-    new_counts = Counter(new)
-    new_places = {line: place for place, line in enumerate(new)}
+    counts = Counter(old)
+    counts.update(new)
+    if 2 not in counts.values():
+        return []
+    new_places = dict(zip(new, count()))
     runs: list[list[int]] = []
+    old_end = -1  # of the last run
+    new_end = -1
     for old_place, line in enumerate(old):
-        if old_counts[line] != 1 or new_counts.get(line) != 1:
+        if counts[line] != 2 or line not in new_places:  # once here, and once there
             continue
         new_place = new_places[line]
-        if runs and old_place - runs[-1][0] == new_place - runs[-1][1] == runs[-1][2]:
+        if old_place == old_end and new_place == new_end:
             runs[-1][2] += 1
         else:
             runs.append([old_place, new_place, 1])
+        old_end = old_place + 1
+        new_end = new_place + 1
     return _heaviest_chain([Match(*run) for run in runs])
 
 
