@@ -14,6 +14,7 @@ import threading
 from collections.abc import Iterator
 from queue import Queue
 
+from grokview.store.disk.posix import lower_priority
 from grokview.store.disk.programs import own_command
 from grokview.store.disk.writing import write_all
 from grokview.store.search.jobs import Job, Reading, read
@@ -79,6 +80,7 @@ class _Helper:
 
 
 def main() -> None:
+    lower_priority()  # or the writer falls behind, and has to finish on one core
     gc.set_threshold(50_000, 20, 100)  # reading builds many objects and few cycles
     blocks: Queue[bytes] = Queue(_MOST_BLOCKS)
     threading.Thread(target=_send, args=[blocks, int(sys.argv[1])], daemon=True).start()

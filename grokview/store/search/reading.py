@@ -6,7 +6,8 @@ from collections.abc import Generator
 from grokview.store.disk.posix import usable_cores
 from grokview.store.search.jobs import Job, Reading, read
 
-_TRIAL_SECONDS = 0.1  # of reading here, which tells how long the rest will take
+_MANY_JOBS = 200
+_TRIAL_SECONDS = 0.1  # of reading fewer here, which tells how long the rest will take
 _WORTH_HELPERS = 0.5  # seconds of work left
 _MOST_HELPERS = 4  # more would only wait for the one process that writes
 
@@ -26,4 +27,6 @@ def readings(jobs: list[Job]) -> Generator[Reading, None, None]:
 
 
 def _is_slow(spent: float, done: int, left: int) -> bool:
+    if left >= _MANY_JOBS:
+        return True
     return spent >= _TRIAL_SECONDS and spent * left >= _WORTH_HELPERS * done

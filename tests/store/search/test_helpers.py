@@ -88,7 +88,7 @@ def test_cancelling_leaves_no_process_and_a_sound_index(started, store, monkeypa
 
 @pytest.mark.parametrize(
     ("spent", "done", "left", "is_slow"),
-    [(0.0, 0, 1000, False), (0.06, 1, 999, False), (0.1, 10, 990, True), (0.1, 10, 5, False)],
+    [(0.0, 0, 1000, True), (0.06, 1, 99, False), (0.1, 10, 90, True), (0.1, 10, 5, False)],
 )
 def test_helpers_are_started_only_for_much_work(spent, done, left, is_slow):
     assert reading._is_slow(spent, done, left) == is_slow
