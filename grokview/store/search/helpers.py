@@ -14,7 +14,7 @@ import threading
 from collections.abc import Iterator
 from queue import Queue
 
-from grokview.store.disk.posix import lower_priority
+from grokview.store.disk.posix import lower_priority, wide_pipe
 from grokview.store.disk.programs import own_command
 from grokview.store.disk.writing import write_all
 from grokview.store.search.jobs import Job, Reading, read
@@ -45,7 +45,7 @@ class _Helper:
     def __init__(self, stack: contextlib.ExitStack) -> None:
         """Start the process. Leaving `stack` ends it."""
         self._has_failed = False
-        our_end, its_end = os.pipe()  # not its output, to which anything might print
+        our_end, its_end = wide_pipe()  # not its output, to which anything might print
         self._answers = stack.enter_context(os.fdopen(our_end, "rb"))
         try:
             self._process = subprocess.Popen(
