@@ -2,9 +2,11 @@
 
 import math
 import os
+import re
 import subprocess
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import zip_longest
 from typing import NamedTuple
 
 from grokview.store.disk.paths import is_within
@@ -15,6 +17,7 @@ _LINK = "120000"
 _EXECUTABLE = "100755"
 _SUBMODULE = "160000"
 _NAMES_AT_ONCE = 200
+_BATCH_HEADER = re.compile(rb"([0-9a-f]+) blob ([0-9]+)\n")
 # With these, as in a git hook, git would work on some other repository than the directory's.
 _REDIRECTIONS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
 _SETTINGS = (
@@ -79,6 +82,7 @@ class Repository:
         self.top = top
         self._commits: dict[float, Commit | None] = {}
         self._trees: dict[str, dict[str, Blob]] = {}
+        self._read_ahead: dict[tuple[str, Blob], bytes] = {}
 
     def _text(self, *arguments: str, allowed: int = 0) -> str:
         return os.fsdecode(run_git(self.top, *arguments, allowed=allowed))
@@ -235,8 +239,21 @@ class Repository:
         """Return a blob as git would check it out at a path. The mode is left to the caller."""
         if blob.is_link:
             return FileState(run_git(self.top, "cat-file", "blob", blob.id), is_link=True)
+        if (path, blob) in self._read_ahead:
+            return FileState(self._read_ahead[path, blob])
         name = os.path.relpath(path, self.top)
         return FileState(run_git(self.top, "cat-file", "--filters", f"--path={name}", blob.id))
+
+    def read_ahead(self, blobs: dict[str, Blob]) -> None:
+        """Get the files at these paths from one git, where `read` would start one for each."""
+        names = {path: os.path.relpath(path, self.top) for path in blobs}
+        # git takes a name to the end of its line, less the white space before it.
+        paths = [path for path, name in names.items() if name.isprintable() and name[0] != " "]
+        given = os.fsencode("".join(f"{blobs[path].id} {names[path]}\n" for path in paths))
+        output = run_git(self.top, "cat-file", "--batch", "--filters", given=given)
+        contents = _batch_contents(output, [blobs[path].id for path in paths])
+        for path, content in zip(paths, contents, strict=False):
+            self._read_ahead[path, blobs[path]] = content
 
     def blob_ids(self, paths: list[str]) -> dict[str, str]:
         """Return the ids that these regular files would get if they were added now."""
@@ -246,6 +263,27 @@ class Repository:
             names = [os.path.relpath(path, self.top) for path in some]
             found.update(zip(some, self._text("hash-object", "--", *names).split(), strict=True))
         return found
+
+
+def _batch_contents(output: bytes, ids: list[str]) -> Iterator[bytes]:
+    """Yield the blobs of a batch, up to the first whose size a filter has changed.
+
+    git gives the size from before the filter, so that one and all after it cannot be found.
+    """
+    place = 0
+    for blob_id, following in zip_longest(ids, ids[1:]):
+        header = _BATCH_HEADER.match(output, place)
+        if header is None or header[1].decode() != blob_id:
+            return
+        end = header.end() + int(header[2])
+        place = end + 1
+        if following:
+            is_whole = output.startswith(f"\n{following} blob ".encode(), end)
+        else:
+            is_whole = output[end:] == b"\n"
+        if not is_whole:
+            return
+        yield output[header.end() : end]
 
 
 def ignored(top: str, paths: Iterable[str], git_directory: str | None = None) -> set[str]:

@@ -227,6 +227,12 @@ class Period:
     def _hints(self) -> Hints:
         return Hints(self.joined.uncovered_commands)
 
+    def read_ahead(self, trails: list[Trail]) -> None:
+        """Prepare for asking `may_have_changed_before_first_edit` of many files."""
+        paths = [t.path for t in trails if t.earliest is not None and self.ran_command_before(t)]
+        if paths:
+            self.earlier.read_ahead(paths)
+
     def may_have_changed_before_first_edit(self, trail: Trail) -> bool:
         """Whether a command ran first, and nothing shows that it left the file alone."""
         if trail.earliest is None or not self.ran_command_before(trail):

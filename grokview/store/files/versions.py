@@ -60,6 +60,21 @@ class EarlierVersions:
         origin = f"git's commit {commit.id[:7]}"
         return Version("git", origin, True, partial(_read_blob, repository, path, blob))
 
+    def read_ahead(self, paths: list[str]) -> None:
+        """Prepare for reading the last known versions of these files, where only git has one."""
+        if self._git is None or self.checkpoint:
+            return
+        recorded = set(self.evidence.paths())
+        found = {path: self.blob(path) for path in paths if path not in recorded}
+        with contextlib.suppress(GitError):  # each is then read alone
+            own = {
+                path: blob
+                for path, blob in found.items()
+                if blob and not blob.is_link and self._git.holding(path) is self._git
+            }
+            if len(own) > 1:
+                self._git.read_ahead(own)
+
     def in_stash(self, path: str) -> Version | None:
         """Return the file as the first stash since the moment has it."""
         if self._git is None or path not in self.stashed:

@@ -127,6 +127,7 @@ def plan_files(
     period = history.period(moment, evidence)
     joined = period.join(between(progress, 0.6, 0.65))
     trails = list(period.trails(between(progress, 0.65, 0.8)))
+    period.read_ahead([trail.standing for trail in trails if trail.standing])
     planned = (plan_change(t.standing, period, workspace) for t in trails if t.standing)
     reverted = frozenset(trail.path for trail in trails if trail.standing is None)
     changes = with_obstacles([change for change in planned if change])

@@ -39,8 +39,7 @@ from grokview.store.sources.grok.files.inherited import INHERITED, Inherited
 from grokview.store.sources.grok.layout import CHAT, LOG, SUMMARY
 from grokview.store.sources.grok.listing import require_unused
 from grokview.store.sources.grok.origin import ORIGIN, Origin
-from grokview.store.sources.grok.state.change import RESOURCES
-from grokview.store.sources.grok.state.resources import TODOS
+from grokview.store.sources.grok.state.change import RESOURCES, TODOS
 from grokview.store.sources.grok.summary import read_session
 from grokview.store.sources.grok.writer.publishing import minimal_summary, new_id, published
 

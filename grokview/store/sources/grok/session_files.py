@@ -14,6 +14,7 @@ from grokview.store.sources.grok.chat.compactions import Compactions
 from grokview.store.sources.grok.chat.items import Item
 from grokview.store.sources.grok.chat.reading import ChatList, LongChat, load_chat
 from grokview.store.sources.grok.layout import CHAT, LOG, POINTS, SYSTEM_PROMPT
+from grokview.store.sources.grok.log.finding import Mentions
 from grokview.store.sources.grok.log.index import LogIndex
 from grokview.store.sources.grok.log.outline import Outline
 from grokview.store.sources.grok.log.spans import Span, last_epoch
@@ -51,6 +52,7 @@ class SessionFiles:
         With `scans`, the cache is used as they say, and a long chat is read only in parts.
         """
         self._scans = scans
+        self._lines_with: dict[tuple[bytes, ...], list[int]] = {}
         self._progress = between(progress, 1, 1)  # for what is read later, which can be cancelled
         self.saved_chats = saved_chats  # looks in the undo journal
         self.session = session
@@ -86,6 +88,15 @@ class SessionFiles:
         lines = PointLines(self.directory / POINTS)
         finish(lines.scan())
         return lines
+
+    def lines_with(self, words: tuple[bytes, ...]) -> list[int]:
+        """Return the offset of each line of the log that has any of the words."""
+        if words not in self._lines_with:
+            mentions = Mentions(self.index.path, words)
+            if self._scans:
+                mentions = self._scans.mentions(words).read(self._progress)
+            self._lines_with[words] = mentions.before(self.index.size)
+        return self._lines_with[words]
 
     @cached_property
     def outline(self) -> Outline:

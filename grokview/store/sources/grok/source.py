@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import os
 from collections.abc import Generator
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from grokview.store.disk.stamps import stamp
+from grokview.store.model.progress import Progress, between, finish
 from grokview.store.model.session import Session, count_inherited
 from grokview.store.model.source import Counted, Counts, Listed, Traits, Watcher
 from grokview.store.sources.grok.layout import CHAT, LOG, POINTS, USAGE
@@ -15,7 +17,6 @@ from grokview.store.sources.grok.layout import CHAT, LOG, POINTS, USAGE
 if TYPE_CHECKING:
     from grokview.store.model.conversation import Conversation
     from grokview.store.model.launch import Launch
-    from grokview.store.model.progress import Progress
     from grokview.store.model.project import Project
     from grokview.store.model.prompt_evidence import PromptWitness, SavedCopies
     from grokview.store.model.search import Searchable
@@ -180,9 +181,12 @@ class GrokSource:
         """Return the same without reading the conversation. It is for showing only."""
         from grokview.store.sources.grok.files.prompt_witness import GrokPromptWitness
         from grokview.store.sources.grok.session_files import SessionFiles
+        from grokview.store.sources.grok.state.words import likely_words
 
         scans = self._scans(session, "recall")
         stored = SessionFiles(session, progress, scans=scans)
         if not scans.is_recalled:
-            scans.keep_chat(progress)
+            # A rewind may follow, and should not have to scan either.
+            rest = scans.prepare_mentions(likely_words(session.directory))
+            finish(chain(scans.prepare_chat(), rest), between(progress, 1, 1))
         return GrokPromptWitness(stored, saved)

@@ -8,8 +8,8 @@ from grokview.store.model.progress import finish
 from grokview.store.model.work import Run, TurnWork
 from grokview.store.sources.grok.entries import GrokCall, GrokEntry
 from grokview.store.sources.grok.files.logged_edits import LoggedEdit, edits_of, imported_edits
-from grokview.store.sources.grok.log.reader import SpanReader
 from grokview.store.sources.grok.log.spans import Span
+from grokview.store.sources.grok.log.work_reader import WorkReader
 from grokview.store.sources.grok.points import Points
 from grokview.store.sources.grok.session_files import SessionFiles
 
@@ -59,7 +59,7 @@ class TurnReader:
         self._points = points
 
     def read(self, span: Span) -> LoggedTurn:
-        reader = SpanReader(self._stored.index.path, span)
+        reader = WorkReader(self._stored.index.path, span)
         finish(reader.read())
         entries = reader.entries
         calls = [(entry, entry.tool) for entry in entries if entry.tool]

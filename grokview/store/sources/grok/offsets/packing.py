@@ -4,6 +4,7 @@ A change to what a scan learns, or to any of these structs, needs a new number i
 """
 
 import sys
+import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TypeVar
@@ -14,6 +15,7 @@ from msgspec.structs import astuple, replace
 from grokview.store.model.usage import TurnUsage
 from grokview.store.sources.grok.chat.reading import ChatFile, ChatScanState, Opening
 from grokview.store.sources.grok.layout import CHAT, LOG, POINTS
+from grokview.store.sources.grok.log.finding import Mentions
 from grokview.store.sources.grok.log.index import LogIndex, ScanState
 from grokview.store.sources.grok.log.spans import Span
 from grokview.store.sources.grok.offsets.kept import Packing
@@ -104,6 +106,24 @@ class PointsPacking(Packing[PointLines]):
                     line.paths = shared.setdefault(line.paths, line.paths)
             scanner.ended += lines
             yield
+
+
+class MentionsPacking(Packing[Mentions]):
+    file = LOG
+
+    def __init__(self, words: tuple[bytes, ...]) -> None:
+        self.name = f"words-{zlib.crc32(encode(words)):08x}"
+        self._words = words
+
+    def new(self, directory: Path) -> Mentions:
+        return Mentions(directory / LOG, self._words)
+
+    def pack(self, scanner: Mentions) -> Iterator[bytes]:
+        yield encode((scanner.size, scanner.offsets))
+
+    def unpack(self, scanner: Mentions, pages: Iterator[bytes], is_whole: bool) -> Iterator[None]:
+        scanner.size, scanner.offsets = decode(next(pages), type=tuple[int, list[int]])
+        yield
 
 
 def _row_of(span: Span) -> tuple[object, ...]:

@@ -1,17 +1,23 @@
-"""A session's three scans, and the cache that they come from."""
+"""A session's scans, and the cache that they come from."""
 
 import contextlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TypeVar
 from weakref import WeakValueDictionary
 
-from grokview.store.model.progress import Progress, Slices, finish
+from grokview.store.model.progress import Progress, Slices
 from grokview.store.model.session import Session
 from grokview.store.sources.grok.chat.reading import ChatFile
+from grokview.store.sources.grok.log.finding import Mentions, Words
 from grokview.store.sources.grok.log.index import LogIndex
 from grokview.store.sources.grok.offsets.kept import KeptScan, Packing, Scanner, Trust
-from grokview.store.sources.grok.offsets.packing import ChatPacking, LogPacking, PointsPacking
+from grokview.store.sources.grok.offsets.packing import (
+    ChatPacking,
+    LogPacking,
+    MentionsPacking,
+    PointsPacking,
+)
 from grokview.store.sources.grok.offsets.shelf import Shelf, clear_shelves
 from grokview.store.sources.grok.point_lines import PointLines
 
@@ -30,9 +36,15 @@ class Scans:
         self._session = session
         self._has_borrowed = False
         self._is_lent = False
+        self._mentions: dict[Words, KeptScan[Mentions]] = {}
         self.log = self._kept(LogPacking())
         self.chat = self._kept(ChatPacking())
         self.points = self._kept(PointsPacking())
+
+    def mentions(self, words: Words) -> KeptScan[Mentions]:
+        if words not in self._mentions:
+            self._mentions[words] = self._kept(MentionsPacking(words))
+        return self._mentions[words]
 
     def _kept(self, packing: Packing[_Scanner]) -> KeptScan[_Scanner]:
         shelf = Shelf(self._cache, self._session.path, packing.name)
@@ -41,8 +53,9 @@ class Scans:
     @property
     def is_recalled(self) -> bool:
         """Whether anything that was read of it may be stale, so that no write may rest on it."""
-        scans = (self.log, self.chat, self.points)
-        return self._has_borrowed or any(scan.is_recalled for scan in scans)
+        recalled = [self.log.is_recalled, self.chat.is_recalled, self.points.is_recalled]
+        recalled += [scan.is_recalled for scan in self._mentions.values()]
+        return self._has_borrowed or any(recalled)
 
     def lend(self) -> None:
         """Let plans and diffs use these scans for as long as they are kept up."""
@@ -69,17 +82,25 @@ class Scans:
                 return scanner
         return pick(self).read(progress)
 
-    def keep_points(self) -> Slices:
-        """Have the scan of the points ready, for the first diff or rewind that needs it."""
-        is_needless = self.trust == "scan" and self.points.is_stored()
-        if self.points.is_worth_keeping() and not is_needless:
-            with contextlib.suppress(OSError):  # whoever needs the points reports it
+    # These three get ready what the first diff or rewind will need.
+
+    def prepare_points(self) -> Slices:
+        with contextlib.suppress(OSError):  # whoever needs the file reports it
+            is_needless = self.trust == "scan" and self.points.is_stored()
+            if self.points.is_worth_keeping() and not is_needless:
                 yield from self.points.catch_up()
 
-    def keep_chat(self, progress: Progress) -> None:
-        """The same for the chat, which a diff does not read."""
+    def prepare_mentions(self, likely: Iterable[Words]) -> Slices:
+        """Each is a pass over the log, so an export does not wait for them."""
+        if self.trust == "recall" and self.log.is_worth_keeping():
+            with contextlib.suppress(OSError):
+                for words in likely:
+                    for _ in self.mentions(words).catch_up():
+                        yield 1.0
+
+    def prepare_chat(self) -> Slices:
         if self.chat.is_worth_keeping() and not self.chat.is_stored():
-            finish(self.chat.catch_up(), progress)
+            yield from self.chat.catch_up()
 
 
 def forget_scans(cache: Path, session: Session) -> None:

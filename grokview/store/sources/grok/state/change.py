@@ -7,6 +7,8 @@ from grokview.store.disk.states import Content
 RESOURCES = "resources_state.json"  # has the todos and the scheduled jobs
 PLAN_MODE = "plan_mode.json"
 PLAN = "plan.md"
+TODOS = "grok_build.Todo"  # these two are keys of the state in `RESOURCES`
+JOBS = "grok_build.Scheduler"
 STATE_FILES = (RESOURCES, PLAN_MODE, PLAN)
 
 

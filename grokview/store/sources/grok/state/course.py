@@ -10,9 +10,8 @@ from typing import NamedTuple
 
 from grokview.store.disk.lines import read_lines
 from grokview.store.disk.values import Json
-from grokview.store.sources.grok.log.finding import lines_with
 from grokview.store.sources.grok.log.marker import RESTORES_STATE
-from grokview.store.sources.grok.log.records import read_record
+from grokview.store.sources.grok.log.records import Record, read_record
 from grokview.store.sources.grok.log.spans import AbandonedSpans, Span
 from grokview.store.sources.grok.session_files import SessionFiles
 
@@ -32,6 +31,7 @@ class Course:
 
     def __init__(self, stored: SessionFiles, end: int, since: int | None = None) -> None:
         self.log = stored.index.path
+        self._stored = stored
         self._size = stored.index.size
         self._outline = stored.index.outline
         self._restoring = [branch for branch in self._outline.branches if self._restores(branch)]
@@ -42,8 +42,7 @@ class Course:
 
     def _restores(self, branch: AbandonedSpans) -> bool:
         """Whether the rewind that abandoned a branch put the state back too."""
-        _, _, line = next(read_lines(self.log, branch.offset), (0, 0, None))
-        record = read_record(line)
+        record = self._record_at(branch.offset)
         return record is not None and RESTORES_STATE in record.meta
 
     def _spans_in_effect(self, end: int) -> list[Span]:
@@ -57,16 +56,27 @@ class Course:
 
     def find(self, *words: bytes) -> list[Found]:
         """Return the records of every branch whose lines have any of the words, in log order."""
-        return list(self._records_with(words))
+        return list(self._found_at(self._stored.lines_with(words)))
 
-    def _records_with(self, words: tuple[bytes, ...]) -> Iterator[Found]:
+    def find_in(self, spans: list[Span], *words: bytes, backwards: bool = False) -> Iterator[Found]:
+        """Yield those that lie in some spans. Only the ones that are reached are decoded."""
+        offsets = self._stored.lines_with(words)
+        return self._found_at(offsets[::-1] if backwards else offsets, spans)
+
+    def _found_at(self, offsets: list[int], among: list[Span] | None = None) -> Iterator[Found]:
         spans = self._outline.spans
-        for offset, line in lines_with(self.log, words, self._size):
-            record = read_record(line)
-            spans_begun = bisect_right(spans, offset, key=_start)
-            if record and spans_begun:
-                span = spans[spans_begun - 1]
-                yield Found(span, record.kind, record.update, record.meta, record.time_ms)
+        positions = {span.position for span in among} if among and offsets else set()
+        for offset in offsets:
+            position = bisect_right(spans, offset, key=_start) - 1
+            is_wanted = position >= 0 if among is None else position in positions
+            if is_wanted and (record := self._record_at(offset)):
+                yield Found(
+                    spans[position], record.kind, record.update, record.meta, record.time_ms
+                )
+
+    def _record_at(self, offset: int) -> Record | None:
+        _, _, line = next(read_lines(self.log, offset, offset + 1), (0, 0, None))
+        return read_record(line)
 
 
 def within(spans: list[Span], records: list[Found]) -> list[Found]:

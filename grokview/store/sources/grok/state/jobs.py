@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from grokview.store.disk.values import Json, as_dict, as_dicts, as_str
 from grokview.store.model.clock import LATEST_TIME, parse_time, rfc3339
+from grokview.store.sources.grok.state import words
 from grokview.store.sources.grok.state.change import StateChange
 from grokview.store.sources.grok.state.course import Course, Found, within
 from grokview.store.sources.grok.wrappers import preview_of
@@ -33,7 +34,7 @@ class _LoggedJob:
 
 def jobs_at_cut(course: Course, now: Json, change: StateChange) -> Json:
     """Return what takes the place of `now`, which is `{"tasks": [job]}`."""
-    records = course.find(b'"scheduled_task_', b'"scheduler_create"', b'"SchedulerCreate"')
+    records = course.find(*words.JOBS)
     logged_then = _logged_jobs(within(course.then, records))
     logged_now = _logged_jobs(within(course.now, records))
     jobs = {as_str(job.get("id")): job for job in as_dicts(now.get("tasks"))}

@@ -11,6 +11,7 @@ from grokview.store.sources.grok.bequest import bequests_at, parent_ids, read_co
 from grokview.store.sources.grok.files.logged_edits import edits_of
 from grokview.store.sources.grok.log.reader import read_span
 from grokview.store.sources.grok.log.spans import Span
+from grokview.store.sources.grok.state import words
 from grokview.store.sources.grok.state.change import PLAN
 from grokview.store.sources.grok.state.course import Course, within
 
@@ -22,7 +23,7 @@ class PlanRecords:
         self._session = session
         self._log = course.log
         self._ancestors = ancestor_ids(session)
-        self._mentions = course.find(f'/{PLAN}"'.encode())
+        self._mentions = course.find(*words.PLAN_FILE)
 
     def edits(self, spans: list[Span]) -> list[Edit]:
         mentioning = {record.span.position for record in within(spans, self._mentions)}

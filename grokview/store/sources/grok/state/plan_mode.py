@@ -7,11 +7,9 @@ from grokview.store.disk.states import Content
 from grokview.store.disk.values import Json, as_dict, encode_document, parse_leniently
 from grokview.store.sources.grok.log.marker import MODE_UPDATE, RESTORES_STATE
 from grokview.store.sources.grok.log.spans import Span
+from grokview.store.sources.grok.state import words
 from grokview.store.sources.grok.state.change import PLAN_MODE, StateChange
 from grokview.store.sources.grok.state.course import Course, Found, within
-
-_SWITCH_WORD = b"current_mode_update"
-_WORDS = (_SWITCH_WORD, b"EnterPlanMode", b"ExitPlanMode", b"background_tasks")
 
 
 @dataclass
@@ -77,9 +75,9 @@ def take_back_plan_mode(
     if stored is None:
         change.warnings.append(f"{PLAN_MODE} is damaged, so plan mode stays as it is.")
         return
-    switches = [record for record in course.find(_SWITCH_WORD) if record.kind == MODE_UPDATE]
+    switches = [record for record in course.find(*words.SWITCHES) if record.kind == MODE_UPDATE]
     # Most sessions never switch, and each further word is a pass over the log.
-    then = _followed(course.then, course.find(*_WORDS)) if switches else _Mode()
+    then = _followed(course.then, course.find(*words.PLAN_MODE)) if switches else _Mode()
     is_on = stored.get("state") == "Active"
     is_pending = False
     owes_exit_reminder = bool(stored.get("pending_exit_reminder"))

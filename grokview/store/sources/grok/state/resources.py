@@ -3,12 +3,9 @@
 from grokview.store.disk.states import Content
 from grokview.store.disk.values import Json, as_dict, as_dicts, encode_document, parse_leniently
 from grokview.store.sources.grok.state import jobs
-from grokview.store.sources.grok.state.change import RESOURCES, StateChange, counted
+from grokview.store.sources.grok.state.change import JOBS, RESOURCES, TODOS, StateChange, counted
 from grokview.store.sources.grok.state.course import Course
 from grokview.store.sources.grok.state.todos import todos_at_cut
-
-TODOS = "grok_build.Todo"
-JOBS = "grok_build.Scheduler"
 
 
 def take_back_resources(course: Course, content: Content, change: StateChange) -> None:

@@ -1,23 +1,24 @@
 """The todo list at a cut. Each result of the todo tool holds all of it."""
 
 from grokview.store.disk.values import Json, as_dict, as_dicts
+from grokview.store.sources.grok.state import words
 from grokview.store.sources.grok.state.change import StateChange, counted
-from grokview.store.sources.grok.state.course import Course, Found, within
+from grokview.store.sources.grok.state.course import Course, Found
 
 
 def todos_at_cut(course: Course, now: Json, change: StateChange) -> Json:
     """Return what takes the place of `now`, which is `{"todos": {ID: todo}}`."""
-    records = course.find(b"TodosUpdated", b'"todos"')
-    results = [record for record in records if _result(record)]
-    if not within(course.dropped + course.revived, results):
+    crossed = list(course.find_in(course.dropped + course.revived, *words.TODOS))
+    if not any(map(_result, crossed)):
         return now
-    earlier = within(course.then, results)
-    todos = _listed(earlier[-1]) if earlier else {}
+    earlier = course.find_in(course.then, *words.TODOS, backwards=True)
+    last_result = next(filter(_result, earlier), None)
+    todos = _listed(last_result) if last_result else {}
     if todos is None:
         change.warnings.append("The log lacks the earlier todo list, so it stays as it is now.")
         return now
     if not course.revived:
-        todos = _with_unexplained(todos, within(course.dropped, records), change)
+        todos = _with_unexplained(todos, crossed, change)
     if list(todos.items()) == list(as_dict(now.get("todos")).items()):
         return now
     size = f"to {counted(len(todos), 'item')}" if todos else "emptied"

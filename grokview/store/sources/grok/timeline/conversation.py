@@ -121,10 +121,12 @@ class GrokConversation(Conversation):
 
     def _scan(self) -> Slices:
         """Take in what the two files have gained. One that was rewritten is read anew."""
+        from grokview.store.sources.grok.state.words import likely_words
+
         scans = self.scans
         if self._early:
             finish(scans.chat.catch_up())  # rather than wait
-            finish(scans.keep_points())
+            finish(scans.prepare_points())
             for share in self._early.wait():
                 yield share * _LOG_SHARE
             scans.log.go_on_from(self._early.index, self._early.stamp)
@@ -133,8 +135,9 @@ class GrokConversation(Conversation):
             yield share * _LOG_SHARE
         for share in scans.chat.catch_up():
             yield _LOG_SHARE + share * _CHAT_SHARE
-        for share in scans.keep_points():
+        for share in scans.prepare_points():
             yield 1 - (1 - share) * (1 - _LOG_SHARE - _CHAT_SHARE)
+        yield from scans.prepare_mentions(likely_words(self.session.directory))
         scans.lend()
         # Only now, so that the old ones can be shown between the slices.
         self.index = scans.log.scanner

@@ -1,4 +1,4 @@
-from grokview.store.sources.grok.log.finding import lines_with
+from grokview.store.sources.grok.log.finding import Mentions
 
 
 def test_lines_are_found_once_and_whole_whatever_their_length(tmp_path):
@@ -7,7 +7,10 @@ def test_lines_are_found_once_and_whole_whatever_their_length(tmp_path):
     log.write_bytes(b"".join(lines))
     starts = [sum(map(len, lines[:number])) for number in range(len(lines))]
 
-    found = list(lines_with(log, [b" one", b"two"], log.stat().st_size))
-
-    assert found == [(starts[number], lines[number]) for number in (0, 2, 4)]
-    assert list(lines_with(log, [b"two"], starts[4])) == [(0, lines[0])]
+    mentions = Mentions(log, [b" one", b"two"])
+    expected = [starts[number] for number in (0, 2, 4)]
+    assert mentions.before(log.stat().st_size) == expected
+    list(mentions.scan())
+    assert (mentions.offsets, mentions.size) == (expected[:2], starts[4])  # the last may grow
+    assert mentions.before(log.stat().st_size) == expected
+    assert Mentions(log, [b"two"]).before(starts[4]) == [0]

@@ -138,6 +138,18 @@ def test_a_timeline_from_the_cache_is_whole_though_a_plan_extended_it(long, stor
     assert [e.text for e in recalled.everything()] == [e.text for e in scanned.everything()]
 
 
+def test_the_lines_about_the_state_are_kept_and_extended(case, store, monkeypatch):
+    recorded = case("planned")
+    list(store.conversation_tail(recorded.session).refresh())
+    assert any("words" in path.name for path in shelves())
+    store.rewind(store.plan_rewind(recorded.session))
+
+    def first(store, session):
+        return shown(store.plan_rewind(session, 0))
+
+    assert first(store, recorded.session) == uncached(recorded, monkeypatch, first)
+
+
 def test_old_turns_are_written_as_if_they_had_been_loaded(long, store, monkeypatch):
     items = read_jsonl(long.chat)
     results = [item for item in items if item["type"] == "tool_result"]
@@ -225,16 +237,19 @@ def test_a_damaged_or_foreign_file_is_a_miss(long, store, workspace, scanned, mo
     foreign = {path.suffix: path.read_bytes() for path in shelves() if path not in sound}
     chat, log, points = sound.values()
 
+    def in_a_page(path):
+        return sound[path].index(b"a.txt" if path.suffix == ".points" else b"Step 05")
+
     def flipped(data, place):
         return data[:place] + bytes([data[place] ^ 1]) + data[place + 1 :]
 
     for damage in (
         lambda path: b"",
         lambda path: sound[path][:40],
-        lambda path: sound[path][: len(sound[path]) // 3],
+        lambda path: sound[path][: in_a_page(path)],
         lambda path: flipped(sound[path], 0),
         lambda path: flipped(sound[path], 30),
-        lambda path: flipped(sound[path], len(sound[path]) // 3),
+        lambda path: flipped(sound[path], in_a_page(path)),
         lambda path: foreign[path.suffix],
         lambda path: {".chat": log, ".log": points, ".points": chat}[path.suffix],
     ):
