@@ -104,6 +104,9 @@ class OtherSource(Source, Protocol):
 class ReadableSource(Source, Protocol):
     """A source whose conversations can be read, and not only listed."""
 
+    def sessions_of_each(self, projects: "list[Project]") -> list[Listed]:
+        """Return what `sessions` would for each project, from as few looks as can be."""
+
     def open(self, session: Session) -> "Conversation":
         """Return the conversation, which is empty until it is refreshed."""
 

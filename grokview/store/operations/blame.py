@@ -33,7 +33,7 @@ def blame(places: Places, sources: Sources, here: Project, name: str, progress: 
     path = Spellings().usual(os.path.realpath(name))
     project = Project(os.path.dirname(path))
     # The sessions of the current project may have written outside it, as through a link.
-    listings = [sources.readable_sessions(one) for one in _projects_around(project, here)]
+    listings = sources.readable_sessions_of_each(_projects_around(project, here))
     sessions = {session.path: session for listed in listings for session in listed.sessions}
     families = Families(list(sessions.values()))
     prints = Printer().prints(data)

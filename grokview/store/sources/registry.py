@@ -80,6 +80,10 @@ class Sources:
         offered = (source.searchable() for source in self._by_name.values())
         return [searchable for searchable in offered if searchable]
 
+    def readable_sessions_of_each(self, projects: list[Project]) -> list[Listed]:
+        by_source = [source.sessions_of_each(projects) for source in self.all_readable()]
+        return [_joined(list(of_project)) for of_project in zip(*by_source, strict=True)]
+
     def readable_sessions(self, project: Project | None) -> Listed:
         """Return a project's sessions, or all, of every readable source."""
         return _joined([source.sessions(project) for source in self.all_readable()])

@@ -42,7 +42,8 @@ class ClaudeListing:
     def _scan(self, root: Path, scope: Scope) -> Iterator[Session]:
         projects = folders(root / "projects")
         if scope.project:
-            names = _folder_names(scope.project)
+            wanted = (scope.project, *scope.others)
+            names = tuple(name for project in wanted for name in _folder_names(project))
             projects = [folder for folder in projects if folder.name.startswith(names)]
         for path in _newest_first(projects, scope):
             if session := self._session(path, scope):

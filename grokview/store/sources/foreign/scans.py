@@ -1,8 +1,7 @@
 """Going through another tool's sessions, the newest first, and stopping at the user's bounds."""
 
 import time
-from collections.abc import Callable, Generator, Iterable
-from typing import NamedTuple
+from collections.abc import Callable, Generator, Iterable, Sequence
 
 from grokview.store.model.project import Project
 from grokview.store.model.session import Session, newest_first
@@ -12,17 +11,26 @@ _CLOCK_SLACK = 300  # seconds by which a session may seem to lie in the future
 _SECONDS_A_DAY = 86400
 
 
-class Scope(NamedTuple):
+class Scope:
     """Which of a tool's sessions are wanted. A scan need not read the others."""
 
-    project: Project | None = None
-    id_prefix: str = ""  # in lower case
+    def __init__(
+        self, project: Project | None = None, id_prefix: str = "", others: Sequence[Project] = ()
+    ) -> None:
+        self.project = project
+        self.id_prefix = id_prefix  # in lower case
+        self.others = others  # whose sessions are wanted beside the project's
+        self._known: dict[str, bool] = {}  # by directory, which many sessions share
 
     def has_id(self, session_id: str) -> bool:
         return session_id.lower().startswith(self.id_prefix)
 
     def has_directory(self, cwd: str) -> bool:
-        return self.project is None or self.project.contains(cwd)
+        if self.project is None:
+            return True
+        if cwd not in self._known:
+            self._known[cwd] = any(one.contains(cwd) for one in (self.project, *self.others))
+        return self._known[cwd]
 
 
 Scanned = Generator[Session, None, None]

@@ -38,6 +38,13 @@ class TitlesOnlySource(ABC):
     def sessions(self, project: Project | None) -> Listed:
         return self._all_in(Scope(project))
 
+    def sessions_of_each(self, projects: list[Project]) -> list[Listed]:
+        found = self._all_in(Scope(projects[0], others=projects[1:]))
+        return [
+            found._replace(sessions=[one for one in found.sessions if own.has_directory(one.cwd)])
+            for own in map(Scope, projects)
+        ]
+
     def recent(self, project: Project | None) -> Listed:
         window = Window(self._days, self._limit)
         warnings = self._scan(Scope(project), window.take)

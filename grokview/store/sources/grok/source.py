@@ -58,6 +58,9 @@ class GrokSource:
         listing = self.listing(project)
         return Listed(listing.load(), listing.warnings)
 
+    def sessions_of_each(self, projects: list[Project]) -> list[Listed]:
+        return [self.sessions(project) for project in projects]
+
     def searchable(self) -> Searchable:
         from grokview.store.sources.grok.searchable import GrokSearchable
 
