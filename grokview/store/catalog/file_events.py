@@ -13,7 +13,6 @@ from grokview.store.catalog.blame_cache import BlameCache
 from grokview.store.catalog.evidence_versions import EvidenceVersion
 from grokview.store.disk.stamps import change_stamp
 from grokview.store.files.blame.events import Event, Touched
-from grokview.store.files.blame.prints import Printer
 from grokview.store.model.errors import StoreError, describe
 from grokview.store.model.progress import Progress, between
 from grokview.store.model.session import Session
@@ -43,7 +42,6 @@ class FileEventIndex:
         self._sources = sources
         self._cache = cache
         self._versions = versions  # of the sessions to ask
-        self._printer = Printer()
         self._fresh: dict[tuple[Session, str], list[Event]] = {}
 
     def update(self, file_name: str, progress: Progress) -> None:
@@ -98,15 +96,18 @@ class FileEventIndex:
     def _read(
         self, sessions: list[Session], progress: Progress
     ) -> Iterator[tuple[Session, SessionReading]]:
-        for done, session in enumerate(sessions):
-            from grokview.store.files.blame.reading import SessionReading
+        if not sessions:
+            return  # so that a warm blame does without the import
+        from grokview.store.files.blame.reading import SessionReading, Shared
 
+        shared = Shared()
+        for done, session in enumerate(sessions):
             share = between(progress, done / len(sessions), (done + 1) / len(sessions))
             share(0)
             try:
                 witness = self._sources.readable(session).witness(session, alone=True)
                 reading = SessionReading(
-                    witness, self._versions[session].may_have_checkpoints, self._printer, share
+                    witness, self._versions[session].may_have_checkpoints, shared, share
                 )
             except (StoreError, OSError) as error:
                 cause = f"{describe(error)}." if isinstance(error, OSError) else str(error)

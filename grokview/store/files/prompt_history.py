@@ -7,7 +7,6 @@ beyond it only for a file whose records there do not hold its whole text.
 import contextlib
 import heapq
 import math
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -21,6 +20,7 @@ from grokview.store.files.checkpointed.joined import Joined
 from grokview.store.files.checkpointed.record import Record
 from grokview.store.files.history import FileHistory
 from grokview.store.files.moves import with_moved_text
+from grokview.store.files.nearby import NearbyClues
 from grokview.store.files.prompt_marks import PromptMarks, marks_of, record_of_gone, with_others
 from grokview.store.files.reverts import with_reverts
 from grokview.store.files.trail import Change
@@ -37,7 +37,6 @@ from grokview.store.model.reverts import Revert
 Reach = Literal["none", "turn", "next_prompt"]
 
 _CACHED_PROMPTS = 16
-_FARTHEST_LOOK = 64  # prompts that are read on either side, for a file's whole text
 
 
 class PromptHistory:
@@ -46,6 +45,7 @@ class PromptHistory:
         self._files = FileHistory(witness.witness)
         self.workspace = self._files.workspace
         self._periods: dict[int, PromptPeriod] = {}  # the one used last is last
+        self.nearby = NearbyClues(witness, self.during)
 
     @cached_property
     def record(self) -> Record | None:
@@ -85,23 +85,13 @@ class PromptHistory:
 
     def earlier(self, prompt_index: int, path: str, oldest: int = 0) -> Iterator["PromptPeriod"]:
         """Yield the earlier prompts that have clues about a file, the nearest first."""
-        indexes = self.witness.prompts_that_may_edit(path)
-        wanted = indexes[bisect_left(indexes, oldest) : bisect_left(indexes, prompt_index)]
-        return self._with_clues(wanted[::-1], path)
+        return (self.during(index) for index, _ in self.nearby.before(prompt_index, path, oldest))
 
     def later_clues(self, prompt_index: int, path: str, time: float) -> Iterator[Clue]:
         """Yield a file's clues from later prompts, with its reverts after a time."""
-        indexes = self.witness.prompts_that_may_edit(path)
-        periods = self._with_clues(indexes[bisect_right(indexes, prompt_index) :], path)
-        clues = (clue for period in periods for clue in period.clues(path))
+        clues = (clue for _, found in self.nearby.after(prompt_index, path) for clue in found)
         reverts = with_reverts([], self.reverts(path), time, math.inf)
         return heapq.merge(clues, reverts, key=lambda clue: clue.time)
-
-    def _with_clues(self, indexes: list[int], path: str) -> Iterator["PromptPeriod"]:
-        for index in indexes[:_FARTHEST_LOOK]:
-            period = self.during(index)
-            if period.clues(path):
-                yield period
 
 
 class _EarlierClues:
@@ -116,9 +106,9 @@ class _EarlierClues:
 
     def clues(self, path: str) -> list[Clue]:
         found: list[Clue] = []
-        for period in self._history.earlier(self._prompt_index, path):
-            found = period.clues(path) + found
-            if any(state_after(clue) for clue in found):
+        for _, clues in self._history.nearby.before(self._prompt_index, path):
+            found = clues + found
+            if any(state_after(clue) for clue in clues):
                 break
         return found
 
@@ -205,6 +195,9 @@ class PromptPeriod:
             yield
         except DamagedCheckpointsError as error:
             self._joined.damage = str(error)
+
+    def paths_with_clues(self) -> set[str]:
+        return set(self._joined.paths)
 
     def clues(self, path: str) -> list[Clue]:
         # The command of an earlier prompt's subagent may have begun in that prompt's time.

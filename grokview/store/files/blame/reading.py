@@ -10,10 +10,12 @@ from grokview.store.files.blame.commands import copyings
 from grokview.store.files.blame.events import Copy, Event, Touched
 from grokview.store.files.blame.prints import Printer, digest
 from grokview.store.files.blame.translation import Removal, Removals, Translation, is_placed_later
+from grokview.store.files.git import Repository
 from grokview.store.files.history import FileHistory
 from grokview.store.files.trail import Change
 from grokview.store.model.evidence import START, Clue, Edit, Witness
 from grokview.store.model.progress import Progress, between
+from grokview.store.model.workspace import Workspace
 
 
 class FileEvents(NamedTuple):
@@ -22,17 +24,30 @@ class FileEvents(NamedTuple):
     stamp: ChangeStamp | None  # of the file, from before it was read
 
 
+class Shared:
+    """What the readings of one blame need not work out again for each session."""
+
+    def __init__(self) -> None:
+        self.printer = Printer()
+        self._repositories: dict[str, Repository] = {}
+
+    def repository_of(self, workspace: Workspace) -> Repository | None:
+        if workspace.root != workspace.checkout:
+            return None
+        return self._repositories.setdefault(workspace.root, Repository(workspace.root))
+
+
 class SessionReading:
     def __init__(
-        self, witness: Witness, has_checkpoints: bool, printer: Printer, progress: Progress
+        self, witness: Witness, has_checkpoints: bool, shared: Shared, progress: Progress
     ) -> None:
-        history = FileHistory(witness)
+        history = FileHistory(witness, shared.repository_of(witness.workspace))
         if not has_checkpoints:
             history.record = None  # which would read every other session's marks for nothing
         self._period = history.since(START, between(progress, 0, 0.6))
         self._joined = self._period.joined
         self._rewound = witness.rewound()
-        self._printer = printer
+        self._printer = shared.printer
         self._stamps: dict[str, ChangeStamp | None] = {}
         self._changes: dict[str, list[Change]] = {}
         paths = [*self._period.paths, *self._rewound.edits, *self._joined.taken_back]
