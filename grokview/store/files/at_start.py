@@ -36,7 +36,7 @@ class AtStart:
         if trail is None or trail.earliest is None:
             return before
         state = self.earlier.with_mode(path, trail.earliest)
-        found = Version.of(state, "snapshot", "what grok's next edit found")
+        found = Version.of(state, "snapshot", "what the agent's next edit found")
         if self._was_edited_at_once(trail):
             # Two records that agree, one on each side of the moment, leave no room for doubt.
             earlier_state = state_of(before)

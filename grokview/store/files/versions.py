@@ -136,7 +136,7 @@ class EarlierVersions:
             elif clue.is_confirmed:
                 edited = _after(clue, version or self.in_git(path))
                 if edited is not None:
-                    version = Version.of(edited, "log", f"grok's edit{turn}")
+                    version = Version.of(edited, "log", f"the agent's edit{turn}")
         if version is None:
             return None
         return Version.of(self.with_mode(path, version.state), version.basis, version.origin)

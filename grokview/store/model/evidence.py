@@ -76,6 +76,7 @@ class Edit:
     is_confirmed: bool = True  # if not, the agent may never have made it, or not all of it
     prompt_index: int | None = None
     id: str = ""
+    has_unique_id: bool = False  # so another session that has its id has a copy of it
     call_id: str = ""  # of the call that made it, as the timeline knows it
     command: str = ""  # set if a command made it
     parallel: tuple[str, ...] = ()  # commands that ran at the same time, and may have had a part

@@ -29,6 +29,7 @@ class Call(Struct, array_like=True, frozen=True):
     prompt_index: int | None
     position: int | None = None
     abandoned: bool = False
+    has_unique_id: bool = False
 
 
 class Event(Struct, array_like=True):

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from grokview.store.files.blame.events import Event
+from grokview.store.files.blame.events import Call, Event
 from grokview.store.model.blame import Writer
 from grokview.store.model.session import Session
 
@@ -37,23 +37,24 @@ class SharedEdits:
                     abandoned=call.abandoned,
                     position=call.position,
                 )
-                key = self._key(session, call.edit_id)
+                key = self._key(session, call)
                 self._writers[key] = min(self._writers.get(key, writer), writer, key=_remoteness)
 
-    def _key(self, session: Session, edit_id: str) -> _EditKey:
-        """Only a fork has copies. Between other sessions, an equal id is a coincidence."""
-        return self._first_tellers[edit_id] if session.parent_id else session.path, edit_id
+    def _key(self, session: Session, call: Call) -> _EditKey:
+        """Only a fork has copies. Between other sessions, most equal ids are coincidences."""
+        may_be_copy = session.parent_id or call.has_unique_id
+        return self._first_tellers[call.edit_id] if may_be_copy else session.path, call.edit_id
 
     def writer(self, session: Session, event: Event) -> Writer | None:
         """Return the oldest session that still has the edit's turn."""
-        return self._writers[self._key(session, event.call.edit_id)] if event.call else None
+        return self._writers[self._key(session, event.call)] if event.call else None
 
     def each_once(self) -> Iterator[Told]:
         """Yield the events, each from the session that knows it best."""
         tellings: dict[object, list[Told]] = defaultdict(list)
         for one in self._told:
             event = one.event
-            key = self._key(one.session, event.call.edit_id) if event.call else event.time
+            key = self._key(one.session, event.call) if event.call else event.time
             tellings[one.path, key, None if event.call else event.after].append(one)
         for same in tellings.values():
             best = min(same, key=_vagueness)

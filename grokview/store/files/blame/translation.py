@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -111,10 +111,13 @@ class Translation:
         # A command's change is dated by the checkpoint after it, which may be the next prompt's.
         edits = (clue for clue in self.clues if isinstance(clue, Edit) and clue.command)
         started = next((e.started for e in edits if e.id == change.edit_id), change.start)
+        logged = self._logged.get(change.edit_id)
+        is_unique = logged is not None and logged.has_unique_id
+        call = partial(Call, change.key, change.call_id, has_unique_id=is_unique)
         for turn in self.abandoned_turns:
             if turn.start <= started < turn.end and turn.counts_under == change.prompt_index:
-                return Call(change.key, change.call_id, None, turn.position, abandoned=True)
-        return Call(change.key, change.call_id, change.prompt_index)
+                return call(None, turn.position, abandoned=True)
+        return call(change.prompt_index)
 
     def _to_be_placed(self, change: Change, logged: Edit) -> Iterator[Event]:
         call = self._call(change)

@@ -213,6 +213,15 @@ def test_blame_credits_each_tool_and_counts_a_forks_copied_turns_once(team):
     assert team.blame()[6] == "C1"
 
 
+def test_a_copy_that_names_no_parent_counts_once_too(team):
+    claude = ClaudeAgent(team, "C")
+    claude.prompt()
+    claude.edit("a.py", "value_1 = 1", "by_claude = 1")
+    copy = ClaudeAgent(team, "F")
+    copy.file.write_text(claude.file.read_text().replace(claude.id, copy.id))
+    assert team.blame()[0] == team.names[min(claude.id, copy.id)] + "0"
+
+
 def test_to_a_rewind_of_grok_their_edits_are_somebody_elses(team, cli):
     grok = team.agent("G")
     grok.edits("value_1 = 1", "by_grok = 1")

@@ -1,14 +1,13 @@
 """Turns the calls of one span of Claude Code's into clues."""
 
-import contextlib
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from datetime import datetime
 from functools import partial
 from pathlib import Path
 
 from grokview.store.disk.states import ABSENT, FileState, read_state
 from grokview.store.disk.values import Json, as_dict, as_dicts, as_str, encodable
+from grokview.store.model.clock import parse_time
 from grokview.store.model.evidence import Creation, Edit, Sighting
 from grokview.store.model.session import Session
 from grokview.store.model.workspace import Workspace
@@ -64,14 +63,13 @@ def _answered_calls(records: list[Record]) -> Iterator[tuple[str, Answered, Edit
             said = as_str(block.get("content"))
             if block.get("is_error") or details.get("error") or said.startswith("<tool_use_error>"):
                 continue
-            blank = Edit(_time_of(data) or started, started=started, id=call_id, call_id=call_id)
+            time = _time_of(data) or started
+            blank = Edit(time, started=started, id=call_id, has_unique_id=True, call_id=call_id)
             yield as_str(use.get("name")), Answered(as_dict(use.get("input")), details, said), blank
 
 
 def _time_of(data: Json) -> float:
-    with contextlib.suppress(ValueError, OverflowError):
-        return datetime.fromisoformat(as_str(data.get("timestamp"))).timestamp()
-    return 0.0
+    return parse_time(data.get("timestamp")) or 0.0
 
 
 class _Turn:
