@@ -140,8 +140,6 @@ def _anchors(old: Lines, new: Lines) -> list[Match]:
     """Return the longest ordered chain of the lines that each text has exactly once, as runs."""
     counts = Counter(old)
     counts.update(new)
-    if 2 not in counts.values():
-        return []
     new_places = dict(zip(new, count()))
     runs: list[list[int]] = []
     old_end = -1  # of the last run
