@@ -9,11 +9,12 @@ import select
 import subprocess
 import termios
 import time
+from pathlib import Path
 
 import pytest
 
 from tests.foreign_cases import CLAUDE_NAMES, CODEX_NAMES
-from tests.interop.world import OK, edit
+from tests.interop.world import OK, World, edit
 from tests.into_grok import Transcript, assert_well_formed, must_be_sent, must_not_be_sent
 from tests.rig.model import say
 
@@ -105,6 +106,18 @@ def test_our_rewind_takes_back_the_edits_of_both_agents(foreign, rig, cli):
     assert "SUMMARY" not in sent(rig)
 
 
+def test_in_a_worktree_the_old_paths_lead_there(foreign, rig, cli):
+    case = foreign("claude-compacted")
+    world = World(rig, case.cwd, cli)
+    original = world.commit_project({"tax.py": "RATE = 0.10  # marker-tax-read\n"})
+    made = world.fork(case.id, 1, "--worktree")
+    with rig.agent() as agent:
+        agent.load(made["id"], made["cwd"])
+        agent.prompt(made["id"], "Lower", [edit(str(case.cwd / "tax.py"), "0.08", "0.05")], OK)
+    assert Path(made["cwd"], "tax.py").read_text() == "RATE = 0.05  # marker-tax-read\n"
+    assert world.files() == original
+
+
 def test_a_long_history_needs_no_compaction(rig, cli, home, workspace):
     rig.model.context_window = 60_000
     with rig.agent() as agent:  # grok notes the window in its home
@@ -126,7 +139,16 @@ def test_a_long_history_needs_no_compaction(rig, cli, home, workspace):
 @pytest.mark.parametrize(
     ("name", "shown"),
     [
-        ("claude-everyday", ["Edit cart.py", "Creating NOTES.md", "bang-42", "Close the div."]),
+        (
+            "claude-everyday",
+            [
+                "Edit cart.py",
+                "Creating NOTES.md",
+                "Run (user) echo bang",
+                "bang-42",
+                "Close the div.",
+            ],
+        ),
         ("codex-everyday", ["Edit cart.py", "sh check.sh", "also leave the README alone"]),
     ],
 )

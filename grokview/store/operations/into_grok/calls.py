@@ -13,6 +13,7 @@ _NUMBERED_LINE = re.compile(r" *(\d{1,9})[\t→](.*)", re.DOTALL)
 _REMINDER_OPENING = "<system-reminder>"
 _REMINDER_CLOSING = "</system-reminder>"
 _LONGEST_NAME = 64
+_LONGEST_WHOLE_OUTPUT = 30_000
 _NEVER_ENDED = "The call was interrupted, and has no result."
 _NOT_RECORDED = "(no output was recorded)"
 _DELEGATED = "The subagent went to work in the background."
@@ -79,7 +80,7 @@ def has_failed(call: ForeignCall) -> bool:
 
 
 def result_of(call: ForeignCall) -> str:
-    text = without_reminders(call.output if call.told is None else call.told)
+    text = without_reminders(call.told or call.output)
     if text.strip():
         return text
     if call.pictures:
@@ -123,8 +124,8 @@ def _as_object(arguments: object) -> Json:
 
 def _command(call: ForeignCall, arguments: Json, result: str) -> MappedCall:
     if call.exit_code is not None and not call.in_background:
-        # What the model was told has the other tool's own heading, but may be shorter.
-        is_cut = call.told is not None and (call.saved or len(call.told) < len(call.output))
+        # What the model was told has the other tool's own heading, and may lack the end.
+        is_cut = call.saved or len(call.output) > _LONGEST_WHOLE_OUTPUT
         result = f"exit: {call.exit_code}\n{result if is_cut else without_reminders(call.output)}"
     description = as_str(arguments.get("description"))
     named = {"command": call.command, "description": description}

@@ -33,17 +33,20 @@ class Compactor:
         history = self._history
         self._summary = history.capped_for_head(_REMINDER.sub("", compaction.text).strip())
         kept = set(compaction.kept)
-        prompts = [text for position, text in self.prompts.items() if position in kept]
-        if open_prompt and open_prompt not in prompts:
+        steps = [step for step in history.steps if step.positions & kept]
+        prompts = []
+        if all(step.items[0].type == "user" for step in steps):
+            # Prompts that were kept without their answers are no turns, and precede the summary.
+            prompts = [text for position, text in self.prompts.items() if position in kept]
+            steps = []
+        has_open_prompt = any(step.items[0].prompt_index == prompts_begun - 1 for step in steps)
+        if open_prompt and open_prompt not in prompts and not has_open_prompt:
             prompts.append(open_prompt)
-        responses = [
-            step
-            for step in history.latest_steps()
-            if step.positions & kept and step.items[0].type == "assistant"
-        ]
-        self._compact(prompts, self._summary, responses, prompts_begun)
-        self._losses["summarised"] = prompts_begun
+        self._compact(prompts, self._summary, steps, prompts_begun)
+        kept_turns = sum(step.items[0].prompt_index is not None for step in steps)
+        self._losses["summarised"] = prompts_begun - kept_turns
         self._losses["outgrown"] = 0
+        self.if_full(prompts_begun)
 
     def if_full(self, prompts_begun: int) -> None:
         """Let the oldest steps go, if the history would not fit even without its results."""

@@ -77,7 +77,7 @@ class TurnWriter:
                 self._respond(entry).think(entry.text)
                 self.losses["thoughts"] += 1
             case "tool" if entry.tool and entry.tool.by_user:
-                self._take_users_command(entry.tool)
+                self._take_users_command(entry, entry.tool)
             case "tool" if entry.tool:
                 self._take_call(entry, entry.tool, entries[place + 1 :])
             case "todo":
@@ -109,7 +109,7 @@ class TurnWriter:
         self._prompts_begun += 1
         self._prompt = message.item.text
         self._compactor.prompts[prompt.position] = self._prompt
-        self._send(message)
+        self._send(message, prompt)
 
     def _take_message(self, entry: ForeignEntry) -> None:
         reason = entry.synthetic_reason
@@ -117,24 +117,24 @@ class TurnWriter:
             text, pictures = self._said(entry)
             message = messages.interjection(text, pictures)
             self._compactor.prompts[entry.position] = message.item.text
-            self._send(message)
+            self._send(message, entry)
         elif reason == "command_body" or family_of(reason or "") == "wake-up":
-            self._send(messages.reminder(entry.text))
+            self._send(messages.reminder(entry.text), entry)
         elif reason not in ("direct_bash", "compaction_meta", "project_instructions"):
             self.losses["injected"] += 1
 
-    def _take_users_command(self, call: ForeignCall) -> None:
+    def _take_users_command(self, entry: ForeignEntry, call: ForeignCall) -> None:
         """In grok it is a turn of its own, though no prompt."""
         self._end_turn()
         self._draft.move_on(0, distinct=True)
         self._prompt_id = new_id()
-        self._send(self._command(call))
+        self._send(self._command(call), entry)
 
     def _command(self, call: ForeignCall) -> Message:
         call_id = self._draft.call_id(f"bash-mode-{call.id}")
         return messages.command(call, call_id, self._draft.output_of(call, call_id), self._cwd)
 
-    def _send(self, message: Message) -> None:
+    def _send(self, message: Message, entry: ForeignEntry) -> None:
         self._end_response()
         item = message.item
         for update in message.updates:
@@ -147,7 +147,7 @@ class TurnWriter:
             item = Item(item.data | {"synthetic_reason": "system_reminder"})
         text, *images = item.data["content"]
         capped = text | {"text": self.history.capped(text["text"])}
-        self._add_step([item.with_content([capped, *images])], set())
+        self._add_step([item.with_content([capped, *images])], {entry.position})
 
     def _said(self, entry: ForeignEntry) -> tuple[str, list[Picture]]:
         """Return a message's text, which is never empty, and the pictures that can be sent."""

@@ -23,6 +23,7 @@ from grokview.store.sources.grok.chat.repair import repair_counts
 from grokview.store.sources.grok.history.recovery import lacking_turns, mended_history
 from grokview.store.sources.grok.layout import CHAT, LOG, POINTS, RESUME_STATUS, SUMMARY
 from grokview.store.sources.grok.log.spans import LoggedCompaction, Span
+from grokview.store.sources.grok.origin import ORIGIN
 from grokview.store.sources.grok.points import Points
 from grokview.store.sources.grok.session_files import SessionFiles
 from grokview.store.sources.grok.state.plan_file import ancestor_ids, with_plan_of
@@ -180,6 +181,8 @@ def _rebuild_summary(stored: SessionFiles, unsound: list[str]) -> str:
     basic = minimal_summary(session.id, session.cwd, session.title, session.model, time)
     basic["num_messages"] = stored.index.state.line_count
     basic["num_chat_messages"] = len(chat.items)
+    if (stored.directory / ORIGIN).exists():
+        basic["session_kind"] = "fork"  # only a fork's origin is looked for
     kept = {name: value for name, value in (read_object(path) or {}).items() if name not in unsound}
     return _rewrite(path, encode_document(basic | kept))
 

@@ -1,5 +1,6 @@
 import base64
 import json
+import re
 import struct
 
 import pytest
@@ -68,6 +69,10 @@ def test_it_is_a_relative_of_its_origin_and_costs_nothing_more(foreign, store, c
     assert cli("usage", "--json").json["total"] == spent
     assert store.details(made.session).ancestors[0].id == case.id
     assert made.session in [relative.session for relative in store.details(case.session).relatives]
+    assert store.compare(case.session, made.session).shared_prompts == made.prompt_count
+    (made.session.directory / "summary.json").unlink()
+    cli("doctor", made.session.id, "--repair")
+    assert store.find(made.session.id).parent_id == case.id
     revived = store.fork(case.session, branch=0).session
     assert case.facts["abandoned"][0] in typed(store, revived)
 
@@ -117,6 +122,19 @@ def test_odd_calls_make_a_sound_history(transcript, store):
     assert "image/gif" not in chat_text(made.session)
     assert "<system-reminder>" not in chat_text(made.session)
     assert any("1 image" in warning for warning in made.warnings)
+
+
+def test_turns_that_a_summary_spared_keep_their_order(transcript, store):
+    for word in ("old", "first", "second"):
+        transcript.turn(f"{word} prompt", reply=f"{word} reply")
+    spared = {"preservedMessages": {"uuids": [f"node-{number}" for number in range(2, 6)]}}
+    boundary = {"subtype": "compact_boundary", "parentUuid": None, "logicalParentUuid": "node-5"}
+    transcript.add("system", "", compactMetadata=spared, **boundary)
+    transcript.add("user", "The gist", isCompactSummary=True)
+    fork = store.fork(store.find(transcript.save())).session
+    said = re.findall(r"The gist|\w+ (?:prompt|reply)\b", chat_text(fork))
+    assert said == ["The gist", "first prompt", "first reply", "second prompt", "second reply"]
+    assert typed(store, fork) == ["old prompt", "first prompt", "second prompt"]
 
 
 def test_every_cut_of_a_long_history_fits_the_window(transcript, store, home):
