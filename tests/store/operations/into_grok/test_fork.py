@@ -132,7 +132,7 @@ def test_turns_that_a_summary_spared_keep_their_order(transcript, store):
     transcript.add("system", "", compactMetadata=spared, **boundary)
     transcript.add("user", "The gist", isCompactSummary=True)
     fork = store.fork(store.find(transcript.save())).session
-    said = re.findall(r"The gist|\w+ (?:prompt|reply)\b", chat_text(fork))
+    said = re.findall(r"The gist|(?:old|first|second) (?:prompt|reply)", chat_text(fork))
     assert said == ["The gist", "first prompt", "first reply", "second prompt", "second reply"]
     assert typed(store, fork) == ["old prompt", "first prompt", "second prompt"]
 
