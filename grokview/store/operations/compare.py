@@ -34,11 +34,22 @@ def _shared_prompts(first: Conversation, second: Conversation) -> int:
     shared = 0
     # A fork into grok has its origin's times, but may word a prompt that nobody typed otherwise.
     is_worded_alike = first.session.source == second.session.source
+    retimed = max(_retimed_prompts(first, second), _retimed_prompts(second, first))
     for one, other in zip(first.prompts(), second.prompts(), strict=False):
-        if one.time != other.time or (is_worded_alike and one.preview != other.preview):
+        is_of_same_time = one.time == other.time or shared < retimed
+        if not is_of_same_time or (is_worded_alike and one.preview != other.preview):
             break
         shared += 1
     return shared
+
+
+def _retimed_prompts(fork: Conversation, parent: Conversation) -> int:
+    """Return how many prompts a fork copied, if its tool gave them the time of the copying."""
+    if fork.session.parent_id != parent.session.id:
+        return 0
+    copied = fork.prompts()[: fork.inherited_prompts() or 0]
+    original_times = {turn.time for turn in parent.prompts()}
+    return 0 if any(turn.time in original_times for turn in copied) else len(copied)
 
 
 def _attempt(changes: SessionChanges, shared: int, progress: Progress) -> Attempt:

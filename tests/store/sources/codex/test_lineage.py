@@ -3,6 +3,7 @@
 import pytest
 import zstandard
 
+from grokview.store import Store
 from grokview.store.model.progress import finish
 from tests.store.sources.codex.rollout import (
     START,
@@ -61,6 +62,11 @@ def test_a_forks_base_is_found_wherever_it_is(home, move):
     conversation = read(fork, parent_id=uuid(1), created_at=START + 200)
     assert (typed(conversation), conversation.branches) == (["a", "b"], [])
     assert (conversation.inherited_prompts(), conversation.usage().input_tokens) == (1, 10)
+
+    parent = read(write(home, old_turn("a"), seconds_apart=0.02))
+    parent.session = parent.session._replace(id=uuid(1))
+    assert parent.prompts()[0].time != conversation.prompts()[0].time
+    assert Store().compare(parent, conversation).shared_prompts == 1
 
 
 def test_a_fork_can_be_rewound_into_what_it_inherited(home):
