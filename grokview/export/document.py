@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 ExportFormat = Literal["md", "html"]
 
-_BLOCK_SIZE = 256 * 1024  # in characters
+_BLOCK_SIZE = 256 * 1024
 
 
 class Extent(NamedTuple):
@@ -123,13 +123,10 @@ def _is_spoken(entry: Entry) -> bool:
 
 
 def _in_blocks(parts: Iterable[str]) -> Iterator[bytes]:
-    block = []
-    size = 0
+    block = bytearray()
     for part in parts:
-        block.append(part)
-        size += len(part)
-        if size > _BLOCK_SIZE:
-            yield "".join(block).encode()
-            block = []
-            size = 0
-    yield "".join(block).encode()
+        block += part.encode()  # before joining, since one wide character would widen all the rest
+        if len(block) > _BLOCK_SIZE:
+            yield bytes(block)
+            block.clear()
+    yield bytes(block)

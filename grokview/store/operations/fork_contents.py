@@ -12,7 +12,6 @@ from grokview.store.disk.states import read_content
 from grokview.store.disk.values import Json, encode_document, read_object
 from grokview.store.model.clock import rfc3339
 from grokview.store.model.evidence import Moment
-from grokview.store.model.progress import finish
 from grokview.store.model.session import Session
 from grokview.store.operations.fork_selection import Selection
 from grokview.store.sources.grok.chat.items import encode_items
@@ -20,8 +19,7 @@ from grokview.store.sources.grok.chat.reading import damage_in
 from grokview.store.sources.grok.files.inherited import INHERITED
 from grokview.store.sources.grok.files.witness import GrokWitness
 from grokview.store.sources.grok.layout import CHAT, FORK_STATUS, POINTS, SUMMARY
-from grokview.store.sources.grok.point_lines import PointLines
-from grokview.store.sources.grok.points import Points
+from grokview.store.sources.grok.points import Point, Points
 from grokview.store.sources.grok.reverts import REVERTS, reverts_until
 from grokview.store.sources.grok.session_files import SessionFiles
 from grokview.store.sources.grok.state.mode_reminder import without_mode_reminder
@@ -126,25 +124,29 @@ def write_fork_status(draft: Path, parent: Session, summary: Json, is_whole: boo
     writing.write_new(draft / FORK_STATUS, encode_document(status))
 
 
-def pass_on_file_evidence(
-    draft: Path, witness: GrokWitness, part: Selection, moment: Moment, lines: PointLines
-) -> list[str]:
-    """Give the fork all that its parent knew about who changed which file. Return the warnings.
+def pass_on_points(draft: Path, stored: SessionFiles, part: Selection, moment: Moment) -> list[str]:
+    """Give the fork the points of its prompts. Return the warnings."""
+    path = _saved_points(part) or stored.directory / POINTS
+    points = Points(path, stored.outline, part.lineage, until=part.end)
+    kept = [point for point in points.all if part.is_whole or point.is_damaged or point.owner]
+    write_points(draft, points, kept, moment.time)
+    return points.warnings
 
-    `lines` are the parent's points, as far as they have been scanned.
-    """
+
+def write_points(draft: Path, points: Points, kept: list[Point], until: float) -> None:
+    writing.write_new(draft / POINTS, _point_lines(points, kept, until))
+
+
+def pass_on_file_evidence(
+    draft: Path, witness: GrokWitness, part: Selection, moment: Moment
+) -> None:
+    """Give the fork all else that its parent knew about who changed which file."""
     stored = witness.stored
-    if saved := _saved_points(part):
-        lines = PointLines(saved)
-    finish(lines.scan())
-    points = Points(lines, stored.outline, part.lineage, until=part.end)
-    writing.write_new(draft / POINTS, _point_lines(points, part, moment))
     if taken_back := _taken_back(stored, part):
         writing.write_new(draft / TAKEN_BACK, taken_back)
     inherited = witness.for_fork(part.cut_lineage, moment)
     if inherited.turns or inherited.former_cwds:
         writing.write_new(draft / INHERITED, inherited.encode())
-    return points.warnings
 
 
 def pass_on_reverts(draft: Path, witness: GrokWitness, moment: Moment) -> None:
@@ -168,10 +170,9 @@ def _taken_back(stored: SessionFiles, part: Selection) -> bytes | None:
     return read_content(stored.directory / TAKEN_BACK)
 
 
-def _point_lines(points: Points, part: Selection, moment: Moment) -> Iterator[bytes]:
-    kept = [point for point in points.all if part.is_whole or point.is_damaged or point.owner]
+def _point_lines(points: Points, kept: list[Point], until: float) -> Iterator[bytes]:
     for has_carried_pairs, run in groupby(kept, lambda point: point.has_carried_pairs):
         if has_carried_pairs:
-            yield from (points.line_until(point, moment.time) for point in run)
+            yield from (points.line_until(point, until) for point in run)
         else:
             yield from points.lines(list(run))
