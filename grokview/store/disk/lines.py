@@ -95,6 +95,8 @@ def is_blank(line: bytes | None) -> bool:
 
 def whole_line(line: bytes) -> bytes:
     """Return the line as grok would have written it: no BOM, and one newline."""
+    if line.startswith(b"{") and line.endswith(b"}\n"):
+        return line  # without making two copies of it
     return line.removeprefix(_BOM).rstrip(b"\r\n") + b"\n"
 
 

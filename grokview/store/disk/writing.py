@@ -39,13 +39,15 @@ def opened(path: Path | str, flags: int, mode: int = PRIVATE_FILE) -> Iterator[i
         os.close(descriptor)
 
 
-def write_all(descriptor: int, data: bytes) -> None:
+def write_all(descriptor: int, data: bytes | bytearray) -> None:
     view = memoryview(data)
     while view:
         view = view[os.write(descriptor, view) :]
 
 
-def write_new(path: Path, data: bytes | Iterable[bytes], mode: int = PRIVATE_FILE) -> None:
+def write_new(
+    path: Path, data: bytes | Iterable[bytes | bytearray], mode: int = PRIVATE_FILE
+) -> None:
     """Create and sync a file. It never follows a link or replaces anything."""
     with opened(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode) as descriptor:
         blocks = [data] if isinstance(data, bytes) else data

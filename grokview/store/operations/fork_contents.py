@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grokview.store.disk import writing
-from grokview.store.disk.lines import foreign_form
+from grokview.store.disk.lines import foreign_form, whole_line
 from grokview.store.disk.states import read_content
 from grokview.store.disk.values import Json, encode_document, read_object
 from grokview.store.model.clock import rfc3339
@@ -30,7 +30,6 @@ from grokview.store.sources.grok.writer.publishing import minimal_summary
 _NOT_INHERITED = ("hidden", "request_id", "agent_id", "attempt_id")
 _OF_THE_DIRECTORY = ("prompt_display_cwd", "source_workspace_dir", "git_root_dir", "head_branch")
 _ALWAYS_NEW = ("info", "created_at", "updated_at", "last_active_at")
-_BOM = b"\xef\xbb\xbf"
 
 
 class Chat(NamedTuple):
@@ -45,7 +44,7 @@ def chat_as_it_is(directory: Path) -> Chat | None:
     chat = read_content(directory / CHAT) or b""
     if not chat or chat.isspace() or foreign_form(chat):
         return None
-    return Chat(chat.removeprefix(_BOM).rstrip(b"\r\n") + b"\n", damage_in(chat))
+    return Chat(whole_line(chat), damage_in(chat))
 
 
 def fork_chat(home: Path, stored: SessionFiles, part: Selection, grok_will_remind: bool) -> Chat:

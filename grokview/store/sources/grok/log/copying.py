@@ -1,7 +1,6 @@
 """Copies a log under a new session id. Damaged lines go along as they are."""
 
 import contextlib
-import io
 import re
 import threading
 from collections.abc import Generator, Iterator
@@ -9,7 +8,6 @@ from pathlib import Path
 
 from grokview.store.disk.lines import is_blank, read_lines, read_range, whole_line
 from grokview.store.disk.stamps import stamp
-from grokview.store.disk.values import encode_line
 from grokview.store.disk.writing import write_new
 from grokview.store.model.errors import StalePlanError
 from grokview.store.model.progress import Progress
@@ -21,8 +19,10 @@ from grokview.store.sources.grok.log.spans import Range, Span, add_range
 _SESSION_ID = re.compile(rb'("sessionId"\s*:\s*")[^"\\]*')
 _LEFT_OUT: tuple[RecordKind, ...] = ("goal_updated", "workflow_updated")
 _LEFT_OUT_HINT = b'_updated"'  # every such line has this, and few others do
-_ENVELOPE = rb'\{"timestamp":\d+,"method":"[\w./]+",'
-_KEPT_KIND = rb',"update":\{"sessionUpdate":"(?!goal_updated|workflow_updated)'
+_USUAL_START = re.compile(
+    rb'\{"timestamp":\d+,"method":"[\w./]+","params":\{"sessionId":"(?P<id>[\w-]*)",'
+    rb'"update":\{"sessionUpdate":"(?!goal_updated|workflow_updated)'
+)
 _BLOCK_BYTES = 1 << 20
 
 
@@ -33,9 +33,6 @@ class LogCopy:
         self.line_count = 0  # written so far
         self._path = session.directory / LOG
         self._new_id = session_id.encode()
-        self._old_field = _id_field(session.id)
-        self._new_field = _id_field(session_id)
-        self._usual_start = re.compile(_ENVELOPE + re.escape(self._old_field) + _KEPT_KIND)
         self._ranges = _whole_file(self._path) if lineage is None else _ranges_of(lineage)
         self._stop = threading.Event()
 
@@ -61,7 +58,7 @@ class LogCopy:
         if failures:
             raise failures[0]
 
-    def _blocks(self, progress: Progress) -> Iterator[bytes]:
+    def _blocks(self, progress: Progress) -> Iterator[bytes | bytearray]:
         """Yield the content of the copy."""
         total = sum(end - start for start, end in self._ranges)
         if not total:
@@ -71,14 +68,11 @@ class LogCopy:
             for start, end in self._ranges:
                 while start < end and not self._stop.is_set():
                     file.seek(start)
-                    block = file.read(min(_BLOCK_BYTES, end - start))
-                    lines = io.BytesIO(block).readlines()
-                    if not block.endswith(b"\n"):
-                        del lines[-1:]
-                    length = sum(map(len, lines))
-                    renamed = self._renamed_at_once(lines)
-                    if renamed:
-                        yield renamed
+                    block = bytearray(min(_BLOCK_BYTES, end - start))
+                    length = block.rfind(b"\n", 0, file.readinto(block)) + 1  # of its whole lines
+                    del block[length:]
+                    if block and self._rename_in_place(block):
+                        yield block
                     else:
                         # If the block has no whole line, take the one that begins in it.
                         length = yield from self._line_by_line(start, start + max(1, length))
@@ -86,13 +80,20 @@ class LogCopy:
                     done += length
                     progress(min(1.0, done / total))
 
-    def _renamed_at_once(self, lines: list[bytes]) -> bytes | None:
-        """Return the lines with the new id, or None unless each begins as grok writes it."""
-        if not all(map(self._usual_start.match, lines)):
-            return None
-        self.line_count += len(lines)
-        # Only the first, so that no id inside a call is touched.
-        return b"".join([line.replace(self._old_field, self._new_field, 1) for line in lines])
+    def _rename_in_place(self, lines: bytearray) -> bool:
+        """Give each line the new id. Give up, with False, unless each begins as grok writes it."""
+        count = 0
+        start = 0
+        while start < len(lines):
+            usual = _USUAL_START.match(lines, start)
+            if usual is None:
+                return False
+            id_start, id_end = usual.span("id")
+            lines[id_start:id_end] = self._new_id
+            start = lines.index(b"\n", id_start) + 1
+            count += 1
+        self.line_count += count
+        return True
 
     def _line_by_line(self, first: int, last: int) -> Generator[bytes, None, int]:
         """Yield the copy of the lines that begin in `first:last`, and return the bytes read."""
@@ -111,11 +112,6 @@ class LogCopy:
         self.line_count += len(lines)
         yield b"".join(lines)
         return end - first
-
-
-def _id_field(session_id: str) -> bytes:
-    """Return the bytes with which grok names the session in each line."""
-    return b'"params":{"sessionId":' + encode_line(session_id).rstrip()
 
 
 def _is_left_out(line: bytes) -> bool:
