@@ -25,16 +25,25 @@ SCHEMA = ";".join(
             f"CREATE VIRTUAL TABLE {field}_words USING fts5(text, content='',"
             f' tokenize="{TOKENISER}");'
             f"INSERT INTO {field}_words({field}_words, rank) VALUES"
-            " ('hashsize', 16000000), ('automerge', 16), ('crisismerge', 32)"
+            " ('hashsize', 16000000), ('crisismerge', 48)"
             for field in FIELDS
         ),
     ]
 )
+_SEGMENTS_MERGED = 4  # at a time, as SQLite has it by default
 
 
 def first_id(session_number: int) -> int:
     """Return the id before those of a session's documents. It stands for the session itself."""
     return session_number << ID_BITS
+
+
+def set_merging(database: sqlite3.Connection, is_put_off: bool) -> None:
+    """Say whether the word tables merge their segments as they grow, or leave that for later."""
+    segments = 0 if is_put_off else _SEGMENTS_MERGED
+    for field in FIELDS:
+        setting = f"INSERT INTO {field}_words({field}_words, rank) VALUES ('automerge', ?)"
+        database.execute(setting, [segments])
 
 
 def stored_versions(database: sqlite3.Connection) -> dict[str, str | None]:

@@ -12,7 +12,7 @@ from grokview.store.disk.writing import locked
 from grokview.store.model.progress import Progress
 from grokview.store.model.search import Searchable
 from grokview.store.search.additions import additions_of
-from grokview.store.search.database import stored_versions
+from grokview.store.search.database import set_merging, stored_versions
 from grokview.store.search.jobs import Job, Reading
 from grokview.store.search.reading import readings
 from grokview.store.search.rows import SessionRows, stored_cursor
@@ -20,10 +20,11 @@ from grokview.store.search.rows import SessionRows, stored_cursor
 _REPORT_SECONDS = 0.25
 # Every commit leaves SQLite more to merge, so they get rarer as the work goes on.
 _UNCOMMITTED_SHARE = 0.3  # of the time so far
-_LONGEST_TRANSACTION = 3.0  # seconds
+_LONGEST_TRANSACTION = 5.0  # seconds
 _SKIM_SHARE = 0.1  # of the progress shown
 _READ_SHARE = 1 - _SKIM_SHARE
 _WORTH_SKIMMING = 10  # new sessions
+_LONG_BUILD = 200  # new sessions. Merging would write their words several times over
 _ID_LENGTH = 36  # a session's path ends with its UUID
 
 SourceVersions = list[tuple[Searchable, dict[str, str]]]  # each source, with its `versions`
@@ -60,6 +61,7 @@ class Feed:
             # An id begins with its time, so this puts the newest first.
             stale.sort(key=lambda session: session.path[-_ID_LENGTH:], reverse=True)
             new = [session for session in stale if session.path not in known]
+            set_merging(self._database, is_put_off=len(new) >= _LONG_BUILD)
             if skim_first and len(new) > _WORTH_SKIMMING:
                 self._skim(new, progress)
             self._commit()
