@@ -9,6 +9,7 @@ from grokview.store.disk.stamps import ChangeStamp, target_stamp
 
 _SAMPLES = 32
 _SAMPLE_BYTES = 2048
+_TAIL_BYTES = 1 << 18  # the last turns are the ones most likely to be looked at
 
 
 class Seal(NamedTuple):
@@ -37,14 +38,14 @@ class Seal(NamedTuple):
 
 
 def _sampled(path: Path, length: int) -> int | None:
-    """Return a checksum of even samples of the first `length` bytes, the last ones among them."""
-    size = min(length, _SAMPLE_BYTES)
-    last = length - size
-    step = max(_SAMPLE_BYTES, last // _SAMPLES)
+    """Return a checksum of even samples of the first `length` bytes, and of the last of them."""
+    tail = max(0, length - _TAIL_BYTES)
+    step = max(_SAMPLE_BYTES, tail // _SAMPLES)
+    samples = [(offset, _SAMPLE_BYTES) for offset in range(0, tail, step)]
     checksum = 0
     try:
         with open(path, "rb", buffering=0) as file:
-            for offset in (*range(0, last, step), last):
+            for offset, size in (*samples, (tail, length - tail)):
                 checksum = zlib.crc32(read_at(file.fileno(), offset, size), checksum)
     except OSError:
         return None

@@ -35,6 +35,7 @@ class Packing(ABC, Generic[_Scanner]):
 
     name: str  # of its file in the cache
     file: str  # that it scans
+    fields: tuple[str, ...] = ()  # of its rows, which are stored without their names
 
     @abstractmethod
     def new(self, directory: Path) -> _Scanner: ...

@@ -1,6 +1,6 @@
 """The scans of the log, the chat and the points as pages. A page takes a millisecond or two.
 
-A change to what a scan learns, or to any of these structs, needs a new number in `shelf.FOLDER`.
+A change to what a scan learns needs a new number in `shelf.FOLDER`.
 """
 
 import sys
@@ -36,6 +36,7 @@ class LogPacking(Packing[LogIndex]):
 
     name = "log"
     file = LOG
+    fields = Span.__struct_fields__
 
     def new(self, directory: Path) -> LogIndex:
         return LogIndex(directory)
@@ -68,6 +69,7 @@ class LogPacking(Packing[LogIndex]):
 class ChatPacking(Packing[ChatFile]):
     name = "chat"
     file = CHAT
+    fields = Opening.__struct_fields__
 
     def new(self, directory: Path) -> ChatFile:
         return ChatFile(directory)
@@ -87,6 +89,7 @@ class ChatPacking(Packing[ChatFile]):
 class PointsPacking(Packing[PointLines]):
     name = "points"
     file = POINTS
+    fields = PointLine.__struct_fields__
 
     def new(self, directory: Path) -> PointLines:
         return PointLines(directory / POINTS)

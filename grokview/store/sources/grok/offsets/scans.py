@@ -47,7 +47,7 @@ class Scans:
         return self._mentions[words]
 
     def _kept(self, packing: Packing[_Scanner]) -> KeptScan[_Scanner]:
-        shelf = Shelf(self._cache, self._session.path, packing.name)
+        shelf = Shelf(self._cache, self._session.path, packing.name, packing.fields)
         return KeptScan(packing, self._session.directory, shelf, self.trust)
 
     @property

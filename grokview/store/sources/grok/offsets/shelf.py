@@ -3,7 +3,7 @@
 import contextlib
 import os
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -25,7 +25,7 @@ class _Label(NamedTuple):
 
     session: bytes  # its path
     name: str
-    release: str
+    release: str  # with the fields of the rows
     seal: Seal
     pages: list[tuple[int, int]]  # the size and the checksum of each
 
@@ -33,10 +33,12 @@ class _Label(NamedTuple):
 class Shelf:
     """The place of one scan. Its content is a list of pages, which the caller encodes."""
 
-    def __init__(self, cache: Path | None, session_path: str, name: str) -> None:
+    def __init__(
+        self, cache: Path | None, session_path: str, name: str, fields: Sequence[str]
+    ) -> None:
         """Without a cache, it stays empty."""
         self._path = cache and cache / FOLDER / f"{fingerprint(session_path)}.{name}"
-        self._owner = (os.fsencode(session_path), name, __version__)
+        self._owner = (os.fsencode(session_path), name, " ".join([__version__, *fields]))
 
     def seal(self) -> Seal | None:
         """Return the seal of what is stored, without reading the rest."""
