@@ -6,6 +6,7 @@ from argparse import Namespace
 from grokview.cli.arguments import Parser
 from grokview.cli.output import Json, progress_line, say, say_json, tell, warn
 from grokview.render import phrases
+from grokview.render.bounds import unsearched_sentence
 from grokview.render.safe import safe, safe_line
 from grokview.store.api import Store
 from grokview.store.model.errors import StoreError
@@ -22,6 +23,7 @@ def add_arguments(parser: Parser) -> None:
     parser.value("query", "QUERY", text, nargs="+")
     parser.number("-n --limit", "N", "at most N sessions (default: 20)", default=20)
     parser.flag("--remote", "add the results of `grok sessions search`")
+    parser.foreign_flags()
     parser.json_flag()
 
 
@@ -46,6 +48,8 @@ def run(options: Namespace, store: Store) -> None:
         say_json([_as_json(hit, store) for hit in hits])
     elif not hits and options.limit:
         tell(answer.advice)
+    if answer.hidden_by and not options.json:
+        tell(unsearched_sentence(answer.hidden_by))
 
 
 def _as_json(hit: Hit, store: Store) -> Json:

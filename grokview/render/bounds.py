@@ -1,6 +1,6 @@
 """Saying that the user's bounds keep some of the other tools' sessions out of a list."""
 
-from grokview.store.model.source import Bound
+from grokview.store.model.session import Bound
 
 
 def hidden_note(bounds: frozenset[Bound]) -> str:
@@ -10,6 +10,10 @@ def hidden_note(bounds: frozenset[Bound]) -> str:
 
 def hidden_sentence(bounds: frozenset[Bound]) -> str:
     return f"Older sessions of other tools are hidden. To list them, raise {_flags(bounds)}."
+
+
+def unsearched_sentence(bounds: frozenset[Bound]) -> str:
+    return f"Older sessions of other tools were not searched. To add them, raise {_flags(bounds)}."
 
 
 def _flags(bounds: frozenset[Bound]) -> str:

@@ -38,7 +38,7 @@ def tool_pieces(call: ToolCall, is_open: bool, palette: Palette, side_by_side: b
 
 def _row(call: ToolCall, is_open: bool, palette: Palette) -> Piece:
     mark = tool_mark(call)
-    tone = {"✓": palette.good, "✗": palette.bad}.get(mark, palette.caution)
+    tone = {"✓": palette.good, "✗": palette.bad, "·": palette.muted}.get(mark, palette.caution)
     verb, _, subject = safe_line(tool_title(call)).partition(" ")
     left = [
         fold_mark(is_open, palette),

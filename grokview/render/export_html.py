@@ -23,7 +23,7 @@ PAGE_END = "</body></html>\n"
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"
 _LONGEST_MARKDOWN = 200_000  # in characters; a longer reply is shown as plain text
 _GLIMPSE_SIZE = 200
-_MARK_CLASSES = {"✓": "green", "✗": "red"}
+_MARK_CLASSES = {"·": "muted", "✓": "green", "✗": "red"}
 
 
 def page_top(session: Session, warnings: list[str]) -> str:

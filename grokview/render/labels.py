@@ -8,7 +8,7 @@ from grokview.render.wording import in_words
 from grokview.store.model.entries import Compaction, Entry, EntryKind, ToolCall
 from grokview.store.model.reasons import UNTAGGED
 
-ToolMark = Literal["✓", "✗", "∅", "…"]
+ToolMark = Literal["✓", "✗", "·", "∅", "…"]
 
 _VERB_AND_SUBJECT = re.compile(r"(?s)(?P<verb>[^`]+) `(?P<subject>.*)`$")
 _LONGEST_TITLE = 2000
@@ -27,7 +27,7 @@ def tool_mark(call: ToolCall) -> ToolMark:
     if call.exit_code or call.status == "failed":
         return "✗"
     if call.status == "completed":
-        return "✓"
+        return "·" if call.has_unknown_outcome else "✓"
     return "∅" if call.unanswered else "…"
 
 
@@ -57,6 +57,8 @@ def tool_outcome(call: ToolCall) -> str:
         return "queued"
     if call.status != "completed":
         return "no result" if call.unanswered else "running"
+    if call.has_unknown_outcome:
+        return "exit unknown"
     if call.in_background:
         return "stopped" if call.was_stopped else "in the background"
     return "on the server" if call.on_server else ""

@@ -154,8 +154,10 @@ class Store:
     def catalog(self, everywhere: bool) -> Catalog:
         """Return the list of every source's sessions, of this project or of all."""
         from grokview.store.catalog.catalog import Catalog
+        from grokview.store.catalog.pins import Pins
 
-        return Catalog(self._sources, None if everywhere else self.project)
+        project = None if everywhere else self.project
+        return Catalog(self._sources, project, Pins(self._places.state))
 
     @provisional
     def count_cache(self) -> CountCache:
@@ -223,7 +225,7 @@ class Store:
         from grokview.store.operations.interruption import interruption_warning
 
         session = conversation.session
-        conversation.is_running = session.id in self._sources.readable(session).running_ids()
+        self._sources.readable(session).note_status(conversation)
         conversation.interruption = interruption_warning(self._places, session)
 
     @provisional

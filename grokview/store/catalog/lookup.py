@@ -22,6 +22,8 @@ def find_any(root: Path, sources: Sources, reference: str, project: Project) -> 
         raise UsageError("The session is blank. Give an id, the start of one, or a title.")
     found = _Lookup(root, sources, project).candidates(reference)
     if not found:
+        if (uuid := as_uuid(reference)) and (causes := sources.foreign_unreadable(uuid)):
+            raise StoreError(f"Cannot read {causes[-1]}. Mend that file, or restore a copy of it.")
         raise StoreError(
             f"No session in {root} has the id or title {reference!r}, nor has another tool's. "
             "`grokview list --all` shows what is there."

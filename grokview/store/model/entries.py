@@ -115,15 +115,15 @@ class ToolCall:
     was_stopped: bool = False  # that command has ended without an exit code
     by_user: bool = False  # a `!` command
     unanswered: bool = False  # its turn is over, and it never got a result
-    awaits_permission: bool = False  # grok is asking the user whether it may run
+    awaits_permission: bool = False  # the agent is asking the user whether it may run
     was_refused: bool = False  # the user said no, so it never ran
     is_queued: bool = False  # the model has asked for it, and grok has not yet come to it
-    lists_its_files: bool = False  # in its output, which is then worth showing beside its diffs
+    has_unknown_outcome: bool = False  # it has ended, but nothing says whether it succeeded
 
     @property
     def is_told_by_diffs(self) -> bool:
         """Whether it is an edit that was applied, and whose output adds nothing."""
-        return bool(self.diffs) and self.status == "completed" and not self.lists_its_files
+        return bool(self.diffs) and self.status == "completed"
 
     @property
     def command(self) -> str:

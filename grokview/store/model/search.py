@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple, Protocol
 
-from grokview.store.model.session import Session
+from grokview.store.model.session import Bound, Session
 
 Field = Literal["title", "prompt", "reply", "output"]
 FIELDS: tuple[Field, ...] = ("title", "prompt", "reply", "output")  # from the highest rank down
@@ -47,12 +47,14 @@ class Answer(NamedTuple):
     hits: list[Hit]
     warnings: list[str]
     advice: str  # what to try, if there is no hit
+    hidden_by: frozenset[Bound]  # which keep some sessions of other tools out of the index
 
 
 class Searchable(Protocol):
     """After `versions` it may be pickled, for copies in other processes to `read`."""
 
     warnings: list[str]
+    hidden_by: frozenset[Bound]
 
     def versions(self) -> dict[str, str]:
         """Each session's path, with a text that changes whenever the session does."""

@@ -6,6 +6,8 @@ from typing import Literal, NamedTuple, get_args
 
 # A remote session is one that only xAI's servers have.
 SourceName = Literal["grok", "claude", "codex", "cursor", "remote"]
+# What keeps another tool's sessions out of lists: their age, or their number.
+Bound = Literal["days", "limit"]
 _SOURCE_ORDER = {name: place for place, name in enumerate(get_args(SourceName))}
 
 UNTITLED = "(untitled)"

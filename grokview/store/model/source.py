@@ -3,7 +3,7 @@
 from collections.abc import Generator
 from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
 
-from grokview.store.model.session import Session, SourceName
+from grokview.store.model.session import Bound, Session, SourceName
 
 # Quoted below. A postponed annotation in a NamedTuple would slow every start.
 if TYPE_CHECKING:
@@ -18,9 +18,6 @@ if TYPE_CHECKING:
 
 # read: it is a `ReadableSource`. follow: its conversations grow as their files do.
 Capability = Literal["read", "follow", "rewind", "fork", "rename", "delete"]
-
-# What keeps another tool's sessions out of lists: their age, or their number.
-Bound = Literal["days", "limit"]
 
 _READ_ONLY = "it is read-only here, since another tool's store is never written to"
 
@@ -100,6 +97,9 @@ class OtherSource(Source, Protocol):
     def with_prefix(self, prefix: str) -> list[Session]:
         """Return the sessions whose ids begin so, whatever their age."""
 
+    def unreadable(self, session_id: str) -> list[str]:
+        """Return the files that bear an id which finds no session, each with the cause."""
+
 
 class ReadableSource(Source, Protocol):
     """A source whose conversations can be read, and not only listed."""
@@ -115,6 +115,9 @@ class ReadableSource(Source, Protocol):
 
     def running_ids(self) -> frozenset[str]:
         """Return the ids of the sessions that a running agent holds."""
+
+    def note_status(self, conversation: "Conversation") -> None:
+        """Tell a conversation whether it is running, and whatever else its files do not show."""
 
     def watcher(self) -> Watcher:
         """Return a new watcher of the running sessions."""

@@ -126,7 +126,8 @@ def answer(
     """Run one search, on an index that is brought up to date first."""
     with contextlib.closing(SearchIndex(cache, sources)) as index:
         hits = index.find_current(text, limit, progress)
-    return Answer(hits, index.warnings, advice="" if hits else why_nothing(text))
+    hidden_by = frozenset(bound for source in sources for bound in source.hidden_by)
+    return Answer(hits, index.warnings, "" if hits else why_nothing(text), hidden_by)
 
 
 def _is_damage(error: sqlite3.OperationalError) -> bool:

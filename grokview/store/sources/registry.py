@@ -99,6 +99,9 @@ class Sources:
     def foreign_with_prefix(self, prefix: str) -> list[Session]:
         return [session for source in self._others for session in source.with_prefix(prefix)]
 
+    def foreign_unreadable(self, session_id: str) -> list[str]:
+        return [cause for source in self._others for cause in source.unreadable(session_id)]
+
 
 def _joined(lists: list[Listed]) -> Listed:
     sessions = [session for listed in lists for session in listed.sessions]

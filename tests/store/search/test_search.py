@@ -187,6 +187,7 @@ def test_several_grokviews_share_one_index(case):
 def test_any_source_can_feed_the_index(home):
     class Notes:
         warnings = ()
+        hidden_by = frozenset()
 
         def versions(self):
             return {"note": "1"}

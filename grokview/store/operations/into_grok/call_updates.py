@@ -6,7 +6,8 @@ from typing import NamedTuple
 from grokview.store.disk.values import Json, as_dicts, as_str
 from grokview.store.model.entries import Diff
 from grokview.store.operations.into_grok.calls import MappedCall, has_failed, lines_read, result_of
-from grokview.store.sources.foreign.entries import ForeignCall, Picture
+from grokview.store.sources.foreign.entries import ForeignCall
+from grokview.store.sources.foreign.picture import Picture
 from grokview.store.sources.grok.tools.table import title_of, tool_named
 
 _MATCH = re.compile(r"(.+?):(\d{1,9}):(.*)")

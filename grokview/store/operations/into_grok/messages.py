@@ -7,7 +7,8 @@ from grokview.store.disk.values import Json
 from grokview.store.operations.into_grok.call_updates import Output, call_updates, image_content
 from grokview.store.operations.into_grok.calls import MappedCall, result_of
 from grokview.store.operations.into_grok.responses import image_part
-from grokview.store.sources.foreign.entries import ForeignCall, ForeignEntry, Picture
+from grokview.store.sources.foreign.entries import ForeignCall, ForeignEntry
+from grokview.store.sources.foreign.picture import Picture
 from grokview.store.sources.grok.chat.items import Item, user_item
 from grokview.store.sources.grok.wrappers import COMMAND_OPENING, wrap_query
 

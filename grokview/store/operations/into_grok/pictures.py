@@ -3,7 +3,7 @@
 import base64
 import struct
 
-from grokview.store.sources.foreign.entries import Picture
+from grokview.store.sources.foreign.picture import Picture
 
 _PNG_START = b"\x89PNG\r\n\x1a\n"
 _PNG_END = b"IEND\xaeB`\x82"

@@ -5,7 +5,8 @@ from grokview.store.operations.into_grok.call_updates import Output, call_update
 from grokview.store.operations.into_grok.calls import MappedCall
 from grokview.store.operations.into_grok.draft import Draft
 from grokview.store.operations.into_grok.history import History
-from grokview.store.sources.foreign.entries import ForeignCall, ForeignEntry, Picture
+from grokview.store.sources.foreign.entries import ForeignCall, ForeignEntry
+from grokview.store.sources.foreign.picture import Picture
 from grokview.store.sources.grok.chat.items import Item, result_item
 from grokview.store.sources.grok.log.records import RecordKind
 

@@ -21,7 +21,8 @@ from grokview.store.operations.into_grok.left_out import Loss
 from grokview.store.operations.into_grok.messages import Message
 from grokview.store.operations.into_grok.pictures import as_accepted
 from grokview.store.operations.into_grok.responses import Response
-from grokview.store.sources.foreign.entries import ForeignCall, ForeignEntry, Picture, Todo
+from grokview.store.sources.foreign.entries import ForeignCall, ForeignEntry, Todo
+from grokview.store.sources.foreign.picture import Picture
 from grokview.store.sources.foreign.spans import Span
 from grokview.store.sources.grok.chat.items import Item
 from grokview.store.sources.grok.log.records import IMPORTED_FIELD

@@ -12,6 +12,7 @@ from grokview.store.sources.foreign.scans import Scan
 from grokview.store.sources.foreign.source import ForeignSource
 
 if TYPE_CHECKING:
+    from grokview.store.model.status import Status
     from grokview.store.sources.claude.listing import ClaudeListing
     from grokview.store.sources.foreign.edits.work import ClueFinder
     from grokview.store.sources.foreign.reader import Reader
@@ -29,6 +30,10 @@ class ClaudeSource(ForeignSource):
         root = self.root()
         return [partial(self._listing.scan, root)] if os.path.exists(root) else []
 
+    def files_of(self, session_id: str) -> list[str]:
+        paths = self.root().glob(f"projects/*/{session_id}.jsonl")
+        return [str(path) for path in paths if path.is_file()]
+
     def reader(self, session: Session) -> "Reader":
         from grokview.store.sources.claude.reader import ClaudeReader
 
@@ -38,13 +43,17 @@ class ClaudeSource(ForeignSource):
         # A fork's own cost depends on its parent, which is known only from other files.
         return f"{stamp(session.path)} {session.parent_id}"
 
-    def running_ids(self) -> frozenset[str]:
-        return frozenset(self.watcher().poll())
-
     def watcher(self) -> Watcher:
         from grokview.store.sources.claude.running import ClaudeWatcher
 
         return ClaudeWatcher(self.root())
+
+    def status_of(self, session: Session) -> "Status | None":
+        from grokview.store.sources.claude.running import guessed_status
+
+        if os.path.isdir(self.root() / "sessions"):
+            return super().status_of(session)
+        return guessed_status(session.path)
 
     def relative(self, session: Session, session_id: str) -> Session | None:
         return self._listing.relative(session, session_id)

@@ -54,6 +54,7 @@ def finish_shell_call(call: ForeignCall, text: str, transcript: Path) -> None:
     streams = [tagged(name, text) for name in ("bash-stdout", "bash-stderr")]
     call.output = "\n".join(stream.rstrip("\n") for stream in streams if stream)
     call.status = "completed"
+    call.has_unknown_outcome = True
     _note_saved(call, call.output, transcript)
 
 

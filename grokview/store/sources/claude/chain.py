@@ -4,11 +4,12 @@ import re
 from bisect import bisect_right
 
 from grokview.store.disk.values import Json, as_dict, as_str
-from grokview.store.sources.claude.records import is_compaction
+from grokview.store.sources.claude.records import is_compaction, results_of
 from grokview.store.sources.foreign.spans import Span
 
 ROOT = -1  # the place before the first node
-_CAN_BEGIN = ("user", "assistant", "attachment")  # other nodes may have no parent anywhere
+NODE_START = b'{"parentUuid":'
+_CAN_BEGIN = ("user", "attachment")  # that another has no parent is no sign of a rewind
 _PARENT_OF_DAMAGED = re.compile(rb'\{"parentUuid": ?(?:null|"([\w-]+)")')
 
 
@@ -45,7 +46,8 @@ class Chain:
         match = _PARENT_OF_DAMAGED.match(line)
         if match and self._lost_parent is None:
             self._lost_parent = self.place_of(match[1].decode()) if match[1] else None
-            if not match[1] and b'"type":"user"' in line:
+            own_part, _, _ = line[match.end() :].partition(NODE_START)
+            if not match[1] and b'"type":"user"' in own_part:
                 self._lost_parent = ROOT
 
     def parent_of(self, node: Json, is_prompt: bool) -> int:
@@ -53,7 +55,7 @@ class Chain:
         if is_compaction(node):
             return self._before_compaction(node)
         uuid = node.get("parentUuid", "")
-        if uuid is None and node.get("type") in _CAN_BEGIN:
+        if uuid is None and node.get("type") in _CAN_BEGIN and not results_of(node):
             return ROOT
         if not as_str(uuid):
             return self.tip

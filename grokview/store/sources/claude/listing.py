@@ -16,7 +16,7 @@ from grokview.store.sources.claude.opening import Opening, read_opening
 from grokview.store.sources.claude.origin import Origin, read_origin
 from grokview.store.sources.foreign.files import first_text, folders, modified_at
 from grokview.store.sources.foreign.memo import KeptMemo, Memo
-from grokview.store.sources.foreign.scans import Scanned, Scope
+from grokview.store.sources.foreign.scans import Scanned, Scope, lost_names
 
 _LONGEST_FOLDER_NAME = 200
 _AGENT = "agent-"  # how the name of a subagent's file begins
@@ -91,7 +91,7 @@ class ClaudeListing:
         session_id = name.removesuffix(".jsonl")
         if origin and not (origin.is_marked or modified_at(f"{folder}/{origin.parent_id}.jsonl")):
             origin = None  # as it would be read now
-        indexed = self._indexes.of(f"{folder}/sessions-index.json").get(session_id, Names())
+        indexed = self._index(folder, scope).get(session_id, Names())
         given = latest.names.given or name_beside(path) or indexed.given
         generated = latest.names.generated or indexed.generated
         said = (latest.prompt or opening.prompt) if opening.is_used else ""
@@ -110,6 +110,13 @@ class ClaudeListing:
             title_is_manual=bool(given),
             is_empty=not opening.is_used,
         )
+
+    def _index(self, folder: str, scope: Scope) -> dict[str, Names]:
+        path = f"{folder}/sessions-index.json"
+        index = self._indexes.of(path)
+        if index is None:
+            scope.warnings.append(lost_names(path))
+        return index or {}
 
     def _subagent(self, path: str) -> Session | None:
         modified = modified_at(path)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from grokview.store.disk.values import Json, as_dicts, as_str, read_object
 from grokview.store.sources.claude.origin import find_node
 from grokview.store.sources.claude.records import is_response, message_of
-from grokview.store.sources.foreign.files import first_text
+from grokview.store.sources.foreign.files import first_text, modified_at
 from grokview.store.sources.foreign.skimming import (
     END_BYTES,
     first_records,
@@ -66,14 +66,19 @@ def _own_summary(path: str, records: list[Json]) -> str:
     return ""
 
 
-def read_index(path: str) -> dict[str, Names]:
-    """Return the names in a folder's `sessions-index.json`, by session."""
+def read_index(path: str) -> dict[str, Names] | None:
+    """Return the names in a folder's `sessions-index.json`, by session; None if it is damaged."""
+    if modified_at(path) is None:
+        return {}
+    index = read_object(path)
+    if index is None or not isinstance(index.get("entries", []), list):
+        return None
     return {
         as_str(entry.get("sessionId")): Names(
             first_text(entry.get("customTitle")),
             first_text(entry.get("aiTitle"), entry.get("summary")),
         )
-        for entry in as_dicts((read_object(path) or {}).get("entries"))
+        for entry in as_dicts(index.get("entries"))
     }
 
 

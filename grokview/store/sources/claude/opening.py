@@ -11,7 +11,8 @@ from grokview.store.sources.claude.speech import Speech, speech_of
 from grokview.store.sources.foreign.skimming import first_records
 
 _PATIENCE = 200  # records, after which a slash command will do for a title
-_TAG = re.compile("<[a-z]")
+# A tag named as Claude Code names them and HTML does not, or one that encloses the whole text.
+_MARKUP = re.compile(r"(?s)<[a-z]+[-_]|<([a-z]+)[ >].*</\1>\Z")
 
 
 class Opening(NamedTuple):
@@ -56,7 +57,7 @@ class _Asked:
         self._is_after_command = False
 
     def take(self, speech: Speech, has_origin: bool) -> None:
-        if speech.kind == "typed" and not has_origin and _TAG.match(speech.text):
+        if speech.kind == "typed" and not has_origin and _MARKUP.match(speech.text):
             self.last_resorts.append(speech.text)  # it may be injected, in a form unknown to us
         elif speech.kind in ("typed", "shell"):
             self.is_used = True

@@ -10,19 +10,18 @@ from grokview.store.model.session import Session
 from grokview.store.model.usage import Usage
 from grokview.store.sources.claude.bills import Total, bills, total_at
 from grokview.store.sources.claude.builder import ClaudeBuilder
+from grokview.store.sources.claude.chain import NODE_START
 from grokview.store.sources.claude.outline import Outline
 from grokview.store.sources.foreign.growing_file import GrowingFile
 from grokview.store.sources.foreign.reader import Reader
 from grokview.store.sources.foreign.spans import Span
-
-_NODE_START = b'{"parentUuid":'
 
 
 class ClaudeReader(Reader):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._path = Path(session.path)
-        self._file = GrowingFile(self._path)
+        self._file = GrowingFile(self._path, NODE_START)
         self._outline = Outline(session)
         self._inherited: Total | None = None  # the parent's, if this one's totals run on from it
         self.spans = self._outline.chain.spans
@@ -52,15 +51,8 @@ class ClaudeReader(Reader):
         if record is not None:
             self._outline.take(record, start, end)
         elif line.endswith(b"\n"):
-            self._take_damaged(start, end, line)
+            self._outline.chain.note_damage(line)
         return record is not None
-
-    def _take_damaged(self, start: int, end: int, line: bytes) -> None:
-        """After a crash, the next record may be on the same line as the half-written one."""
-        self._outline.chain.note_damage(line)
-        offset = line.rfind(_NODE_START)
-        if offset > 0 and (record := parse(line[offset:])):
-            self._outline.take(record, start + offset, end)
 
     def _has_parents_total(self) -> bool:
         """Whether it is a fork whose totals were already running in an inherited turn."""

@@ -4,7 +4,7 @@ import re
 
 from grokview.store.disk.values import Json, as_dict, as_dicts, as_str
 from grokview.store.model.clock import parse_time
-from grokview.store.sources.foreign.entries import Picture
+from grokview.store.sources.foreign.picture import Picture
 
 AGENT = "Claude"
 _NO_MODEL = "<synthetic>"

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import re
+import time
 from functools import lru_cache
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from grokview.store.model.session import one_line
 from grokview.store.model.status import Activity, Need, Status
 
 _CLOCK_SLACK = 5  # seconds by which a process's start and a time that it wrote may disagree
+_USUAL_CALL_SECONDS = 120  # after which Claude Code stops a command, unless it was told otherwise
 _NEEDS: dict[str, Need] = {"permission prompt": "permission", "input needed": "question"}
 
 
@@ -45,6 +47,23 @@ class ClaudeWatcher:
         with contextlib.suppress(OSError), os.scandir(self._root / "sessions") as files:
             paths = [file.path for file in files if file.name.endswith(".json") and file.is_file()]
         return [row for path in paths if (row := read_object(path))]
+
+
+def guessed_status(transcript: str) -> Status | None:
+    """For a release that lists no session: one is at work if it has only just made a call."""
+    from grokview.store.sources.claude.records import time_ms_of
+    from grokview.store.sources.foreign.skimming import last_records
+
+    written = stamp(transcript)
+    earliest = time.time() - _USUAL_CALL_SECONDS
+    if written is None or written.modified_ns / 1e9 < earliest:
+        return None
+    with contextlib.suppress(OSError):
+        since = max(map(time_ms_of, last_records(transcript)), default=0) / 1000
+        is_recent = earliest < since < time.time() + _CLOCK_SLACK
+        if is_recent and (call := _open_call(transcript, "", written)):
+            return Status("working", call, since)
+    return None
 
 
 def _is_running(row: Json) -> bool:

@@ -11,7 +11,7 @@ from grokview.store.sources.claude.records import (
     pictures_in,
     tagged,
 )
-from grokview.store.sources.foreign.entries import Picture
+from grokview.store.sources.foreign.picture import Picture
 
 SpeechKind = Literal[
     "typed",

@@ -30,6 +30,12 @@ class CodexSource(ForeignSource):
         root = self.root()
         return [partial(self._listing.scan, root)] if os.path.exists(root) else []
 
+    def files_of(self, session_id: str) -> list[str]:
+        from grokview.store.sources.codex.rollouts import rollouts_by_thread
+
+        rollouts = rollouts_by_thread(self.root()).get(session_id, [])
+        return [each.path for each in rollouts if os.path.isfile(each.path)]
+
     def reader(self, session: Session) -> "Reader":
         from grokview.store.sources.codex.reader import CodexReader
 
@@ -43,9 +49,6 @@ class CodexSource(ForeignSource):
 
             files += [link.rollout.path for link in lineage(session, finder)]
         return ascii(files)
-
-    def running_ids(self) -> frozenset[str]:
-        return frozenset(self.watcher().poll())
 
     def watcher(self) -> Watcher:
         from grokview.store.sources.codex.watcher import CodexWatcher

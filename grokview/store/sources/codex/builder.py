@@ -113,19 +113,21 @@ class CodexBuilder:
         text = messages.event_text(event.body)
         if self._prompt and self._awaits_event and self._message is None:
             self._awaits_event = False
-            self._prompt.text = messages.typed_part(text)
+            self._prompt.text = messages.typed_part(text) or self._prompt.text
             return
         message = self._message
         self._message = None
         if message is None or not messages.is_twin(message, event):
             self._rows += self._injected(message)
             message = event
+        text = text or messages.words_of(message.body)
         pictures = messages.pictures_in(message.body.get("content"))
         viewing = self._calls.last_named("view_image")
         if viewing and not text:  # an old release shows the model an image so
             viewing.pictures = [*viewing.pictures, *pictures]
         else:
-            add_pictures(self._add_said(text, message, "interjection"), pictures)
+            reason = "system_reminder" if messages.is_viewed_image(event.body) else "interjection"
+            add_pictures(self._add_said(text, message, reason), pictures)
 
     def _take_incoming(self, item: Item) -> None:
         """Take a message of the user's role, mail, or news of a subagent."""

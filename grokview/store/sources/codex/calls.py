@@ -11,13 +11,8 @@ from grokview.store.sources.codex.messages import pictures_in
 from grokview.store.sources.codex.records import Item
 from grokview.store.sources.codex.results import Result, read_printed_result, read_result
 from grokview.store.sources.codex.scripts import Script, read_script
-from grokview.store.sources.foreign.entries import (
-    ForeignCall,
-    ForeignEntry,
-    Picture,
-    Todo,
-    todo_entry,
-)
+from grokview.store.sources.foreign.entries import ForeignCall, ForeignEntry, Todo, todo_entry
+from grokview.store.sources.foreign.picture import Picture
 
 _TITLE_LENGTH = 200
 
@@ -55,7 +50,6 @@ class Asked:
                 told=call.told,
                 pictures=call.pictures,
             )
-        call.lists_its_files = bool(call.diffs)
         found = [replace(self.entry, tool=call)]
         steps = as_dict(call.arguments).get("plan")
         if call.name == "update_plan" and call.status == "completed" and isinstance(steps, list):

@@ -1,14 +1,13 @@
 """What Codex keeps of its threads beside their rollouts: a database, and a file of names."""
 
-import contextlib
 import os
 import re
 from pathlib import Path
 from typing import NamedTuple
 
+from grokview.store.disk.lines import is_blank, parse, read_lines
 from grokview.store.disk.values import Json, as_str, parse_leniently
 from grokview.store.sources.foreign.files import first_text, modified_at, rows, seconds
-from grokview.store.sources.foreign.skimming import first_records
 
 
 class Row(NamedTuple):
@@ -21,6 +20,11 @@ class Row(NamedTuple):
     first_prompt: str = ""
     model: str = ""
     branch: str = ""
+
+
+class Names(NamedTuple):
+    by_id: dict[str, str]
+    is_damaged: bool  # so that some may be missing
 
 
 def read_rows(root: Path) -> dict[str, Row]:
@@ -63,13 +67,19 @@ def _row(stored: Json) -> Row:
     )
 
 
-def read_names(path: str) -> dict[str, str]:
-    """Return each thread's last name in `session_index.jsonl`, by id."""
+def read_names(path: str) -> Names:
+    """Return each thread's last name in `session_index.jsonl`."""
+    by_id: dict[str, str] = {}
     if modified_at(path) is None:
-        return {}
-    names = {}
-    with contextlib.suppress(OSError):
-        for record in first_records(path):
-            if isinstance(record.get("thread_name"), str):
-                names[as_str(record.get("id"))] = first_text(record["thread_name"])
-    return names
+        return Names(by_id, is_damaged=False)
+    is_damaged = False
+    try:
+        for _, _, line in read_lines(Path(path)):
+            record = parse(line)
+            if record is None and line and line.endswith(b"\n") and not is_blank(line):
+                is_damaged = True
+            elif record and isinstance(record.get("thread_name"), str):
+                by_id[as_str(record.get("id"))] = first_text(record["thread_name"])
+    except OSError:
+        is_damaged = True
+    return Names(by_id, is_damaged)

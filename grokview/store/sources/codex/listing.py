@@ -14,9 +14,10 @@ from grokview.store.sources.codex.opening import Opening, read_opening
 from grokview.store.sources.codex.rollouts import Rollout, rollouts_by_thread, root_of
 from grokview.store.sources.foreign.files import first_text, folders, modified_at
 from grokview.store.sources.foreign.memo import Memo
-from grokview.store.sources.foreign.scans import Scanned, Scope
+from grokview.store.sources.foreign.scans import Scanned, Scope, lost_names
 
 _INTERACTIVE = (None, "cli", "vscode", {"custom": "atlas"}, {"custom": "chatgpt"})
+_NAMES_FILE = "session_index.jsonl"
 _FRESH_SECONDS = 1  # for which questions about relatives are answered from one look at the store
 
 
@@ -28,6 +29,8 @@ class CodexListing:
     def scan(self, root: Path, scope: Scope) -> Scanned:
         folders(root / "sessions")  # it raises if that cannot be read
         threads = self._look(root)
+        if threads.names.is_damaged:
+            scope.warnings.append(lost_names(str(root / _NAMES_FILE)))
         for thread_id in threads.newest_first(scope):
             session = threads.session(thread_id, scope)
             # A subagent comes after its parent, unless it is asked for.
@@ -71,7 +74,7 @@ class _Threads:
         self.failure: OSError | None = None
         self._memos = memos
         self._rollouts = rollouts_by_thread(root)
-        self._names = memos.names.of(str(root / "session_index.jsonl"))
+        self.names = memos.names.of(str(root / _NAMES_FILE))
         self._rows: dict[str, Row] = {}
         try:
             self._rows = read_rows(root)
@@ -113,7 +116,7 @@ class _Threads:
         source = row.source or header.source
         is_subagent = "subagent" in as_dict(source)
         is_archived = row.is_archived or "archived_sessions" in Path(live.path).parts
-        name = row.name or self._names.get(thread_id)
+        name = row.name or self.names.by_id.get(thread_id)
         updated = self._updated_at(thread_id)
         return Session(
             id=thread_id,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from grokview.store.disk.values import Json, as_dict, as_list, as_str
 from grokview.store.sources.codex.records import Item, parts_of, text_of
-from grokview.store.sources.foreign.entries import Picture
+from grokview.store.sources.foreign.picture import Picture
 
 SUMMARY_OPENING = "Another language model started"
 
@@ -85,6 +85,11 @@ def event_text(event: Json) -> str:
     return as_str(event.get("message")) or text_of(event.get("content"))
 
 
+def is_viewed_image(event: Json) -> bool:
+    """Whether a prompt's event is only how an old release shows the model an image."""
+    return bool(event.get("images")) and not event_text(event)
+
+
 def typed_part(prompt: str) -> str:
     """Return a prompt without what an editor put before it."""
     if prompt.lstrip().startswith(_EDITOR_OPENINGS) and _EDITOR_CLOSING in prompt:
@@ -103,7 +108,10 @@ def is_twin(message: Item, event: Item) -> bool:
     if is_labelled_typed(message.body):
         return True
     text = event_text(event.body).strip()
-    return text in words_of(message.body) if text else not words_of(message.body)
+    words = words_of(message.body)
+    if text:
+        return text in words
+    return not words or (may_be_typed(message.body) and not is_viewed_image(event.body))
 
 
 def pictures_in(content: object) -> list[Picture]:

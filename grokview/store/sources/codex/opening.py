@@ -7,13 +7,9 @@ from typing import NamedTuple
 
 from grokview.store.disk.lines import LONGEST_LINE, parse
 from grokview.store.disk.values import Json, as_dict, as_str
-from grokview.store.sources.codex.messages import (
-    event_text,
-    may_be_typed,
-    shell_command_in,
-    words_of,
-)
-from grokview.store.sources.codex.records import MODEL_OUTPUT, Item, read_item
+from grokview.store.sources.codex.messages import typed_part
+from grokview.store.sources.codex.records import MODEL_OUTPUT, read_item
+from grokview.store.sources.codex.turns import Prompt, TurnFinder
 from grokview.store.sources.foreign.files import first_text
 from grokview.store.sources.foreign.skimming import first_records, last_records
 
@@ -28,21 +24,31 @@ class Opening(NamedTuple):
 def read_opening(path: str) -> Opening:
     cwd = ""
     model = ""
-    sent = ""  # the model's copy of the prompt, which cannot always be told from injected text
-    typed = ""
-    is_used = False
-    for record in _records(path):
-        item = read_item(0, record)
-        cwd = cwd or as_str(item.body.get("cwd"))
+    finder = TurnFinder(is_subagent=False)
+    prompts: list[Prompt] = []
+    is_answered = False
+    for number, record in enumerate(_records(path)):
+        item = read_item(number, record)
+        if item.kind in ("header", "settings"):
+            cwd = cwd or as_str(item.body.get("cwd"))
         model = _model(record) or model
-        sent = sent or _sent_text(item)
-        typed = first_text(event_text(item.body)) if item.kind == "prompt" else ""
-        is_used = item.kind in MODEL_OUTPUT
-        if typed or is_used:
+        if prompt := finder.prompt_at(item):
+            prompts.append(prompt)
+        is_answered = is_answered or item.kind in MODEL_OUTPUT
+        if cwd and is_answered:
             break
+    if prompt := finder.prompt_at_end():
+        prompts.append(prompt)
     if not path.endswith(".zst"):
         model = first_text(*map(_model, last_records(path)), model)
-    return Opening(cwd, typed or sent, model, is_used or bool(typed or sent))
+    return Opening(cwd, _title_among(prompts), model, is_answered or bool(prompts))
+
+
+def _title_among(prompts: list[Prompt]) -> str:
+    """Return the first that was typed; failing that, the first `!` command."""
+    typed = [typed_part(each.text) for each in prompts if each.reason != "direct_bash"]
+    commands = [f"! {each.text}" for each in prompts if each.reason == "direct_bash"]
+    return first_text(*typed, *commands)
 
 
 def _records(path: str) -> Iterator[Json]:
@@ -61,11 +67,3 @@ def _records(path: str) -> Iterator[Json]:
 def _model(record: Json) -> str:
     is_named = record.get("type") in ("turn_context", "token_usage_record")
     return as_str(as_dict(record.get("payload")).get("model")) if is_named else ""
-
-
-def _sent_text(item: Item) -> str:
-    if item.kind != "user_message":
-        return ""
-    if ran := shell_command_in(item.body):
-        return first_text(f"! {ran.command}")
-    return first_text(words_of(item.body)) if may_be_typed(item.body) else ""

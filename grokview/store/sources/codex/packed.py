@@ -12,6 +12,7 @@ from grokview.store.disk.lines import Line
 from grokview.store.disk.posix import read_at
 from grokview.store.model.errors import describe
 from grokview.store.model.progress import Slices
+from grokview.store.sources.codex.records import RECORD_START
 from grokview.store.sources.foreign.growing_file import GrowingFile
 
 _BLOCK = 1 << 20
@@ -22,7 +23,7 @@ class PackedFile(GrowingFile):
     """It is unpacked into a file without a name, of which nothing stays behind."""
 
     def __init__(self, path: Path) -> None:
-        super().__init__(path)
+        super().__init__(path, RECORD_START)
         self._plain = tempfile.TemporaryFile()  # noqa: SIM115
         weakref.finalize(self, self._plain.close)
         self._length = 0

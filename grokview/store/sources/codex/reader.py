@@ -14,7 +14,7 @@ from grokview.store.sources.codex.finder import RolloutFinder
 from grokview.store.sources.codex.header import Base
 from grokview.store.sources.codex.lineage import Link, lineage
 from grokview.store.sources.codex.outline import Outline
-from grokview.store.sources.codex.records import read_item
+from grokview.store.sources.codex.records import RECORD_START, read_item
 from grokview.store.sources.foreign.growing_file import GrowingFile
 from grokview.store.sources.foreign.reader import Reader
 from grokview.store.sources.foreign.spans import Span
@@ -159,7 +159,7 @@ class CodexReader(Reader):
 def _file_of(link: Link) -> GrowingFile:
     path = Path(link.rollout.path)
     if not link.rollout.is_compressed:
-        return GrowingFile(path)
+        return GrowingFile(path, RECORD_START)
     from grokview.store.sources.codex.packed import PackedFile
 
     return PackedFile(path)

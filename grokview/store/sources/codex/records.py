@@ -3,9 +3,11 @@
 Most things are written twice: as the model's item, and as an event for the user's screen.
 """
 
+import os
+import shlex
 from typing import Literal, NamedTuple
 
-from grokview.store.disk.values import Json, as_dict, as_dicts, as_str, parse_leniently
+from grokview.store.disk.values import Json, as_dict, as_dicts, as_list, as_str, parse_leniently
 from grokview.store.model.clock import parse_time
 
 Kind = Literal[
@@ -46,6 +48,7 @@ Kind = Literal[
     "other",
 ]
 
+RECORD_START = b'{"timestamp":'
 MODEL_OUTPUT = frozenset[Kind](("reply", "shown_reply", "reasoning", "call", "server_call"))
 RAN = frozenset[Kind](("command", "file_change", "image_view", "mcp_call", "extension"))
 
@@ -105,6 +108,7 @@ _EVENTS: dict[str, Kind] = {
     "thread_rolled_back": "rollback",
     "token_count": "token_count",
 }
+_SHELLS = ("sh", "bash", "zsh", "dash", "fish", "pwsh", "powershell.exe")
 _INJECTED_EVENTS = ("user_instructions", "environment_context")  # early kinds of `user_message`
 
 
@@ -176,3 +180,14 @@ def object_in(value: object) -> Json:
     if isinstance(value, str) and value.lstrip().startswith("{"):
         return parse_leniently(value.encode()) or {}
     return as_dict(value)
+
+
+def command_line(command: object) -> str:
+    """Return a command as one would type it, without the shell that Codex wraps it in."""
+    words = [as_str(word) for word in as_list(command)]
+    match words:
+        case []:
+            return as_str(command)
+        case [shell, "-lc" | "-c" | "-Command", line] if os.path.basename(shell) in _SHELLS:
+            return line
+    return shlex.join(words)

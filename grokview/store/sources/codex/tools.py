@@ -1,7 +1,5 @@
 """Codex's tools as calls: their titles, kinds, outputs and diffs."""
 
-import os
-import shlex
 from urllib.parse import unquote
 
 from grokview.store.disk.values import (
@@ -10,7 +8,6 @@ from grokview.store.disk.values import (
     as_dicts,
     as_int,
     as_json_text,
-    as_list,
     as_str,
     leaves,
 )
@@ -22,7 +19,7 @@ from grokview.store.sources.codex.patches import (
     patched_files,
     patched_names,
 )
-from grokview.store.sources.codex.records import Item, object_in, text_of
+from grokview.store.sources.codex.records import Item, command_line, object_in, text_of
 from grokview.store.sources.codex.results import Result
 from grokview.store.sources.foreign.entries import ForeignCall
 
@@ -47,7 +44,6 @@ _TOOLS: dict[str, tuple[ToolKind, str, tuple[str, ...]]] = {
     "request_user_input": ("other", "Ask", ("question",)),
     "tool_search_call": ("other", "Find tools for", ("query",)),
 }
-_SHELLS = ("sh", "bash", "zsh", "dash", "fish", "pwsh", "powershell.exe")
 _SUBJECT_LENGTH = 200
 
 
@@ -104,17 +100,6 @@ def _describe_patch(call: ForeignCall, paths: list[str], cwd: str) -> None:
     call.paths = list(dict.fromkeys(paths))
     names = ", ".join(path.removeprefix(f"{cwd}/") for path in call.paths)
     call.title = f"Patch `{names}`" if names else "Patch"
-
-
-def command_line(command: object) -> str:
-    """Return a command as one would type it, without the shell that Codex wraps it in."""
-    words = [as_str(word) for word in as_list(command)]
-    match words:
-        case []:
-            return as_str(command)
-        case [shell, "-lc" | "-c" | "-Command", line] if os.path.basename(shell) in _SHELLS:
-            return line
-    return shlex.join(words)
 
 
 def answer(call: ForeignCall, result: Result) -> None:

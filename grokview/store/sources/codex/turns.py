@@ -6,13 +6,13 @@ from grokview.store.sources.codex.messages import (
     event_text,
     is_twin,
     is_users_command,
+    is_viewed_image,
     may_be_typed,
     read_mail,
     shell_command_in,
     words_of,
 )
-from grokview.store.sources.codex.records import MODEL_OUTPUT, Item
-from grokview.store.sources.codex.tools import command_line
+from grokview.store.sources.codex.records import MODEL_OUTPUT, Item, command_line
 
 _AT_ONCE_MS = 2000
 
@@ -97,6 +97,7 @@ class TurnFinder:
         # Another message may stand there if the prompt's own is damaged, or was never written.
         if self._message and is_twin(self._message, event):
             first = self._message
+            text = text or words_of(first.body)
         if self._is_during_turn(event):
             self.interjection = first.position if text else None
             return None
@@ -107,6 +108,8 @@ class TurnFinder:
         if self.is_in_task:
             is_after_command = self._unanswered and self._unanswered.reason == "direct_bash"
             return self._is_open and not is_after_command
+        if self._is_open and is_viewed_image(event.body):
+            return True
         # Without bounds: Codex takes in waiting text the moment that it has its results.
         last = self._last
         if last is None or not self._is_open or self._unanswered:

@@ -10,6 +10,7 @@ from grokview.store.model.entries import BranchSummary, Entry
 from grokview.store.model.progress import Progress, Slices, unreported
 from grokview.store.model.sent import ModelView
 from grokview.store.model.session import Session
+from grokview.store.model.status import Status
 from grokview.store.model.usage import Usage
 from grokview.store.sources.foreign.entries import ForeignEntry
 from grokview.store.sources.foreign.reader import Reader
@@ -37,6 +38,7 @@ class ForeignConversation(Conversation):
         self.reader = source.reader(session)
         self.layout = Layout([], [])
         self._is_gone = False
+        self._awaits_permission = False
         self._readings: OrderedDict[Span, SpanReading] = OrderedDict()
         self._usage = Usage([])
         # These are only compared, to tell whether some work has to be done again.
@@ -68,6 +70,13 @@ class ForeignConversation(Conversation):
             self._arrange()
         self._files_version = version
         self.revision += 1
+
+    def note_status(self, status: Status | None) -> None:
+        self.is_running = status is not None
+        awaits_permission = status is not None and status.need == "permission"
+        if awaits_permission != self._awaits_permission:
+            self._awaits_permission = awaits_permission
+            self.revision += 1
 
     def _arrange(self) -> None:
         """Make the turns and the branches again, if the files have gained or lost any."""
@@ -152,7 +161,7 @@ class ForeignConversation(Conversation):
 
     def entries(self, span: Span) -> list[ForeignEntry]:
         is_last = span is self.layout.surviving[-1]
-        return self.reading(span).entries(self.is_running, is_last)
+        return self.reading(span).entries(self.is_running, is_last, self._awaits_permission)
 
     def reading(self, span: Span) -> SpanReading:
         """Return what is kept of a span. To make room, forget the one least recently used."""

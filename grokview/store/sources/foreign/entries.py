@@ -7,13 +7,9 @@ from typing import NamedTuple
 from grokview.store.disk.stamps import stamp
 from grokview.store.model.entries import Entry, Image, ToolCall
 from grokview.store.model.output_file import OutputFile
+from grokview.store.sources.foreign.picture import Picture
 
 _TODO_MARKS = {"completed": "[x]", "in_progress": "[>]", "cancelled": "[-]"}
-
-
-class Picture(NamedTuple):
-    media_type: str
-    data: str  # in base64
 
 
 class Todo(NamedTuple):
@@ -30,6 +26,11 @@ class ForeignCall(ToolCall):
     pictures: list[Picture] = field(default_factory=list)  # in the result
     saved: Path | None = None  # a file that has the whole output
     saved_remark: str = ""  # shown above what is in that file
+
+    @property
+    def is_told_by_diffs(self) -> bool:
+        """These tools may say more in an edit's result, such as that the user amended it."""
+        return bool(self.diffs) and self.status == "completed" and not self.output
 
     def output_file(self) -> OutputFile | None:
         if self.saved is None:

@@ -1,5 +1,6 @@
 """One JSON Lines file of another tool, scanned in slices as it grows."""
 
+import errno
 import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 from grokview.store.disk.lines import Line, ReadMark, fault, is_blank, read_lines
 from grokview.store.model.errors import describe
 from grokview.store.model.progress import Slices
+from grokview.store.sources.foreign.skimming import why_unreadable
 
 _SLICE_BYTES = 1 << 17
 _MOST_DAMAGE = 1000  # damaged lines that are reported
@@ -16,8 +18,10 @@ Take = Callable[[int, int, bytes], bool]
 
 
 class GrowingFile:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, record_start: bytes) -> None:
+        """`record_start` is how the tool's records begin."""
         self.path = path
+        self._record_start = record_start
         self._mark = ReadMark()
         self._damage: list[str] = []
         self._is_torn = False  # the last line is half-written
@@ -67,15 +71,24 @@ class GrowingFile:
                 is_record = line is not None and take(start, end, line)
                 if not is_record and not self._pass_over(start, line):
                     break
+                if not is_record and line:
+                    self._take_rest(start, end, line, take)
                 done = end
                 if done >= pause_at:
                     pause_at = done + _SLICE_BYTES
                     self._mark.move(self.path, done)
                     yield min(1.0, (done - first) / (size - first))
         except OSError as error:
-            self._read_error = describe(error)
+            is_odd_form = error.errno == errno.EILSEQ  # its own advice is for grok's files
+            self._read_error = why_unreadable(str(self.path)) if is_odd_form else describe(error)
         if done != self.size:
             self._mark.move(self.path, done)
+
+    def _take_rest(self, start: int, end: int, line: bytes, take: Take) -> None:
+        """After a crash, the next record may be on the same line as the half-written one."""
+        offset = line.rfind(self._record_start)
+        if offset > 0:
+            take(start + offset, end, line[offset:])
 
     def _pass_over(self, start: int, line: bytes | None) -> bool:
         """Note a line that is no record. Return False if it may yet become one."""

@@ -13,11 +13,10 @@ from typing import NamedTuple
 
 from grokview.store.disk import writing
 from grokview.store.model.session import Session
+from grokview.store.sources.foreign.scans import Versions
 
 _SETTLED_SECONDS = 2  # a file that changed since then may change again, and keep its time
 _UNLISTED_FOLDER = "tool-results"  # it can hold thousands of files, none of which a listing reads
-
-Versions = list[tuple[Session, str]]  # each session, with its version
 
 
 class Basis(NamedTuple):
@@ -41,25 +40,27 @@ class KeptVersions:
         """Return what was kept, if listing again would give the same."""
         basis = self._basis
         try:
-            settings, mark, rows = json.loads(zlib.decompress(self._file.read_bytes()))
-            versions = [(Session(*facts), version) for facts, version in rows]
+            settings, mark, rows, bounds = json.loads(zlib.decompress(self._file.read_bytes()))
+            sessions = [(Session(*facts), version) for facts, version in rows]
+            versions = Versions(sessions, frozenset(bounds))
             if settings != basis.settings or mark != _mark(_statuses(basis)):
                 return None
         except (OSError, zlib.error, ValueError, TypeError):
             return None
-        times = [session.updated_at for session, _ in versions if not session.is_subagent]
+        times = [session.updated_at for session, _ in sessions if not session.is_subagent]
         return versions if all(moment >= basis.oldest for moment in times) else None
 
     def keep(self, versions: Versions) -> None:
         with contextlib.suppress(OSError):
             self._file.unlink(missing_ok=True)
-            if not versions:
+            if not versions.sessions:
                 return
             statuses = _statuses(self._basis)
             latest = max(max(status.st_mtime, status.st_ctime) for status in statuses)
             if latest > self._began - _SETTLED_SECONDS:
                 return
-            stored = json.dumps([self._basis.settings, _mark(statuses), versions])
+            bounds = sorted(versions.hidden_by)
+            stored = json.dumps([self._basis.settings, _mark(statuses), versions.sessions, bounds])
             writing.make_private_directory(self._file.parent)
             writing.replace(self._file, zlib.compress(stored.encode()))
 

@@ -2,10 +2,10 @@
 
 import time
 from collections.abc import Callable, Generator, Iterable, Sequence
+from typing import NamedTuple
 
 from grokview.store.model.project import Project
-from grokview.store.model.session import Session, newest_first
-from grokview.store.model.source import Bound
+from grokview.store.model.session import Bound, Session, newest_first
 
 _CLOCK_SLACK = 300  # seconds by which a session may seem to lie in the future
 _SECONDS_A_DAY = 86400
@@ -20,6 +20,7 @@ class Scope:
         self.project = project
         self.id_prefix = id_prefix  # in lower case
         self.others = others  # whose sessions are wanted beside the project's
+        self.warnings: list[str] = []  # a scan adds those about damage that costs no session
         self._known: dict[str, bool] = {}  # by directory, which many sessions share
 
     def has_id(self, session_id: str) -> bool:
@@ -37,6 +38,18 @@ Scanned = Generator[Session, None, None]
 # It yields those of the scope, the newest first, each followed by its subagents. It reads no
 # further than it is asked to.
 Scan = Callable[[Scope], Scanned]
+
+
+class Versions(NamedTuple):
+    """What a window lets into the search index."""
+
+    sessions: list[tuple[Session, str]]  # each with its version
+    hidden_by: frozenset[Bound]
+
+
+def lost_names(path: str) -> str:
+    """Return the warning about a damaged file of names."""
+    return f"{path} is damaged or unreadable, so some sessions may lack their names."
 
 
 def oldest_within(days: int) -> float:

@@ -29,6 +29,11 @@ class _Indexed(msgspec.Struct, array_like=True):
     revision: int
     prompt_index: int | None
     checksum: int  # of its first line, by which a rewritten file is noticed
+    documents: int
+
+    def has_same_entries(self, other: "_Indexed") -> bool:
+        is_as_long = self.size == other.size and self.revision == other.revision
+        return is_as_long and self.prompt_index == other.prompt_index
 
 
 def read_batches(conversation: ForeignConversation, cursor: bytes | None) -> Iterator[Batch]:
@@ -43,9 +48,13 @@ def read_batches(conversation: ForeignConversation, cursor: bytes | None) -> Ite
     documents: list[Document] = []
     batch_bytes = 0
     for done, span in enumerate(spans):
-        if before.get(span.position) == now[span.position]:
+        old = before.get(span.position)
+        new = now[span.position]
+        if old and old.has_same_entries(new):
+            new.documents = old.documents
             continue
-        for document in _documents(conversation, span):
+        for document in _numbered(_documents(conversation, span), span, old):
+            new.documents += 1
             documents.append(document)
             batch_bytes += len(document.text)
             if batch_bytes > _BATCH_BYTES:
@@ -61,7 +70,8 @@ def _as_indexed(reader: Reader, span: Span) -> _Indexed:
         _, _, first_line = next(reader.lines(*span.ranges[0]))
     except (OSError, IndexError, StopIteration):
         first_line = None
-    return _Indexed(span.size, span.revision, span.prompt_index, zlib.crc32(first_line or b""))
+    checksum = zlib.crc32(first_line or b"")
+    return _Indexed(span.size, span.revision, span.prompt_index, checksum, documents=0)
 
 
 def _still_good(cursor: bytes | None, now: dict[int, _Indexed]) -> dict[int, _Indexed]:
@@ -75,6 +85,18 @@ def _still_good(cursor: bytes | None, now: dict[int, _Indexed]) -> dict[int, _In
         if new is None or new.size < old.size or new.checksum != old.checksum:
             return {}
     return before
+
+
+def _numbered(
+    documents: Iterator[Document], span: Span, old: _Indexed | None
+) -> Iterator[Document]:
+    """Key them so as to replace all of the span's earlier ones, of which there may be more."""
+    count = 0
+    for document in documents:
+        yield document._replace(key=f"{span.position}#{count}")
+        count += 1
+    for number in range(count, old.documents if old else 0):
+        yield Document(f"{span.position}#{number}", "output", "")
 
 
 def _documents(conversation: ForeignConversation, span: Span) -> Iterator[Document]:
@@ -93,4 +115,4 @@ def _saved_output(entry: ForeignEntry, call: ForeignCall) -> Iterator[Document]:
         return
     for start in range(0, file.size, BLOCK_BYTES):
         text = without_colours(file.text(start, start + BLOCK_BYTES))
-        yield Document(f"{entry.key}@{start}", "output", text, entry.position, entry.prompt_index)
+        yield Document(entry.key, "output", text, entry.position, entry.prompt_index)

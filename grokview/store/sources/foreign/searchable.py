@@ -4,12 +4,13 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Protocol
 
 from grokview.store.model.search import Batch, Document
-from grokview.store.model.session import Session
+from grokview.store.model.session import Bound, Session
 from grokview.store.model.source import Listed
+from grokview.store.sources.foreign.scans import Versions
 
 if TYPE_CHECKING:
     from grokview.store.sources.foreign.conversation import ForeignConversation
-    from grokview.store.sources.foreign.kept_versions import KeptVersions, Versions
+    from grokview.store.sources.foreign.kept_versions import KeptVersions
 
 
 class _Source(Protocol):
@@ -27,6 +28,7 @@ class ForeignSearchable:
         self._source = source
         self._sessions: dict[str, Session] = {}
         self.warnings: list[str] = []
+        self.hidden_by: frozenset[Bound] = frozenset()
 
     def versions(self) -> dict[str, str]:
         self.warnings = []
@@ -36,13 +38,15 @@ class ForeignSearchable:
             versions = self._listed()
             if kept and not self.warnings:
                 kept.keep(versions)
-        self._sessions = {_key(session): session for session, _ in versions}
-        return {_key(session): version for session, version in versions}
+        self.hidden_by = versions.hidden_by
+        self._sessions = {_key(session): session for session, _ in versions.sessions}
+        return {_key(session): version for session, version in versions.sessions}
 
-    def _listed(self) -> "Versions":
+    def _listed(self) -> Versions:
         listed = self._source.recent(None)
         self.warnings = listed.warnings
-        return [(each, ascii(each) + self._source.version(each)) for each in listed.sessions]
+        rows = [(each, ascii(each) + self._source.version(each)) for each in listed.sessions]
+        return Versions(rows, listed.hidden_by)
 
     def session(self, path: str) -> Session:
         return self._sessions[path]

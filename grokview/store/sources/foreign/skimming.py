@@ -4,8 +4,9 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from grokview.store.disk.lines import parse, read_lines, read_range
+from grokview.store.disk.lines import foreign_form, parse, read_lines, read_range
 from grokview.store.disk.values import Json
+from grokview.store.model.errors import describe
 
 END_BYTES = 64 << 10
 _BLOCK = 256 << 10
@@ -41,3 +42,18 @@ def records_with(path: str, text: bytes) -> Iterator[Json]:
             end = block.find(b"\n", found) + 1 or len(block)
             if record := parse(block[start:end]):
                 yield record
+
+
+def why_unreadable(path: str) -> str:
+    """Return a file's path, and why it gives no session."""
+    try:
+        start = read_range(Path(path), 0, _BLOCK)
+    except OSError as error:
+        return describe(error)
+    if not start.strip():
+        return f"{path}: it is empty"
+    if form := foreign_form(start):
+        return f"{path}: it {form}, and must be UTF-8 with a record on each line"
+    if start.lstrip().startswith(b"["):
+        return f"{path}: it is a JSON array, and must have a record on each line"
+    return f"{path}: no record in it tells where the session ran"

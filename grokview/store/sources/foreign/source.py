@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from grokview.store.model.evidence import Witness
     from grokview.store.model.prompt_evidence import PromptWitness, SavedCopies
     from grokview.store.model.search import Searchable
+    from grokview.store.model.status import Status
     from grokview.store.model.usage import Usage
     from grokview.store.sources.foreign.conversation import ForeignConversation
     from grokview.store.sources.foreign.edits.work import ClueFinder
@@ -43,6 +44,10 @@ class ForeignSource(TitlesOnlySource):
         """Return the folder of the tool's store, which may not be there."""
 
     @abstractmethod
+    def files_of(self, session_id: str) -> list[str]:
+        """Return the transcripts whose names have a UUID, whatever they hold."""
+
+    @abstractmethod
     def reader(self, session: Session) -> Reader: ...
 
     @abstractmethod
@@ -56,13 +61,30 @@ class ForeignSource(TitlesOnlySource):
     def subagents(self, session: Session) -> list[Session]: ...
 
     @abstractmethod
-    def running_ids(self) -> frozenset[str]: ...
-
-    @abstractmethod
     def watcher(self) -> Watcher: ...
 
     @abstractmethod
     def clue_finder(self, session: Session) -> ClueFinder: ...
+
+    def unreadable(self, session_id: str) -> list[str]:
+        from grokview.store.sources.foreign.skimming import why_unreadable
+
+        paths = self.files_of(session_id) if self._is_enabled() else []
+        return [why_unreadable(path) for path in paths]
+
+    def note_status(self, conversation: Conversation) -> None:
+        from grokview.store.sources.foreign.conversation import ForeignConversation
+
+        assert isinstance(conversation, ForeignConversation)
+        conversation.note_status(self.status_of(conversation.session))
+
+    def status_of(self, session: Session) -> Status | None:
+        """Return None unless it is running."""
+        activity = self.watcher().poll().get(session.id)
+        return activity.status if activity else None
+
+    def running_ids(self) -> frozenset[str]:
+        return frozenset(self.watcher().poll())
 
     def searchable(self) -> Searchable:
         from grokview.store.sources.foreign.searchable import ForeignSearchable

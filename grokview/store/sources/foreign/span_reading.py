@@ -54,28 +54,28 @@ class SpanReading:
             if end > self._read_to:
                 yield from self._reader.lines(max(start, self._read_to), end)
 
-    def entries(self, is_running: bool, is_last: bool) -> list[ForeignEntry]:
+    def entries(
+        self, is_running: bool, is_last: bool, awaits_permission: bool = False
+    ) -> list[ForeignEntry]:
         """Return the span's entries: the same list for as long as nothing in it has changed."""
         span = self._span
         may_go_on = is_running and is_last and span.end is None
         place = (span.prompt_index, span.branch)
-        version = (span.size, span.revision, place, is_running, may_go_on)
+        is_asking = may_go_on and awaits_permission
+        version = (span.size, span.revision, place, is_running, may_go_on, is_asking)
         if version == self._version:
             return self.entries_so_far
         finish(self.read())
         entries = list(self._builder.entries(is_running))
         if self._problem:
             entries.append(ForeignEntry("warning", self._problem, position=span.position))
+        _mark_open_calls(entries, may_go_on, is_asking)
         at_position: Counter[int] = Counter()
         for entry in entries:
             entry.key = f"{span.position}:{entry.position}+{at_position[entry.position]}"
             at_position[entry.position] += 1
             entry.prompt_index = span.prompt_index
             entry.abandoned = span.branch is not None
-            if entry.tool and entry.tool.status not in _FINISHED:
-                entry.tool.unanswered = not may_go_on
-            elif entry.tool:
-                entry.tool.unanswered = False
             self._set_revision(entry)
         self._version = version
         self.entries_so_far = entries
@@ -86,6 +86,15 @@ class SpanReading:
         old_look, revision = self._looks.get(entry.key, (look, 0))
         entry.revision = revision if look == old_look else revision + 1
         self._looks[entry.key] = (look, entry.revision)
+
+
+def _mark_open_calls(entries: list[ForeignEntry], may_go_on: bool, is_asking: bool) -> None:
+    """Permission is asked for one call at a time, the earliest first."""
+    calls = [entry.tool for entry in entries if entry.tool]
+    first_open = next((call for call in calls if call.status not in _FINISHED), None)
+    for call in calls:
+        call.unanswered = call.status not in _FINISHED and not may_go_on
+        call.awaits_permission = is_asking and call is first_open
 
 
 def _look_of(entry: ForeignEntry) -> object:
@@ -103,4 +112,4 @@ def _look_of(entry: ForeignEntry) -> object:
         return look
     outcome = (call.status, call.output, call.exit_code, tuple(call.diffs), call.saved)
     flags = (call.unanswered, call.in_background, call.was_stopped, call.was_refused)
-    return look, call.title, outcome, flags
+    return look, call.title, outcome, flags, call.awaits_permission

@@ -11,7 +11,7 @@ from grokview.store.model.errors import StoreError, describe
 from grokview.store.model.ids import checked_id
 from grokview.store.model.project import Project
 from grokview.store.model.search import Batch, Document, Searchable
-from grokview.store.model.session import Session, newest_first
+from grokview.store.model.session import Bound, Session, newest_first
 from grokview.store.model.source import Listed, Traits
 from grokview.store.sources.foreign.scans import Scan, Scope, Window
 
@@ -55,6 +55,9 @@ class TitlesOnlySource(ABC):
         scope = Scope(id_prefix=prefix.lower())
         return [session for session in self._all_in(scope).sessions if scope.has_id(session.id)]
 
+    def unreadable(self, session_id: str) -> list[str]:
+        return []
+
     def _all_in(self, scope: Scope) -> Listed:
         found: list[Session] = []
         warnings = self._scan(scope, found.extend)
@@ -73,7 +76,7 @@ class TitlesOnlySource(ABC):
                     take(scanned)
             except OSError as error:
                 warnings.append(f"Cannot read {self.traits.name}'s sessions ({describe(error)}).")
-        return warnings
+        return warnings + list(dict.fromkeys(scope.warnings))
 
     def _is_enabled(self) -> bool:
         """grok's own switches for listing other tools' sessions apply here too."""
@@ -122,10 +125,12 @@ class _Titles:
         self._source = source
         self._sessions: dict[str, Session] = {}
         self.warnings: list[str] = []
+        self.hidden_by: frozenset[Bound] = frozenset()
 
     def versions(self) -> dict[str, str]:
         listed = self._source.recent(None)
         self.warnings = listed.warnings
+        self.hidden_by = listed.hidden_by
         self._sessions = {f"{session.source}:{session.id}": session for session in listed.sessions}
         return {path: ascii(session) for path, session in self._sessions.items()}
 

@@ -8,7 +8,7 @@ from grokview.store.disk.posix import stat_in
 from grokview.store.disk.writing import opened
 from grokview.store.model.errors import describe
 from grokview.store.model.search import Batch, Document
-from grokview.store.model.session import Session
+from grokview.store.model.session import Bound, Session
 from grokview.store.sources.grok.layout import CHAT, LOG, SUMMARY, subdirectories
 
 
@@ -16,6 +16,7 @@ class GrokSearchable:
     def __init__(self, root: Path) -> None:
         self._root = root
         self.warnings: list[str] = []
+        self.hidden_by: frozenset[Bound] = frozenset()
 
     def versions(self) -> dict[str, str]:
         found: dict[str, str] = {}

@@ -92,6 +92,9 @@ class GrokSource:
         conversation.read_tail(brief)
         return conversation
 
+    def note_status(self, conversation: Conversation) -> None:
+        conversation.is_running = conversation.session.id in self.running_ids()
+
     def running_ids(self) -> frozenset[str]:
         from grokview.store.sources.grok.running import running_ids
 

@@ -6,7 +6,7 @@ import struct
 import pytest
 
 from grokview.store.operations.into_grok.pictures import as_accepted
-from grokview.store.sources.foreign.entries import Picture
+from grokview.store.sources.foreign.picture import Picture
 from tests.foreign_cases import FOREIGN_NAMES
 from tests.into_grok import Transcript, assert_well_formed, must_be_sent, must_not_be_sent
 
