@@ -11,7 +11,7 @@ from grokview.store.model.search import Batch, Document
 from grokview.store.model.session import Session
 from grokview.store.search import remote
 from grokview.store.search.index import SearchIndex
-from grokview.store.sources.grok.log import reader
+from grokview.store.sources.grok.log import decoded, reader
 from tests.support import Handmade, fake_program, patch_json
 
 
@@ -122,9 +122,10 @@ def test_only_appended_bytes_are_read_again(made, store, monkeypatch):
     indexed = made.log.stat().st_size
     read = []
     real = reader.read_lines
-    monkeypatch.setattr(
-        reader, "read_lines", lambda path, *span: read.append(span) or real(path, *span)
-    )
+    for module in (decoded, reader):
+        monkeypatch.setattr(
+            module, "read_lines", lambda path, *span: read.append(span) or real(path, *span)
+        )
     made.update(
         "tool_call_update", toolCallId="c", status="completed", rawOutput={"text": "badger"}
     )

@@ -14,6 +14,7 @@ from grokview.store.model.search import Batch, Bookmark, Document
 from grokview.store.sources.grok.chat.reading import load_chat
 from grokview.store.sources.grok.entries import GrokCall, GrokEntry
 from grokview.store.sources.grok.layout import CHAT, LOG
+from grokview.store.sources.grok.log.decoded import DecodedLog
 from grokview.store.sources.grok.log.index import LogIndex, ScanState
 from grokview.store.sources.grok.log.reader import SpanReader
 from grokview.store.sources.grok.log.records import read_record
@@ -79,14 +80,15 @@ def read_batches(directory: Path, stored_cursor: bytes | None) -> Iterator[Batch
     outputs = OutputIndexer(growing)
     if not start:
         yield Batch([], 0.0, restart=True)
-    for _ in index.scan():
+    decoded = DecodedLog.of(index.path, start)
+    for _ in index.scan(decoded):
         yield Batch([], 0.0)
     spans = index.outline.spans
     documents: list[Document] = []
     entries: list[GrokEntry] = []  # of the span that was read last
     batch_start = start
     for span in _spans_to_read(spans, start):
-        reader = SpanReader(index.path, span, start)
+        reader = SpanReader(index.path, span, start, decoded)
         finish(reader.read())
         entries = reader.entries
         documents += _documents(entries)

@@ -13,6 +13,7 @@ from grokview.store.disk.values import as_dict, as_index, as_int, as_str
 from grokview.store.model.errors import describe
 from grokview.store.model.progress import Progress, Slices, finish, unreported
 from grokview.store.sources.grok.layout import LOG
+from grokview.store.sources.grok.log.decoded import NOTHING_DECODED, DecodedLog
 from grokview.store.sources.grok.log.outline import Outline
 from grokview.store.sources.grok.log.records import Record, RecordKind, read_record
 from grokview.store.sources.grok.log.spans import Damage, Range, Span, with_range
@@ -142,7 +143,7 @@ class LogIndex:
         """Whether the log was replaced or cut short, so that this index is of no more use."""
         return not self.state.mark.holds(self.path)
 
-    def scan(self) -> Slices:
+    def scan(self, decoded: DecodedLog = NOTHING_DECODED) -> Slices:
         """Take in the lines that have been appended."""
         self.torn_tail = False
         self.read_error = None
@@ -151,8 +152,8 @@ class LogIndex:
         pause_at = done + _SLICE_BYTES
         try:
             size = os.stat(self.path).st_size
-            for start, end, line in read_lines(self.path, done, size):
-                if not self._take(start, end, line):
+            for start, end, line in decoded.lines(done, size) or read_lines(self.path, done, size):
+                if not self._take(start, end, line, decoded.records.get(start)):
                     self.torn_tail = True
                     break
                 done = end
@@ -177,13 +178,12 @@ class LogIndex:
             found.append(f"Cannot read {self.read_error}.")
         return found
 
-    def _take(self, start: int, end: int, line: bytes | None) -> bool:
-        """Note one line. Return False if its writer has not finished it."""
+    def _take(self, start: int, end: int, line: bytes | None, record: Record | None) -> bool:
+        """Note one line, which may come decoded. Return False if it is not yet finished."""
         state = self.state
         outline = state.outline
-        record = None
         try:
-            params = _skim(line or b"").params
+            params = _skim(line or b"").params if record is None else _skimmed(record)
         except DECODE_ERRORS:  # an old or odd line, which the lenient reader may still manage
             record = read_record(line)
             if record is None:
@@ -284,14 +284,12 @@ def damage_message(offset: int, line: bytes | None) -> str:
 
 def _skimmed(record: Record) -> _Params:
     """Return what `_skim` would have made of a record's line."""
-    output = as_dict(record.update.get("rawOutput"))
-    update = _Update(
-        kind=record.kind,
-        call_id=as_str(record.update.get("toolCallId")),
-        status=record.update.get("status"),
-        tool_kind=record.update.get("kind"),
-        output=_Output(output.get("type"), output.get("exit_code"), output.get("task_id")),
-    )
+    fields = record.update
+    call_id = as_str(fields.get("toolCallId"))
+    update = _Update(record.kind, call_id, fields.get("status"), fields.get("kind"))
+    if "rawOutput" in fields:
+        output = as_dict(fields["rawOutput"])
+        update.output = _Output(output.get("type"), output.get("exit_code"), output.get("task_id"))
     return _Params(update, _Meta(record.meta.get("totalTokens")))
 
 

@@ -11,6 +11,7 @@ from grokview.store.model.entries import EntryKind, Image, SubagentRun
 from grokview.store.model.progress import Slices, finish
 from grokview.store.model.reasons import UNTAGGED, reason_of_wake_up
 from grokview.store.sources.grok.entries import GrokCall, GrokEntry
+from grokview.store.sources.grok.log.decoded import NOTHING_DECODED, DecodedLog
 from grokview.store.sources.grok.log.events import EventReader, plan_entry
 from grokview.store.sources.grok.log.index import damage_message
 from grokview.store.sources.grok.log.own_hook import is_ours_around_a_call
@@ -59,7 +60,9 @@ def read_span(log: Path, span: Span) -> list[GrokEntry]:
 class SpanReader:
     """Reads a span into `entries`, leaving out the lines before the offset `start`."""
 
-    def __init__(self, log: Path, span: Span, start: int = 0) -> None:
+    def __init__(
+        self, log: Path, span: Span, start: int = 0, decoded: DecodedLog = NOTHING_DECODED
+    ) -> None:
         self.entries: list[GrokEntry] = []
         self.calls: dict[str, list[GrokEntry]] = {}  # by call id, which may repeat
         self.prompt_id = ""
@@ -69,6 +72,7 @@ class SpanReader:
         self.imported_edits: list[object] = []
         self._log = log
         self._span = span
+        self._decoded = decoded
         self._read_to = start
         self._is_from_top = start <= span.start
         self._chunks: dict[GrokEntry, list[str]] = {}  # text that is not yet in its entry
@@ -90,7 +94,8 @@ class SpanReader:
         pause_at = _SLICE_BYTES
         for first, last in unread:
             try:
-                for start, end, line in read_lines(self._log, first, last):
+                lines = self._decoded.lines(first, last) or read_lines(self._log, first, last)
+                for start, end, line in lines:
                     if start < self._read_to:
                         continue  # another caller read on while this one was paused
                     self._read_to = end
@@ -122,7 +127,7 @@ class SpanReader:
                 yield max(late_start, self._read_to), late_end
 
     def _take(self, offset: int, line: bytes | None) -> None:
-        record = read_record(line)
+        record = self._decoded.records.get(offset) or read_record(line)
         if record is None:
             if not is_blank(line):
                 self._run = None
