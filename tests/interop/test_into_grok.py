@@ -13,12 +13,17 @@ from pathlib import Path
 
 import pytest
 
-from tests.foreign_cases import CLAUDE_NAMES, CODEX_NAMES
+from tests.foreign_cases import CLAUDE_NAMES, CODEX_NAMES, FOREIGN_NAMES
 from tests.interop.world import OK, World, edit
 from tests.into_grok import Transcript, assert_well_formed, must_be_sent, must_not_be_sent
 from tests.rig.model import say
 
 _ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\))|\s")
+_CALLS_SHOWN = {
+    "claude-everyday": ["Edit cart.py", "Creating NOTES.md", "Run (user) echo bang", "bang-42"],
+    "claude-old": ["Searched 1 pattern", "Agent Get a number", "Context compacted"],
+    "codex-everyday": ["Edit cart.py", "sh check.sh"],
+}
 
 
 def sent(rig):
@@ -41,6 +46,14 @@ def chat_of(request):
     return items
 
 
+def assert_declared(request, tools):
+    schemas = {tool["name"]: tool["parameters"] for tool in tools if "name" in tool}
+    for call in (item for item in request if item.get("type") == "function_call"):
+        schema = schemas[call["name"]]
+        given = json.loads(call["arguments"]).keys()
+        assert set(schema.get("required", [])) <= given <= schema["properties"].keys()
+
+
 @pytest.mark.parametrize("names", [CLAUDE_NAMES, CODEX_NAMES], ids=["claude", "codex"])
 def test_grok_goes_on_with_every_case(names, foreign, rig, cli, store):
     with rig.agent() as agent:
@@ -53,6 +66,7 @@ def test_grok_goes_on_with_every_case(names, foreign, rig, cli, store):
             request = rig.model.last_input()
             assert request[0]["role"] == "system"
             assert_well_formed(chat_of(request))
+            assert_declared(request, rig.model.requests[-1]["tools"])
             for text in must_be_sent(case):
                 assert json.dumps(text, ensure_ascii=False)[1:-1] in sent(rig), name
             for text in must_not_be_sent(case):
@@ -136,25 +150,13 @@ def test_a_long_history_needs_no_compaction(rig, cli, home, workspace):
     assert rig.model.summary not in sent(rig)
 
 
-@pytest.mark.parametrize(
-    ("name", "shown"),
-    [
-        (
-            "claude-everyday",
-            [
-                "Edit cart.py",
-                "Creating NOTES.md",
-                "Run (user) echo bang",
-                "bang-42",
-                "Close the div.",
-            ],
-        ),
-        ("codex-everyday", ["Edit cart.py", "sh check.sh", "also leave the README alone"]),
-    ],
-)
-def test_groks_screen_shows_it(name, shown, foreign, rig, cli):
+@pytest.mark.parametrize("name", FOREIGN_NAMES)
+def test_groks_screen_shows_it(name, foreign, rig, cli):
     case = foreign(name)
     session = cli("fork", case.id, "--json").json["id"]
+    said = [*case.facts["prompts"], *case.facts["replies"], *case.facts.get("interjections", [])]
+    # A long prompt is folded, and bold text loses its stars.
+    shown = [text.splitlines()[0].replace("**", "") for text in said] + _CALLS_SHOWN.get(name, [])
     wanted = {_ESCAPES.sub("", text) for text in shown}
     output = b""
     with _screen_of(rig, session, case.cwd) as terminal:
@@ -165,7 +167,13 @@ def test_groks_screen_shows_it(name, shown, foreign, rig, cli):
             drawn = _ESCAPES.sub("", output.decode(errors="replace"))
             wanted = {text for text in wanted if text not in drawn}
     assert not wanted
-    assert "nolongeravailable" not in drawn
+    for text in [
+        "no longer available",
+        "no matches",
+        *case.facts["injected"],
+        *case.facts["abandoned"],
+    ]:
+        assert _ESCAPES.sub("", text) not in drawn
 
 
 @contextlib.contextmanager

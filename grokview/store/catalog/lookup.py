@@ -33,6 +33,8 @@ def find_any(root: Path, sources: Sources, reference: str, project: Project) -> 
         for session in found[:_MOST_LISTED]:
             is_native = sources.of(session).traits.is_native
             where = session.cwd if is_native else f"{session.source}, {session.cwd}"
+            if session.parent_id in {other.id for other in found}:
+                where = f"from {session.parent_id}, {where}"
             lines.append(f"  {session.id}  {session.title}  ({where})")
         if len(found) > _MOST_LISTED:
             lines.append(f"  and {len(found) - _MOST_LISTED} more")

@@ -1,4 +1,4 @@
-"""Another tool's calls as calls of grok's own tools. Those that have no like keep their name."""
+"""Another tool's calls as calls of grok's own tools, as far as it has their like."""
 
 import re
 from dataclasses import dataclass
@@ -7,7 +7,21 @@ from grokview.store.disk.values import Json, as_dict, as_dicts, as_int, as_str
 from grokview.store.model.entries import Diff
 from grokview.store.sources.foreign.entries import ForeignCall, Todo
 
-_GREP_ARGUMENTS = ("pattern", "path", "glob", "type", "multiline", "-i", "-A", "-B", "-C")
+# Of the tools that grok always has, those that calls are mapped to; with what each must be given.
+_REQUIRED_ARGUMENTS = {
+    "run_terminal_command": ("command", "description"),
+    "read_file": ("target_file",),
+    "search_replace": ("file_path", "old_string", "new_string"),
+    "write": ("file_path", "content"),
+    "grep": ("pattern",),
+    "web_search": ("query",),
+    "todo_write": ("todos",),
+    "spawn_subagent": ("prompt", "description"),
+}
+_GREP_ARGUMENTS = (
+    *("pattern", "path", "glob", "type", "multiline", "head_limit"),
+    *("-i", "-A", "-B", "-C"),
+)
 _TODO_STATUSES = ("pending", "in_progress", "completed", "cancelled")
 _NUMBERED_LINE = re.compile(r" *(\d{1,9})[\t→](.*)", re.DOTALL)
 _REMINDER_OPENING = "<system-reminder>"
@@ -16,6 +30,7 @@ _LONGEST_NAME = 64
 _LONGEST_WHOLE_OUTPUT = 30_000
 _NEVER_ENDED = "The call was interrupted, and has no result."
 _NOT_RECORDED = "(no output was recorded)"
+_PART_OF_A_CHANGE = "Done."
 _DELEGATED = "The subagent went to work in the background."
 
 DELEGATING_TOOLS = ("Agent", "Task", "spawn_agent")
@@ -38,14 +53,22 @@ def mapped_calls(call: ForeignCall) -> list[MappedCall]:
     if call.kind == "execute" and call.command:
         return [_command(call, arguments, result)]
     if call.kind == "read" and call.paths:
-        window = {
-            name: arguments[name] for name in ("offset", "limit") if as_int(arguments.get(name))
-        }
-        return [
-            MappedCall("read_file", {"target_file": call.paths[0], **window}, _renumbered(result))
-        ]
+        return [_read(call.paths[0], arguments, result)]
     edits = _edits(call, arguments, result)
+    if not has_failed(call):
+        for edit in edits[1:]:  # the one result names every file
+            edit.result = _PART_OF_A_CHANGE
     return edits or [MappedCall(*_name_and_arguments(call, arguments), result)]
+
+
+def as_declared(name: str, arguments: Json) -> tuple[str, Json]:
+    """Return a call that names a tool of grok's. Any other goes the way of its MCP tools.
+
+    A model imitates its history, and would else call tools that it does not have.
+    """
+    if name in _REQUIRED_ARGUMENTS and all(key in arguments for key in _REQUIRED_ARGUMENTS[name]):
+        return name, arguments
+    return "use_tool", {"tool_name": name, "tool_input": arguments}
 
 
 def delegation(call: ForeignCall, report: str) -> MappedCall:
@@ -132,6 +155,14 @@ def _command(call: ForeignCall, arguments: Json, result: str) -> MappedCall:
     return MappedCall("run_terminal_command", named, result)
 
 
+def _read(path: str, arguments: Json, result: str) -> MappedCall:
+    asked: Json = {"target_file": path}
+    asked |= {name: arguments[name] for name in ("offset", "limit") if as_int(arguments.get(name))}
+    if pages := as_str(arguments.get("pages")):
+        asked["pages"] = pages
+    return MappedCall("read_file", asked, _renumbered(result))
+
+
 def _edits(call: ForeignCall, arguments: Json, result: str) -> list[MappedCall]:
     path = as_str(arguments.get("file_path"))
     if call.kind == "edit" and path:
@@ -175,7 +206,7 @@ def _of_diff(diff: Diff, result: str) -> list[MappedCall]:
 
 
 def _patch(lines: str, title: str, result: str) -> MappedCall:
-    """grok's usual tools neither delete nor move, but it knows this one."""
+    """grok's usual tools neither delete nor move, but its screen knows this one."""
     patch = f"*** Begin Patch\n{lines}\n*** End Patch"
     return MappedCall("apply_patch", {"patch": patch}, result, title=title)
 

@@ -31,8 +31,12 @@ class Compactor:
     def as_recorded(self, compaction: ForeignEntry, open_prompt: str, prompts_begun: int) -> None:
         """Go on from the other tool's summary. `open_prompt` is set if its turn goes on too."""
         history = self._history
-        self._summary = history.capped_for_head(_REMINDER.sub("", compaction.text).strip())
+        summary = history.capped_for_head(_REMINDER.sub("", compaction.text).strip())
         kept = set(compaction.kept)
+        if compaction.follows_kept:
+            self._summarise_the_end(summary, kept, prompts_begun)
+            return
+        self._summary = summary
         steps = [step for step in history.steps if step.positions & kept]
         prompts = []
         if all(step.items[0].type == "user" for step in steps):
@@ -43,9 +47,18 @@ class Compactor:
         if open_prompt and open_prompt not in prompts and not has_open_prompt:
             prompts.append(open_prompt)
         self._compact(prompts, self._summary, steps, prompts_begun)
-        kept_turns = sum(step.items[0].prompt_index is not None for step in steps)
-        self._losses["summarised"] = prompts_begun - kept_turns
+        self._losses["summarised"] = prompts_begun - _turns_in(steps)
         self._losses["outgrown"] = 0
+        self.if_full(prompts_begun)
+
+    def _summarise_the_end(self, summary: str, kept: set[int], prompts_begun: int) -> None:
+        """Put a summary after the steps that stay. Earlier summaries stay too."""
+        history = self._history
+        steps = [step for step in history.steps if step.positions & kept or not step.positions]
+        self._losses["summarised"] += _turns_in(history.steps) - _turns_in(steps)
+        head = [self._preamble_item(), *history.head[1:]]
+        last = Step([_summary_item(summary)], prompts_begun=prompts_begun)
+        self._go_on_from(head, [*steps, last], summary, prompts_begun)
         self.if_full(prompts_begun)
 
     def if_full(self, prompts_begun: int) -> None:
@@ -64,19 +77,19 @@ class Compactor:
     def _compact(
         self, prompts: list[str], summary: str, steps: list[Step], prompts_begun: int
     ) -> None:
-        history = self._history
-        before = history.items()
-        if not summary.startswith(SUMMARY_OPENING):
-            summary = (
-                f"{SUMMARY_OPENING} from a summary of its earlier turns.\n\nSummary:\n{summary}"
-            )
-        head = [
-            user_item(self._preamble, synthetic_reason="compaction_meta"),
-            *self._latest(prompts),
-            user_item(summary, synthetic_reason="compaction_meta"),
-        ]
-        history.start(head, steps)
-        self._draft.compact(before, history.items(), summary, prompts_begun)
+        item = _summary_item(summary)
+        head = [self._preamble_item(), *self._latest(prompts), item]
+        self._go_on_from(head, steps, item.text, prompts_begun)
+
+    def _go_on_from(
+        self, head: list[Item], steps: list[Step], summary: str, prompts_begun: int
+    ) -> None:
+        before = self._history.items()
+        self._history.start(head, steps)
+        self._draft.compact(before, self._history.items(), summary, prompts_begun)
+
+    def _preamble_item(self) -> Item:
+        return user_item(self._preamble, synthetic_reason="compaction_meta")
 
     def _latest(self, prompts: list[str]) -> list[Item]:
         """Return as many of the prompts as there is room for, and always the last."""
@@ -88,3 +101,13 @@ class Compactor:
                 break
             kept.insert(0, prompt)
         return [user_item(prompt) for prompt in kept]
+
+
+def _summary_item(summary: str) -> Item:
+    if not summary.startswith(SUMMARY_OPENING):
+        summary = f"{SUMMARY_OPENING} from a summary of its earlier turns.\n\nSummary:\n{summary}"
+    return user_item(summary, synthetic_reason="compaction_meta")
+
+
+def _turns_in(steps: list[Step]) -> int:
+    return sum(step.items[0].prompt_index is not None for step in steps)

@@ -34,16 +34,19 @@ from grokview.store.operations.into_grok.selection import select
 from grokview.store.operations.into_grok.turns import TurnWriter
 from grokview.store.operations.worktree import Worktree
 from grokview.store.sources.foreign.conversation import ForeignConversation
+from grokview.store.sources.foreign.entries import ForeignEntry
 from grokview.store.sources.grok.chat.items import Item, encode_items
 from grokview.store.sources.grok.files.inherited import INHERITED, Inherited
 from grokview.store.sources.grok.layout import CHAT, LOG, SUMMARY
 from grokview.store.sources.grok.listing import require_unused
 from grokview.store.sources.grok.origin import ORIGIN, Origin
+from grokview.store.sources.grok.rules import folder_trust
 from grokview.store.sources.grok.state.change import RESOURCES, TODOS
 from grokview.store.sources.grok.summary import read_session
 from grokview.store.sources.grok.writer.publishing import minimal_summary, new_id, published
 
-_SPANS_WITH_RULES = 3  # the rules are recorded before the first prompt, or with it
+_MID_TURN = "The last turn is still running. The fork has it as far as it has got."
+_NO_DIRECTORY = "{} has gone, and grok needs it. Restore it, or fork into another with --here."
 _AFTER_THE_LAST_RECORD = 0.002  # seconds: only what is older than a fork counts as inherited
 
 
@@ -63,6 +66,7 @@ def fork_into_grok(
         raise StoreError("The session has been deleted.")
     conversation = source.open(session)
     assert isinstance(conversation, ForeignConversation)
+    conversation.is_running = session.id in source.running_ids()
     finish(conversation.refresh(), between(progress, 0, 0.2))
     if not conversation.prompt_count and not conversation.branches:
         raise StoreError("The session has no prompt, so there is nothing to fork.")
@@ -82,6 +86,7 @@ class _Forker:
         self._origin = conversation.session
         spans = conversation.reader.spans
         self._part = select(conversation.layout, spans, request.before, request.branch)
+        self._running_turn = self._part.open_turn if conversation.is_running else None
         self._id = new_id() if request.session_id is None else require_uuid(request.session_id)
         require_unused(places.sessions, self._id)
         self._witness = source.witness(self._origin)
@@ -98,6 +103,10 @@ class _Forker:
         evidence = self._witness.since(START, between(progress, 0, 0.2))
         edits = EditsByTurn(evidence, self._conversation.layout)
         warnings = self._conversation.warnings()
+        if self._running_turn:
+            warnings.append(_MID_TURN)
+        if not self._worktree and not os.path.isdir(self._cwd):
+            warnings.append(_NO_DIRECTORY.format(self._cwd))
         with (
             contextlib.ExitStack() as until_published,
             published(self._places.sessions, self._cwd, self._id) as (directory, place),
@@ -129,9 +138,10 @@ class _Forker:
 
     def _turn_writer(self, draft: Draft) -> TurnWriter:
         history = History(self._model.window, partial(self._relocated, draft.place))
-        rules = preamble.rules(self._places.home, self._cwd, self._recorded_rules())
-        text = preamble.preamble_text(self._told_cwd, history.capped_for_head(rules))
+        rules = self._rules()
+        text = preamble.preamble_text(self._told_cwd, history.capped_for_head(rules.text))
         turns = TurnWriter(draft, history, text, self._model.name, self._origin.cwd)
+        turns.warnings += rules.warnings
         turns.late_reports = self._late_reports()
         return turns
 
@@ -151,14 +161,13 @@ class _Forker:
         line = with_new_cwd(item.encode(), self._origin.cwd, self._told_cwd, place)
         return Item(json.loads(line))
 
-    def _recorded_rules(self) -> list[str]:
-        texts = [
-            entry.rules or entry.text
-            for span in self._conversation.layout.surviving[:_SPANS_WITH_RULES]
-            for entry in self._conversation.entries(span)
-            if entry.synthetic_reason == "project_instructions"
-        ]
-        return list(dict.fromkeys(map(preamble.without_wrapper, texts)))
+    def _rules(self) -> preamble.Rules:
+        home = self._places.home
+        is_trusted = folder_trust(home, self._told_cwd)
+        recorded = {} if is_trusted is False else preamble.recorded_rules(self._conversation)
+        if is_trusted is None:  # where the other tool worked, the history has followed them already
+            is_trusted = self._told_cwd == self._origin.cwd
+        return preamble.gather_rules(home, self._cwd, is_trusted, recorded)
 
     def _log(
         self, draft: Draft, turns: TurnWriter, edits: EditsByTurn, progress: Progress
@@ -170,7 +179,10 @@ class _Forker:
             if span.is_prompt:
                 prompt_times.popleft()
             draft.end_before(prompt_times[0] if prompt_times else 0)
-            turns.write(span, self._conversation.entries(span), list(map(asdict, edits.of(span))))
+            entries = self._conversation.entries(span)
+            if span is self._running_turn:
+                entries = [*entries, ForeignEntry("interruption")]
+            turns.write(span, entries, list(map(asdict, edits.of(span))))
             yield draft.take_lines()
 
     def _write_chat(self, directory: Path, turns: TurnWriter) -> int:

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from grokview.store.disk.values import as_json_text, as_str
-from grokview.store.sources.grok.chat.items import Item, parsed_arguments, result_item
+from grokview.store.disk.values import Json, as_json_text, as_str
+from grokview.store.sources.grok.chat.items import Item, result_item
 from grokview.store.sources.grok.chat.tokens import TOKENS_PER_IMAGE, estimate
 
 # Of the window. The rest is for grok's own prompt and tools, and for the work that is to come.
@@ -48,16 +48,17 @@ class History:
         """The same, but an eighth: several such texts must leave room for the steps."""
         return _shortened(text, self._budget // 2)
 
-    def capped_arguments(self, arguments: str) -> str:
-        if self.capped(arguments) == arguments:
+    def capped_arguments(self, arguments: Json) -> Json:
+        whole = as_json_text(arguments)
+        if self.capped(whole) == whole:
             return arguments
-        fields = parsed_arguments(arguments)
+        fields = dict(arguments)
         for name, value in fields.items():
             text = as_str(value) or as_json_text(value)
             short = _shortened(text, self._budget // len(fields))
             if short != text:
                 fields[name] = short
-        return as_json_text(fields)
+        return fields
 
     def start(self, head: list[Item], steps: list[Step]) -> None:
         self.head = head

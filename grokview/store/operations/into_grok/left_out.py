@@ -15,6 +15,7 @@ Loss = Literal[
     "unreadable summaries",
     "shortened",
     "outgrown",
+    "edits",
 ]
 
 # The noun that is counted, and the sentence about it.
@@ -37,6 +38,7 @@ _WORDS: dict[Loss, tuple[str, str]] = {
     ),
     "shortened": ("message", "To fit the context window, the model gets {} shortened."),
     "outgrown": ("prompt", "To fit the context window, the model does not get the first {}."),
+    "edits": ("prompt", "grokview's rewind can take back the edits of {}, but grok's own cannot."),
 }
 
 

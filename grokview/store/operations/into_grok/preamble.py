@@ -1,26 +1,27 @@
 """What the model is told ahead of the first turn. grok adds this only to a session of its own."""
 
 import os
-import re
 import sys
 import time
-from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
-from grokview.store.disk.paths import find_checkout, is_within
+from grokview.store.disk.errors import describe
 from grokview.store.disk.values import decode_text
+from grokview.store.sources.foreign.conversation import ForeignConversation
+from grokview.store.sources.grok.rules import project_rule_files, users_rule_files
 from grokview.store.sources.grok.wrappers import USER_INFO_OPENING
 
-_RULE_FILES = ("Agents.md", "Claude.md", "CLAUDE.md", "AGENT.md", "AGENTS.md")  # in grok's order
-_PROJECT_RULES = (*_RULE_FILES, ".claude/CLAUDE.md", ".grok/rules/*.md", ".claude/rules/*.md")
-_HOME_RULES = (*_RULE_FILES, "rules/*.md")
-_WRAPPER_LINE = re.compile(
-    r"(?m)^(?:</?(?:INSTRUCTIONS|user_instructions|system-reminder)>|# AGENTS.md instructions.*)$"
-)
 _ABOUT_THE_HISTORY = (
     "Earlier turns: another coding agent ran them. Some of its tools may not exist here, and "
     "nothing that it started is still running. Call only the tools that you are given."
 )
+_NOT_TRUSTED = "The rules in {} are left out, since grok does not trust that folder."
+
+
+class Rules(NamedTuple):
+    text: str
+    warnings: list[str]
 
 
 def preamble_text(cwd: str, rules: str) -> str:
@@ -38,36 +39,39 @@ def preamble_text(cwd: str, rules: str) -> str:
     return "\n".join(lines)
 
 
-def rules(grok_home: Path, cwd: str, recorded: list[str]) -> str:
-    """Return the rules to follow. If the project has none on disk, the `recorded` ones stand in."""
-    top = find_checkout(cwd) or cwd
-    from_the_top = [*reversed(Path(cwd).parents), Path(cwd)]
-    of_project = [
-        path
-        for directory in from_the_top
-        if is_within(str(directory), top)
-        for path in _matching(directory, _PROJECT_RULES)
-        # A link in somebody's repository must not send a private file to the model.
-        if is_within(os.path.realpath(path), os.path.realpath(top))
-    ]
-    texts = _read(_matching(grok_home, _HOME_RULES)) + (_read(of_project) or recorded)
-    return "\n\n".join(texts)
+def recorded_rules(conversation: ForeignConversation) -> dict[str, str]:
+    """Return the texts by file. They are recorded before the first prompt, or with it."""
+    rules: dict[str, str] = {}
+    for span in conversation.layout.surviving:
+        for entry in conversation.entries(span):
+            rules |= entry.rules
+        if span.is_prompt:
+            break
+    return rules
 
 
-def without_wrapper(recorded: str) -> str:
-    """Return recorded rules without the lines that the other tool put around them."""
-    return _WRAPPER_LINE.sub("", recorded).strip()
+def gather_rules(home: Path, cwd: str, is_trusted: bool, recorded: dict[str, str]) -> Rules:
+    """Return the rules on disk, and those of the `recorded` files that are not among them."""
+    warnings: list[str] = []
+    of_project = project_rule_files(home, cwd)
+    if of_project and not is_trusted:
+        warnings.append(_NOT_TRUSTED.format(cwd))
+        of_project = []
+    names = {path.name for path in of_project}
+    of_user = _read(users_rule_files(home), warnings)
+    gone = {name: text for name, text in recorded.items() if Path(name).name not in names}
+    named: dict[str, str] = {}  # by its text, since one file may go by several names
+    for name, text in (gone | of_user | _read(of_project, warnings)).items():
+        if text:
+            named.setdefault(text, name)
+    return Rules("\n\n".join(f"## From: {name}\n{text}" for text, name in named.items()), warnings)
 
 
-def _matching(directory: Path, patterns: tuple[str, ...]) -> Iterator[Path]:
-    for pattern in patterns:
-        yield from filter(os.path.isfile, sorted(directory.glob(pattern)))
-
-
-def _read(paths: Iterator[Path] | list[Path]) -> list[str]:
-    """Return each text once, under the name of its file."""
-    named: dict[str, Path] = {}
+def _read(paths: list[Path], warnings: list[str]) -> dict[str, str]:
+    texts = {}
     for path in paths:
-        if text := decode_text(path.read_bytes()).strip():
-            named.setdefault(text, path)
-    return [f"## From: {path}\n{text}" for text, path in named.items()]
+        try:
+            texts[str(path)] = decode_text(path.read_bytes()).strip()
+        except OSError as error:
+            warnings.append(f"A file of rules is left out ({describe(error)}).")
+    return texts

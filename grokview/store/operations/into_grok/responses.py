@@ -2,7 +2,7 @@
 
 from grokview.store.disk.values import Json, as_json_text
 from grokview.store.operations.into_grok.call_updates import Output, call_updates
-from grokview.store.operations.into_grok.calls import MappedCall
+from grokview.store.operations.into_grok.calls import MappedCall, as_declared
 from grokview.store.operations.into_grok.draft import Draft
 from grokview.store.operations.into_grok.history import History
 from grokview.store.sources.foreign.entries import ForeignCall, ForeignEntry
@@ -56,8 +56,8 @@ class Response:
         output = self._draft.output_of(call, mapped.id) if is_command else Output("")
         for update in call_updates(mapped, call, pictures, output, self._cwd):
             self._draft.log(update, self._meta)
-        arguments = self._history.capped_arguments(as_json_text(mapped.arguments))
-        self._calls.append({"id": mapped.id, "name": mapped.name, "arguments": arguments})
+        name, arguments = as_declared(mapped.name, self._history.capped_arguments(mapped.arguments))
+        self._calls.append({"id": mapped.id, "name": name, "arguments": as_json_text(arguments)})
         result = self._history.capped(mapped.result)
         self._results.append(result_item(mapped.id, result, list(map(image_part, pictures))))
 

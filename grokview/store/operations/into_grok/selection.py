@@ -14,6 +14,14 @@ class Selection(NamedTuple):
     def prompt_count(self) -> int:
         return sum(span.is_prompt for span in self.lineage)
 
+    @property
+    def open_turn(self) -> Span | None:
+        """The session's last turn, if the fork takes it and nothing has ended it."""
+        if self.following is not None:
+            return None
+        last = self.lineage[-1]
+        return last if last.is_prompt and last.end is None and not last.was_interrupted else None
+
     def precedes(self, span: Span) -> bool:
         """Whether a span lies past the cut."""
         return self.following is not None and span.position >= self.following.position

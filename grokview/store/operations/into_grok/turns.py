@@ -55,6 +55,7 @@ class TurnWriter:
 
     def write(self, span: Span, entries: list[ForeignEntry], edits: list[Json]) -> None:
         self._edits += edits
+        self.losses["edits"] += bool(edits)
         self._elapsed_ms = span.end.elapsed_ms if span.end else None
         prompt = None
         if span.is_prompt:
@@ -73,6 +74,8 @@ class TurnWriter:
             case "user":
                 self._take_message(entry)
             case "assistant" if entry.text.strip():
+                self._respond(entry).say(entry.text)
+            case "event" if entry.is_reply and entry.text.strip():
                 self._respond(entry).say(entry.text)
             case "reasoning" if entry.text.strip():
                 self._respond(entry).think(entry.text)

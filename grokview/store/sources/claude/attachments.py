@@ -11,7 +11,7 @@ _INSTRUCTIONS = ("instructions", "nested_memory")
 class Injected(NamedTuple):
     reason: str
     text: str
-    rules: str = ""
+    rules: dict[str, str]  # by file
 
 
 def injected_by(record: Json) -> Injected | None:
@@ -22,8 +22,13 @@ def injected_by(record: Json) -> Injected | None:
     if not text.strip():
         return None
     if attachment.get("type") in _INSTRUCTIONS:
-        return Injected("project_instructions", text, _held_text(attachment))
-    return Injected("system_reminder", text)
+        return Injected("project_instructions", text, _rule_files(attachment))
+    return Injected("system_reminder", text, {})
+
+
+def _rule_files(attachment: Json) -> dict[str, str]:
+    files = as_dicts(attachment.get("files")) or [attachment]
+    return {as_str(file.get("path")) or "CLAUDE.md": _held_text(file).strip() for file in files}
 
 
 def _held_text(attachment: Json) -> str:

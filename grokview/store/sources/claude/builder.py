@@ -69,7 +69,7 @@ class ClaudeBuilder:
             self._take_compaction(data)
         elif kind == "attachment" and (injected := injected_by(data)):
             context = self._add_injected(injected.text, injected.reason)
-            context.rules = f"{context.rules}\n\n{injected.rules}".strip()
+            context.rules |= injected.rules
         elif kind == "assistant" and (entry := own_reply_entry(data)):
             self._add(entry)
         elif kind == "system" and (remark := remark_entry(data)):
@@ -138,7 +138,9 @@ class ClaudeBuilder:
         places = map(self._outline.chain.place_of, as_list(preserved.get("uuids")))
         kept = tuple(place for place in places if place is not None)
         compaction = compaction_at(boundary, self._record.position)
-        self._add(ForeignEntry("compaction", compaction=compaction, kept=kept))
+        entry = self._add(ForeignEntry("compaction", compaction=compaction, kept=kept))
+        # What is kept hangs from the summary, but after "summarize from here" from the boundary.
+        entry.follows_kept = bool(kept) and preserved.get("anchorUuid") == boundary.get("uuid")
 
     def _take_speech(self, speech: Speech) -> None:
         match speech.kind:

@@ -165,6 +165,8 @@ class CodexBuilder:
         for text in messages.texts_of(message.body):
             entry = self._entry("user", text, message)
             entry.synthetic_reason = messages.reason_for(text)
+            if entry.synthetic_reason == "project_instructions":
+                entry.rules = {"AGENTS.md": messages.rules_in(text)}
             entries.append(entry)
         return entries
 

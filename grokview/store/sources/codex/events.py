@@ -18,7 +18,8 @@ def event_entry(item: Item, span: Span) -> ForeignEntry | None:
             return _compaction(body, span)
         case "plan":
             plan = as_str(body.get("text"))
-            return ForeignEntry("event", plan, label="codex proposed a plan", is_markdown=True)
+            label = "codex proposed a plan"
+            return ForeignEntry("event", plan, label=label, is_markdown=True, is_reply=True)
         case "abort":
             text = _ABORTS.get(as_str(body.get("reason")), "The turn ended early.")
             return ForeignEntry("interruption", text, label="interrupted")

@@ -29,6 +29,10 @@ _SHELL_COMMAND = re.compile(
 )
 _MAIL = re.compile(r"(?s)Message Type: (?P<type>\w+)\n.*?Payload:\n(?P<payload>.*)")
 _HIDDEN_BLOCK = re.compile(r"(?ms)^<(proposed_plan|oai-mem-citation)>\n.*?\n</\1>$")
+_AROUND_RULES = re.compile(
+    r"(?m)^(?:</?(?:INSTRUCTIONS|user_instructions)>|# AGENTS.md instructions.*)$"
+)
+_SKILLS_OPENING = "## Skills\nA skill is a set of"  # older releases list theirs after the rules
 _CIPHERTEXT = re.compile(r"gAAAA[\w=-]+")
 
 
@@ -50,6 +54,12 @@ def reason_for(injected: str) -> str:
         if injected.startswith(opening):
             return reason
     return "system_reminder"
+
+
+def rules_in(instructions: str) -> str:
+    """Return the text of the AGENTS.md files, without what Codex puts around it."""
+    rules, _, _ = _AROUND_RULES.sub("", instructions).partition(_SKILLS_OPENING)
+    return rules.strip()
 
 
 def _labels(message: Json) -> list[str]:

@@ -48,7 +48,9 @@ class ForeignEntry(Entry):
     response: str = ""  # shared by all that one model response produced
     todos: list[Todo] = field(default_factory=list)  # the whole list, of a todo entry
     kept: tuple[int, ...] = ()  # of a compaction: the positions of what stayed beside its summary
-    rules: str = ""  # of project instructions: the files' own text, if that is recorded apart
+    follows_kept: bool = False  # of a compaction: its summary is of what came after those
+    rules: dict[str, str] = field(default_factory=dict)  # of project instructions: by file
+    is_reply: bool = False  # of an event: the model said this, and no other entry has it
 
 
 def todo_entry(todos: list[Todo]) -> ForeignEntry:

@@ -23,7 +23,7 @@ from grokview.store.sources.grok.chat.repair import repair_counts
 from grokview.store.sources.grok.history.recovery import lacking_turns, mended_history
 from grokview.store.sources.grok.layout import CHAT, LOG, POINTS, RESUME_STATUS, SUMMARY
 from grokview.store.sources.grok.log.spans import LoggedCompaction, Span
-from grokview.store.sources.grok.origin import ORIGIN
+from grokview.store.sources.grok.origin import ORIGIN, origin_id
 from grokview.store.sources.grok.points import Points
 from grokview.store.sources.grok.session_files import SessionFiles
 from grokview.store.sources.grok.state.plan_file import ancestor_ids, with_plan_of
@@ -65,6 +65,9 @@ def content_faults(home: Path, stored: SessionFiles, running: bool) -> Iterator[
     yield from _chat_faults(home, stored, running)
     yield from _points_faults(stored)
     yield from _summary_faults(stored)
+    if (stored.directory / ORIGIN).exists() and origin_id(str(stored.directory)) is None:
+        note = "Only the link to its origin is lost. Delete the file to let the fork stand alone."
+        yield Fault(f"{ORIGIN} is damaged.", note=note)
 
 
 def _log_faults(stored: SessionFiles, running: bool) -> Iterator[Fault]:

@@ -2,10 +2,12 @@ import base64
 import json
 import re
 import struct
+from pathlib import Path
 
 import pytest
 
 from grokview.store.operations.into_grok.pictures import as_accepted
+from grokview.store.sources.claude import ClaudeSource
 from grokview.store.sources.foreign.picture import Picture
 from tests.foreign_cases import FOREIGN_NAMES
 from tests.into_grok import Transcript, assert_well_formed, must_be_sent, must_not_be_sent
@@ -74,7 +76,12 @@ def test_it_is_a_relative_of_its_origin_and_costs_nothing_more(foreign, store, c
     cli("doctor", made.session.id, "--repair")
     assert store.find(made.session.id).parent_id == case.id
     revived = store.fork(case.session, branch=0).session
-    assert case.facts["abandoned"][0] in typed(store, revived)
+    assert typed(store, revived) == [case.facts["prompts"][0], *case.facts["abandoned"]]
+    assert case.facts["abandoned"][-1] in chat_text(revived)
+    assert case.facts["prompts"][-1] not in chat_text(revived)
+    assert f"from {case.id}" in cli("show", case.session.title, code=1).err
+    (revived.directory / "grokview_origin.json").write_text("{")
+    assert "grokview_origin.json is damaged" in cli("doctor", revived.id).out
 
 
 def test_rewind_and_blame_go_by_what_the_origin_proves(foreign, store, cli):
@@ -108,17 +115,23 @@ def test_an_overwrite_whose_old_text_is_unknown_is_never_clean(transcript, works
 def test_odd_calls_make_a_sound_history(transcript, store):
     image = {"type": "image", "source": {"media_type": "image/gif", "data": "R0lGODlh"}}
     transcript.add("user", [image])
-    transcript.call("Grep", {"pattern": "x", "-n": True}, "a.py:1:x", call_id="same")
+    transcript.call(
+        "Grep", {"pattern": "x", "-n": True, "head_limit": 5}, "a.py:1:x", call_id="same"
+    )
     transcript.call("mcp__a.b__c", "not an object", "", call_id="same")
     transcript.call(
         "Read", {"file_path": "/a"}, "1\tx\n\n<system-reminder>\nNo\n</system-reminder>"
     )
+    transcript.call("web_search", {}, "It had no query")
     transcript.call("Bash", {"command": "sleep 9"}, None)
     made = store.fork(store.find(transcript.save()))
     assert_well_formed(chat(made.session))
     names = [name for name, _ in calls(made.session)]
-    assert names == ["grep", "mcp__a_b__c", "read_file", "run_terminal_command"]
-    assert calls(made.session)[0] == ("grep", {"pattern": "x"})
+    assert names == ["grep", "use_tool", "read_file", "use_tool", "run_terminal_command"]
+    assert calls(made.session)[:2] == [
+        ("grep", {"pattern": "x", "head_limit": 5}),
+        ("use_tool", {"tool_name": "mcp__a_b__c", "tool_input": {}}),
+    ]
     assert "image/gif" not in chat_text(made.session)
     assert "<system-reminder>" not in chat_text(made.session)
     assert any("1 image" in warning for warning in made.warnings)
@@ -135,6 +148,24 @@ def test_turns_that_a_summary_spared_keep_their_order(transcript, store):
     said = re.findall(r"The gist|(?:old|first|second) (?:prompt|reply)", chat_text(fork))
     assert said == ["The gist", "first prompt", "first reply", "second prompt", "second reply"]
     assert typed(store, fork) == ["old prompt", "first prompt", "second prompt"]
+
+
+def test_a_summary_of_the_last_turns_comes_after_those_that_stay(transcript, store):
+    for word in ("first", "second"):
+        transcript.turn(f"{word} prompt", reply=f"{word} reply")
+    spared = {"preservedMessages": {"anchorUuid": "node-4", "uuids": ["node-0", "node-1"]}}
+    boundary = {"subtype": "compact_boundary", "parentUuid": None, "logicalParentUuid": "node-3"}
+    transcript.add("system", "", compactMetadata=spared, **boundary)
+    transcript.add("user", "The gist", isCompactSummary=True)
+    for word in ("third", "fourth"):
+        transcript.turn(f"{word} prompt", reply=f"{word} reply")
+    origin = store.find(transcript.save())
+    fork = store.fork(origin).session
+    said = re.findall(r"gist|(?:first|second|third|fourth) prompt", chat_text(fork))
+    assert said == ["first prompt", "gist", "third prompt", "fourth prompt"]
+    for before in (1, 3):
+        direct = store.fork(origin, before=before).session
+        assert chat(store.fork(fork, before=before).session) == chat(direct)
 
 
 def test_every_cut_of_a_long_history_fits_the_window(transcript, store, home):
@@ -154,15 +185,35 @@ def test_every_cut_of_a_long_history_fits_the_window(transcript, store, home):
         assert fork.session.model == "small"
 
 
-def test_the_rules_on_disk_come_first_and_a_new_directory_is_named(foreign, store, workspace):
-    case = foreign("claude-everyday")
-    assert "PROJECT-RULE" in chat_text(store.fork(case.session, before=0).session)
-    (workspace / "AGENTS.md").write_text("NEWER-RULE")
-    (workspace / "CLAUDE.md").symlink_to(case.files[0])
-    fork = store.fork(case.session, before=1, cwd=workspace).session
-    assert "NEWER-RULE" in chat_text(fork)
-    assert "PROJECT-RULE" not in chat_text(fork)
-    assert calls(fork)[0] == ("read_file", {"target_file": f"{workspace}/cart.py"})
+def test_a_new_directory_is_named_and_a_missing_one_is_told_of(foreign, store, workspace):
+    case = foreign("claude-forked")
+    case.cwd.rmdir()
+    assert any("has gone" in warning for warning in store.fork(case.session).warnings)
+    made = store.fork(case.session, before=1, cwd=workspace)
+    assert not any("has gone" in warning for warning in made.warnings)
+    assert calls(made.session)[0] == ("read_file", {"target_file": f"{workspace}/cart.py"})
+
+
+def test_a_running_turn_is_copied_as_cancelled(transcript, store, monkeypatch):
+    transcript.add("user", "Build it")
+    transcript.call("Bash", {"command": "make"}, None)
+    session = store.find(transcript.save())
+    monkeypatch.setattr(ClaudeSource, "running_ids", lambda _source: frozenset([session.id]))
+    made = store.fork(session)
+    assert_well_formed(chat(made.session))
+    assert any("still running" in warning for warning in made.warnings)
+    assert store.read(made.session).entries[-1].kind == "interruption"
+    assert not store.fork(session, before=0).warnings
+
+
+def test_a_plan_that_codex_proposed_is_part_of_its_reply(foreign, store):
+    session = foreign("codex-forked").session
+    item = {"type": "Plan", "id": "plan", "text": "First, the tests."}
+    event = {"type": "event_msg", "payload": {"type": "item_completed", "item": item}}
+    *lines, end = Path(session.path).read_text().splitlines(keepends=True)
+    Path(session.path).write_text("".join([*lines, json.dumps(event) + "\n", end]))
+    last = chat(store.fork(session).session)[-1]
+    assert last["content"] == "Decimals would avoid rounding.\n\nFirst, the tests."
 
 
 def test_a_cut_that_is_not_there_leaves_nothing(foreign, cli, home):
