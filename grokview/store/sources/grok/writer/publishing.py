@@ -19,7 +19,7 @@ _RANDOM_BYTES = 6  # in a draft's name
 
 
 def new_id() -> str:
-    from uuid_utils import uuid7
+    from uuid6 import uuid7
 
     return str(uuid7())
 
