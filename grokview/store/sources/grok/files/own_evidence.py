@@ -64,8 +64,9 @@ class OwnEvidence:
         """Yield the earlier turns that edited files. Those with snapshots come only if asked."""
         left_out = set() if with_snapshots_too else self.points.starts_with_snapshots()
         for span in self.outline.spans:
-            is_left_out = span.start in left_out and span.kind == "prompt"
-            if not is_left_out and span.edits and span.start < moment.position:
+            if span.start in left_out and span.kind == "prompt":
+                continue
+            if span.edits and span.start < moment.position:
                 yield self.turn_reader.read(span)
         yield from (turn for turn in self.inherited.turns if turn.time < moment.time)
 

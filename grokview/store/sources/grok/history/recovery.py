@@ -104,6 +104,8 @@ def _lacking_turns(stored: SessionFiles, lineage: list[Span]) -> list[Span]:
     epoch = last_epoch(current.lineage)
     if epoch is None and summary_of(items_before_turns(current)):
         return []  # a fork of grok's, whose summary stands for the turns
+    if len(current.openings) == len(current.lineage):
+        return []
     unmatched = [span for span in lineage if span.position not in current.openings]
     return [span for span in unmatched if span.is_prompt and span.epoch == epoch]
 

@@ -104,9 +104,8 @@ class PointsPacking(Packing[PointLines]):
         decode_lines = Decoder(list[PointLine]).decode
         for page in pages:
             lines = decode_lines(page)
-            if is_whole:  # it is kept for long, so it saves memory to share what repeats
-                for line in lines:
-                    line.paths = shared.setdefault(line.paths, line.paths)
+            for line in lines:  # sharing what repeats saves memory, and a garbage collection
+                line.paths = shared.setdefault(line.paths, line.paths)
             scanner.ended += lines
             yield
 
