@@ -43,6 +43,8 @@ def run(options: Namespace, store: Store) -> None:
             say(_row(session, origin, statuses.get(session.id), session.id in pinned, options.all))
     elif visible:
         tell("There are only sessions in which nothing was said. --empty lists them.")
+    elif catalog.hidden_by:
+        tell("No sessions to list.")
     elif options.all or not store.sessions_folder.is_dir():
         tell(f"No sessions in {store.sessions_folder}. Run grok first, or give --home.")
     else:

@@ -65,8 +65,10 @@ def _input_and_output(call: ToolCall, palette: Palette) -> list[Piece]:
     if call.command:
         pieces += text_pieces(f"$ {call.command}", palette.muted)
     pieces += text_pieces(call.arguments_text(), palette.muted)
-    if not call.is_told_by_diffs:
-        file = call.output_file()
-        output = file_pieces(file, palette) if file else output_pieces(call.output, palette)
-        pieces += output or text_pieces("(no output)", palette.muted)
-    return pieces
+    if call.is_told_by_diffs:
+        return pieces
+    if is_finished_edit(call):  # its result is a receipt, which should not outshine the diffs
+        return pieces + text_pieces(call.output, palette.muted)
+    file = call.output_file()
+    output = file_pieces(file, palette) if file else output_pieces(call.output, palette)
+    return pieces + (output or text_pieces("(no output)", palette.muted))

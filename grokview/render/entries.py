@@ -1,5 +1,6 @@
 """A timeline's entry as pieces: a heading line and, when it is unfolded, its body."""
 
+import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -24,6 +25,7 @@ _SMALL_EDIT_LINES = 12
 _SMALL_EDIT_PLACES = 4
 _CHARACTERS_PER_LINE = 200  # so that one very long line does not count as small
 _LARGEST_FILE_DIFFED_EARLY = 20_000  # in characters
+_BOLD_TITLE = re.compile(r"\*\*([^*\n]+)\*\*(?=\n|\Z)")
 _WIDTH_FOR_HINT = 70
 _SHORTEST_GLIMPSE = 40  # cells, of a message that tells of trouble
 
@@ -60,6 +62,15 @@ def _is_small_edit(diffs: list[Diff]) -> bool:
         stat = call_stat(diffs)
         return stat.added + stat.removed <= _SMALL_EDIT_LINES
     return False
+
+
+def _without_bold_title(entry: Entry) -> str:
+    """Return an entry's text. Some models give each thought a title, in Markdown's bold."""
+    title = _BOLD_TITLE.match(entry.text) if entry.kind == "reasoning" else None
+    if title is None:
+        return entry.text
+    rest = entry.text[title.end() :]
+    return f"{title[1]}:{rest}" if rest.strip() else title[1]
 
 
 @dataclass(frozen=True)
@@ -166,7 +177,7 @@ class EntryPainter:
             note = todo_progress(entry.text) if entry.kind == "todo" else ""
             if entry.is_trouble and entry.text and not is_open:
                 return _trouble_line(left, glimpse(entry.text, is_open, palette))
-        left.append(glimpse(entry.text, is_open, palette))
+        left.append(glimpse(_without_bold_title(entry), is_open, palette))
         return heading(left, [Segment(note, palette.muted)])
 
     def _compaction(self, entry: Entry, is_open: bool) -> list[Piece]:

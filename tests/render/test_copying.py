@@ -34,3 +34,12 @@ def test_a_diff_is_copied_without_numbers_and_from_one_side():
     pieces = call_pieces([Diff("a", "one\n", f"{new}\n", whole_file=True)], PALETTE, True)
     assert copied(pieces, 80, "left") == "one"
     assert copied(pieces, 80, "right") == new
+
+
+@pytest.mark.parametrize(
+    ("thought", "shown"),
+    [("**Title**\n\nMore", "Title: More"), ("**Title**", "Title"), ("**a** b", "**a** b")],
+)
+def test_a_folded_thought_has_its_title_without_marks(thought, shown):
+    pieces = EntryPainter(PALETTE)(Entry("reasoning", thought), False)
+    assert copied(pieces, 80).endswith(f"thought  {shown}")

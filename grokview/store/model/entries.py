@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Literal, NamedTuple
 
 from grokview.store.disk.values import as_dict, as_json_text, as_str, encodable, leaves
@@ -165,8 +166,12 @@ class ToolCall:
             lines.append(self.command)
         if arguments := self.arguments_text():
             lines.append(arguments)
-        for diff in self.diffs:
-            lines += diff.marked_lines()
+        has_several_files = any(diff.path != self.diffs[0].path for diff in self.diffs)
+        for path, diffs in groupby(self.diffs, key=lambda diff: diff.path):
+            if has_several_files:
+                lines.append(f"{path}:")
+            for diff in diffs:
+                lines += diff.marked_lines()
         output = self.output_parts()
         if first_part := next(output, ""):
             lines.append(f"\n{first_part}" if arguments else first_part)

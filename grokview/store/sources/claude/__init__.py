@@ -30,6 +30,9 @@ class ClaudeSource(ForeignSource):
         root = self.root()
         return [partial(self._listing.scan, root)] if os.path.exists(root) else []
 
+    def with_prefix(self, prefix: str) -> list[Session]:
+        return super().with_prefix(prefix.removeprefix("agent-") or prefix)  # as its file is named
+
     def files_of(self, session_id: str) -> list[str]:
         paths = self.root().glob(f"projects/*/{session_id}.jsonl")
         return [str(path) for path in paths if path.is_file()]

@@ -9,7 +9,6 @@ from grokview.store.sources.foreign.spans import Span
 
 ROOT = -1  # the place before the first node
 NODE_START = b'{"parentUuid":'
-_CAN_BEGIN = ("user", "attachment")  # that another has no parent is no sign of a rewind
 _PARENT_OF_DAMAGED = re.compile(rb'\{"parentUuid": ?(?:null|"([\w-]+)")')
 
 
@@ -22,6 +21,7 @@ class Chain:
         self.lacks_start = False  # the scan began in the middle of the file
         self._places: dict[str, int] = {}  # by uuid
         self._before_kept: dict[str, int] = {}  # by the uuid of a summary that some turns follow
+        self._rootless: set[str] = set()  # the uuids of context that names no earlier turn
         self._lost_parent: int | None = None  # of a damaged line, whose own uuid is not known
 
     def place_of(self, uuid: object) -> int | None:
@@ -50,13 +50,13 @@ class Chain:
             if not match[1] and b'"type":"user"' in own_part:
                 self._lost_parent = ROOT
 
-    def parent_of(self, node: Json, is_prompt: bool) -> int:
+    def parent_of(self, node: Json, is_prompt: bool, is_command: bool) -> int:
         """Return the place that a node goes on from. A lost parent is taken to be the last node."""
         if is_compaction(node):
             return self._before_compaction(node)
         uuid = node.get("parentUuid", "")
-        if uuid is None and node.get("type") in _CAN_BEGIN and not results_of(node):
-            return ROOT
+        if uuid is None or as_str(uuid) in self._rootless:
+            return ROOT if is_prompt or is_command else self._keep_rootless(node)
         if not as_str(uuid):
             return self.tip
         if uuid not in self._places:
@@ -67,6 +67,14 @@ class Chain:
         place = self._places[uuid]
         # The model has the summary first, so a rewind to it drops the turns that were kept.
         return place if place == self.tip else self._before_kept.get(uuid, place)
+
+    def _keep_rootless(self, node: Json) -> int:
+        """Only what the user sends can go back to the start, though context may come before it."""
+        uuid = as_str(node.get("uuid"))
+        is_context = node.get("type") in ("attachment", "user") and not results_of(node)
+        if uuid and is_context and self.spans:
+            self._rootless.add(uuid)
+        return self.tip
 
     def _before_compaction(self, boundary: Json) -> int:
         """A summary of only some turns names the node before those, but abandons none of them."""

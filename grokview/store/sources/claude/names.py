@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grokview.store.disk.values import Json, as_dicts, as_str, read_object
+from grokview.store.model.session import Session
 from grokview.store.sources.claude.origin import find_node
 from grokview.store.sources.claude.records import is_response, message_of
 from grokview.store.sources.foreign.files import first_text, modified_at
@@ -41,6 +42,15 @@ def read_latest(path: str) -> Latest:
         model=first_text(*(message_of(each).get("model") for each in ends if is_response(each))),
         branch=first_text(*(record.get("gitBranch") for record in ends)),
     )
+
+
+def renamed(session: Session, record: Json) -> Session:
+    """Return a session with the name that one more record of its transcript may give it."""
+    if "customTitle" in record and (given := _first_own([record], "customTitle", session.id)):
+        return session._replace(title=given, title_is_manual=True)
+    if "aiTitle" in record and not session.title_is_manual:
+        return session._replace(title=_first_own([record], "aiTitle", session.id) or session.title)
+    return session
 
 
 def _last_anywhere(path: str, tail: list[Json], key: str) -> str:

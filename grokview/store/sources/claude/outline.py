@@ -101,7 +101,7 @@ class Outline:
         chain = self.chain
         is_prompt = opener is not None and opener.kind in _PROMPTS
         is_command = opener is not None and opener.kind in _COMMANDS
-        place = chain.parent_of(node, is_prompt)
+        place = chain.parent_of(node, is_prompt, is_command)
         parent = chain.span_at(place)
         if parent is not None and not is_prompt and not is_command:
             is_last = parent is chain.spans[-1]

@@ -11,6 +11,7 @@ from grokview.store.model.usage import Usage
 from grokview.store.sources.claude.bills import Total, bills, total_at
 from grokview.store.sources.claude.builder import ClaudeBuilder
 from grokview.store.sources.claude.chain import NODE_START
+from grokview.store.sources.claude.names import renamed
 from grokview.store.sources.claude.outline import Outline
 from grokview.store.sources.foreign.growing_file import GrowingFile
 from grokview.store.sources.foreign.reader import Reader
@@ -50,6 +51,7 @@ class ClaudeReader(Reader):
         record = parse(line)
         if record is not None:
             self._outline.take(record, start, end)
+            self.session = renamed(self.session, record)
         elif line.endswith(b"\n"):
             self._outline.chain.note_damage(line)
         return record is not None

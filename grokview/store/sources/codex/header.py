@@ -7,7 +7,7 @@ from grokview.store.disk.values import Json, as_dict, as_index, as_str, parse_le
 from grokview.store.model.clock import parse_time
 
 _LONGEST_HEADER = 8 << 20  # it holds the system prompt, and may hold tool definitions
-_SEARCHED_LINES = 5
+_SEARCHED_LINES = 20
 
 
 class Base(NamedTuple):

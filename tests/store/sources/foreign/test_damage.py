@@ -92,3 +92,14 @@ def test_a_damaged_file_of_names_costs_one_warning(name, foreign, cli):
     result = cli("list", "--all")
     assert case.id in result.out
     assert result.err.count(f"{names} is damaged") == 1
+
+
+def test_context_without_a_link_abandons_nothing_unless_a_prompt_goes_on_from_it(home):
+    log = Transcript(home)
+    log.turn("First")
+    log.node("attachment", after=None, attachment={"type": "novel"})
+    log.user("A caveat", isMeta=True)
+    assert typed(log.entries()) == ["First"]
+    log.turn("Anew")
+    assert typed(log.entries()) == ["Anew"]
+    assert typed(log.entries(), abandoned=True) == ["First"]

@@ -9,6 +9,7 @@ from grokview.export import export
 from grokview.render.labels import tool_mark, tool_outcome
 from grokview.store import Store
 from grokview.store.model.clock import rfc3339
+from grokview.store.model.progress import finish
 from grokview.store.model.status import Status
 from tests.store.sources.claude.transcripts import Transcript
 from tests.store.sources.codex import rollout
@@ -90,3 +91,27 @@ def test_an_old_releases_fresh_call_is_running(age, lists_sessions, outcome, hom
     if lists_sessions:
         (home / ".claude/sessions").mkdir()
     assert outcomes(Store().conversation(log.session)) == [outcome]
+
+
+def test_an_open_session_takes_its_own_new_names(home):
+    log = Transcript(home)
+    log.turn("Go")
+    conversation = log.read()
+    titles = []
+    for fields in ({"aiTitle": "Made"}, {"customTitle": "Given"}, {"aiTitle": "Made again"}):
+        log.note("title", sessionId=log.id, **fields)
+        log.note("title", sessionId="another", customTitle="Another's")
+        finish(conversation.refresh())
+        titles.append(conversation.session.title)
+    assert titles == ["Made", "Given", "Given"]
+
+
+def test_a_subagent_is_found_by_the_name_of_its_file(foreign, store):
+    path = next(foreign("claude-subagent").root.rglob("agent-*.jsonl"))
+    assert store.find(path.stem).path == str(path)
+
+
+def test_a_patch_of_several_files_names_each_above_its_lines(foreign, store):
+    case = foreign("codex-direct")
+    text = "\n".join(entry.full_text() for entry in store.read(case.session).entries)
+    assert f"{case.cwd}/NOTES.md:\n+" in text
