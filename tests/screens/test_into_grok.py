@@ -19,3 +19,12 @@ async def test_continuing_offers_a_fork_which_says_what_it_left_out(foreign, hom
         await ui.told("exit code 4")
         await ui.until(lambda: ui.app.screen.subject().parent_id == case.id)
         assert (case.cwd / "called").read_text() == f"--resume {ui.app.screen.subject().id}\n"
+
+
+async def test_above_the_first_prompt_it_forks_through_that(foreign, monkeypatch):
+    case = foreign("codex-forked")
+    monkeypatch.chdir(case.cwd)
+    async with driving(session=case.session) as ui:
+        await ui.sees("Decimals would avoid rounding.")
+        await ui.press("g", "f")
+        await ui.sees("Forked 1 prompt.")

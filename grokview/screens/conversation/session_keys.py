@@ -55,12 +55,13 @@ class SessionKeys:
         """Return the cursor's turn or branch. Above or below them all, the nearest prompt."""
         section = self._view.section
         part = self._view.sections.parts[section]
-        if part is not None:
+        is_opening = isinstance(part, Turn) and part.prompt_index is None and part.branch is None
+        if part is not None and not is_opening:
             return part
         prompts = self._conversation.prompts()
         if not prompts:
             return None
-        return prompts[0] if section == 0 else prompts[-1]
+        return prompts[0] if section == 0 or is_opening else prompts[-1]
 
     def _go_back(self, action: _GoBack, verb: str) -> None:
         if self._screen.subject_to(verb, needs="rewind"):

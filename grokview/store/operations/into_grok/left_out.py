@@ -37,7 +37,7 @@ _WORDS: dict[Loss, tuple[str, str]] = {
         "The summary of {} cannot be read, so the model gets the turns themselves.",
     ),
     "shortened": ("message", "To fit the context window, the model gets {} shortened."),
-    "outgrown": ("prompt", "To fit the context window, the model does not get the first {}."),
+    "outgrown": ("prompt", "To fit the context window, the model lacks the oldest work (of {})."),
     "edits": ("prompt", "grokview's rewind can take back the edits of {}, but grok's own cannot."),
 }
 

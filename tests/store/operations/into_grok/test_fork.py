@@ -176,7 +176,7 @@ def test_every_cut_of_a_long_history_fits_the_window(transcript, store, home):
     for number in range(1, 20):
         transcript.turn(f"Step {number}", reply="word " * 600, output="line\n" * 2000)
     made = store.fork(store.find(transcript.save()))
-    assert any("does not get the first" in warning for warning in made.warnings)
+    assert any("lacks the oldest work" in warning for warning in made.warnings)
     assert len(typed(store, made.session)) == 20
     assert "Step 19" in chat_text(made.session)
     for fork in (made, *(store.fork(made.session, before=cut) for cut in (1, 12, 19))):
