@@ -3,12 +3,14 @@
 The diffs in the fork's log are only for showing. What counts is what the origin's witness says.
 """
 
+import os
 from collections import defaultdict
 from dataclasses import replace
 
 from grokview.store.disk.states import FileState
 from grokview.store.model.evidence import Edit, Evidence
 from grokview.store.operations.into_grok.selection import Selection
+from grokview.store.sources.foreign.edits.work import Work, edits_among
 from grokview.store.sources.foreign.spans import Layout, Span
 from grokview.store.sources.grok.files.logged_edits import Action, LoggedEdit
 from grokview.store.sources.grok.files.turns import LoggedTurn
@@ -18,6 +20,7 @@ class EditsByTurn:
     """The edits of every branch that no rewind has taken back, with those of subagents."""
 
     def __init__(self, evidence: Evidence, layout: Layout) -> None:
+        self.taken_back: set[str] = set()  # the names of files whose revived edits did not stand
         self._prompts = layout.prompts()
         self._abandoned = [span for branch in layout.branches for span in branch.spans]
         self._abandoned.sort(key=lambda span: span.time_ms)
@@ -27,6 +30,17 @@ class EditsByTurn:
             for clue in clues:
                 if isinstance(clue, Edit) and (span := self._span_of(clue)):
                     self._edits[span].append(_as_logged(clue, clue.path or recorded))
+
+    def revive(self, span: Span, work: Work) -> None:
+        """Give an abandoned turn all its edits, even those that a rewind has taken back."""
+        standing = {edit.id for edit in self.of(span)}
+        self._edits[span] = [
+            _as_logged(edit, edit.path or work.recorded_paths.get(path, path))
+            for path, clues in work.clues.items()
+            for edit in edits_among(clues)
+        ]
+        gone = [edit for edit in self._edits[span] if edit.id not in standing]
+        self.taken_back.update(os.path.basename(edit.path) for edit in gone)
 
     def _span_of(self, edit: Edit) -> Span | None:
         """Only the edits of surviving turns have a number."""

@@ -34,18 +34,20 @@ from grokview.store.operations.into_grok.selection import select
 from grokview.store.operations.into_grok.turns import TurnWriter
 from grokview.store.operations.worktree import Worktree
 from grokview.store.sources.foreign.conversation import ForeignConversation
+from grokview.store.sources.foreign.edits.prompt_witness import ForeignPromptWitness
 from grokview.store.sources.foreign.entries import ForeignEntry
+from grokview.store.sources.foreign.source import ForeignSource
 from grokview.store.sources.grok.chat.items import Item, encode_items
 from grokview.store.sources.grok.files.inherited import INHERITED, Inherited
 from grokview.store.sources.grok.layout import CHAT, LOG, SUMMARY
 from grokview.store.sources.grok.listing import require_unused
 from grokview.store.sources.grok.origin import ORIGIN, Origin
-from grokview.store.sources.grok.rules import folder_trust
 from grokview.store.sources.grok.state.change import RESOURCES, TODOS
 from grokview.store.sources.grok.summary import read_session
 from grokview.store.sources.grok.writer.publishing import minimal_summary, new_id, published
 
 _MID_TURN = "The last turn is still running. The fork has it as far as it has got."
+_TAKEN_BACK = "The worktree lacks this branch's edits of {}, which the other tool had taken back."
 _NO_DIRECTORY = "{} has gone, and grok needs it. Restore it, or fork into another with --here."
 _AFTER_THE_LAST_RECORD = 0.002  # seconds: only what is older than a fork counts as inherited
 
@@ -64,8 +66,8 @@ def fork_into_grok(
         )
     if not os.path.exists(session.path):
         raise StoreError("The session has been deleted.")
+    assert isinstance(source, ForeignSource)
     conversation = source.open(session)
-    assert isinstance(conversation, ForeignConversation)
     conversation.is_running = session.id in source.running_ids()
     finish(conversation.refresh(), between(progress, 0, 0.2))
     if not conversation.prompt_count and not conversation.branches:
@@ -77,7 +79,7 @@ class _Forker:
     def __init__(
         self,
         places: Places,
-        source: ReadableSource,
+        source: ForeignSource,
         conversation: ForeignConversation,
         request: ForkRequest,
     ) -> None:
@@ -89,7 +91,9 @@ class _Forker:
         self._running_turn = self._part.open_turn if conversation.is_running else None
         self._id = new_id() if request.session_id is None else require_uuid(request.session_id)
         require_unused(places.sessions, self._id)
-        self._witness = source.witness(self._origin)
+        # Of the same reading as the turns, since a running session may have grown by now.
+        self._by_prompt = ForeignPromptWitness(conversation, source)
+        self._witness = self._by_prompt.witness
         self._model = default_model(places.home)
         # The model is told of a worktree under the old name, which grok maps into it.
         self._told_cwd = request.cwd or self._origin.cwd
@@ -100,8 +104,7 @@ class _Forker:
             self._cwd = self._worktree.cwd
 
     def run(self, progress: Progress) -> Fork:
-        evidence = self._witness.since(START, between(progress, 0, 0.2))
-        edits = EditsByTurn(evidence, self._conversation.layout)
+        edits = self._edits(between(progress, 0, 0.2))
         warnings = self._conversation.warnings()
         if self._running_turn:
             warnings.append(_MID_TURN)
@@ -114,6 +117,8 @@ class _Forker:
             if self._worktree:
                 worktree = self._worktree.made(self._witness, self._moment())
                 warnings += until_published.enter_context(worktree)
+                if edits.taken_back:
+                    warnings.append(_TAKEN_BACK.format(", ".join(sorted(edits.taken_back))))
             draft = Draft(directory, place, int(self._origin.created_at * 1000))
             turns = self._turn_writer(draft)
             lines = self._log(draft, turns, edits, between(progress, 0.2, 1))
@@ -132,13 +137,19 @@ class _Forker:
             warnings=tuple(dict.fromkeys(warnings + turns.warnings + losses)),
         )
 
+    def _edits(self, progress: Progress) -> EditsByTurn:
+        edits = EditsByTurn(self._witness.since(START, progress), self._conversation.layout)
+        for span in self._by_prompt.abandoned.intersection(self._part.lineage):
+            edits.revive(span, self._by_prompt.with_subagents(span))
+        return edits
+
     def _moment(self) -> Moment:
         following = self._part.following
         return Moment(following.position, following.time_ms / 1000) if following else NOW
 
     def _turn_writer(self, draft: Draft) -> TurnWriter:
         history = History(self._model.window, partial(self._relocated, draft.place))
-        rules = self._rules()
+        rules = preamble.rules_for(self._places.home, self._conversation, self._told_cwd, self._cwd)
         text = preamble.preamble_text(self._told_cwd, history.capped_for_head(rules.text))
         turns = TurnWriter(draft, history, text, self._model.name, self._origin.cwd)
         turns.warnings += rules.warnings
@@ -160,14 +171,6 @@ class _Forker:
             return item
         line = with_new_cwd(item.encode(), self._origin.cwd, self._told_cwd, place)
         return Item(json.loads(line))
-
-    def _rules(self) -> preamble.Rules:
-        home = self._places.home
-        is_trusted = folder_trust(home, self._told_cwd)
-        recorded = {} if is_trusted is False else preamble.recorded_rules(self._conversation)
-        if is_trusted is None:  # where the other tool worked, the history has followed them already
-            is_trusted = self._told_cwd == self._origin.cwd
-        return preamble.gather_rules(home, self._cwd, is_trusted, recorded)
 
     def _log(
         self, draft: Draft, turns: TurnWriter, edits: EditsByTurn, progress: Progress

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from grokview.store.disk.errors import describe
 from grokview.store.disk.values import decode_text
 from grokview.store.sources.foreign.conversation import ForeignConversation
-from grokview.store.sources.grok.rules import project_rule_files, users_rule_files
+from grokview.store.sources.grok.rules import folder_trust, project_rule_files, users_rule_files
 from grokview.store.sources.grok.wrappers import USER_INFO_OPENING
 
 _ABOUT_THE_HISTORY = (
@@ -39,7 +39,16 @@ def preamble_text(cwd: str, rules: str) -> str:
     return "\n".join(lines)
 
 
-def recorded_rules(conversation: ForeignConversation) -> dict[str, str]:
+def rules_for(home: Path, conversation: ForeignConversation, told_cwd: str, cwd: str) -> Rules:
+    """`cwd` has the files. It differs from `told_cwd` for a worktree."""
+    is_trusted = folder_trust(home, told_cwd)
+    recorded = {} if is_trusted is False else _recorded_rules(conversation)
+    if is_trusted is None:  # where the other tool worked, the history has followed them already
+        is_trusted = told_cwd == conversation.session.cwd
+    return _gathered(home, cwd, is_trusted, recorded)
+
+
+def _recorded_rules(conversation: ForeignConversation) -> dict[str, str]:
     """Return the texts by file. They are recorded before the first prompt, or with it."""
     rules: dict[str, str] = {}
     for span in conversation.layout.surviving:
@@ -50,7 +59,7 @@ def recorded_rules(conversation: ForeignConversation) -> dict[str, str]:
     return rules
 
 
-def gather_rules(home: Path, cwd: str, is_trusted: bool, recorded: dict[str, str]) -> Rules:
+def _gathered(home: Path, cwd: str, is_trusted: bool, recorded: dict[str, str]) -> Rules:
     """Return the rules on disk, and those of the `recorded` files that are not among them."""
     warnings: list[str] = []
     of_project = project_rule_files(home, cwd)

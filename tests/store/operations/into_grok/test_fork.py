@@ -11,6 +11,7 @@ from grokview.store.sources.claude import ClaudeSource
 from grokview.store.sources.foreign.picture import Picture
 from tests.foreign_cases import FOREIGN_NAMES
 from tests.into_grok import Transcript, assert_well_formed, must_be_sent, must_not_be_sent
+from tests.support import commit_everything
 
 
 def chat_text(session):
@@ -101,6 +102,20 @@ def test_rewind_and_blame_go_by_what_the_origin_proves(foreign, store, cli):
     assert statuses() == ["clean"]
     tax.write_text("RATE = 0.10  # marker-tax-read\nMINE = 1\n")
     assert statuses() == ["conflict"]
+
+
+def test_a_revived_branch_has_the_edits_that_were_taken_back(foreign, store, cli):
+    case = foreign("claude-rewound")
+    (case.cwd / "tax.py").write_text("RATE = 0.12  # marker-tax-read\n")
+    fork = store.fork(case.session, branch=0).session
+    patch = cli("diff", fork.id).out
+    assert "+RATE = 0.50" in patch
+    assert "+greed" in patch
+    files = cli("rewind", fork.id, "--before", 1, "--json").json["files"]
+    assert {file["path"]: file["status"] for file in files}["tax.py"] == "conflict"
+    commit_everything(case.cwd)
+    warnings = store.fork(case.session, branch=0, worktree=True).warnings
+    assert any("lacks this branch's edits of WHY.md, tax.py" in warning for warning in warnings)
 
 
 def test_an_overwrite_whose_old_text_is_unknown_is_never_clean(transcript, workspace, store, cli):

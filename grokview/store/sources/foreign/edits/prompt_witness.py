@@ -89,13 +89,14 @@ class ForeignPromptWitness:
 
     def aftermath(self, prompt_index: int) -> Aftermath:
         """Return what became of the edits of the turns that were abandoned in a prompt's time."""
-        turns = list(map(self._with_subagents, self._abandoned_during(prompt_index)))
+        turns = list(map(self.with_subagents, self._abandoned_during(prompt_index)))
         following = Work()
         if turns and prompt_index + 1 < self.prompt_count:
-            following = self._with_subagents(self.prompts[prompt_index + 1])
+            following = self.with_subagents(self.prompts[prompt_index + 1])
         return after_rewinds(turns, following)
 
-    def _with_subagents(self, span: Span) -> Work:
+    def with_subagents(self, span: Span) -> Work:
+        """Return all that a turn did, whatever became of it."""
         work = Work()
         work.add(self._work.of_span(span))
         for session_id in span.subagent_ids:
