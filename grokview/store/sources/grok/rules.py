@@ -1,11 +1,10 @@
 """The files of rules that grok gives a new session, and whether it trusts a folder's."""
 
 import os
-import tomllib
 from pathlib import Path
 
 from grokview.store.disk.paths import find_checkout, is_within
-from grokview.store.disk.values import as_dict, as_list, as_str, decode_text
+from grokview.store.disk.values import as_dict, as_list, as_str
 from grokview.store.sources.grok.config import read_config
 
 _NAMES = ("Agents.md", "Claude.md", "CLAUDE.md", "CLAUDE.local.md", "AGENT.md", "AGENTS.md")
@@ -47,11 +46,7 @@ def folder_trust(home: Path, cwd: str) -> bool | None:
     settings, _ = read_config(home, "folder_trust")
     if os.environ.get("GROK_FOLDER_TRUST") == "0" or settings.get("enabled") is False:
         return True
-    try:
-        decided = tomllib.loads(decode_text((home / "trusted_folders.toml").read_bytes()))
-    except (OSError, ValueError, RecursionError):
-        return None
-    folders = as_dict(decided.get("folders"))
+    folders, _ = read_config(home, "folders", file="trusted_folders.toml")
     for folder in reversed(_down_to(os.path.realpath(cwd))):
         if str(folder) in folders:
             return as_dict(folders[str(folder)]).get("trusted") is True
