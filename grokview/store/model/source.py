@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 # read: it is a `ReadableSource`. follow: its conversations grow as their files do.
 Capability = Literal["read", "follow", "rewind", "fork", "rename", "delete"]
 
-_READ_ONLY = "it is read-only here, since another tool's store is never written to"
+_READ_ONLY = "it is read-only, since grokview never writes in another tool's store"
 
 
 class WaysOn(NamedTuple):
@@ -42,13 +42,13 @@ class Traits(NamedTuple):
 
     def refusal(self, capability: Capability, verb: str, ways: WaysOn) -> str:
         """Return why something that needs a capability cannot be done, and what can."""
-        cannot = f"grokview cannot {verb} a {self.name} session"
+        cannot = f"You cannot {verb} a {self.name} session here"
         if capability in ("rename", "delete"):
             there = f"{capability.capitalize()} it in the tool that it belongs to."
             return f"{cannot}: {_READ_ONLY}. {there}"
         if capability == "rewind" and self.can("fork"):
             return f"{cannot}: {_READ_ONLY}. {ways.forking} copies it into grok, from any turn."
-        reason = _READ_ONLY if self.can("read") else "it can only hand over such a one"
+        reason = _READ_ONLY if self.can("read") else "grokview can only hand it over"
         return f"{cannot}: {reason}. {ways.resuming} goes on with it."
 
 

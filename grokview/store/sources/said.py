@@ -37,7 +37,9 @@ def call_document(entry: Entry, call: ToolCall, text: str) -> Document:
     """Return a document of this text, which the call's tool and files find too."""
     files = (*call.paths, *[diff.path for diff in call.diffs])
     tool = f"{call.name} {call.kind}".strip()
-    return Document(entry.key, "output", text, entry.position, entry.prompt_index, tool, files)
+    return Document(
+        entry.key, "output", text, entry.position, entry.prompt_index, tool=tool, files=files
+    )
 
 
 def asked_text(call: ToolCall, with_added: bool = False) -> str:

@@ -35,7 +35,7 @@ def test_what_would_write_says_why_not(arguments, verb, foreign, cli):
     before = tree(case.root)
     command, *flags = arguments
     refusal = cli(command, case.id, *flags, code=2).err
-    assert f"cannot {verb} a codex session: it is read-only" in refusal
+    assert f"cannot {verb} a codex session here: it is read-only" in refusal
     assert tree(case.root) == before
 
 
