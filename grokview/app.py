@@ -101,17 +101,24 @@ class GrokView(OrderlyApp["Launch"]):
         self.theme = remembered if remembered in self.available_themes else THEMES[0].name
         self._saved_theme = self.theme
 
+    def on_load(self) -> None:
+        # Textual throws away what is painted while the app mounts. Queued now, this runs right
+        # after that, and still before any key.
+        self.call_later(self._open_first_screen)
+
     def on_mount(self) -> None:
         self.theme_changed_signal.subscribe(self, self._remember_theme)
-        self.call_after_refresh(_resume_collecting)
         self._start_bell()  # at once: it takes the needs of its first look for old ones
-        self._show_unread_warning()
+
+    def _open_first_screen(self) -> None:
         if self._session is None:
             self._open_picker(None)
-            return
-        from grokview.screens.conversation.screen import ConversationScreen
+        else:
+            from grokview.screens.conversation.screen import ConversationScreen
 
-        self.push_screen(ConversationScreen(self.context, self._session), self._open_picker)
+            self.push_screen(ConversationScreen(self.context, self._session), self._open_picker)
+        self.call_after_refresh(_resume_collecting)
+        self._show_unread_warning()
 
     def _start_bell(self) -> None:
         if self.context.store.config().bell:

@@ -102,7 +102,9 @@ def _parser_for(argv: list[str]) -> Parser:
     rest = argv
     while rest and rest[0] in _FLAGS_WITH_A_VALUE:
         rest = rest[2:]
-    if rest and rest[0] in COMMANDS:
+    if not rest:
+        return build_parser(listed=[], loaded=[])
+    if rest[0] in COMMANDS:
         name = rest[0]
         return build_parser(listed=[name], loaded=[name])  # this saves a tenth of a quick run
     previous = ""

@@ -82,6 +82,8 @@ def _joined(runs: list[Match]) -> list[Match]:
 
 
 def _compare_all(old: Lines, new: Lines) -> list[Match]:
+    if set(old).isdisjoint(new):  # as in most edits of one line; rapidfuzz is slow to load
+        return []
     from rapidfuzz.distance import Indel
 
     # rapidfuzz would compare the lines' hashes, and two lines can share one.
