@@ -31,6 +31,12 @@ class Places:
 
         return _cache_root() / f"{crc32(os.fsencode(self.home)):08x}"
 
+    def other_caches(self) -> list[Path]:
+        """Return the caches of other homes. One may be this home's, reached by another path."""
+        if self._cache_dir:
+            return []
+        return [folder for folder in _cache_root().glob("*/") if folder != self.cache]
+
     @cached_property
     def state(self) -> Path:
         """The folder for the undo journal and the settings."""

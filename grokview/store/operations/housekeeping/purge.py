@@ -12,7 +12,7 @@ from grokview.store.disk.lines import read_lines
 from grokview.store.disk.places import Places
 from grokview.store.disk.trees import remove_tree
 from grokview.store.model.ids import is_plain_id
-from grokview.store.operations.housekeeping.caches import scrub_caches
+from grokview.store.operations.housekeeping.caches import cached_paths, scrub_caches
 from grokview.store.operations.housekeeping.kin import Kin
 from grokview.store.operations.housekeeping.trash_folder import Item
 from grokview.store.operations.interruption import journal_at
@@ -69,8 +69,17 @@ def purge(places: Places, gone: Iterable[Gone], remaining: Remaining) -> None:
             remove_tree(places.sessions / BEQUESTS / session_id)
     scrub_caches(places.cache, [each.path for each in gone if each.path])
     ids = {each.id for each in gone}
+    _scrub_other_caches(places, ids)
     if not ids.isdisjoint(pruning.sessions_to_forget(places.home)):
         pruning.forget(places.home, ids, remaining.inherited_prompts())
+
+
+def _scrub_other_caches(places: Places, ids: set[str]) -> None:
+    """A home that was also opened through a link has a second cache, with other paths in it."""
+    for cache in places.other_caches():
+        namesakes = [path for path in cached_paths(cache) if os.path.basename(path) in ids]
+        if paths := [path for path in namesakes if is_of_home(places, path)]:
+            scrub_caches(cache, paths)
 
 
 def is_of_home(places: Places, path: str) -> bool:

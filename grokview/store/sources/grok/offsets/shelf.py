@@ -92,17 +92,26 @@ class Shelf:
 
 def shelved_sessions(cache: Path) -> set[str]:
     """Return the path of every session that has a file here."""
-    found = set()
-    for path in (cache / FOLDER).glob("*"):
-        with contextlib.suppress(*DAMAGE), open(path, "rb") as file:
-            found.add(os.fsdecode(_read_label(file).session))
-    return found
+    return set(_owners(cache).values())
 
 
 def clear_shelves(cache: Path, session_path: str) -> None:
     """Remove every file of a session, whichever version wrote it."""
     for path in cache.glob(f"offsets-*/{fingerprint(session_path)}.*"):
         path.unlink(missing_ok=True)
+    # A session that was a link has another fingerprint once that link has gone.
+    for path, owner in _owners(cache).items():
+        if owner == session_path:
+            path.unlink(missing_ok=True)
+
+
+def _owners(cache: Path) -> dict[Path, str]:
+    """Return each file that has a sound label, with the path of its session."""
+    found = {}
+    for path in (cache / FOLDER).glob("*"):
+        with contextlib.suppress(*DAMAGE), open(path, "rb") as file:
+            found[path] = os.fsdecode(_read_label(file).session)
+    return found
 
 
 def _read_label(file: BinaryIO) -> _Label:

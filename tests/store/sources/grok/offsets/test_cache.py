@@ -277,3 +277,26 @@ def test_the_files_are_private_and_a_purge_removes_them(long, store):
     assert long.session.path in cached_paths(Places().cache)
     scrub_caches(Places().cache, [long.session.path])
     assert shelves() == []
+
+
+def test_emptying_the_trash_removes_the_scans_of_a_session_that_was_a_link(long, store, home):
+    directory = long.session.directory
+    directory.symlink_to(directory.rename(home / "elsewhere"))
+    store.plan_rewind(long.session)
+    assert shelves()
+    store.delete(long.session)
+    store.empty_trash()
+    assert shelves() == []
+
+
+def test_emptying_the_trash_reaches_the_cache_of_the_same_home_by_another_path(long, store, home):
+    (home / "link").symlink_to(store.home)
+    shutil.copytree(store.home, home / "copy")
+    for name in ("link", "copy"):
+        other = Store(home / name)
+        other.plan_rewind(other.find(long.session.id))
+        assert other.search("Step")
+    store.delete(long.session)
+    store.empty_trash()
+    assert cached_paths(Places(home / "link").cache) == set()
+    assert cached_paths(Places(home / "copy").cache)
