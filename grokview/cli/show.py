@@ -6,7 +6,7 @@ from textwrap import indent
 
 from grokview.cli.arguments import Parser
 from grokview.cli.output import Json, progress_line, say, say_json, tell, warn
-from grokview.render.context_fill import fullness, groups, item_name, size_note
+from grokview.render.context_fill import fullness, ingredients, item_name, size_note
 from grokview.render.labels import author_of, label_of, tool_mark, tool_outcome
 from grokview.render.phrases import count, size
 from grokview.render.safe import safe_line, safe_output
@@ -156,8 +156,8 @@ def _print_model_view(conversation: Conversation) -> None:
         label = safe_line(" · ".join(filter(None, notes)))
         say(f"[{label}]\n{indent(safe_output(sent.text), '  ')}\n")
     say(as_sentence(fullness(view)))
-    for group in groups(view)[1:]:
-        say(f"{group.tokens:>10,}  {safe_line(group.name)}")
+    for ingredient in ingredients(view)[1:]:
+        say(f"{ingredient.tokens:>10,}  {safe_line(ingredient.name)}")
     if note := size_note(view):
         say(note)
     warn(_all_warnings(conversation, view))

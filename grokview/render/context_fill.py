@@ -1,4 +1,4 @@
-"""What fills the model's context, in groups and in words, for the screen and the command line."""
+"""What fills the model's context, counted and in words, for the screen and the command line."""
 
 from typing import Literal, NamedTuple
 
@@ -15,7 +15,7 @@ _ITEM_NAMES: dict[EntryKind, str] = {
     "reasoning": "thought",
     "tool": "result",
 }
-_GROUP_NAMES: dict[EntryKind, str] = {
+_INGREDIENT_NAMES: dict[EntryKind, str] = {
     "system": "system prompt",
     "user": "your prompts",
     "assistant": "replies and calls",
@@ -23,9 +23,9 @@ _GROUP_NAMES: dict[EntryKind, str] = {
 }
 
 
-class Group(NamedTuple):
+class Ingredient(NamedTuple):
     name: str
-    filling: Filling | None  # None for the group of everything
+    filling: Filling | None  # None for the row of everything
     tokens: int
     items: list[int]  # their places in the view
 
@@ -37,22 +37,22 @@ def fillings(view: ModelView) -> dict[Filling, int]:
     return tokens
 
 
-def groups(view: ModelView) -> list[Group]:
-    """Return the group of everything, and then its parts, the largest first."""
+def ingredients(view: ModelView) -> list[Ingredient]:
+    """Return a row for everything, and then the ingredients, the largest first."""
     members: dict[tuple[str, Filling], list[int]] = {}
     for number, item in enumerate(view.items):
-        members.setdefault((_group_name(item), item.category), []).append(number)
+        members.setdefault((_ingredient_name(item), item.category), []).append(number)
     parts = [
-        Group(name, filling, sum(view.items[number].tokens for number in items), items)
+        Ingredient(name, filling, sum(view.items[number].tokens for number in items), items)
         for (name, filling), items in members.items()
     ]
     if view.tool_tokens:
-        parts.append(Group("tool definitions", "tool definitions", view.tool_tokens, []))
-    parts.sort(key=lambda group: -group.tokens)
-    return [Group("Everything", None, view.total_tokens, list(range(len(view.items)))), *parts]
+        parts.append(Ingredient("tool definitions", "tool definitions", view.tool_tokens, []))
+    parts.sort(key=lambda ingredient: -ingredient.tokens)
+    return [Ingredient("Everything", None, view.total_tokens, list(range(len(view.items)))), *parts]
 
 
-def _group_name(item: SentItem) -> str:
+def _ingredient_name(item: SentItem) -> str:
     if item.is_summary:
         return "the compaction's summary"
     if item.kind == "user" and item.category == "injected":
@@ -60,7 +60,7 @@ def _group_name(item: SentItem) -> str:
     if item.category == "tool results":
         verb = item.calls[0].verb.replace("Execute", "Run") if item.calls else "other"
         return f"{verb} results"
-    return _GROUP_NAMES.get(item.kind, "other items")
+    return _INGREDIENT_NAMES.get(item.kind, "other items")
 
 
 def item_name(item: SentItem) -> str:

@@ -1,4 +1,4 @@
-"""The model's view: what fills the context, as a bar, by group and item by item."""
+"""The model's view: what fills the context, as a bar, by ingredient and item by item."""
 
 import math
 from typing import NamedTuple
@@ -7,7 +7,7 @@ from rich.segment import Segment
 from rich.style import Style
 
 from grokview.render import phrases
-from grokview.render.context_fill import Filling, Group, call_names, fillings, item_name
+from grokview.render.context_fill import Filling, Ingredient, call_names, fillings, item_name
 from grokview.render.lines import Line, Piece, spread
 from grokview.render.palette import Hue, Palette
 from grokview.render.pieces import fold_mark, glimpse, heading, inset, text_pieces
@@ -52,17 +52,19 @@ def fill_bar(view: ModelView, palette: Palette, width: int) -> Line:
     return [*bar, Segment(_FREE * (width - start), palette.faint)]
 
 
-def group_line(group: Group, total_tokens: int, palette: Palette, width: int) -> Line:
-    """Return a group's row, with its share of all that is sent."""
-    left = [Segment(group.name, palette.bold)]
-    if group.filling:
-        look = _LOOKS[group.filling]
-        left = [Segment(f"{look.fill} ", look.style(palette)), Segment(safe_line(group.name))]
-    if len(group.items) > 1:
-        left.append(Segment(f" ({len(group.items):,})", palette.muted))
-    share = group.tokens / (total_tokens or 1)
+def ingredient_line(
+    ingredient: Ingredient, total_tokens: int, palette: Palette, width: int
+) -> Line:
+    """Return an ingredient's row, with its share of all that is sent."""
+    left = [Segment(ingredient.name, palette.bold)]
+    if ingredient.filling:
+        look = _LOOKS[ingredient.filling]
+        left = [Segment(f"{look.fill} ", look.style(palette)), Segment(safe_line(ingredient.name))]
+    if len(ingredient.items) > 1:
+        left.append(Segment(f" ({len(ingredient.items):,})", palette.muted))
+    share = ingredient.tokens / (total_tokens or 1)
     percent = "<1%" if 0 < share < 0.01 else f"{math.floor(share * 100 + 0.5)}%"
-    right = [Segment(phrases.tokens(group.tokens)), Segment(f" {percent:>4}", palette.muted)]
+    right = [Segment(phrases.tokens(ingredient.tokens)), Segment(f" {percent:>4}", palette.muted)]
     return spread(left, right, width)
 
 

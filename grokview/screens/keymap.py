@@ -59,7 +59,7 @@ class Action(Enum):
         {
             Where.PICKER: "Open the session",
             Where.TIMELINE: "Open a subagent; else fold or unfold",
-            Where.MODEL_VIEW: "Fold or unfold; from a group, go to its items",
+            Where.MODEL_VIEW: "Fold or unfold; from what fills it, go to those items",
             Where.DETAILS: "Open the turn, the file's diff or the relative",
             Where.CHANGES: "Go to the call that made this change, in the timeline",
             Where.COMPARE: "Open the attempt in focus where they parted; by default the second",

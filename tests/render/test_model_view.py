@@ -1,7 +1,7 @@
 import json
 from dataclasses import replace
 
-from grokview.render.context_fill import fullness, groups, item_name
+from grokview.render.context_fill import fullness, ingredients, item_name
 from grokview.render.lines import plain
 from grokview.render.model_view import fill_bar
 from grokview.render.palette import palette_for
@@ -20,7 +20,7 @@ async def test_the_view_says_what_fills_the_window(store, workspace, cli):
     session = recording.session
     view = store.conversation(session).model_view()
     assert [item_name(item) for item in view.items[-2:]] == ["Run ls", "Read a.py"]
-    largest = [(group.name, group.tokens) for group in groups(view)[1:3]]
+    largest = [(ingredient.name, ingredient.tokens) for ingredient in ingredients(view)[1:3]]
     assert largest == [("Read results", 1000), ("Run results", 100)]
     assert "the window is unknown" in fullness(view)
     assert plain(fill_bar(view, PALETTE, 40)).count("·") == 39

@@ -1,4 +1,4 @@
-"""What fills the model's context: a bar of the window, the largest groups, and every item."""
+"""What fills the model's context: a bar of the window, the largest ingredients, and every item."""
 
 from collections.abc import Sequence
 
@@ -6,9 +6,9 @@ from rich.segment import Segment
 from textual.app import ComposeResult
 
 from grokview.render import phrases
-from grokview.render.context_fill import Group, fullness, groups, size_note
+from grokview.render.context_fill import Ingredient, fullness, ingredients, size_note
 from grokview.render.lines import Line, Piece, wrap_text
-from grokview.render.model_view import fill_bar, group_line, sent_pieces
+from grokview.render.model_view import fill_bar, ingredient_line, sent_pieces
 from grokview.render.palette import Palette
 from grokview.render.pieces import text_pieces
 from grokview.render.safe import safe, safe_line
@@ -26,7 +26,7 @@ from grokview.widgets.pane_layout import FRAME, Board, place, stacked
 from grokview.widgets.rows import RowList
 from grokview.widgets.timeline import Timeline
 
-_GROUPS_WIDTH = 42
+_INGREDIENTS_WIDTH = 42
 _MARGINS = 2  # cells beside the bar
 
 
@@ -40,21 +40,21 @@ class ModelViewScreen(BaseScreen[None]):
         self._is_by_size = False
         # The keys of the unfolded items, each with the longer text that it stands for, if any.
         self._originals: dict[str, str | None] = {}
-        self._groups = RowList(self._paint_group, "groups")
-        self._groups.rows = groups(view)
-        self._groups.report_move = self._list_items
-        self._listed = ListedItems(self._group.items)
+        self._ingredients = RowList(self._paint_ingredient, "ingredients")
+        self._ingredients.rows = ingredients(view)
+        self._ingredients.report_move = self._list_items
+        self._listed = ListedItems(self._ingredient.items)
         self.timeline = Timeline(self._listed, self._paint_item, self._is_open, "items")
         self._bar = Panel(self._paint_bar, "fill")
         self._bar_pane = Pane(self._bar, "Context", "fill-pane", self._paint_use, self._paint_note)
-        self._groups_pane = Pane(self._groups, "What fills it", "groups-pane")
+        self._ingredients_pane = Pane(self._ingredients, "What fills it", "ingredients-pane")
         self._items_pane = Pane(self.timeline, self._paint_title, "items-pane", self._paint_order)
-        self.panes = Panes(self._items_pane, self._groups_pane, on_change=self._lay_out)
-        self._board = Board(self._bar_pane, self._groups_pane, self._items_pane)
+        self.panes = Panes(self._items_pane, self._ingredients_pane, on_change=self._lay_out)
+        self._board = Board(self._bar_pane, self._ingredients_pane, self._items_pane)
 
     @property
-    def _group(self) -> Group:
-        return self._groups.rows[self._groups.cursor]
+    def _ingredient(self) -> Ingredient:
+        return self._ingredients.rows[self._ingredients.cursor]
 
     def compose(self) -> ComposeResult:
         yield Header(self._paint_header, "header")
@@ -62,7 +62,7 @@ class ModelViewScreen(BaseScreen[None]):
         yield self.key_bar
 
     def handlers(self) -> Handlers:
-        focused = self.timeline if self._items_pane.is_in_focus else self._groups
+        focused = self.timeline if self._items_pane.is_in_focus else self._ingredients
         return {
             **super().handlers(),
             **movement(focused, focused.move),
@@ -100,12 +100,12 @@ class ModelViewScreen(BaseScreen[None]):
         bar_area, area = area.split_horizontal(min(bar_rows + FRAME, area.height // 2))
         place(self._bar_pane, bar_area)
         if area.width >= WIDE:
-            groups_area, items_area = area.split_vertical(_GROUPS_WIDTH)
+            ingredients_area, items_area = area.split_vertical(_INGREDIENTS_WIDTH)
         else:
-            wanted = [len(self._groups.rows), area.height]
-            favoured = 0 if self._groups_pane.is_in_focus else 1
-            groups_area, items_area = stacked(area, wanted, favoured)
-        place(self._groups_pane, groups_area)
+            wanted = [len(self._ingredients.rows), area.height]
+            favoured = 0 if self._ingredients_pane.is_in_focus else 1
+            ingredients_area, items_area = stacked(area, wanted, favoured)
+        place(self._ingredients_pane, ingredients_area)
         place(self._items_pane, items_area)
 
     # Painting
@@ -128,12 +128,12 @@ class ModelViewScreen(BaseScreen[None]):
             lines += wrap_text(f"! {safe(warning)}", width, palette.caution)
         return [[Segment(" "), *line] for line in lines]
 
-    def _paint_group(self, group: Group, palette: Palette, width: int) -> list[Line]:
-        return [group_line(group, self._view.total_tokens, palette, width)]
+    def _paint_ingredient(self, ingredient: Ingredient, palette: Palette, width: int) -> list[Line]:
+        return [ingredient_line(ingredient, self._view.total_tokens, palette, width)]
 
     def _paint_title(self, _palette: Palette) -> Line:
-        group = self._group
-        return [Segment(f"Items: {safe_line(group.name)}" if group.filling else "Items")]
+        ingredient = self._ingredient
+        return [Segment(f"Items: {safe_line(ingredient.name)}" if ingredient.filling else "Items")]
 
     def _paint_order(self, palette: Palette) -> Line:
         order = "the largest first" if self._is_by_size else "in the order sent"
@@ -144,7 +144,7 @@ class ModelViewScreen(BaseScreen[None]):
         if entry.key != NO_ITEM:
             item = self._view.items[int(entry.key)]
             return sent_pieces(item, self._originals.get(entry.key), is_open, palette)
-        if self._group.filling:
+        if self._ingredient.filling:
             return text_pieces("They go with every request, beside the items.", palette.muted)
         return text_pieces("There is nothing to send.", palette.muted)
 
@@ -155,7 +155,7 @@ class ModelViewScreen(BaseScreen[None]):
         self._list_items()
 
     def _list_items(self) -> None:
-        numbers = self._group.items
+        numbers = self._ingredient.items
         if self._is_by_size:
             numbers = sorted(numbers, key=lambda number: -self._view.items[number].tokens)
         self._listed.numbers = numbers
@@ -168,7 +168,7 @@ class ModelViewScreen(BaseScreen[None]):
         return entry.key in self._originals
 
     def _open(self) -> None:
-        if self._groups_pane.is_in_focus:
+        if self._ingredients_pane.is_in_focus:
             self.panes.focus(self._items_pane)
         else:
             self._fold()

@@ -41,7 +41,7 @@ Scan = Callable[[Scope], Scanned]
 
 
 class Versions(NamedTuple):
-    """What a window lets into the search index."""
+    """What the bounds let into the search index."""
 
     sessions: list[tuple[Session, str]]  # each with its version
     hidden_by: frozenset[Bound]
@@ -56,7 +56,7 @@ def oldest_within(days: int) -> float:
     return time.time() - days * _SECONDS_A_DAY
 
 
-class Window:
+class BoundedList:
     """Takes the sessions that the bounds let through, and notes which bound stopped others."""
 
     def __init__(self, days: int, limit: int) -> None:

@@ -13,7 +13,7 @@ from grokview.store.model.project import Project
 from grokview.store.model.search import Batch, Document, Searchable
 from grokview.store.model.session import Bound, Session, newest_first
 from grokview.store.model.source import Listed, Traits
-from grokview.store.sources.foreign.scans import Scan, Scope, Window
+from grokview.store.sources.foreign.scans import BoundedList, Scan, Scope
 
 if TYPE_CHECKING:
     from grokview.store.model.launch import Launch
@@ -46,10 +46,10 @@ class TitlesOnlySource(ABC):
         ]
 
     def recent(self, project: Project | None) -> Listed:
-        window = Window(self._days, self._limit)
-        warnings = self._scan(Scope(project), window.take)
-        sessions = window.sessions()
-        return Listed(sessions, warnings if self._limit > 0 else [], frozenset(window.hidden_by))
+        bounded = BoundedList(self._days, self._limit)
+        warnings = self._scan(Scope(project), bounded.take)
+        sessions = bounded.sessions()
+        return Listed(sessions, warnings if self._limit > 0 else [], frozenset(bounded.hidden_by))
 
     def with_prefix(self, prefix: str) -> list[Session]:
         scope = Scope(id_prefix=prefix.lower())

@@ -6,7 +6,7 @@ import pytest
 
 from grokview.store import Store
 from grokview.store.sources.foreign import kept_versions
-from grokview.store.sources.foreign.scans import Window
+from grokview.store.sources.foreign.scans import BoundedList
 
 
 def found(**settings):
@@ -26,7 +26,7 @@ def searched(request, foreign, monkeypatch):
 def test_a_store_at_rest_is_not_listed_again_until_a_file_changes(searched, monkeypatch):
     before = Store().search("source:c")
     with monkeypatch.context() as patch:
-        patch.setattr(Window, "take", None)
+        patch.setattr(BoundedList, "take", None)
         assert Store().search("source:c") == before
     transcript = searched.files[0]
     word = searched.facts["prompts"][0].split()[0]
