@@ -10,7 +10,7 @@ import pytest
 
 import grokview.store
 from grokview.cli.parser import build_parser
-from grokview.screens.keymap import Keymap, Where, actions_in
+from grokview.screens.keymap import Action, Keymap, Where, actions_in
 from grokview.store.model.changes import REASONS
 from grokview.store.model.reasons import FAMILIES
 
@@ -35,6 +35,9 @@ KEY_TABLES = {
     Where.TRASH: "Trash",
     Where.DIALOG: "Dialogs",
 }
+STEPS = {Action.DOWN, Action.UP, Action.PAGE_DOWN, Action.PAGE_UP, Action.TOP, Action.BOTTOM}
+MOVES = STEPS | {Action.HALF_PAGE_DOWN, Action.HALF_PAGE_UP, Action.NEXT_PANE, Action.PREVIOUS_PANE}
+MOVING = {action: text for action, text in actions_in(Where.PICKER).items() if action in MOVES}
 
 
 def page(name):
@@ -42,8 +45,14 @@ def page(name):
 
 
 def key_table(where):
+    """Return a screen's table, without the rows that the table of moves has."""
+    described = actions_in(where).items()
+    return table_of({action: text for action, text in described if MOVING.get(action) != text})
+
+
+def table_of(descriptions):
     table = "| Key | Action | Name |\n|---|---|---|\n"
-    for action, description in actions_in(where).items():
+    for action, description in descriptions.items():
         keys = " ".join(f"`{key}`" for key in Keymap().keys(action)).replace("|", "\\|")
         table += f"| {keys} | {description} | `{action.setting}` |\n"
     return table
@@ -54,6 +63,14 @@ def test_the_keys_are_those_of_the_table_of_actions(where):
     _, _, rest = page("command-line").partition(f"### {KEY_TABLES[where]}\n\n")
     section, _, _ = rest.partition("\n#")
     assert section == key_table(where), f"The table should be:\n{key_table(where)}"
+
+
+def test_the_keys_that_move_are_listed_once():
+    assert table_of(MOVING) in page("command-line"), f"The table should be:\n{table_of(MOVING)}"
+    exceptions = dict.fromkeys([Where.EXPORT, Where.TRASH, Where.DIALOG], STEPS)
+    exceptions |= dict.fromkeys([Where.APP, Where.FIELD, Where.PROMPT], frozenset())
+    for where in Where:
+        assert MOVES & set(actions_in(where)) == exceptions.get(where, MOVES)
 
 
 def test_every_command_is_documented_with_just_its_flags():
@@ -88,5 +105,12 @@ def test_the_librarys_example_prints_what_the_page_says():
     "path", sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]), ids=lambda path: path.name
 )
 def test_links_lead_somewhere(path):
-    targets = re.findall(r"\]\(([^)#]+)", path.read_text("utf-8"))
-    assert [target for target in targets if not (path.parent / target).exists()] == []
+    for name, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", path.read_text("utf-8")):
+        target = path.parent / (name or path.name)
+        assert target.exists()
+        assert not anchor or anchor in anchors_in(target)
+
+
+def anchors_in(path):
+    headings = re.findall(r"(?m)^#+ (.*)", path.read_text("utf-8"))
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
