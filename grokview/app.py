@@ -165,6 +165,12 @@ class GrokView(OrderlyApp["Launch"]):
 
         self.push_screen(screen, select)
 
+    def refresh_css(self, animate: bool = True) -> None:
+        if self.screen_stack:
+            super().refresh_css(animate)
+        else:  # for the first theme, Textual would parse what the first screen parses again
+            self.stylesheet.set_variables(self.get_css_variables())
+
     def _remember_theme(self, theme: Theme) -> None:
         if theme.name != self._saved_theme:
             self._saved_theme = theme.name
