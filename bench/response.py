@@ -60,6 +60,7 @@ def keys_while_indexing(subject, terminal):
     for name, key, target in (("Move", "k", 0.032), ("Page", "PageUp", 0.066)):
         times = []
         while len(times) < 20:
+            subject.clear_cache()  # or the log would not be scanned at all
             open_timeline(subject, terminal, indexed=False)
             for _ in range(10):
                 elapsed = terminal.time_key(key, _BODY)
