@@ -38,6 +38,7 @@ ToolKind = Literal[
     "other",
 ]
 ToolStatus = Literal["", "pending", "in_progress", "completed", "failed"]
+FINISHED: tuple[ToolStatus, ...] = ("completed", "failed")
 
 _LONGEST_SUBJECT = 60  # a longer one may be cut off in a row, so it is repeated below
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from grokview.store.disk.values import Json, as_dict, as_dicts, as_int, as_str
-from grokview.store.model.entries import Diff
+from grokview.store.model.entries import FINISHED, Diff
 from grokview.store.sources.foreign.entries import ForeignCall, Todo
 
 # Of the tools that grok always has, those that calls are mapped to; with what each must be given.
@@ -108,7 +108,7 @@ def result_of(call: ForeignCall) -> str:
         return text
     if call.pictures:
         return "[image]"
-    return _NOT_RECORDED if call.status in ("completed", "failed") else _NEVER_ENDED
+    return _NOT_RECORDED if call.status in FINISHED else _NEVER_ENDED
 
 
 def without_reminders(text: str) -> str:

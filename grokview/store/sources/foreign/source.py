@@ -8,12 +8,13 @@ from collections.abc import Generator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from grokview.store.disk.stamps import change_stamp
+from grokview.store.disk.stamps import target_stamp
 from grokview.store.model.progress import finish
 from grokview.store.model.session import Session
 from grokview.store.model.source import Counted, Counts, Watcher
 from grokview.store.sources.foreign.scans import oldest_within
 from grokview.store.sources.foreign.titles_only import TitlesOnlySource
+from grokview.store.sources.still_growing import StillGrowing
 
 if TYPE_CHECKING:
     from grokview.store.model.conversation import Conversation
@@ -27,8 +28,6 @@ if TYPE_CHECKING:
     from grokview.store.sources.foreign.kept_versions import KeptVersions
     from grokview.store.sources.foreign.reader import Reader
 
-_GROWING_SESSIONS = 8  # whose scans are kept, so that counting again reads only what is new
-
 
 class ForeignSource(TitlesOnlySource):
     """A tool whose conversations are read, too."""
@@ -37,7 +36,7 @@ class ForeignSource(TitlesOnlySource):
 
     def __init__(self, grok_home: Path, days: int, limit: int, cache: Path | None = None) -> None:
         super().__init__(grok_home, days, limit, cache)
-        self._growing: dict[str, ForeignConversation] = {}  # by path, the latest used last
+        self._growing: StillGrowing[ForeignConversation] = StillGrowing()
 
     @abstractmethod
     def root(self) -> Path:
@@ -96,7 +95,7 @@ class ForeignSource(TitlesOnlySource):
             return None
         from grokview.store.sources.foreign.kept_versions import Basis, KeptVersions
 
-        switches = [self._switch(), change_stamp(os.path.realpath(self._grok_home / "config.toml"))]
+        switches = [self._switch(), target_stamp(self._grok_home / "config.toml")]
         settings = ascii([str(self.root()), self._days, self._limit, switches])
         basis = Basis(self.root(), self.listed_names, settings, oldest_within(self._days))
         return KeptVersions(self._cache / "searched-1" / self.traits.name, basis)
@@ -112,13 +111,10 @@ class ForeignSource(TitlesOnlySource):
         return conversation
 
     def count(self, session: Session, may_grow: bool) -> Generator[float, None, Counted]:
-        conversation = self._growing.pop(session.path, None) or self.open(session)
+        conversation = self._growing.take(session.path) or self.open(session)
         yield from conversation.refresh()
         if may_grow:
-            self._growing[session.path] = conversation
-            if len(self._growing) > _GROWING_SESSIONS:
-                oldest = next(iter(self._growing))
-                del self._growing[oldest]
+            self._growing.keep(session.path, conversation)
         usage = conversation.reader.usage()
         own = usage.own(session)
         inherited = conversation.inherited_prompts()

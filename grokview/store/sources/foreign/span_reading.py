@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from grokview.store.disk.lines import Line, parse
+from grokview.store.model.entries import FINISHED
 from grokview.store.model.errors import describe
 from grokview.store.model.progress import Slices, finish
 from grokview.store.sources.foreign.entries import ForeignEntry
@@ -11,7 +12,6 @@ from grokview.store.sources.foreign.reader import Reader, Record
 from grokview.store.sources.foreign.spans import Span
 
 _SLICE_BYTES = 1 << 17
-_FINISHED = ("completed", "failed")
 
 
 class SpanReading:
@@ -91,9 +91,9 @@ class SpanReading:
 def _mark_open_calls(entries: list[ForeignEntry], may_go_on: bool, is_asking: bool) -> None:
     """Permission is asked for one call at a time, the earliest first."""
     calls = [entry.tool for entry in entries if entry.tool]
-    first_open = next((call for call in calls if call.status not in _FINISHED), None)
+    first_open = next((call for call in calls if call.status not in FINISHED), None)
     for call in calls:
-        call.unanswered = call.status not in _FINISHED and not may_go_on
+        call.unanswered = call.status not in FINISHED and not may_go_on
         call.awaits_permission = is_asking and call is first_open
 
 

@@ -13,6 +13,7 @@ from grokview.store.model.progress import Progress, between, finish
 from grokview.store.model.session import Session, count_inherited
 from grokview.store.model.source import Counted, Counts, Listed, Traits, Watcher
 from grokview.store.sources.grok.layout import CHAT, LOG, POINTS, USAGE
+from grokview.store.sources.still_growing import StillGrowing
 
 if TYPE_CHECKING:
     from grokview.store.model.conversation import Conversation
@@ -28,7 +29,6 @@ if TYPE_CHECKING:
     from grokview.store.sources.grok.offsets.scans import Scans
     from grokview.store.sources.grok.timeline.conversation import GrokConversation
 
-_GROWING_LOGS = 8  # whose indexes are kept, so that counting again reads only what is new
 # Spelled out, since the modules that read our own files are slow to import.
 _EVIDENCE_FILES = (
     POINTS,
@@ -47,7 +47,7 @@ class GrokSource:
         self._home = home
         self._cache = cache
         self._root = home / "sessions"
-        self._growing: dict[str, LogIndex] = {}  # by session path, the latest used last
+        self._growing: StillGrowing[LogIndex] = StillGrowing()
 
     def listing(self, project: Project | None) -> GrokListing:
         from grokview.store.sources.grok.listing import GrokListing
@@ -130,7 +130,7 @@ class GrokSource:
         from grokview.store.sources.grok.log.index import LogIndex
         from grokview.store.sources.grok.session_usage import session_usage
 
-        index = self._growing.pop(session.path, None)
+        index = self._growing.take(session.path)
         if index is None or index.is_rewritten():
             index = LogIndex(session.directory)
         yield from index.scan()
@@ -138,10 +138,7 @@ class GrokSource:
         if not index.outline.prompt_count():
             yield from chat.scan()
         if may_grow:
-            self._growing[session.path] = index
-            if len(self._growing) > _GROWING_LOGS:
-                oldest = next(iter(self._growing))
-                del self._growing[oldest]
+            self._growing.keep(session.path, index)
         outline = outline_to_use(index.outline, chat)
         usage = session_usage(session.directory, outline)
         if index.read_error:

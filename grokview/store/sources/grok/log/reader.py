@@ -7,7 +7,7 @@ from typing import NamedTuple
 from grokview.store.disk.lines import is_blank, read_lines
 from grokview.store.disk.values import Json, as_dict, as_int, as_list, as_str
 from grokview.store.model.conversation import TurnEnd
-from grokview.store.model.entries import EntryKind, Image, SubagentRun
+from grokview.store.model.entries import FINISHED, EntryKind, Image, SubagentRun
 from grokview.store.model.progress import Slices, finish
 from grokview.store.model.reasons import UNTAGGED, reason_of_wake_up
 from grokview.store.sources.grok.entries import GrokCall, GrokEntry
@@ -27,7 +27,7 @@ from grokview.store.sources.grok.log.records import (
 from grokview.store.sources.grok.log.reminders import REMINDING_KINDS, Reminders
 from grokview.store.sources.grok.log.repeated_ids import entry_for
 from grokview.store.sources.grok.log.spans import Range, Span
-from grokview.store.sources.grok.log.tools import FINISHED, patch_call
+from grokview.store.sources.grok.log.tools import patch_call
 from grokview.store.sources.grok.wrappers import is_all_injected, typed_text
 
 _SLICE_BYTES = 1 << 17

@@ -4,8 +4,8 @@ Ids come from the model's server, and some servers give every call the same one.
 """
 
 from grokview.store.disk.values import Json, as_dict, as_dicts, as_str
+from grokview.store.model.entries import FINISHED
 from grokview.store.sources.grok.entries import GrokCall, GrokEntry
-from grokview.store.sources.grok.log.tools import FINISHED
 
 # The fields in which a result repeats an argument of its call.
 _ECHOES = ("command", "query", "url", "pattern", "absolute_path", "old_string", "new_string")

@@ -4,7 +4,7 @@ import re
 from typing import get_args
 
 from grokview.store.disk.values import Json, as_dict, as_dicts, as_int, as_str
-from grokview.store.model.entries import Diff, Placement, ToolKind, ToolStatus
+from grokview.store.model.entries import FINISHED, Diff, Placement, ToolKind, ToolStatus
 from grokview.store.sources.grok.entries import GrokCall
 from grokview.store.sources.grok.log.results import exact_result, readable, text_held
 from grokview.store.sources.grok.saved_output import SavedOutput
@@ -12,7 +12,6 @@ from grokview.store.sources.grok.tools.description import Ending
 from grokview.store.sources.grok.tools.table import title_of, tool_named
 from grokview.store.sources.grok.tools.wordings import text_of_bytes
 
-FINISHED: tuple[ToolStatus, ...] = ("completed", "failed")
 _KINDS: dict[str, ToolKind] = {kind: kind for kind in get_args(ToolKind)}
 _STATUSES: dict[str, ToolStatus] = {status: status for status in get_args(ToolStatus)}
 _ITEM_BOOKKEEPING = ("id", "call_id", "status", "name", "input")

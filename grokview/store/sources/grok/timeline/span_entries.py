@@ -1,9 +1,8 @@
 """Makes the list of entries that the timeline shows for one span."""
 
-from grokview.store.model.entries import SubagentRun
+from grokview.store.model.entries import FINISHED, SubagentRun
 from grokview.store.sources.grok.entries import GrokEntry
 from grokview.store.sources.grok.log.spans import Span
-from grokview.store.sources.grok.log.tools import FINISHED
 from grokview.store.sources.grok.timeline.chat_side import ChatSide
 from grokview.store.sources.grok.timeline.join import join
 from grokview.store.sources.grok.timeline.retold import (
